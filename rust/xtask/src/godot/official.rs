@@ -1,0 +1,144 @@
+//! Fetching the official Godot release.
+//!
+//! The download is left to `curl`, which comes with Windows, macOS and most of Linux. It shows
+//! progress, knows the user's proxy and certificates, and spares every build a TLS library.
+
+use std::env::consts::{ARCH, OS};
+use std::fs;
+use std::io::Cursor;
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Context, Result, bail, ensure};
+use zip::ZipArchive;
+
+use crate::{files, process};
+
+pub const VERSION: &str = "4.6.3-stable";
+const SUMS: &str = "SHA512-SUMS.txt";
+
+/// The release's archive for one platform.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Asset {
+    pub archive: String,
+    /// The editor's path inside the archive.
+    pub program: String,
+}
+
+impl Asset {
+    pub fn native() -> Result<Self> {
+        Self::new(OS, ARCH)
+    }
+
+    fn new(os: &str, arch: &str) -> Result<Self> {
+        let named = |suffix: &str| format!("Godot_v{VERSION}_{suffix}");
+        // On Windows, only the console wrapper passes on the log.
+        let (archive, program) = match (os, arch) {
+            ("linux", "x86_64") => ("linux.x86_64.zip", named("linux.x86_64")),
+            ("linux", "aarch64") => ("linux.arm64.zip", named("linux.arm64")),
+            ("windows", "x86_64") => ("win64.exe.zip", named("win64_console.exe")),
+            ("windows", "aarch64") => ("windows_arm64.exe.zip", named("windows_arm64_console.exe")),
+            ("macos", _) => (
+                "macos.universal.zip",
+                "Godot.app/Contents/MacOS/Godot".to_owned(),
+            ),
+            _ => bail!("there is no official Godot for {os} on {arch}"),
+        };
+        Ok(Self {
+            archive: named(archive),
+            program,
+        })
+    }
+}
+
+pub fn url() -> String {
+    format!("https://github.com/godotengine/godot/releases/download/{VERSION}")
+}
+
+/// Downloads the release at `url`, verifies it and unpacks it into the empty folder `dir`.
+pub fn fetch(url: &str, dir: &Path) -> Result<()> {
+    let Asset { archive, program } = Asset::native()?;
+    process::announce(&format!("Fetching Godot {VERSION} into {}", dir.display()));
+    let sums = download(url, SUMS, dir)?;
+    let sums = String::from_utf8_lossy(&sums);
+    let expected =
+        checksum_of(&archive, &sums).with_context(|| format!("{SUMS} does not list {archive}"))?;
+
+    let bytes = download(url, &archive, dir)?;
+    ensure!(
+        files::sha512(&bytes).eq_ignore_ascii_case(expected),
+        "{archive} does not have the SHA-512 checksum given in {SUMS}, so it was discarded"
+    );
+    ZipArchive::new(Cursor::new(bytes))
+        .and_then(|mut zip| zip.extract(dir))
+        .with_context(|| format!("cannot unpack {archive}"))?;
+    ensure!(
+        dir.join(&program).is_file(),
+        "{archive} does not contain {program}"
+    );
+    files::make_executable(&dir.join(program))
+}
+
+fn download(folder: &str, name: &str, dir: &Path) -> Result<Vec<u8>> {
+    let (url, path) = (format!("{folder}/{name}"), dir.join(name));
+    let mut curl = Command::new("curl");
+    curl.args([
+        "--fail",
+        "--location",
+        "--proto-redir",
+        "=https",
+        "--progress-bar",
+    ]);
+    curl.args([
+        "--connect-timeout",
+        "30",
+        "--speed-limit",
+        "1000",
+        "--speed-time",
+        "60",
+    ]);
+    if url.starts_with("http://127.0.0.1:") {
+        curl.args(["--noproxy", "*"]); // A proxy's loopback is not ours.
+    }
+    process::run(curl.arg("--output").arg(&path).arg(&url))
+        .with_context(|| format!("cannot download {url}"))?;
+    let bytes = files::read(&path)?;
+    fs::remove_file(path)?;
+    Ok(bytes)
+}
+
+fn checksum_of<'a>(name: &str, sums: &'a str) -> Option<&'a str> {
+    sums.lines().find_map(|line| {
+        let (sum, file) = line.split_once(' ')?;
+        (file.trim().trim_start_matches('*') == name).then_some(sum)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn archives_have_their_published_names() {
+        for (os, arch, name) in [
+            ("linux", "x86_64", "Godot_v4.6.3-stable_linux.x86_64.zip"),
+            ("linux", "aarch64", "Godot_v4.6.3-stable_linux.arm64.zip"),
+            ("windows", "x86_64", "Godot_v4.6.3-stable_win64.exe.zip"),
+            (
+                "macos",
+                "aarch64",
+                "Godot_v4.6.3-stable_macos.universal.zip",
+            ),
+        ] {
+            assert_eq!(Asset::new(os, arch).unwrap().archive, name);
+        }
+        assert!(Asset::new("freebsd", "x86_64").is_err());
+    }
+
+    #[test]
+    fn a_checksum_is_found_by_the_whole_file_name() {
+        let sums = "11  mono_a.zip\r\n22  a.zip.sig\r\n33 *a.zip\r\n";
+        assert_eq!(checksum_of("a.zip", sums), Some("33"));
+        assert_eq!(checksum_of("b.zip", sums), None);
+    }
+}

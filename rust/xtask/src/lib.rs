@@ -1,0 +1,17 @@
+//! Builds the addon, finds Godot and runs the two together.
+//!
+//! The `cargo xtask` commands and the scene test harness are both made of these parts.
+
+#![forbid(unsafe_code)]
+#![deny(missing_docs)]
+
+mod addon;
+mod files;
+pub mod godot;
+mod process;
+mod stage;
+pub mod workspace;
+
+pub use addon::{Addon, Profile};
+pub use files::{list as list_files, lock};
+pub use stage::{Engine, Stage};

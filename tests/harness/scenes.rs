@@ -1,0 +1,43 @@
+//! Presents every case in `tests/project/cases` to `cargo test`.
+
+use std::process::ExitCode;
+use std::sync::LazyLock;
+
+use anyhow::Result;
+use libtest_mimic::{Arguments, Failed, Trial};
+use scene_tests::{Case, Suite};
+
+static SUITE: LazyLock<Suite> = LazyLock::new(|| Suite::new("cases", "tests/project/cases"));
+
+fn main() -> Result<ExitCode> {
+    let arguments = Arguments::from_args();
+    let show_log = arguments.nocapture || arguments.show_output;
+    let mut trials = Vec::new();
+    for (file, cases) in SUITE.files()? {
+        match cases {
+            Ok(cases) => trials.extend(
+                cases
+                    .into_iter()
+                    .map(|case| Trial::test(case.name(), move || run(&case, show_log))),
+            ),
+            Err(error) => trials.push(Trial::test(file, move || Err(error.into()))),
+        }
+    }
+    Ok(libtest_mimic::run(&arguments, trials).exit_code())
+}
+
+fn run(case: &Case, show_log: bool) -> Result<(), Failed> {
+    let verdict = SUITE.run(case)?;
+    if show_log {
+        // In one piece, as cases run side by side.
+        println!("\n---- {} ----\n{}", case.name(), verdict.log.text());
+    }
+    if verdict.problems.is_empty() {
+        return Ok(());
+    }
+    let mut report = verdict.problems.join("\n");
+    if !show_log {
+        report += &format!("\n\nGodot's log:\n{}", verdict.log.excerpt());
+    }
+    Err(report.into())
+}

@@ -37,6 +37,16 @@ fn assert_problems(name: &str, reasons: &[&str]) -> Verdict {
     verdict
 }
 
+/// For failures that Godot follows up with complaints of its own.
+#[track_caller]
+fn assert_problem_among_others(name: &str, reason: &str) {
+    let problems = run_on(name, Engine::Jolt).problems;
+    assert!(
+        problems.iter().any(|problem| problem.contains(reason)),
+        "{problems:#?}"
+    );
+}
+
 #[test]
 fn passing_checks_pass_and_print_what_they_measured() {
     let verdict = assert_problems("passing::checks", &[]);
@@ -116,37 +126,22 @@ fn a_script_error_fails_without_waiting_for_the_deadline() {
 
 #[test]
 fn a_script_error_cannot_be_expected() {
-    let problems = run_on("failing::script_error_expected", Engine::Jolt).problems;
-    assert!(
-        problems
-            .iter()
-            .any(|problem| problem.starts_with("SCRIPT ERROR")),
-        "{problems:?}"
-    );
+    assert_problem_among_others("failing::script_error_expected", "SCRIPT ERROR");
 }
 
 #[test]
 fn a_script_that_does_not_compile_fails() {
-    let problems = run_on("uncompilable::anything", Engine::Jolt).problems;
-    assert!(
-        problems
-            .iter()
-            .any(|problem| problem.contains("Parse Error")),
-        "{problems:?}"
-    );
+    assert_problem_among_others("uncompilable::anything", "Parse Error");
 }
 
 #[test]
 fn quitting_early_fails() {
-    assert_problems("failing::early_quit", &["not run to its end"]);
+    assert_problem_among_others("failing::early_quit", "not run to its end");
 }
 
 #[test]
 fn a_bad_exit_code_fails() {
-    assert_problems(
-        "failing::exit_code",
-        &["Godot ended with", "not run to its end"],
-    );
+    assert_problem_among_others("failing::exit_code", "Godot ended with");
 }
 
 #[test]

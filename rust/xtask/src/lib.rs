@@ -6,12 +6,17 @@
 #![deny(missing_docs)]
 
 mod addon;
+pub mod check;
+pub mod demo;
 mod files;
+mod gdtoolkit;
 pub mod godot;
+pub mod install;
 mod process;
 mod stage;
+pub mod typing;
 pub mod workspace;
 
 pub use addon::{Addon, Profile};
-pub use files::{list as list_files, lock};
+pub use files::list as list_files;
 pub use stage::{Engine, Stage};

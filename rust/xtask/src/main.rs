@@ -1,1 +1,59 @@
-fn main() {}
+//! `cargo xtask`: the project's commands.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::Parser;
+use xtask::{Profile, check, demo, install};
+
+/// Builds, runs and installs Vehicle Replica.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Build the addon and open the demo
+    Demo {
+        /// Print the results of the staged crashes instead, as happens with no display
+        #[arg(long)]
+        headless: bool,
+        /// Passed on to Godot
+        #[arg(last = true)]
+        godot_arguments: Vec<OsString>,
+    },
+    /// Build the addon and copy it into a Godot project
+    Install {
+        /// The folder that holds project.godot
+        project: PathBuf,
+        /// Install an unoptimised build, which is quicker to make
+        #[arg(long)]
+        debug: bool,
+    },
+    /// Check the formatting, lints and static types of all Rust and GDScript
+    Check,
+}
+
+fn main() -> ExitCode {
+    let result = match Task::parse() {
+        Task::Demo {
+            headless,
+            godot_arguments,
+        } => demo::run(headless, &godot_arguments),
+        Task::Install { project, debug } => install::run(
+            &project,
+            if debug {
+                Profile::Dev
+            } else {
+                Profile::Release
+            },
+        ),
+        Task::Check => check::run(),
+    };
+    let Err(error) = result else {
+        return ExitCode::SUCCESS;
+    };
+    eprintln!("error: {error}");
+    for cause in error.chain().skip(1) {
+        eprintln!("  cause: {cause}");
+    }
+    ExitCode::FAILURE
+}

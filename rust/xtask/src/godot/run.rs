@@ -168,9 +168,16 @@ fn spawn(mut command: Command) -> Result<(Child, Receiver<String>)> {
         .stdin(Stdio::null())
         .stdout(writer.try_clone()?)
         .stderr(writer);
-    let child = command
-        .spawn()
-        .with_context(|| format!("cannot start {}", command.get_program().display()))?;
+    let mut child = command.spawn();
+    // A program that was just unpacked is busy for as long as a process that another thread is
+    // starting still holds its copy of the file handle.
+    let is_busy = |error: &io::Error| error.kind() == io::ErrorKind::ExecutableFileBusy;
+    if child.as_ref().is_err_and(is_busy) {
+        thread::sleep(GRACE);
+        child = command.spawn();
+    }
+    let child =
+        child.with_context(|| format!("cannot start {}", command.get_program().display()))?;
     Ok((child, read_lines(reader)))
 }
 

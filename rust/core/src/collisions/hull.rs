@@ -1,0 +1,62 @@
+//! A box around a vehicle, and when two such boxes meet.
+
+use glam::{DMat3, DVec3};
+
+use crate::motion::Pose;
+
+/// A box in the body's own axes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Hull {
+    /// Its middle, from the centre of mass.
+    pub centre: DVec3,
+    /// Half its size.
+    pub half_size: DVec3,
+}
+
+/// About a person, for a body with no collision shape.
+impl Default for Hull {
+    fn default() -> Self {
+        Self { centre: DVec3::ZERO, half_size: DVec3::new(0.4, 0.9, 0.4) }
+    }
+}
+
+impl Hull {
+    /// The radius about the centre of mass that holds all of it.
+    pub fn radius(&self) -> f64 {
+        self.centre.length() + self.half_size.length()
+    }
+
+    /// Whether this hull at `pose` overlaps `other` at `other_pose`.
+    pub fn overlaps(&self, pose: &Pose, other: &Hull, other_pose: &Pose) -> bool {
+        self.meets(pose, other, other_pose, DVec3::ZERO, 0.0).is_some()
+    }
+
+    /// In how many seconds `other`, moving at `velocity` relative to this hull, comes within
+    /// `margin` of it. Only the six face normals are tried, so a near miss of two edges may count.
+    pub fn meets(
+        &self,
+        pose: &Pose,
+        other: &Hull,
+        other_pose: &Pose,
+        velocity: DVec3,
+        margin: f64,
+    ) -> Option<f64> {
+        let (own, theirs) =
+            (DMat3::from_quat(pose.rotation), DMat3::from_quat(other_pose.rotation));
+        let apart = other_pose.position + theirs * other.centre - pose.position - own * self.centre;
+        let (mut first, mut last) = (0.0_f64, f64::INFINITY);
+        for axis in (0..3).flat_map(|index| [own.col(index), theirs.col(index)]) {
+            let reach = (own.transpose() * axis).abs().dot(self.half_size)
+                + (theirs.transpose() * axis).abs().dot(other.half_size)
+                + margin;
+            let (distance, speed) = (apart.dot(axis), velocity.dot(axis));
+            if speed.abs() > 1e-9 {
+                let (one, two) = ((-reach - distance) / speed, (reach - distance) / speed);
+                (first, last) = (first.max(one.min(two)), last.min(one.max(two)));
+            } else if distance.abs() > reach {
+                return None;
+            }
+        }
+        (first <= last).then_some(first)
+    }
+}

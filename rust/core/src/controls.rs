@@ -1,0 +1,161 @@
+//! The driver's inputs as whole numbers, and the ranges that give them meaning.
+
+use std::f64::consts::{PI, TAU};
+
+/// Most numbers in one vehicle's controls. A `Vector2` takes two, a `Vector3` three.
+pub const MAX_CONTROLS: usize = 16;
+
+/// One vehicle's controls, each in steps of its [`Channel`]'s precision.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct ControlValues {
+    steps: [i32; MAX_CONTROLS],
+    len: u8,
+}
+
+impl ControlValues {
+    /// The values in order.
+    pub fn steps(&self) -> &[i32] {
+        &self.steps[..usize::from(self.len)]
+    }
+}
+
+/// Keeps the first [`MAX_CONTROLS`].
+impl FromIterator<i32> for ControlValues {
+    fn from_iter<I: IntoIterator<Item = i32>>(values: I) -> Self {
+        let mut all = Self::default();
+        for (slot, value) in all.steps.iter_mut().zip(values) {
+            *slot = value;
+            all.len += 1;
+        }
+        all
+    }
+}
+
+/// How a value passes from one snapshot to the next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Interpolation {
+    /// It keeps the earlier value.
+    None,
+    /// In a straight line.
+    Linear,
+    /// The short way round a circle of 2π.
+    Angle,
+}
+
+/// Why a range cannot be a [`Channel`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum ChannelError {
+    /// The range is empty or not finite.
+    #[error("its range is empty. Set min_value below max_value")]
+    Range,
+    /// The precision is not positive, or far too fine.
+    #[error("its precision does not fit its range. Set it above a billionth of the largest value")]
+    Precision,
+}
+
+/// The range and precision of one number.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Channel {
+    min: f64,
+    max: f64,
+    precision: f64,
+    interpolation: Interpolation,
+}
+
+impl Channel {
+    /// Checks the range and the precision.
+    pub fn new(
+        min: f64,
+        max: f64,
+        precision: f64,
+        interpolation: Interpolation,
+    ) -> Result<Self, ChannelError> {
+        if !(min.is_finite() && max.is_finite() && min < max) {
+            return Err(ChannelError::Range);
+        }
+        if !(precision.is_finite() && precision * 1e9 >= min.abs().max(max.abs())) {
+            return Err(ChannelError::Precision);
+        }
+        Ok(Self { min, max, precision, interpolation })
+    }
+
+    /// `value` in steps. NaN becomes the value at rest.
+    pub fn quantise(&self, value: f64) -> i32 {
+        (self.limit(if value.is_finite() { value } else { 0.0 }) / self.precision).round() as i32
+    }
+
+    /// The value with nobody at the controls: the one nearest to zero.
+    pub fn rest(&self) -> f64 {
+        self.limit(0.0)
+    }
+
+    /// The value `share` of the way between two received ones. Always within the range.
+    pub fn between(&self, earlier: i32, later: i32, share: f64) -> f64 {
+        let [earlier, later] = [earlier, later].map(|steps| f64::from(steps) * self.precision);
+        let change = match self.interpolation {
+            Interpolation::None => 0.0,
+            Interpolation::Linear => later - earlier,
+            Interpolation::Angle => (later - earlier + PI).rem_euclid(TAU) - PI,
+        };
+        self.limit(earlier + change * share)
+    }
+
+    fn limit(&self, value: f64) -> f64 {
+        let wraps = self.interpolation == Interpolation::Angle && self.max - self.min > TAU - 0.01;
+        if wraps && !(self.min..=self.max).contains(&value) {
+            (self.min + (value - self.min).rem_euclid(TAU)).min(self.max)
+        } else {
+            value.clamp(self.min, self.max)
+        }
+    }
+}
+
+/// The controls on either side of the time that a replica shows.
+#[derive(Clone, Copy, Debug)]
+pub struct ControlSample {
+    /// From the snapshot before.
+    pub earlier: ControlValues,
+    /// From the snapshot after, or the same again.
+    pub later: ControlValues,
+    /// How far between them, from 0 to 1.
+    pub share: f64,
+}
+
+impl ControlSample {
+    /// The value of number `index`, or its rest value if the authority did not send it.
+    pub fn value(&self, index: usize, channel: &Channel) -> f64 {
+        match (self.earlier.steps().get(index), self.later.steps().get(index)) {
+            (Some(&earlier), Some(&later)) => channel.between(earlier, later, self.share),
+            _ => channel.rest(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use approx::assert_abs_diff_eq;
+
+    use super::*;
+
+    #[test]
+    fn received_values_stay_in_range() {
+        let channel = Channel::new(-1.0, 1.0, 0.01, Interpolation::Linear).unwrap();
+        assert_eq!(channel.between(i32::MAX, i32::MAX, 0.5), 1.0);
+        assert_eq!(channel.quantise(-7.0), -100);
+        assert_eq!(channel.quantise(f64::NAN), 0);
+    }
+
+    #[test]
+    fn angles_go_the_short_way_round() {
+        let channel = Channel::new(-PI, PI, 0.001, Interpolation::Angle).unwrap();
+        assert_abs_diff_eq!(channel.between(3000, -3000, 0.75), -3.0708, epsilon = 1e-3);
+    }
+
+    #[test]
+    fn nonsense_is_refused() {
+        let channel = |min, max, precision| Channel::new(min, max, precision, Interpolation::None);
+        assert_eq!(channel(1.0, 1.0, 0.1), Err(ChannelError::Range));
+        assert_eq!(channel(f64::NAN, 1.0, 0.1), Err(ChannelError::Range));
+        assert_eq!(channel(0.0, 1.0, 0.0), Err(ChannelError::Precision));
+    }
+}

@@ -1,0 +1,156 @@
+//! The recent snapshots of one vehicle, read as a continuous path.
+
+use std::collections::VecDeque;
+
+use super::predict;
+use crate::controls::ControlSample;
+use crate::motion::Motion;
+use crate::profile::Prediction;
+use crate::snapshot::Snapshot;
+
+/// Enough for the largest offset at the highest rate.
+const CAPACITY: usize = 64;
+
+/// Where a snapshot went.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Arrival {
+    /// After all others.
+    Newest,
+    /// In its place before a newer one.
+    Late,
+    /// Nowhere: there is one for that instant already.
+    Duplicate,
+}
+
+/// Snapshots in order of time.
+#[derive(Debug, Default)]
+pub struct SnapshotBuffer {
+    snapshots: VecDeque<Snapshot>,
+}
+
+impl SnapshotBuffer {
+    /// Puts `snapshot` in its place.
+    pub fn insert(&mut self, snapshot: Snapshot) -> Arrival {
+        let index = self.snapshots.partition_point(|held| held.time < snapshot.time - 1e-6);
+        let arrival = match self.snapshots.get(index) {
+            None => Arrival::Newest,
+            Some(next) if next.time > snapshot.time + 1e-6 => Arrival::Late,
+            Some(_) => return Arrival::Duplicate,
+        };
+        self.snapshots.insert(index, snapshot);
+        if self.snapshots.len() > CAPACITY {
+            self.snapshots.pop_front();
+        }
+        arrival
+    }
+
+    /// The snapshot with the latest time.
+    pub fn newest(&self) -> Option<&Snapshot> {
+        self.snapshots.back()
+    }
+
+    /// The last snapshot at or before `time`, or else the first.
+    pub fn at_or_before(&self, time: f64) -> Option<&Snapshot> {
+        self.around(time).map(|(earlier, _)| earlier)
+    }
+
+    /// Drops what no sample at or after `time` needs.
+    pub fn forget_before(&mut self, time: f64) {
+        while self.snapshots.get(1).is_some_and(|second| second.time <= time) {
+            self.snapshots.pop_front();
+        }
+    }
+
+    /// Drops everything.
+    pub fn clear(&mut self) {
+        self.snapshots.clear();
+    }
+
+    /// The path at `time`: interpolated between snapshots, predicted outside them.
+    pub fn sample(&self, time: f64, prediction: Prediction) -> Option<Motion> {
+        Some(match self.around(time)? {
+            (earlier, Some(later)) => hermite(earlier, later, time),
+            (only, None) => predict(only, prediction, time - only.time),
+        })
+    }
+
+    /// The controls at `time`. They are never predicted.
+    pub fn controls(&self, time: f64) -> Option<ControlSample> {
+        let (earlier, later) = self.around(time)?;
+        Some(ControlSample {
+            earlier: earlier.controls,
+            later: later.unwrap_or(earlier).controls,
+            share: later.map_or(0.0, |later| (time - earlier.time) / (later.time - earlier.time)),
+        })
+    }
+
+    fn around(&self, time: f64) -> Option<(&Snapshot, Option<&Snapshot>)> {
+        match self.snapshots.partition_point(|held| held.time <= time) {
+            0 => Some((self.snapshots.front()?, None)),
+            next => Some((&self.snapshots[next - 1], self.snapshots.get(next))),
+        }
+    }
+}
+
+/// The cubic through both poses and velocities, which meets the prediction without a kink.
+fn hermite(earlier: &Snapshot, later: &Snapshot, time: f64) -> Motion {
+    let span = later.time - earlier.time;
+    let s = (time - earlier.time) / span;
+    let (start, end) = (earlier.motion.velocity, later.motion.velocity);
+    let mean = later.motion.pose.offset_from(&earlier.motion.pose) / span;
+    let square = mean * 3.0 - start * 2.0 - end;
+    let cube = start + end - mean * 2.0;
+    Motion {
+        pose: earlier.motion.pose.moved((start + (square + cube * s) * s) * (s * span)),
+        velocity: start + (square * 2.0 + cube * (3.0 * s)) * s,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use approx::assert_abs_diff_eq;
+
+    use super::*;
+
+    /// On the path x = t³.
+    fn at(time: f64) -> Snapshot {
+        let mut snapshot = Snapshot { time, ..Snapshot::default() };
+        snapshot.motion.pose.position.x = time.powi(3);
+        snapshot.motion.velocity.linear.x = 3.0 * time * time;
+        snapshot
+    }
+
+    #[test]
+    fn it_interpolates_inside_and_predicts_past_the_newest() {
+        let mut buffer = SnapshotBuffer::default();
+        buffer.insert(at(1.0));
+        buffer.insert(at(2.0));
+        let inside = buffer.sample(1.5, Prediction::Straight).unwrap();
+        assert_abs_diff_eq!(inside.pose.position.x, 3.375, epsilon = 1e-9);
+        assert_abs_diff_eq!(inside.velocity.linear.x, 6.75, epsilon = 1e-9);
+        let past = buffer.sample(2.5, Prediction::Straight).unwrap();
+        assert_abs_diff_eq!(past.pose.position.x, 14.0, epsilon = 1e-9);
+    }
+
+    #[test]
+    fn late_snapshots_take_their_place_and_duplicates_change_nothing() {
+        let mut buffer = SnapshotBuffer::default();
+        let mut swerved = at(2.0);
+        swerved.motion.pose.position.z = 5.0;
+        assert_eq!(buffer.insert(at(1.0)), Arrival::Newest);
+        assert_eq!(buffer.insert(at(3.0)), Arrival::Newest);
+        assert_eq!(buffer.insert(swerved), Arrival::Late);
+        assert_eq!(buffer.insert(at(2.0)), Arrival::Duplicate);
+        assert_eq!(buffer.newest().unwrap().time, 3.0);
+        assert_eq!(buffer.sample(2.0, Prediction::Straight).unwrap().pose.position.z, 5.0);
+    }
+
+    #[test]
+    fn it_does_not_grow_without_bound() {
+        let mut buffer = SnapshotBuffer::default();
+        for index in 0..1000 {
+            buffer.insert(at(f64::from(index)));
+        }
+        assert_eq!(buffer.snapshots.len(), CAPACITY);
+    }
+}

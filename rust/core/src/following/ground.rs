@@ -1,0 +1,59 @@
+//! Whether height, pitch and roll belong to local physics or to dead reckoning.
+//!
+//! No ray is cast. A replica is on the ground when something other than gravity pushes it up,
+//! which is as true of a ray-cast car or a rolling sphere as of a `VehicleBody3D`.
+
+use glam::DVec3;
+
+use crate::motion::{Twist, flat};
+
+/// The share of its weight that must be carried for a body to count as supported.
+const SUPPORT: f64 = 0.25;
+/// How long a disagreement keeps an axis steered, in seconds.
+const STEER_TIME: f64 = 1.0;
+/// How long an axis takes to go back to local physics, in seconds.
+const RELEASE_TIME: f64 = 0.3;
+/// A tilt of one radian counts as this many metres.
+const LEVER: f64 = 1.5;
+
+#[derive(Debug, Default)]
+pub(super) struct Ground {
+    last_support: Option<f64>,
+    /// Seconds left of steering the height and the tilt, although on the ground.
+    steering: [f64; 2],
+}
+
+impl Ground {
+    /// Notes the velocity that the engine added during the last step.
+    pub fn feel(&mut self, time: f64, gained: DVec3, gravity: DVec3, step: f64) {
+        let carried = gained.y - gravity.y * step;
+        if gravity.y < 0.0 && carried > -SUPPORT * gravity.y * step {
+            self.last_support = Some(time);
+        }
+        self.steering = self.steering.map(|left| (left - step).max(0.0));
+    }
+
+    /// Notes how far the replica was from a snapshot, at that snapshot's time.
+    pub fn compare(&mut self, error: Twist, tolerance: f64) {
+        let errors = [error.linear.y.abs(), flat(error.angular).length() * LEVER];
+        for (left, error) in self.steering.iter_mut().zip(errors) {
+            if error > tolerance {
+                *left = STEER_TIME;
+            }
+        }
+    }
+
+    /// For each axis, 1 if it is left to local physics and 0 if it is steered.
+    ///
+    /// A snapshot from before the take-off knows nothing of the flight, and one from before the
+    /// landing would drive the body into the ground. So only a snapshot that is newer than the
+    /// last support is followed upwards and downwards.
+    pub fn freedom(&self, snapshot_time: f64, tolerance: f64) -> Twist {
+        let grounded = self.last_support.is_some_and(|last| last > snapshot_time - 0.05);
+        if !grounded || tolerance == 0.0 {
+            return Twist::ZERO;
+        }
+        let [height, tilt] = self.steering.map(|left| (1.0 - left / RELEASE_TIME).max(0.0));
+        Twist { linear: DVec3::new(0.0, height, 0.0), angular: DVec3::new(tilt, 0.0, tilt) }
+    }
+}

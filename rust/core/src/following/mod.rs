@@ -1,0 +1,19 @@
+//! From snapshots to a replica's velocity.
+
+mod buffer;
+mod cadence;
+mod follower;
+mod ground;
+mod obstacle;
+mod offset;
+mod prediction;
+mod smoothing;
+mod steering;
+mod trail;
+
+pub use buffer::{Arrival, SnapshotBuffer};
+pub use follower::{Follower, FollowerStats, Tick};
+pub use offset::{OffsetInputs, TimeOffset};
+pub use prediction::predict;
+pub use steering::Steering;
+pub(crate) use trail::Trail;

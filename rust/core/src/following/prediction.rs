@@ -1,0 +1,111 @@
+//! Dead reckoning in closed form.
+
+use glam::{DVec2, DVec3, Vec3Swizzles};
+
+use crate::motion::{Motion, Twist};
+use crate::profile::Prediction;
+use crate::snapshot::Snapshot;
+
+/// A path that bends faster than this, in radians a second, is a slow body being pushed about
+/// rather than a vehicle in a turn.
+const MAX_TURN_RATE: f64 = 3.0;
+
+/// Where `snapshot`'s body will be `ahead` seconds later.
+pub fn predict(snapshot: &Snapshot, prediction: Prediction, ahead: f64) -> Motion {
+    let Motion { pose, velocity } = snapshot.motion;
+    let ground = velocity.linear.xz();
+    let ((travel, ground), climb) = match prediction {
+        Prediction::Straight => ((ground * ahead, ground), 0.0),
+        // From x towards z is clockwise seen from above, hence the sign.
+        Prediction::YawRate => (arc(ground, 0.0, -velocity.angular.y, ahead), 0.0),
+        Prediction::Acceleration => {
+            (accelerate(ground, snapshot.acceleration.xz(), ahead), snapshot.acceleration.y)
+        }
+    };
+    let rise = (velocity.linear.y + 0.5 * climb * ahead) * ahead;
+    Motion {
+        pose: pose.moved(Twist {
+            linear: DVec3::new(travel.x, rise, travel.y),
+            angular: velocity.angular * ahead,
+        }),
+        velocity: Twist {
+            linear: DVec3::new(ground.x, velocity.linear.y + climb * ahead, ground.y),
+            angular: velocity.angular,
+        },
+    }
+}
+
+/// Travel and final velocity under an acceleration that turns with the path. Braking ends at a
+/// standstill rather than in reverse.
+fn accelerate(velocity: DVec2, acceleration: DVec2, time: f64) -> (DVec2, DVec2) {
+    let speed_squared = velocity.length_squared();
+    if speed_squared < 1e-6 {
+        return (acceleration * (0.5 * time * time), acceleration * time);
+    }
+    let growth = velocity.dot(acceleration) / speed_squared;
+    let turn_rate = velocity.perp_dot(acceleration) / speed_squared;
+    let time = if growth < 0.0 { time.min(-growth.recip()) } else { time };
+    if turn_rate.abs() > MAX_TURN_RATE {
+        return ((velocity + acceleration * (0.5 * time)) * time, velocity + acceleration * time);
+    }
+    arc(velocity, growth, turn_rate, time)
+}
+
+/// Travel and final velocity when the velocity is `velocity × (1 + growth t) × e^(i turn_rate t)`,
+/// with the ground as the complex plane.
+fn arc(velocity: DVec2, growth: f64, turn_rate: f64, time: f64) -> (DVec2, DVec2) {
+    let angle = turn_rate * time;
+    let turned = DVec2::from_angle(angle);
+    // The integrals of e^(i angle s) and s e^(i angle s) for s from 0 to 1.
+    let (steady, growing) = if angle.abs() < 1e-4 {
+        (DVec2::new(1.0, angle / 2.0), DVec2::new(0.5, angle / 3.0))
+    } else {
+        let steady = -(turned - DVec2::X).perp() / angle;
+        (steady, -(turned - steady).perp() / angle)
+    };
+    (
+        velocity.rotate(steady + growing * (growth * time)) * time,
+        velocity.rotate(turned) * (1.0 + growth * time),
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use approx::assert_abs_diff_eq;
+
+    use super::*;
+
+    fn driving(velocity: DVec3, acceleration: DVec3) -> Snapshot {
+        let mut snapshot = Snapshot { acceleration, ..Snapshot::default() };
+        snapshot.motion.velocity.linear = velocity;
+        snapshot
+    }
+
+    #[test]
+    fn a_braking_turn_matches_small_steps() {
+        let snapshot = driving(DVec3::new(20.0, 0.0, 0.0), DVec3::new(-6.0, 0.0, 8.0));
+        let stepped: DVec2 = (0..50_000)
+            .map(|step| (f64::from(step) + 0.5) * 1e-5)
+            .map(|t| DVec2::from_angle(0.4 * t) * (20.0 - 6.0 * t) * 1e-5)
+            .sum();
+        let predicted = predict(&snapshot, Prediction::Acceleration, 0.5).pose.position;
+        assert_abs_diff_eq!(predicted.xz().distance(stepped), 0.0, epsilon = 1e-6);
+    }
+
+    #[test]
+    fn braking_ends_at_a_standstill() {
+        let snapshot = driving(DVec3::new(2.0, 0.0, 0.0), DVec3::new(-10.0, 0.0, 0.0));
+        let motion = predict(&snapshot, Prediction::Acceleration, 1.0);
+        assert_abs_diff_eq!(motion.pose.position.x, 0.2, epsilon = 1e-9);
+        assert_abs_diff_eq!(motion.velocity.linear.x, 0.0, epsilon = 1e-9);
+    }
+
+    #[test]
+    fn the_path_turns_the_way_the_body_does() {
+        let mut snapshot = driving(DVec3::new(0.0, 0.0, 10.0), DVec3::ZERO);
+        snapshot.motion.velocity.angular.y = 0.8;
+        let motion = predict(&snapshot, Prediction::YawRate, 1.0);
+        let nose = motion.pose.rotation * DVec3::Z;
+        assert_abs_diff_eq!(motion.velocity.linear.distance(nose * 10.0), 0.0, epsilon = 1e-9);
+    }
+}

@@ -1,0 +1,6 @@
+//! From an authority's body to snapshots.
+
+mod acceleration;
+mod publisher;
+
+pub use publisher::Publisher;

@@ -1,0 +1,210 @@
+//! What an authority says, and when.
+
+use super::acceleration::AccelerationFilter;
+use crate::collisions::Touch;
+use crate::controls::ControlValues;
+use crate::following::predict;
+use crate::motion::{Motion, Pose, Twist};
+use crate::profile::Profile;
+use crate::snapshot::{Activity, Snapshot};
+
+/// Seconds between snapshots of a body that does not move.
+const HEARTBEAT: f64 = 1.0;
+/// Snapshots at the full rate before the heartbeat begins, so that a loss does not matter.
+const REPEATS: u8 = 5;
+/// Below these speeds, in metres and radians a second, a body stands still.
+const STILL: (f64, f64) = (0.02, 0.02);
+/// It rests after standing still for this many seconds.
+const REST_AFTER: f64 = 0.25;
+/// How far ahead, in seconds, the replicas' prediction is checked: about when news can reach them.
+const LOOK_AHEAD: f64 = 0.15;
+/// A turn of one radian counts as this many metres: about from the middle of a car to its bumper.
+const LEVER: f64 = 2.0;
+/// The most extra snapshots in a row. They are earned back at half the send rate.
+const BURST: f64 = 10.0;
+/// The least time between snapshots, a little under a tick at 60 a second.
+const MIN_INTERVAL: f64 = 0.016;
+
+/// Watches one authority's body and decides when its replicas need a snapshot.
+#[derive(Debug, Default)]
+pub struct Publisher {
+    filter: AccelerationFilter,
+    /// The body at the last tick, in local time.
+    current: Option<Snapshot>,
+    sent: Option<Snapshot>,
+    next_due: f64,
+    still_for: f64,
+    repeats: u8,
+    /// Extra snapshots that have not been earned back.
+    debt: f64,
+    impacts: u8,
+    teleports: u8,
+}
+
+impl Publisher {
+    /// Takes a simulated body's motion at local `time`, after a step of `step` seconds.
+    pub fn observe(
+        &mut self,
+        motion: Motion,
+        touch: &Touch,
+        time: f64,
+        step: f64,
+        profile: &Profile,
+    ) {
+        self.filter.push(motion.velocity.linear, step, touch.jolted, profile.acceleration_limit);
+        if !touch.impacts.is_empty() {
+            self.impacts = (self.impacts + 1) % Snapshot::COUNTER_PERIOD;
+        }
+        self.debt = (self.debt - step * profile.send_rate * 0.5).max(0.0);
+        let still = motion.velocity.is_within(STILL.0, STILL.1);
+        self.still_for = if still { self.still_for + step } else { 0.0 };
+        if self.still_for >= REST_AFTER {
+            return self.stand(motion.pose, Activity::Resting, time);
+        }
+        let mut snapshot =
+            Snapshot { time, motion, acceleration: self.filter.value(), ..Snapshot::default() };
+        // The engine's velocity is the mean over the last step, and so half a step old.
+        snapshot.motion.velocity.linear += snapshot.acceleration * (0.5 * step);
+        self.current = Some(snapshot);
+    }
+
+    /// Takes the pose of a body that is moved by its transform, and derives its velocity.
+    pub fn observe_pose(&mut self, pose: Pose, time: f64, profile: &Profile) {
+        let Some(last) = self.current.filter(|last| last.time < time) else {
+            return self.stand(pose, Activity::Moving, time);
+        };
+        let (moved, step) = (pose.offset_from(&last.motion.pose), time - last.time);
+        let motion = Motion { pose, velocity: moved / step };
+        if motion.is_sane() && moved.linear.length() < profile.teleport_distance {
+            self.observe(motion, &Touch::default(), time, step, profile);
+        } else {
+            self.teleported();
+            self.stand(pose, Activity::Moving, time);
+        }
+    }
+
+    /// Takes the pose of a body that is paused or frozen.
+    pub fn hold(&mut self, pose: Pose, time: f64) {
+        self.filter = AccelerationFilter::default();
+        self.stand(pose, Activity::Held, time);
+    }
+
+    /// Notes that the body has jumped, so that replicas jump too.
+    pub fn teleported(&mut self) {
+        let teleports = (self.teleports + 1) % Snapshot::COUNTER_PERIOD;
+        *self = Self { teleports, impacts: self.impacts, ..Self::default() };
+    }
+
+    /// Sends again at once, for a peer that has just joined.
+    pub fn repeat(&mut self) {
+        self.sent = None;
+    }
+
+    /// The body as last seen.
+    pub fn motion(&self) -> Option<Motion> {
+        self.current.map(|current| current.motion)
+    }
+
+    /// The snapshot to send now, if any. World time is local time plus `clock_offset`.
+    pub fn poll(
+        &mut self,
+        controls: ControlValues,
+        clock_offset: f64,
+        profile: &Profile,
+    ) -> Option<Snapshot> {
+        let now = Snapshot {
+            controls,
+            impacts: self.impacts,
+            teleports: self.teleports,
+            ..self.current?
+        };
+        if self.sent.is_some_and(|sent| now.time - sent.time < MIN_INTERVAL) {
+            return None;
+        }
+        let news = self.sent.is_none_or(|sent| is_news(&sent, &now));
+        let due = now.time >= self.next_due - 1e-4;
+        if !news && !due {
+            let wrong = self.sent.is_some_and(|sent| is_mispredicted(&sent, &now, profile));
+            if !wrong || self.debt + 1.0 > BURST {
+                return None;
+            }
+            self.debt += 1.0;
+        }
+        self.repeats = if news { REPEATS } else { self.repeats.saturating_sub(1) };
+        let quiet = now.activity != Activity::Moving && self.repeats == 0;
+        let interval = if quiet { HEARTBEAT } else { profile.send_rate.recip() };
+        let on_schedule = due && now.time - self.next_due < interval * 0.5;
+        self.next_due = if on_schedule { self.next_due } else { now.time } + interval;
+        self.sent = Some(now);
+
+        // The wire has whole milliseconds. Moving the pose to one keeps the rounding out of the path.
+        let exact = now.time + clock_offset;
+        let time = (exact * 1000.0).round() / 1000.0;
+        Some(Snapshot { time, motion: predict(&now, profile.prediction, time - exact), ..now })
+    }
+
+    fn stand(&mut self, pose: Pose, activity: Activity, time: f64) {
+        let motion = Motion { pose, velocity: Twist::ZERO };
+        self.current = Some(Snapshot { time, motion, activity, ..Snapshot::default() });
+    }
+}
+
+/// Whether something has happened that no replica could predict.
+fn is_news(sent: &Snapshot, now: &Snapshot) -> bool {
+    let shifted = || !now.motion.pose.offset_from(&sent.motion.pose).is_within(0.01, 0.005);
+    sent.impacts != now.impacts
+        || sent.activity != now.activity
+        || now.activity != Activity::Moving && (sent.controls != now.controls || shifted())
+}
+
+fn is_mispredicted(sent: &Snapshot, now: &Snapshot, profile: &Profile) -> bool {
+    if profile.resend_error == 0.0 {
+        return false;
+    }
+    let theirs = predict(sent, profile.prediction, now.time - sent.time + LOOK_AHEAD).pose;
+    let error = theirs.offset_from(&predict(now, profile.prediction, LOOK_AHEAD).pose);
+    error.linear.length().max(error.angular.y.abs() * LEVER) > profile.resend_error
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The ticks, out of 600, in which a body with `speed` at each tick sends a snapshot.
+    fn sent_ticks(speed: impl Fn(u32) -> f64) -> Vec<u32> {
+        let (profile, mut publisher) = (Profile::default(), Publisher::default());
+        let mut motion = Motion::default();
+        (0..600)
+            .filter(|&tick| {
+                motion.velocity.linear.x = speed(tick);
+                motion.pose.position.x += speed(tick) / 60.0;
+                let time = f64::from(tick) / 60.0;
+                publisher.observe(motion, &Touch::default(), time, 1.0 / 60.0, &profile);
+                publisher.poll(ControlValues::default(), 0.0, &profile).is_some()
+            })
+            .collect()
+    }
+
+    #[test]
+    fn a_steady_car_sends_at_the_send_rate() {
+        assert_eq!(sent_ticks(|_| 20.0), (0..600).step_by(3).collect::<Vec<_>>());
+    }
+
+    #[test]
+    fn a_surprise_is_sent_at_once() {
+        assert!(sent_ticks(|tick| if tick < 100 { 20.0 } else { 15.0 }).contains(&100));
+    }
+
+    #[test]
+    fn endless_surprises_cost_at_most_half_as_much_again() {
+        let sent = sent_ticks(|tick| 20.0 + f64::from(tick * 7 % 5)).len();
+        assert!((220..=310).contains(&sent), "{sent}");
+    }
+
+    #[test]
+    fn a_parked_car_falls_to_a_heartbeat_and_wakes_at_once() {
+        let sent = sent_ticks(|tick| if tick < 500 { 0.0 } else { 0.1 });
+        assert_eq!(sent.iter().filter(|tick| (60..480).contains(*tick)).count(), 7);
+        assert!(sent.contains(&500));
+    }
+}

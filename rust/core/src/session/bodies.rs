@@ -1,0 +1,210 @@
+//! What a session does with each vehicle's body, tick by tick.
+
+use super::vehicle::Role;
+use super::{Event, Handle, Inputs, Problem, Session, VehicleStats};
+use crate::collisions::Mover;
+use crate::controls::ControlSample;
+use crate::following::{Steering, Tick};
+use crate::motion::{Motion, Pose, Reading, Twist};
+use crate::snapshot::Snapshot;
+use crate::wire::Message;
+
+/// Seconds between runs of the collision predictor.
+const PREDICTION_INTERVAL: f64 = 0.1;
+
+/// Why a teleport was refused.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum TeleportError {
+    /// The destination is unsafe for a physics engine.
+    #[error(
+        "the transform or velocity is not finite, or beyond 1,000 km or 2,000 m/s. Check what is passed in"
+    )]
+    OutOfRange,
+    /// This peer has no say.
+    #[error("this peer is neither the vehicle's authority nor the host. Call it on one of those")]
+    NotAllowed,
+}
+
+impl Session {
+    /// What the game says of a vehicle, for changing.
+    pub fn inputs_mut(&mut self, handle: Handle) -> &mut Inputs {
+        &mut self.vehicles[handle.0].inputs
+    }
+
+    /// The work of a tick that concerns all vehicles at once.
+    pub fn tick(&mut self, local: f64, step: f64) {
+        self.list_new_vehicles(step);
+        if self.local.is_none() || local < self.next_prediction {
+            return;
+        }
+        self.next_prediction = local + PREDICTION_INTERVAL - step / 2.0;
+        for (_, vehicle) in &mut self.vehicles {
+            vehicle.predicted_likelihood = 0.0;
+        }
+        self.predictor.predict(&self.movers, |index, likelihood| {
+            let highest = &mut self.vehicles[index].predicted_likelihood;
+            *highest = highest.max(likelihood);
+        });
+    }
+
+    /// Takes a simulated body's state at the start of a tick, and says how to steer it.
+    pub fn step_body(
+        &mut self,
+        handle: Handle,
+        reading: &Reading,
+        local: f64,
+        step: f64,
+    ) -> Steering {
+        let now = self.world_time(local);
+        let vehicle = &mut self.vehicles[handle.0];
+        let collision_likelihood = vehicle.collision_likelihood();
+        let Inputs { profile, hull, .. } = &vehicle.inputs;
+        let touch = vehicle.sense.feel(reading, profile, local);
+        self.events.extend(touch.impacts.iter().map(|impact| Event::Collided(handle, *impact)));
+
+        let steering = match (&mut vehicle.role, vehicle.placement.take()) {
+            (Role::Local(_), Some(place)) => Steering::Jump(place),
+            (Role::Local(publisher), None) => {
+                publisher.observe(reading.motion, &touch, local, step, profile);
+                Steering::Leave
+            }
+            (Role::Replica(follower), _) => {
+                let is_free = |pose: &Pose| {
+                    let others =
+                        self.movers.iter().enumerate().filter(|(index, _)| *index != handle.0);
+                    !others
+                        .filter_map(|(_, other)| other.as_ref())
+                        .any(|other| hull.overlaps(pose, &other.hull, &other.motion.pose))
+                };
+                let tick = Tick { now, step, profile, collision_likelihood };
+                follower.steer(reading, &touch, &tick, is_free)
+            }
+        };
+        if vehicle.is_hidden() {
+            // With nothing to collide with, it would fall for as long as it waits.
+            let nudge = Twist { linear: -reading.gravity * step, ..Twist::ZERO };
+            self.movers[handle.0] = None;
+            return Steering::Drive { velocity: Twist::ZERO, nudge };
+        }
+        match steering {
+            Steering::Jump(place) => self.moved(handle, place, true),
+            _ => self.moved(handle, reading.motion, false),
+        }
+        steering
+    }
+
+    /// For a body that physics does not move and that is now at `pose`: where to put it this tick.
+    pub fn step_pose(&mut self, handle: Handle, pose: Pose, local: f64, step: f64) -> Option<Pose> {
+        let now = self.world_time(local);
+        let vehicle = &mut self.vehicles[handle.0];
+        let collision_likelihood = vehicle.collision_likelihood();
+        let (motion, jumped) = match &mut vehicle.role {
+            Role::Local(_) => (vehicle.placement.take()?, true),
+            Role::Replica(follower) => {
+                let tick =
+                    Tick { now, step, profile: &vehicle.inputs.profile, collision_likelihood };
+                follower.glide(pose, &tick)?
+            }
+        };
+        self.moved(handle, motion, jumped);
+        Some(motion.pose)
+    }
+
+    /// Takes the pose of a local body that the game moves by its transform.
+    pub fn observe_pose(&mut self, handle: Handle, pose: Pose, local: f64) {
+        let vehicle = &mut self.vehicles[handle.0];
+        if let (Role::Local(publisher), None) = (&mut vehicle.role, vehicle.placement) {
+            publisher.observe_pose(pose, local, &vehicle.inputs.profile);
+            let motion = publisher.motion().unwrap_or_default();
+            self.moved(handle, motion, false);
+        }
+    }
+
+    /// Takes the pose of a local body that is paused or frozen.
+    pub fn hold(&mut self, handle: Handle, pose: Pose, local: f64) {
+        let vehicle = &mut self.vehicles[handle.0];
+        if let (Role::Local(publisher), None) = (&mut vehicle.role, vehicle.placement) {
+            publisher.hold(pose, local);
+            self.moved(handle, Motion { pose, velocity: Twist::ZERO }, false);
+        }
+    }
+
+    /// Notes that a body is out of the world for now.
+    pub fn withdraw(&mut self, handle: Handle) {
+        self.movers[handle.0] = None;
+    }
+
+    /// Announces a jump to `motion`. If this succeeds, the caller moves the body there.
+    pub fn teleport(
+        &mut self,
+        handle: Handle,
+        motion: Motion,
+        local: f64,
+    ) -> Result<(), TeleportError> {
+        if !motion.is_sane() {
+            return Err(TeleportError::OutOfRange);
+        }
+        let (time, is_host) = (self.world_time(local), self.is_host());
+        if is_host {
+            self.list_new_vehicles(0.0);
+        }
+        let vehicle = &mut self.vehicles[handle.0];
+        if let Role::Local(publisher) = &mut vehicle.role {
+            publisher.teleported();
+            self.moved(handle, motion, true);
+            return Ok(());
+        }
+        let id = vehicle.id.filter(|_| is_host).ok_or(TeleportError::NotAllowed)?;
+        let entry = self.ledger.get_mut(id).ok_or(TeleportError::NotAllowed)?;
+        entry.next_epoch();
+        let epoch = entry.epoch;
+        self.broadcast(&Message::Place { id, epoch, time, motion });
+        self.place(id, time, motion);
+        Ok(())
+    }
+
+    /// The controls to write on a replica now; none if they should be at rest.
+    pub fn controls(&mut self, handle: Handle, local: f64) -> Option<ControlSample> {
+        let vehicle = &self.vehicles[handle.0];
+        let sample = vehicle.follower()?.controls(self.world_time(local))?;
+        let (sent, expected) = (sample.later.steps().len(), vehicle.inputs.controls.steps().len());
+        if sent != expected && sent != 0 {
+            self.report(handle, Problem::Controls { sent, expected });
+        }
+        (sent == expected).then_some(sample)
+    }
+
+    /// Diagnostics of one vehicle.
+    pub fn vehicle_stats(&self, handle: Handle, local: f64) -> VehicleStats {
+        let vehicle = &self.vehicles[handle.0];
+        let follower = vehicle.follower().map(|follower| follower.stats(self.world_time(local)));
+        VehicleStats {
+            follower: follower.unwrap_or_default(),
+            collision_likelihood: vehicle.collision_likelihood(),
+            ..vehicle.traffic
+        }
+    }
+
+    /// Carries out the host's teleport of entry `id`, whose epoch has just changed.
+    pub(super) fn place(&mut self, id: u16, time: f64, motion: Motion) {
+        let Some(handle) = self.handle_of(id) else { return };
+        let vehicle = &mut self.vehicles[handle.0];
+        match &mut vehicle.role {
+            Role::Local(publisher) => {
+                **publisher = Default::default();
+                vehicle.placement = Some(motion);
+            }
+            Role::Replica(follower) => {
+                follower.restart_at(Snapshot { time, motion, ..Snapshot::default() })
+            }
+        }
+    }
+
+    fn moved(&mut self, handle: Handle, motion: Motion, jumped: bool) {
+        let hull = self.vehicles[handle.0].inputs.hull;
+        self.movers[handle.0] = motion.is_sane().then_some(Mover { motion, hull });
+        if jumped {
+            self.events.push_back(Event::Teleported(handle));
+        }
+    }
+}

@@ -1,0 +1,58 @@
+//! Numbers, vectors and rotations in as few bits as their size needs.
+
+use std::f64::consts::FRAC_1_SQRT_2;
+use std::io;
+
+use bitstream_io::{BitRead, BitWrite};
+use glam::{DQuat, DVec3};
+
+const ROTATION_BITS: u32 = 14;
+const ROTATION_SCALE: f64 = ((1 << (ROTATION_BITS - 1)) - 1) as f64 / FRAC_1_SQRT_2;
+
+/// Five bits of width, then each value in that many bits of two's complement. Width 0 is all zeros.
+pub(super) fn write_group(bits: &mut impl BitWrite, values: &[i32]) -> io::Result<()> {
+    let width =
+        |value: &i32| if *value == 0 { 0 } else { 33 - value.unsigned_abs().leading_zeros() };
+    let width = values.iter().map(width).max().unwrap_or(0);
+    bits.write::<5, u32>(width)?;
+    values.iter().filter(|_| width > 0).try_for_each(|value| bits.write_var(width, *value))
+}
+
+pub(super) fn read_group<const N: usize>(bits: &mut impl BitRead) -> io::Result<[i32; N]> {
+    let width = bits.read::<5, u32>()?;
+    let mut values = [0; N];
+    for value in values.iter_mut().filter(|_| width > 0) {
+        *value = bits.read_var(width)?;
+    }
+    Ok(values)
+}
+
+pub(super) fn write_vector(bits: &mut impl BitWrite, vector: DVec3, unit: f64) -> io::Result<()> {
+    write_group(bits, &(vector / unit).round().as_ivec3().to_array())
+}
+
+pub(super) fn read_vector(bits: &mut impl BitRead, unit: f64) -> io::Result<DVec3> {
+    Ok(DVec3::from_array(read_group(bits)?.map(f64::from)) * unit)
+}
+
+/// The index of the largest component, then the other three with the sign that makes it positive.
+pub(super) fn write_rotation(bits: &mut impl BitWrite, rotation: DQuat) -> io::Result<()> {
+    let parts = rotation.normalize().to_array();
+    let largest = (0..4).max_by(|&a, &b| parts[a].abs().total_cmp(&parts[b].abs())).unwrap_or(3);
+    bits.write::<2, u8>(largest as u8)?;
+    let scale = ROTATION_SCALE.copysign(parts[largest]);
+    (0..4).filter(|index| *index != largest).try_for_each(|index| {
+        bits.write::<ROTATION_BITS, i32>((parts[index] * scale).round() as i32)
+    })
+}
+
+/// Not a unit quaternion if the three components are too large for one.
+pub(super) fn read_rotation(bits: &mut impl BitRead) -> io::Result<DQuat> {
+    let largest = usize::from(bits.read::<2, u8>()?);
+    let mut parts = [0.0; 4];
+    for index in (0..4).filter(|index| *index != largest) {
+        parts[index] = f64::from(bits.read::<ROTATION_BITS, i32>()?) / ROTATION_SCALE;
+    }
+    parts[largest] = (1.0 - DQuat::from_array(parts).length_squared()).max(0.0).sqrt();
+    Ok(DQuat::from_array(parts))
+}

@@ -1,0 +1,99 @@
+//! The reliable messages: the handshake and the ledger.
+
+use serde::{Deserialize, Serialize};
+
+use super::{DropReason, EPOCH_PERIOD, MAX_PACKET_BYTES, MAX_VEHICLES, VERSION};
+use crate::PeerId;
+use crate::motion::Motion;
+
+/// The longest name of a vehicle, in bytes of UTF-8.
+pub const MAX_KEY_BYTES: usize = 1000;
+/// The latest time on any clock, in seconds: thirty years.
+const MAX_TIME: f64 = 1e9;
+
+/// New kinds go at the end, since a kind's place in this list is its number on the wire.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Message {
+    /// A client is ready.
+    Hello {
+        /// Its local time.
+        sent: f64,
+    },
+    /// The host's answer, which the whole ledger follows.
+    Welcome {
+        /// The hello's time.
+        hello_sent: f64,
+        /// The host's time.
+        host_time: f64,
+    },
+    /// The sender's network node is going away.
+    Goodbye,
+    /// A ledger entry, new or changed.
+    Entry {
+        /// The vehicle's number in records.
+        id: u16,
+        /// Its name on every peer.
+        key: String,
+        /// The peer that simulates it.
+        authority: PeerId,
+        /// The epoch that its records must have.
+        epoch: u8,
+    },
+    /// The vehicle is gone.
+    Close {
+        /// Its number.
+        id: u16,
+    },
+    /// The host has teleported a vehicle that another peer simulates.
+    Place {
+        /// Its number.
+        id: u16,
+        /// Its new epoch.
+        epoch: u8,
+        /// When, on the shared clock.
+        time: f64,
+        /// Where to.
+        motion: Motion,
+    },
+}
+
+impl Message {
+    /// The version byte, then the message in postcard's format.
+    pub fn encode(&self) -> Vec<u8> {
+        postcard::to_extend(self, vec![VERSION])
+            .expect("writing plain data to a vector cannot fail")
+    }
+
+    /// Reads a message and checks the range of every value in it.
+    pub fn decode(bytes: &[u8]) -> Result<Self, DropReason> {
+        let body = match bytes {
+            _ if bytes.len() > MAX_PACKET_BYTES => return Err(DropReason::Oversized),
+            [VERSION, body @ ..] => body,
+            // In every version, a hello and a welcome are the first two kinds.
+            [_, 0 | 1, ..] => return Err(DropReason::WrongVersion),
+            _ => return Err(DropReason::Malformed),
+        };
+        match postcard::take_from_bytes::<Self>(body) {
+            Ok((message, [])) if message.is_sane() => Ok(message),
+            Ok((_, [])) => Err(DropReason::OutOfRange),
+            _ => Err(DropReason::Malformed),
+        }
+    }
+
+    fn is_sane(&self) -> bool {
+        let is_time = |time: &f64| time.abs() < MAX_TIME;
+        let is_vehicle =
+            |id: &u16, epoch: &u8| usize::from(*id) < MAX_VEHICLES && *epoch < EPOCH_PERIOD;
+        match self {
+            Self::Hello { sent } => is_time(sent),
+            Self::Welcome { hello_sent, host_time } => is_time(hello_sent) && is_time(host_time),
+            Self::Goodbye | Self::Close { .. } => true,
+            Self::Entry { id, key, authority, epoch } => {
+                is_vehicle(id, epoch) && key.len() <= MAX_KEY_BYTES && *authority > 0
+            }
+            Self::Place { id, epoch, time, motion } => {
+                is_vehicle(id, epoch) && is_time(time) && motion.is_sane()
+            }
+        }
+    }
+}

@@ -26,17 +26,12 @@ pub struct Case {
 impl Case {
     /// All the cases in a script.
     pub fn parse(file: &str, script: &str) -> Result<Vec<Self>> {
-        let lines = script
-            .lines()
-            .map(|line| line.split('#').next().unwrap_or_default());
+        let lines = script.lines().map(|line| line.split('#').next().unwrap_or_default());
         let code = format!("\n{}", lines.collect::<Vec<_>>().join("\n"));
         let engines = engines(&code)?;
         let fps = number(&code, "FPS")?.unwrap_or(DEFAULT_FPS);
         let seconds = number(&code, "DEADLINE")?.unwrap_or(DEFAULT_DEADLINE_SECONDS);
-        ensure!(
-            !code.contains("\nstatic func test_"),
-            "a test cannot be static; remove `static`"
-        );
+        ensure!(!code.contains("\nstatic func test_"), "a test cannot be static; remove `static`");
 
         let mut cases = Vec::new();
         for declaration in code.split("\nfunc test_").skip(1) {
@@ -67,23 +62,16 @@ fn engines(code: &str) -> Result<Vec<Engine>> {
     let Some(value) = constant(code, "ENGINES") else {
         return Ok(Engine::ALL.to_vec());
     };
-    let (list, _) = value
-        .strip_prefix('[')
-        .and_then(|rest| rest.split_once(']'))
-        .context(ADVICE)?;
-    let names = list
-        .split(',')
-        .map(|name| name.trim().trim_matches(['"', '\'']));
+    let (list, _) =
+        value.strip_prefix('[').and_then(|rest| rest.split_once(']')).context(ADVICE)?;
+    let names = list.split(',').map(|name| name.trim().trim_matches(['"', '\'']));
     let mut engines = Vec::new();
     for name in names.filter(|name| !name.is_empty()) {
         let engine = Engine::ALL.into_iter().find(|engine| engine.name() == name);
         engines.push(engine.with_context(|| format!("{ADVICE}, but has `{name}`"))?);
     }
     ensure!(!engines.is_empty(), ADVICE);
-    Ok(Engine::ALL
-        .into_iter()
-        .filter(|engine| engines.contains(engine))
-        .collect())
+    Ok(Engine::ALL.into_iter().filter(|engine| engines.contains(engine)).collect())
 }
 
 fn number(code: &str, name: &str) -> Result<Option<u32>> {
@@ -91,15 +79,8 @@ fn number(code: &str, name: &str) -> Result<Option<u32>> {
         return Ok(None);
     };
     let value = value.lines().next().unwrap_or_default().trim();
-    let number = value
-        .trim_end_matches(".0")
-        .parse()
-        .ok()
-        .filter(|&number| number > 0);
-    ensure!(
-        number.is_some(),
-        "{name} must be written as a whole number above 0, but is `{value}`"
-    );
+    let number = value.trim_end_matches(".0").parse().ok().filter(|&number| number > 0);
+    ensure!(number.is_some(), "{name} must be written as a whole number above 0, but is `{value}`");
     Ok(number)
 }
 
@@ -128,13 +109,8 @@ mod tests {
     fn constants_are_read_however_they_are_typed() {
         let script = "const FPS_LIMIT = 1\nconst FPS := 144 # fast\nconst DEADLINE: float = 120.0\n\
                       const ENGINES: Array[String] = [\n\t\"jolt\",\n]\nfunc test_a():\n";
-        let [case] = &Case::parse("file", script).unwrap()[..] else {
-            panic!("not one case")
-        };
-        assert_eq!(
-            (case.engine, case.fps, case.deadline.as_secs()),
-            (Engine::Jolt, 144, 120)
-        );
+        let [case] = &Case::parse("file", script).unwrap()[..] else { panic!("not one case") };
+        assert_eq!((case.engine, case.fps, case.deadline.as_secs()), (Engine::Jolt, 144, 120));
     }
 
     #[test]

@@ -9,14 +9,8 @@ static SUITE: LazyLock<Suite> = LazyLock::new(|| Suite::new("fixtures", "tests/h
 
 fn run_on(name: &str, engine: Engine) -> Verdict {
     let name = format!("{name}::{}", engine.name());
-    let mut cases = SUITE
-        .files()
-        .unwrap()
-        .into_iter()
-        .flat_map(|(_, cases)| cases.unwrap());
-    let case: Case = cases
-        .find(|case| case.name() == name)
-        .expect("no such fixture");
+    let mut cases = SUITE.files().unwrap().into_iter().flat_map(|(_, cases)| cases.unwrap());
+    let case: Case = cases.find(|case| case.name() == name).expect("no such fixture");
     SUITE.run(&case).unwrap()
 }
 
@@ -25,15 +19,8 @@ fn run_on(name: &str, engine: Engine) -> Verdict {
 fn assert_problems(name: &str, reasons: &[&str]) -> Verdict {
     let verdict = run_on(name, Engine::Jolt);
     let problems = &verdict.problems;
-    let agree = problems
-        .iter()
-        .zip(reasons)
-        .all(|(problem, reason)| problem.contains(reason));
-    assert!(
-        agree && problems.len() == reasons.len(),
-        "{problems:#?}\n{}",
-        verdict.log.text()
-    );
+    let agree = problems.iter().zip(reasons).all(|(problem, reason)| problem.contains(reason));
+    assert!(agree && problems.len() == reasons.len(), "{problems:#?}\n{}", verdict.log.text());
     verdict
 }
 
@@ -41,20 +28,13 @@ fn assert_problems(name: &str, reasons: &[&str]) -> Verdict {
 #[track_caller]
 fn assert_problem_among_others(name: &str, reason: &str) {
     let problems = run_on(name, Engine::Jolt).problems;
-    assert!(
-        problems.iter().any(|problem| problem.contains(reason)),
-        "{problems:#?}"
-    );
+    assert!(problems.iter().any(|problem| problem.contains(reason)), "{problems:#?}");
 }
 
 #[test]
 fn passing_checks_pass_and_print_what_they_measured() {
     let verdict = assert_problems("passing::checks", &[]);
-    assert!(
-        verdict.log.text().contains("gap: 0.25"),
-        "{}",
-        verdict.log.text()
-    );
+    assert!(verdict.log.text().contains("gap: 0.25"), "{}", verdict.log.text());
 }
 
 #[test]
@@ -64,16 +44,9 @@ fn time_is_simulated_at_the_frame_rate_of_the_file() {
 
 #[test]
 fn each_engine_really_runs_with_the_extension_loaded() {
-    for (engine, class) in [
-        (Engine::Jolt, "JoltPhysics"),
-        (Engine::GodotPhysics, "GodotPhysics"),
-    ] {
+    for (engine, class) in [(Engine::Jolt, "JoltPhysics"), (Engine::GodotPhysics, "GodotPhysics")] {
         let Verdict { problems, log } = run_on("passing::engine", engine);
-        assert!(
-            problems.is_empty() && log.text().contains(class),
-            "{problems:?}\n{}",
-            log.text()
-        );
+        assert!(problems.is_empty() && log.text().contains(class), "{problems:?}\n{}", log.text());
     }
 }
 
@@ -84,15 +57,8 @@ fn expected_messages_pass() {
 
 #[test]
 fn every_failed_check_is_reported() {
-    let reasons = [
-        "untrue",
-        "large: 2",
-        "small: 1",
-        "below: nan",
-        "above: nan",
-        "count: 1",
-        "kind: 1",
-    ];
+    let reasons =
+        ["untrue", "large: 2", "small: 1", "below: nan", "above: nan", "count: 1", "kind: 1"];
     assert_problems("failing::checks", &reasons);
 }
 

@@ -38,10 +38,7 @@ impl Suite {
         let mut files = Vec::new();
         for (name, path) in xtask::list_files(&self.folder)? {
             if let Some(file) = name.strip_suffix(".gd") {
-                files.push((
-                    file.to_owned(),
-                    Case::parse(file, &fs::read_to_string(path)?),
-                ));
+                files.push((file.to_owned(), Case::parse(file, &fs::read_to_string(path)?)));
             }
         }
         Ok(files)
@@ -62,9 +59,7 @@ impl Suite {
     }
 
     fn tools(&self) -> Result<&(Godot, Addon)> {
-        once(&self.tools, || {
-            Ok((Godot::find()?, Addon::build(Profile::Dev)?))
-        })
+        once(&self.tools, || Ok((Godot::find()?, Addon::build(Profile::Dev)?)))
     }
 
     fn project(&self, engine: Engine) -> Result<&Path> {
@@ -80,7 +75,5 @@ impl Suite {
 }
 
 fn once<T>(cell: &Once<T>, set_up: impl FnOnce() -> Result<T>) -> Result<&T> {
-    cell.get_or_init(set_up)
-        .as_ref()
-        .map_err(|error| anyhow!("{error:#}"))
+    cell.get_or_init(set_up).as_ref().map_err(|error| anyhow!("{error:#}"))
 }

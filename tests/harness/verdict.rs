@@ -19,16 +19,9 @@ pub struct Verdict {
 
 impl Verdict {
     pub(crate) fn new(outcome: Outcome) -> Self {
-        let marks = |mark| {
-            outcome
-                .log
-                .text()
-                .lines()
-                .filter_map(move |line| line.strip_prefix(mark))
-        };
-        let mut problems: Vec<_> = marks(FAILED)
-            .map(|text| format!("failed: {text}"))
-            .collect();
+        let marks =
+            |mark| outcome.log.text().lines().filter_map(move |line| line.strip_prefix(mark));
+        let mut problems: Vec<_> = marks(FAILED).map(|text| format!("failed: {text}")).collect();
 
         let mut expected = BTreeMap::<String, usize>::new();
         for quoted in marks(EXPECTS) {
@@ -37,14 +30,10 @@ impl Verdict {
         }
         let messages = outcome.log.messages();
         for (text, &wanted) in &expected {
-            let found = messages
-                .iter()
-                .filter(|message| matches(message, text))
-                .count();
+            let found = messages.iter().filter(|message| matches(message, text)).count();
             if found != wanted {
-                problems.push(format!(
-                    "expected {wanted} message with {text:?}, but found {found}"
-                ));
+                problems
+                    .push(format!("expected {wanted} message with {text:?}, but found {found}"));
             }
         }
         problems
@@ -55,10 +44,7 @@ impl Verdict {
             Some("0") => problems.push("the test made no check".to_owned()),
             Some(_) => {}
         }
-        Self {
-            problems,
-            log: outcome.log,
-        }
+        Self { problems, log: outcome.log }
     }
 }
 

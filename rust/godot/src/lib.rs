@@ -1,4 +1,17 @@
-//! The Vehicle Replica GDExtension.
+//! The Vehicle Replica GDExtension: it reads the engine, asks the core and writes back.
+//!
+//! Game code runs inside many engine calls (setters, signals), and may call back into these
+//! classes. So no such call is made while the core or one of these objects is borrowed.
+
+mod body;
+mod controls;
+mod convert;
+mod hub;
+mod link;
+mod network;
+mod profile;
+mod replica;
+mod synced_property;
 
 use godot::prelude::*;
 
@@ -6,3 +19,13 @@ struct VehicleReplicaExtension;
 
 #[gdextension]
 unsafe impl ExtensionLibrary for VehicleReplicaExtension {}
+
+/// Logs an error that names `node`. `problem` gives the cause and the fix.
+fn complain(node: &Gd<Node>, problem: impl std::fmt::Display) {
+    let name = if node.is_inside_tree() {
+        node.get_path().to_string()
+    } else {
+        node.get_name().to_string()
+    };
+    godot_error!("{} \"{name}\": {problem}.", node.get_class());
+}

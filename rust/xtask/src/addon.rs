@@ -36,12 +36,7 @@ impl Addon {
     /// Builds the extension, if it is out of date.
     pub fn build(profile: Profile) -> Result<Self> {
         let mut cargo = workspace::cargo();
-        cargo.args([
-            "build",
-            "-p",
-            "vehicle-replica",
-            "--message-format=json-render-diagnostics",
-        ]);
+        cargo.args(["build", "-p", "vehicle-replica", "--message-format=json-render-diagnostics"]);
         if profile == Profile::Release {
             cargo.arg("--release");
         }
@@ -57,10 +52,7 @@ impl Addon {
     pub fn files(&self) -> Result<BTreeMap<String, PathBuf>> {
         let mut files = files::list(&self.source)?;
         files.retain(|name, _| !is_library(name));
-        let name = format!(
-            "bin/{}/{DLL_PREFIX}vehicle_replica{DLL_SUFFIX}",
-            platform(OS, ARCH)?
-        );
+        let name = format!("bin/{}/{DLL_PREFIX}vehicle_replica{DLL_SUFFIX}", platform(OS, ARCH)?);
         files.insert(name, self.library.clone());
         Ok(files)
     }
@@ -77,14 +69,8 @@ pub fn is_library(name: &str) -> bool {
 pub fn register(project: &Path) -> Result<()> {
     let settings = files::read_text(&project.join("project.godot"))?;
     let visible = settings.contains("config/use_hidden_project_data_directory=false");
-    let path = project
-        .join(if visible { "godot" } else { ".godot" })
-        .join("extension_list.cfg");
-    let list = if path.exists() {
-        files::read_text(&path)?
-    } else {
-        String::new()
-    };
+    let path = project.join(if visible { "godot" } else { ".godot" }).join("extension_list.cfg");
+    let list = if path.exists() { files::read_text(&path)? } else { String::new() };
     if list.lines().any(|line| line.trim() == EXTENSION) {
         return Ok(());
     }
@@ -97,13 +83,8 @@ fn library_in(message: &str) -> Option<PathBuf> {
     if message["target"]["name"] != "vehicle_replica" {
         return None;
     }
-    let mut names = message["filenames"]
-        .as_array()?
-        .iter()
-        .filter_map(Value::as_str);
-    names
-        .find(|name| name.ends_with(DLL_SUFFIX))
-        .map(PathBuf::from)
+    let mut names = message["filenames"].as_array()?.iter().filter_map(Value::as_str);
+    names.find(|name| name.ends_with(DLL_SUFFIX)).map(PathBuf::from)
 }
 
 fn platform(os: &str, arch: &str) -> Result<String> {
@@ -123,9 +104,7 @@ mod tests {
 
     #[test]
     fn the_gdextension_file_names_the_library_of_every_platform() {
-        let path = workspace::root()
-            .join(FOLDER)
-            .join("vehicle_replica.gdextension");
+        let path = workspace::root().join(FOLDER).join("vehicle_replica.gdextension");
         let text = files::read_text(&path).unwrap();
         for (os, file) in [
             ("linux", "libvehicle_replica.so"),
@@ -142,9 +121,6 @@ mod tests {
     #[test]
     fn the_addon_carries_the_project_licence() {
         let read = |dir: PathBuf| files::read_text(&dir.join("LICENSE")).unwrap();
-        assert_eq!(
-            read(workspace::root().join(FOLDER)),
-            read(workspace::root())
-        );
+        assert_eq!(read(workspace::root().join(FOLDER)), read(workspace::root()));
     }
 }

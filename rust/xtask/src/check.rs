@@ -20,19 +20,11 @@ pub fn run() -> Result<()> {
         }
     };
     step("rustfmt", &|| cargo("fmt --all --check"));
-    step("gdformat", &|| {
-        gdscript("gdformat", &["--check", "--line-length=100"])
-    });
+    step("gdformat", &|| gdscript("gdformat", &["--check", "--line-length=100"]));
     step("gdlint", &|| gdscript("gdlint", &[]));
     step("static types", &static_types);
-    step("clippy", &|| {
-        cargo("clippy --workspace --all-targets -- --deny warnings")
-    });
-    ensure!(
-        failed.is_empty(),
-        "these checks failed: {}",
-        failed.join(", ")
-    );
+    step("clippy", &|| cargo("clippy --workspace --all-targets -- --deny warnings"));
+    ensure!(failed.is_empty(), "these checks failed: {}", failed.join(", "));
     Ok(())
 }
 
@@ -42,12 +34,7 @@ fn cargo(arguments: &str) -> Result<()> {
 
 fn gdscript(tool: &str, arguments: &[&str]) -> Result<()> {
     let mut command = gdtoolkit::command(tool)?;
-    process::run(
-        command
-            .current_dir(workspace::root())
-            .args(arguments)
-            .args(scripts()?),
-    )
+    process::run(command.current_dir(workspace::root()).args(arguments).args(scripts()?))
 }
 
 /// Every script's path from the root, apart from the demo's copy of the addon.

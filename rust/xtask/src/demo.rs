@@ -24,11 +24,8 @@ pub fn run(headless: bool, godot_arguments: &[OsString]) -> Result<()> {
     if headless {
         report(&godot, &project, godot_arguments)
     } else if has_display() {
-        let status = godot
-            .command(&project)
-            .args(godot_arguments)
-            .status()
-            .context("cannot start Godot")?;
+        let status =
+            godot.command(&project).args(godot_arguments).status().context("cannot start Godot")?;
         ensure!(
             status.success(),
             "Godot ended with {status}. If no window opened, try \
@@ -46,11 +43,7 @@ fn report(godot: &Godot, project: &Path, godot_arguments: &[OsString]) -> Result
     command.args(godot_arguments);
     let outcome = Run::new(command, REPORT_DEADLINE).echo().finish()?;
     let problems = outcome.problems(|message| message.severity == Severity::Warning);
-    ensure!(
-        problems.is_empty(),
-        "the crash report failed:\n{}",
-        problems.join("\n")
-    );
+    ensure!(problems.is_empty(), "the crash report failed:\n{}", problems.join("\n"));
     Ok(())
 }
 

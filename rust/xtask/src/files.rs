@@ -19,10 +19,7 @@ pub fn list(dir: &Path) -> Result<BTreeMap<String, PathBuf>> {
     }
     for entry in fs::read_dir(dir).with_context(|| format!("cannot list {}", dir.display()))? {
         let entry = entry?;
-        let (name, path) = (
-            entry.file_name().to_string_lossy().into_owned(),
-            entry.path(),
-        );
+        let (name, path) = (entry.file_name().to_string_lossy().into_owned(), entry.path());
         if name.starts_with('.') && name != ".gdignore" {
             continue;
         }
@@ -40,20 +37,12 @@ pub fn list(dir: &Path) -> Result<BTreeMap<String, PathBuf>> {
 pub fn lock(path: &Path) -> Result<File> {
     let acquire = || -> io::Result<File> {
         create_parent(path)?;
-        let file = File::options()
-            .create(true)
-            .write(true)
-            .truncate(false)
-            .open(path)?;
+        let file = File::options().create(true).write(true).truncate(false).open(path)?;
         file.lock()?;
         Ok(file)
     };
-    acquire().with_context(|| {
-        format!(
-            "cannot lock {}; its folder must be writable",
-            path.display()
-        )
-    })
+    acquire()
+        .with_context(|| format!("cannot lock {}; its folder must be writable", path.display()))
 }
 
 pub fn read(path: &Path) -> Result<Vec<u8>> {
@@ -96,10 +85,7 @@ pub fn reset_dir(dir: &Path) -> Result<()> {
 
 /// The SHA-512 of `bytes` in lower-case hexadecimal.
 pub fn sha512(bytes: &[u8]) -> String {
-    Sha512::digest(bytes)
-        .iter()
-        .map(|byte| format!("{byte:02x}"))
-        .collect()
+    Sha512::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 /// Lets everyone run `path`, on systems that have such a permission.
@@ -124,10 +110,7 @@ fn rename_over(from: &Path, to: &Path) -> io::Result<()> {
 }
 
 fn hidden_sibling(path: &Path, suffix: &str) -> PathBuf {
-    path.with_file_name(format!(
-        ".{}.{suffix}",
-        path.file_name().unwrap_or_default().display()
-    ))
+    path.with_file_name(format!(".{}.{suffix}", path.file_name().unwrap_or_default().display()))
 }
 
 fn create_parent(path: &Path) -> io::Result<()> {

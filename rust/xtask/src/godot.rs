@@ -39,25 +39,16 @@ impl Godot {
         command.args(["--headless", "--version"]);
         let outcome = Run::new(command, VERSION_DEADLINE).finish()?;
         let text = outcome.log.text();
-        let found = text
-            .lines()
-            .find_map(|line| Some((line.trim(), parse_version(line)?)));
+        let found = text.lines().find_map(|line| Some((line.trim(), parse_version(line)?)));
         let Some((version, number)) = found else {
-            bail!(
-                "{} printed no Godot version\n{}",
-                path.display(),
-                outcome.log.excerpt()
-            );
+            bail!("{} printed no Godot version\n{}", path.display(), outcome.log.excerpt());
         };
         ensure!(
             number >= MINIMUM_VERSION,
             "{} is Godot {version}, which is too old",
             path.display()
         );
-        Ok(Self {
-            path: path.to_owned(),
-            version: version.to_owned(),
-        })
+        Ok(Self { path: path.to_owned(), version: version.to_owned() })
     }
 
     /// The executable.
@@ -73,23 +64,14 @@ impl Godot {
     /// A command that opens `project`.
     pub fn command(&self, project: &Path) -> Command {
         let mut command = Command::new(&self.path);
-        command
-            .env("GODOT_SILENCE_ROOT_WARNING", "1")
-            .arg("--path")
-            .arg(project);
+        command.env("GODOT_SILENCE_ROOT_WARNING", "1").arg("--path").arg(project);
         command
     }
 
     /// A command that runs a `SceneTree` script with no window, in simulated time.
     pub fn headless(&self, project: &Path, script: &str, fps: u32) -> Command {
         let mut command = self.command(project);
-        command.args([
-            "--headless",
-            "--fixed-fps",
-            &fps.to_string(),
-            "--script",
-            script,
-        ]);
+        command.args(["--headless", "--fixed-fps", &fps.to_string(), "--script", script]);
         command
     }
 
@@ -100,9 +82,7 @@ impl Godot {
     pub fn import(&self, project: &Path) -> Result<()> {
         let mut command = self.command(project);
         command.args(["--headless", "--import"]);
-        let outcome = Run::new(command, IMPORT_DEADLINE)
-            .past_script_errors()
-            .finish()?;
+        let outcome = Run::new(command, IMPORT_DEADLINE).past_script_errors().finish()?;
         outcome
             .require(|message| message.severity != Severity::Panic)
             .with_context(|| format!("Godot could not import {}", project.display()))

@@ -29,10 +29,7 @@ pub enum Edits {
 pub fn run(path: &Path, profile: Profile) -> Result<()> {
     let project = find_project(path)?;
     let kept = copy(&Addon::build(profile)?, &project, Edits::Keep)?;
-    println!(
-        "Installed Vehicle Replica in {}",
-        project.join(addon::FOLDER).display()
-    );
+    println!("Installed Vehicle Replica in {}", project.join(addon::FOLDER).display());
     for name in &kept {
         println!("Kept your {name}. For this version's, delete it and install again.");
     }
@@ -51,11 +48,7 @@ pub fn find_project(path: &Path) -> Result<PathBuf> {
         settings.is_file(),
         "{} is not a Godot project: {}. Give the folder that holds project.godot",
         project.display(),
-        if project.exists() {
-            "it has no project.godot"
-        } else {
-            "it does not exist"
-        }
+        if project.exists() { "it has no project.godot" } else { "it does not exist" }
     );
     let is_old = |line: &str| matches!(line.trim(), "config_version=3" | "config_version=4");
     ensure!(
@@ -99,10 +92,7 @@ pub fn copy(addon: &Addon, project: &Path, edits: Edits) -> Result<Vec<String>> 
             remove(&path, &folder)?;
         }
     }
-    files::write(
-        &folder.join(MANIFEST),
-        serde_json::to_string_pretty(&manifest)? + "\n",
-    )?;
+    files::write(&folder.join(MANIFEST), serde_json::to_string_pretty(&manifest)? + "\n")?;
     addon::register(project)?;
     Ok(kept)
 }
@@ -112,9 +102,7 @@ fn read_manifest(path: &Path) -> Result<Manifest> {
         return Ok(Manifest::new());
     }
     let stays_inside = |name: &String| {
-        Path::new(name)
-            .components()
-            .all(|part| matches!(part, Component::Normal(_)))
+        Path::new(name).components().all(|part| matches!(part, Component::Normal(_)))
     };
     let manifest = serde_json::from_slice::<Manifest>(&files::read(path)?).ok();
     manifest
@@ -123,9 +111,7 @@ fn read_manifest(path: &Path) -> Result<Manifest> {
 }
 
 fn checksum(path: &Path) -> Result<Option<String>> {
-    path.exists()
-        .then(|| Ok(files::sha512(&files::read(path)?)))
-        .transpose()
+    path.exists().then(|| Ok(files::sha512(&files::read(path)?))).transpose()
 }
 
 /// Removes a file, and the folders between it and `top` that this leaves empty.

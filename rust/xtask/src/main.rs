@@ -34,18 +34,10 @@ enum Task {
 
 fn main() -> ExitCode {
     let result = match Task::parse() {
-        Task::Demo {
-            headless,
-            godot_arguments,
-        } => demo::run(headless, &godot_arguments),
-        Task::Install { project, debug } => install::run(
-            &project,
-            if debug {
-                Profile::Dev
-            } else {
-                Profile::Release
-            },
-        ),
+        Task::Demo { headless, godot_arguments } => demo::run(headless, &godot_arguments),
+        Task::Install { project, debug } => {
+            install::run(&project, if debug { Profile::Dev } else { Profile::Release })
+        }
         Task::Check => check::run(),
     };
     let Err(error) = result else {

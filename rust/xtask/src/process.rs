@@ -23,10 +23,6 @@ pub fn capture(command: &mut Command) -> Result<String> {
         .stderr(Stdio::inherit())
         .output()
         .with_context(|| format!("cannot start `{name}`; install it and put it on PATH"))?;
-    ensure!(
-        output.status.success(),
-        "`{name}` failed ({})",
-        output.status
-    );
+    ensure!(output.status.success(), "`{name}` failed ({})", output.status);
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }

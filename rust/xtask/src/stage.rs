@@ -53,9 +53,7 @@ impl Stage {
     /// A copy of `project` that runs on `engine`. Different recipes need different names.
     pub fn new(name: &str, project: impl Into<PathBuf>, engine: Engine) -> Self {
         Self {
-            dir: workspace::target_dir()
-                .join("godot")
-                .join(format!("{name}-{}", engine.name())),
+            dir: workspace::target_dir().join("godot").join(format!("{name}-{}", engine.name())),
             project: project.into(),
             folders: Vec::new(),
             settings: Vec::new(),
@@ -109,11 +107,8 @@ impl Stage {
         let mut sources = files::list(&self.project)?;
         sources.retain(|name, _| !Path::new(name).starts_with(addon::FOLDER));
         let mut add = |folder: &str, files: BTreeMap<String, PathBuf>| {
-            sources.extend(
-                files
-                    .into_iter()
-                    .map(|(name, path)| (format!("{folder}/{name}"), path)),
-            );
+            sources
+                .extend(files.into_iter().map(|(name, path)| (format!("{folder}/{name}"), path)));
         };
         for (from, to) in &self.folders {
             add(to, files::list(from)?);

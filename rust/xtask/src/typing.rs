@@ -25,24 +25,10 @@ pub fn check(name: &str, project: &Path, godot: &Godot, addon: &Addon) -> Result
     files::write(&staged.join(LOADER), include_str!("load_scripts.gd"))?;
 
     let mut command = godot.headless(&staged, &format!("res://{LOADER}"), 60);
-    command.arg("--").args(
-        files::list(&staged)?
-            .into_keys()
-            .filter(|name| name.ends_with(".gd")),
-    );
+    command.arg("--").args(files::list(&staged)?.into_keys().filter(|name| name.ends_with(".gd")));
     let outcome = Run::new(command, DEADLINE).past_script_errors().finish()?;
     let clean = outcome.problems(|_| false).is_empty() && outcome.log.text().contains(FINISHED);
-    let details = || {
-        format!(
-            "{}\n{}",
-            outcome.log.text(),
-            outcome.problems(|_| true).join("\n")
-        )
-    };
-    ensure!(
-        clean,
-        "every script must compile, with a type on each declaration:\n{}",
-        details()
-    );
+    let details = || format!("{}\n{}", outcome.log.text(), outcome.problems(|_| true).join("\n"));
+    ensure!(clean, "every script must compile, with a type on each declaration:\n{}", details());
     Ok(())
 }

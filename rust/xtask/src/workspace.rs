@@ -30,10 +30,7 @@ pub fn target_dir() -> PathBuf {
     // Tests do not start in the directory that a relative setting refers to, and `--target-dir`
     // leaves no trace in the environment. The running program is inside the answer either way.
     let program = env::current_exe().unwrap_or_default();
-    match program
-        .ancestors()
-        .find(|dir| dir.join(".rustc_info.json").is_file())
-    {
+    match program.ancestors().find(|dir| dir.join(".rustc_info.json").is_file()) {
         Some(dir) => dir.to_owned(),
         None => root().join(variable.unwrap_or_else(|| "target".into())),
     }
@@ -54,14 +51,9 @@ pub fn cargo() -> Command {
         "OUT_DIR",
     ];
     let mut command = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
-    command
-        .current_dir(root())
-        .env("CARGO_TARGET_DIR", target_dir());
+    command.current_dir(root()).env("CARGO_TARGET_DIR", target_dir());
     for (name, _) in env::vars_os() {
-        if PER_PACKAGE
-            .iter()
-            .any(|prefix| name.to_string_lossy().starts_with(prefix))
-        {
+        if PER_PACKAGE.iter().any(|prefix| name.to_string_lossy().starts_with(prefix)) {
             command.env_remove(name);
         }
     }

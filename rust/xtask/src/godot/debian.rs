@@ -29,9 +29,7 @@ const PACKAGES: [&str; 7] = [
 
 pub fn is_this_system() -> bool {
     let release = fs::read_to_string("/etc/os-release").unwrap_or_default();
-    release
-        .lines()
-        .any(|line| line.replace('"', "") == "ID=debian")
+    release.lines().any(|line| line.replace('"', "") == "ID=debian")
 }
 
 /// Fills the empty folder `dir`. Its path is patched into the programs, so it cannot be moved.
@@ -41,21 +39,13 @@ pub fn fetch(suite: &str, dir: &Path) -> Result<()> {
         "{} has a quote, colon or dollar sign in it; set XDG_CACHE_HOME to a plainer path",
         dir.display()
     );
-    process::announce(&format!(
-        "Fetching Godot from Debian {suite} into {}",
-        dir.display()
-    ));
+    process::announce(&format!("Fetching Godot from Debian {suite} into {}", dir.display()));
     let (apt, root) = (dir.join("apt"), dir.join("root"));
     let packages = download(suite, &apt)
         .with_context(|| format!("cannot download Godot from Debian {suite}"))?;
     process::announce(&format!("Unpacking {} packages", packages.len()));
     for package in packages {
-        process::run(
-            Command::new("dpkg-deb")
-                .arg("--extract")
-                .arg(package)
-                .arg(&root),
-        )?;
+        process::run(Command::new("dpkg-deb").arg("--extract").arg(package).arg(&root))?;
     }
     fs::remove_dir_all(apt)?;
 
@@ -103,24 +93,11 @@ Debug::NoLocking "true";
     files::write(&dir.join("apt.conf"), settings)?;
 
     let apt = |arguments: &[&str]| {
-        process::run(
-            Command::new("apt-get")
-                .arg("-c")
-                .arg(dir.join("apt.conf"))
-                .args(arguments),
-        )
+        process::run(Command::new("apt-get").arg("-c").arg(dir.join("apt.conf")).args(arguments))
     };
     apt(&["update", "--error-on=any"])?;
-    apt(&[
-        &[
-            "install",
-            "--yes",
-            "--download-only",
-            "--no-install-recommends",
-        ],
-        &PACKAGES[..],
-    ]
-    .concat())?;
+    apt(&[&["install", "--yes", "--download-only", "--no-install-recommends"], &PACKAGES[..]]
+        .concat())?;
     let mut archives = files::list(&dir.join("archives"))?;
     archives.retain(|name, _| name.ends_with(".deb"));
     Ok(archives.into_values().collect())
@@ -146,34 +123,22 @@ fn choose_mirror(sources: &str) -> Option<&str> {
         let usable = !line.contains("security") && !address.starts_with("cdrom:");
         (usable && signs.contains(&true)).then_some((signs, address))
     });
-    candidates
-        .rev()
-        .max_by_key(|candidate| candidate.0)
-        .map(|candidate| candidate.1)
+    candidates.rev().max_by_key(|candidate| candidate.0).map(|candidate| candidate.1)
 }
 
 /// Points the editor and the export templates at the private libraries. A launcher that went
 /// through the loader would not do, because the editor starts its own executable again.
 fn relocate(root: &Path, libraries: &Path) -> Result<()> {
-    let loader = starting_with(libraries, "ld-linux")?
-        .pop()
-        .context("the packages have no loader")?;
+    let loader =
+        starting_with(libraries, "ld-linux")?.pop().context("the packages have no loader")?;
     let patchelf = || {
         let mut command = Command::new(&loader);
-        command
-            .arg("--library-path")
-            .arg(libraries)
-            .arg(root.join("usr/bin/patchelf"));
+        command.arg("--library-path").arg(libraries).arg(root.join("usr/bin/patchelf"));
         command
     };
     let search_path = format!("{0}:{0}/pulseaudio", libraries.display());
     for program in starting_with(&root.join("usr/bin"), "godot")? {
-        let arguments = [
-            "--force-rpath",
-            "--set-rpath",
-            &search_path,
-            "--set-interpreter",
-        ];
+        let arguments = ["--force-rpath", "--set-rpath", &search_path, "--set-interpreter"];
         process::run(patchelf().args(arguments).arg(&loader).arg(program))?;
     }
     // A library with a search path of its own would not inherit the program's.
@@ -228,15 +193,9 @@ mod tests {
             let mut apt_get = Command::new("apt-get");
             apt_get.args(["-o", "Dir::Etc::SourceList=/dev/null", "-o"]);
             apt_get.arg(format!("Dir::Etc::SourceParts={}", dir.path().display()));
-            apt_get
-                .arg("-o")
-                .arg(format!("Dir::Cache={}", dir.path().display()));
+            apt_get.arg("-o").arg(format!("Dir::Cache={}", dir.path().display()));
             let sources = configured_sources(apt_get).unwrap();
-            assert_eq!(
-                choose_mirror(&sources),
-                Some("http://mirror.example/debian/"),
-                "{name}"
-            );
+            assert_eq!(choose_mirror(&sources), Some("http://mirror.example/debian/"), "{name}");
         }
     }
 }

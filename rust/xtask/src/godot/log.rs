@@ -56,9 +56,7 @@ impl Log {
             };
             // A message runs up to its location. With no location, it is taken to be one line.
             let rest = &lines[index + 1..];
-            let end = rest
-                .iter()
-                .position(|line| is_location(line) || severity_of(line).is_some());
+            let end = rest.iter().position(|line| is_location(line) || severity_of(line).is_some());
             let more = end.filter(|&end| is_location(rest[end])).unwrap_or(0);
             let text = lines[index..=index + more].join("\n");
             if severity != Severity::Warning || !text.contains(HARMLESS) {
@@ -75,14 +73,8 @@ impl Log {
         if lines.len() <= 2 * KEPT {
             return lines.join("\n");
         }
-        let (head, tail) = (
-            lines[..KEPT].join("\n"),
-            lines[lines.len() - KEPT..].join("\n"),
-        );
-        format!(
-            "{head}\n[{} lines left out]\n{tail}",
-            lines.len() - 2 * KEPT
-        )
+        let (head, tail) = (lines[..KEPT].join("\n"), lines[lines.len() - KEPT..].join("\n"));
+        format!("{head}\n[{} lines left out]\n{tail}", lines.len() - 2 * KEPT)
     }
 
     /// Adds a line, and returns its severity if it starts a message.
@@ -102,17 +94,11 @@ impl fmt::Display for Message {
 
 fn severity_of(line: &str) -> Option<Severity> {
     let line = line.strip_prefix("USER ").unwrap_or(line);
-    let severity = PREFIXES
-        .iter()
-        .find(|(prefix, _)| line.starts_with(prefix))
-        .map(|entry| entry.1);
+    let severity =
+        PREFIXES.iter().find(|(prefix, _)| line.starts_with(prefix)).map(|entry| entry.1);
     let from_gdext = (severity.is_some() || line.starts_with("[panic")) && line.contains("[panic");
     let from_std = line.starts_with("thread '") && line.contains(" panicked at ");
-    if from_gdext || from_std {
-        Some(Severity::Panic)
-    } else {
-        severity
-    }
+    if from_gdext || from_std { Some(Severity::Panic) } else { severity }
 }
 
 fn is_location(line: &str) -> bool {
@@ -122,10 +108,7 @@ fn is_location(line: &str) -> bool {
 fn without_colours(line: &str) -> String {
     let mut parts = line.split("\x1b[");
     let first = parts.next().unwrap_or_default();
-    let rest = parts.map(|part| {
-        part.split_once(char::is_alphabetic)
-            .map_or("", |split| split.1)
-    });
+    let rest = parts.map(|part| part.split_once(char::is_alphabetic).map_or("", |split| split.1));
     [first].into_iter().chain(rest).collect()
 }
 
@@ -149,16 +132,9 @@ mod tests {
             ("\x1b[1;31mERROR:\x1b[0;91m bad", Severity::Error),
             ("SCRIPT ERROR: Parse Error: bad", Severity::ScriptError),
             ("ERROR: [panic src/lib.rs:4]  bad", Severity::Panic),
-            (
-                "thread '<unnamed>' (7) panicked at src/lib.rs:4:1:",
-                Severity::Panic,
-            ),
+            ("thread '<unnamed>' (7) panicked at src/lib.rs:4:1:", Severity::Panic),
         ] {
-            let found: Vec<_> = log(line)
-                .messages()
-                .iter()
-                .map(|found| found.severity)
-                .collect();
+            let found: Vec<_> = log(line).messages().iter().map(|found| found.severity).collect();
             assert_eq!(found, [severity], "{line}");
         }
     }

@@ -38,16 +38,10 @@ impl Asset {
             ("linux", "aarch64") => ("linux.arm64.zip", named("linux.arm64")),
             ("windows", "x86_64") => ("win64.exe.zip", named("win64_console.exe")),
             ("windows", "aarch64") => ("windows_arm64.exe.zip", named("windows_arm64_console.exe")),
-            ("macos", _) => (
-                "macos.universal.zip",
-                "Godot.app/Contents/MacOS/Godot".to_owned(),
-            ),
+            ("macos", _) => ("macos.universal.zip", "Godot.app/Contents/MacOS/Godot".to_owned()),
             _ => bail!("there is no official Godot for {os} on {arch}"),
         };
-        Ok(Self {
-            archive: named(archive),
-            program,
-        })
+        Ok(Self { archive: named(archive), program })
     }
 }
 
@@ -72,31 +66,15 @@ pub fn fetch(url: &str, dir: &Path) -> Result<()> {
     ZipArchive::new(Cursor::new(bytes))
         .and_then(|mut zip| zip.extract(dir))
         .with_context(|| format!("cannot unpack {archive}"))?;
-    ensure!(
-        dir.join(&program).is_file(),
-        "{archive} does not contain {program}"
-    );
+    ensure!(dir.join(&program).is_file(), "{archive} does not contain {program}");
     files::make_executable(&dir.join(program))
 }
 
 fn download(folder: &str, name: &str, dir: &Path) -> Result<Vec<u8>> {
     let (url, path) = (format!("{folder}/{name}"), dir.join(name));
     let mut curl = Command::new("curl");
-    curl.args([
-        "--fail",
-        "--location",
-        "--proto-redir",
-        "=https",
-        "--progress-bar",
-    ]);
-    curl.args([
-        "--connect-timeout",
-        "30",
-        "--speed-limit",
-        "1000",
-        "--speed-time",
-        "60",
-    ]);
+    curl.args(["--fail", "--location", "--proto-redir", "=https", "--progress-bar"]);
+    curl.args(["--connect-timeout", "30", "--speed-limit", "1000", "--speed-time", "60"]);
     if url.starts_with("http://127.0.0.1:") {
         curl.args(["--noproxy", "*"]); // A proxy's loopback is not ours.
     }
@@ -124,11 +102,7 @@ mod tests {
             ("linux", "x86_64", "Godot_v4.6.3-stable_linux.x86_64.zip"),
             ("linux", "aarch64", "Godot_v4.6.3-stable_linux.arm64.zip"),
             ("windows", "x86_64", "Godot_v4.6.3-stable_win64.exe.zip"),
-            (
-                "macos",
-                "aarch64",
-                "Godot_v4.6.3-stable_macos.universal.zip",
-            ),
+            ("macos", "aarch64", "Godot_v4.6.3-stable_macos.universal.zip"),
         ] {
             assert_eq!(Asset::new(os, arch).unwrap().archive, name);
         }

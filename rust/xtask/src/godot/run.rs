@@ -51,12 +51,7 @@ impl Run {
     /// A run that is killed at `deadline`, or at the first script error or panic: the script that
     /// was going to quit will then never get that far.
     pub fn new(command: Command, deadline: Duration) -> Self {
-        Self {
-            command,
-            deadline,
-            echo: false,
-            stop_at: Severity::ScriptError,
-        }
+        Self { command, deadline, echo: false, stop_at: Severity::ScriptError }
     }
 
     /// Also prints each line as it arrives.
@@ -113,10 +108,7 @@ impl Run {
             child.kill()?;
             child.wait()?;
         }
-        Ok(Outcome {
-            ending: exit.map_or(if_killed, Ending::Exited),
-            log,
-        })
+        Ok(Outcome { ending: exit.map_or(if_killed, Ending::Exited), log })
     }
 }
 
@@ -126,16 +118,9 @@ impl Outcome {
         const SHOWN: usize = 20;
         let mut messages = self.log.messages();
         messages.retain(|message| !allowed(message));
-        let mut problems: Vec<_> = messages
-            .iter()
-            .take(SHOWN)
-            .map(Message::to_string)
-            .collect();
+        let mut problems: Vec<_> = messages.iter().take(SHOWN).map(Message::to_string).collect();
         if messages.len() > SHOWN {
-            problems.push(format!(
-                "and {} more errors or warnings",
-                messages.len() - SHOWN
-            ));
+            problems.push(format!("and {} more errors or warnings", messages.len() - SHOWN));
         }
         problems.extend(match self.ending {
             Ending::Exited(status) if status.success() => None,
@@ -151,11 +136,7 @@ impl Outcome {
     pub fn require(&self, allowed: impl Fn(&Message) -> bool) -> Result<()> {
         let problems = self.problems(allowed);
         if !problems.is_empty() {
-            bail!(
-                "{}\n\nGodot's log:\n{}",
-                problems.join("\n"),
-                self.log.excerpt()
-            );
+            bail!("{}\n\nGodot's log:\n{}", problems.join("\n"), self.log.excerpt());
         }
         Ok(())
     }
@@ -164,10 +145,7 @@ impl Outcome {
 /// Takes the command by value, as it holds the pipe open for as long as it lives.
 fn spawn(mut command: Command) -> Result<(Child, Receiver<String>)> {
     let (reader, writer) = io::pipe()?;
-    command
-        .stdin(Stdio::null())
-        .stdout(writer.try_clone()?)
-        .stderr(writer);
+    command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
     let mut child = command.spawn();
     // A program that was just unpacked is busy for as long as a process that another thread is
     // starting still holds its copy of the file handle.
@@ -185,9 +163,7 @@ fn read_lines(reader: PipeReader) -> Receiver<String> {
     let (sender, receiver) = mpsc::sync_channel(1024);
     thread::spawn(move || {
         for line in BufReader::new(reader).split(b'\n').map_while(Result::ok) {
-            let line = String::from_utf8_lossy(&line)
-                .trim_end_matches('\r')
-                .to_owned();
+            let line = String::from_utf8_lossy(&line).trim_end_matches('\r').to_owned();
             if sender.send(line).is_err() {
                 break;
             }

@@ -46,13 +46,9 @@ impl Search {
     pub fn from_environment() -> Self {
         let source = if debian::is_this_system() {
             let suite = env::var("GODOT_DEBIAN_SUITE");
-            Source::Debian {
-                suite: suite.unwrap_or_else(|_| debian::SUITE.to_owned()),
-            }
+            Source::Debian { suite: suite.unwrap_or_else(|_| debian::SUITE.to_owned()) }
         } else {
-            Source::Official {
-                url: official::url(),
-            }
+            Source::Official { url: official::url() }
         };
         Self {
             chosen: variable("GODOT"),
@@ -73,17 +69,13 @@ impl Search {
                 )
             });
         }
-        for program in ["godot", "godot4"]
-            .iter()
-            .flat_map(|name| self.on_path(name.as_ref()))
-        {
+        for program in ["godot", "godot4"].iter().flat_map(|name| self.on_path(name.as_ref())) {
             match Godot::at(&program) {
                 Ok(godot) => return Ok(godot),
                 Err(error) => process::announce(&format!("Looking further for Godot: {error:#}")),
             }
         }
-        self.cached()
-            .with_context(|| format!("no Godot was found or could be fetched. {ADVICE}"))
+        self.cached().with_context(|| format!("no Godot was found or could be fetched. {ADVICE}"))
     }
 
     fn chosen(&self, chosen: &OsStr) -> Result<Godot> {
@@ -91,35 +83,23 @@ impl Search {
         let given = [path::absolute(chosen)?, workspace::root().join(chosen)];
         let bundles = given.clone().map(|path| path.join("Contents/MacOS/Godot"));
         let mut candidates = given.into_iter().chain(bundles).chain(self.on_path(chosen));
-        Godot::at(
-            &candidates
-                .find(|path| path.is_file())
-                .context("there is no such file")?,
-        )
+        Godot::at(&candidates.find(|path| path.is_file()).context("there is no such file")?)
     }
 
     fn on_path(&self, name: &OsStr) -> Vec<PathBuf> {
         let mut file = name.to_owned();
         file.push(consts::EXE_SUFFIX);
-        self.path
-            .iter()
-            .map(|dir| dir.join(&file))
-            .filter(|path| path.is_file())
-            .collect()
+        self.path.iter().map(|dir| dir.join(&file)).filter(|path| path.is_file()).collect()
     }
 
     /// A download counts only once it has run and been marked, so one that was cut short is redone.
     fn cached(&self) -> Result<Godot> {
-        let cache = self
-            .cache
-            .as_ref()
-            .context("there is no home folder to keep a download in")?;
+        let cache = self.cache.as_ref().context("there is no home folder to keep a download in")?;
         let (name, program) = match &self.source {
             Source::Debian { suite } => (format!("godot-debian-{suite}"), debian::LAUNCHER.into()),
-            Source::Official { .. } => (
-                format!("godot-{}", official::VERSION),
-                official::Asset::native()?.program,
-            ),
+            Source::Official { .. } => {
+                (format!("godot-{}", official::VERSION), official::Asset::native()?.program)
+            }
         };
         let dir = path::absolute(cache.join(name))?;
         let (program, mark) = (dir.join(program), dir.join(".complete"));

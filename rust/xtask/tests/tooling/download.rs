@@ -37,25 +37,12 @@ struct Server {
 
 fn serve(release: Release) -> Server {
     let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
-    zip.start_file(PROGRAM, SimpleFileOptions::default())
-        .unwrap();
-    zip.write_all(b"#!/bin/sh\necho 4.6.3.stable.official\n")
-        .unwrap();
+    zip.start_file(PROGRAM, SimpleFileOptions::default()).unwrap();
+    zip.write_all(b"#!/bin/sh\necho 4.6.3.stable.official\n").unwrap();
     let archive = zip.finish().unwrap().into_inner();
-    let summed: &[u8] = if release == Release::WrongChecksum {
-        b"other"
-    } else {
-        &archive
-    };
-    let sum: String = Sha512::digest(summed)
-        .iter()
-        .map(|byte| format!("{byte:02x}"))
-        .collect();
-    let listed = if release == Release::Unlisted {
-        "other"
-    } else {
-        PROGRAM
-    };
+    let summed: &[u8] = if release == Release::WrongChecksum { b"other" } else { &archive };
+    let sum: String = Sha512::digest(summed).iter().map(|byte| format!("{byte:02x}")).collect();
+    let listed = if release == Release::Unlisted { "other" } else { PROGRAM };
     let sums = format!("00  first.zip\n{sum}  {listed}.zip\n");
 
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
@@ -71,18 +58,11 @@ fn serve(release: Release) -> Server {
                 (200, sums.as_bytes(), 0)
             } else if asks_for(&format!("{PROGRAM}.zip")) && release != Release::NotFound {
                 counter.fetch_add(1, Ordering::SeqCst);
-                (
-                    200,
-                    &archive[..],
-                    if release == Release::Truncated { 50 } else { 0 },
-                )
+                (200, &archive[..], if release == Release::Truncated { 50 } else { 0 })
             } else {
                 (404, &b"not found"[..], 0)
             };
-            let head = format!(
-                "HTTP/1.0 {status} -\r\nContent-Length: {}\r\n\r\n",
-                body.len()
-            );
+            let head = format!("HTTP/1.0 {status} -\r\nContent-Length: {}\r\n\r\n", body.len());
             let _ = stream.write_all(&[head.as_bytes(), &body[..body.len() - missing]].concat());
         }
     });
@@ -90,29 +70,17 @@ fn serve(release: Release) -> Server {
 }
 
 fn search(url: &str, cache: &Path) -> Search {
-    let source = Source::Official {
-        url: url.to_owned(),
-    };
-    Search {
-        chosen: None,
-        path: Vec::new(),
-        cache: Some(cache.to_owned()),
-        source,
-    }
+    let source = Source::Official { url: url.to_owned() };
+    Search { chosen: None, path: Vec::new(), cache: Some(cache.to_owned()), source }
 }
 
 /// The error must give the cause and what to install, and must not spoil the next attempt.
 #[track_caller]
 fn assert_refused(url: &str, cause: &str) {
     let cache = folder(&[]);
-    assert_fails(
-        search(url, cache.path()).find(),
-        &[cause, "Install Godot 4.4 or newer"],
-    );
+    assert_fails(search(url, cache.path()).find(), &[cause, "Install Godot 4.4 or newer"]);
     assert!(!cache.path().join("godot-4.6.3-stable").exists());
-    search(&serve(Release::Good).url, cache.path())
-        .find()
-        .unwrap();
+    search(&serve(Release::Good).url, cache.path()).find().unwrap();
 }
 
 #[test]
@@ -131,13 +99,8 @@ fn a_good_release_is_downloaded_once_however_many_ask() {
 #[test]
 fn an_interrupted_fill_is_redone() {
     let cache = folder(&[]);
-    write(
-        cache.path().join("godot-4.6.3-stable").join(PROGRAM),
-        "half a progr",
-    );
-    search(&serve(Release::Good).url, cache.path())
-        .find()
-        .unwrap();
+    write(cache.path().join("godot-4.6.3-stable").join(PROGRAM), "half a progr");
+    search(&serve(Release::Good).url, cache.path()).find().unwrap();
 }
 
 #[test]
@@ -152,18 +115,12 @@ fn an_archive_with_no_checksum_is_refused() {
 
 #[test]
 fn a_missing_archive_is_an_error() {
-    assert_refused(
-        &serve(Release::NotFound).url,
-        ".zip: `curl` failed (exit status: 22)",
-    );
+    assert_refused(&serve(Release::NotFound).url, ".zip: `curl` failed (exit status: 22)");
 }
 
 #[test]
 fn a_truncated_archive_is_an_error() {
-    assert_refused(
-        &serve(Release::Truncated).url,
-        ".zip: `curl` failed (exit status: 18)",
-    );
+    assert_refused(&serve(Release::Truncated).url, ".zip: `curl` failed (exit status: 18)");
 }
 
 #[test]

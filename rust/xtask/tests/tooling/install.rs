@@ -23,10 +23,7 @@ fn install(
     edits: Edits,
 ) -> anyhow::Result<Vec<String>> {
     let (source, build) = (folder(files), folder(&[("library", library)]));
-    let addon = Addon {
-        source: source.path().to_owned(),
-        library: build.path().join("library"),
-    };
+    let addon = Addon { source: source.path().to_owned(), library: build.path().join("library") };
     install::copy(&addon, project.path(), edits)
 }
 
@@ -36,11 +33,7 @@ fn installed(project: &TempDir, name: &str) -> PathBuf {
 
 fn xtask_install(from: &TempDir, project: &str) -> Output {
     let mut command = Command::new(env!("CARGO_BIN_EXE_xtask"));
-    command
-        .current_dir(from)
-        .args(["install", project, "--debug"])
-        .output()
-        .unwrap()
+    command.current_dir(from).args(["install", project, "--debug"]).output().unwrap()
 }
 
 #[test]
@@ -49,37 +42,22 @@ fn the_command_installs_an_addon_that_godot_loads() {
         "extends SceneTree\nfunc _initialize():\n\
          \tquit(0 if GDExtensionManager.is_extension_loaded('{EXTENSION}') else 1)\n"
     );
-    let home = folder(&[
-        ("my game/project.godot", PROJECT_FILE.1),
-        ("my game/main.gd", &script),
-    ]);
+    let home = folder(&[("my game/project.godot", PROJECT_FILE.1), ("my game/main.gd", &script)]);
     let output = xtask_install(&home, "my game");
-    assert!(
-        output.status.success(),
-        "{}",
-        String::from_utf8_lossy(&output.stderr)
-    );
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
 
     let project = home.path().join("my game");
-    let run = Run::new(
-        GODOT.headless(&project, "res://main.gd", 60),
-        Duration::from_secs(60),
-    );
+    let run = Run::new(GODOT.headless(&project, "res://main.gd", 60), Duration::from_secs(60));
     run.finish().unwrap().require(|_| false).unwrap();
     assert_eq!(read(project.join("project.godot")), PROJECT_FILE.1);
 }
 
 #[test]
 fn what_is_not_a_godot_4_project_is_refused_before_the_build() {
-    let home = folder(&[
-        ("plain/notes.txt", ""),
-        ("old/project.godot", "config_version=4\n"),
-    ]);
-    for (name, cause) in [
-        ("plain", "no project.godot"),
-        ("gone", "does not exist"),
-        ("old", "Godot 3"),
-    ] {
+    let home = folder(&[("plain/notes.txt", ""), ("old/project.godot", "config_version=4\n")]);
+    for (name, cause) in
+        [("plain", "no project.godot"), ("gone", "does not exist"), ("old", "Godot 3")]
+    {
         let output = xtask_install(&home, name);
         let error = String::from_utf8_lossy(&output.stderr);
         assert!(
@@ -102,31 +80,16 @@ fn the_project_file_stands_for_its_folder() {
 #[test]
 fn an_upgrade_replaces_our_files_and_keeps_the_users() {
     let project = folder(&[PROJECT_FILE]);
-    let old = [
-        ("kit.gd", "1"),
-        ("car.tres", "1"),
-        ("gone/a.gd", "1"),
-        ("dropped.tres", "1"),
-    ];
+    let old = [("kit.gd", "1"), ("car.tres", "1"), ("gone/a.gd", "1"), ("dropped.tres", "1")];
     install(&project, "1", &old, Edits::Keep).unwrap();
-    let users = [
-        "car.tres",
-        "dropped.tres",
-        "truck.tres",
-        "bike.tres",
-        "bin/other/library",
-    ];
+    let users = ["car.tres", "dropped.tres", "truck.tres", "bike.tres", "bin/other/library"];
     for name in users {
         write(installed(&project, name), "mine");
     }
 
     // Twice, as the first upgrade must not record the user's files as ours.
     for version in ["2", "3"] {
-        let new = [
-            ("kit.gd", version),
-            ("car.tres", version),
-            ("bike.tres", version),
-        ];
+        let new = [("kit.gd", version), ("car.tres", version), ("bike.tres", version)];
         assert_eq!(
             install(&project, version, &new, Edits::Keep).unwrap(),
             ["bike.tres", "car.tres"]
@@ -157,10 +120,7 @@ fn a_deleted_file_comes_back_and_the_demo_keeps_no_edits() {
 fn a_library_in_use_is_replaced_without_being_written_to() {
     let project = folder(&[PROJECT_FILE]);
     install(&project, "old", &[], Edits::Keep).unwrap();
-    let (_, library) = xtask::list_files(&installed(&project, "bin"))
-        .unwrap()
-        .pop_first()
-        .unwrap();
+    let (_, library) = xtask::list_files(&installed(&project, "bin")).unwrap().pop_first().unwrap();
     let in_use = File::open(&library).unwrap();
     install(&project, "new", &[], Edits::Keep).unwrap();
     assert_eq!(io::read_to_string(in_use).unwrap(), "old");

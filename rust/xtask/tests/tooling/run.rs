@@ -9,9 +9,7 @@ use xtask::godot::{Ending, Outcome, Run};
 fn shell(script: &str, seconds: u64) -> Outcome {
     let mut command = Command::new("sh");
     command.args(["-c", script]);
-    Run::new(command, Duration::from_secs(seconds))
-        .finish()
-        .unwrap()
+    Run::new(command, Duration::from_secs(seconds)).finish().unwrap()
 }
 
 #[test]
@@ -23,10 +21,7 @@ fn both_streams_are_kept_in_order_up_to_the_last_unfinished_line() {
 
 #[test]
 fn the_deadline_holds_for_a_process_that_closes_its_output() {
-    assert!(matches!(
-        shell("exec sleep 60 >&- 2>&-", 1).ending,
-        Ending::Deadline(_)
-    ));
+    assert!(matches!(shell("exec sleep 60 >&- 2>&-", 1).ending, Ending::Deadline(_)));
 }
 
 #[test]
@@ -37,8 +32,5 @@ fn a_panic_stops_the_run() {
 
 #[test]
 fn an_endless_log_stops_the_run() {
-    assert_eq!(
-        shell(&format!("exec yes {}", "x".repeat(4000)), 60).ending,
-        Ending::Flooded
-    );
+    assert_eq!(shell(&format!("exec yes {}", "x".repeat(4000)), 60).ending, Ending::Flooded);
 }

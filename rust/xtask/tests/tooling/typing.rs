@@ -8,23 +8,14 @@ use crate::{ADDON, GODOT, PROJECT_FILE, assert_fails, folder, read, write};
 fn an_untyped_declaration_fails_in_the_game_and_in_the_addon() {
     let typed = "extends Node\nvar speed := 1.0\nfunc go(gear: int) -> int:\n\treturn gear\n";
     let name = "vehicle_replica.gdextension";
-    let source = folder(&[
-        (name, &read(ADDON.source.join(name))),
-        ("kit/tool.gd", typed),
-    ]);
-    let addon = Addon {
-        source: source.path().to_owned(),
-        library: ADDON.library.clone(),
-    };
+    let source = folder(&[(name, &read(ADDON.source.join(name))), ("kit/tool.gd", typed)]);
+    let addon = Addon { source: source.path().to_owned(), library: ADDON.library.clone() };
     let project = folder(&[PROJECT_FILE, ("car.gd", typed)]);
     let check = || typing::check("typing-test", project.path(), &GODOT, &addon);
     check().unwrap();
 
     write(project.path().join("car.gd"), &typed.replace(":=", "="));
-    write(
-        source.path().join("kit/tool.gd"),
-        &typed.replace("gear: int", "gear"),
-    );
+    write(source.path().join("kit/tool.gd"), &typed.replace("gear: int", "gear"));
     assert_fails(
         check(),
         &[

@@ -1,0 +1,36 @@
+extends SubViewport
+## One peer of a staged game, with a world, a [SceneMultiplayer] and a [VehicleNetwork] of its own.
+
+var id := 1
+var api := SceneMultiplayer.new()
+var network := VehicleNetwork.new()
+## Physics ticks a second. Only an interleaved stage can give peers different ones.
+var tick_rate := 60.0
+## How fast its clock runs on an interleaved stage. 1.001 is 0.1% fast.
+var clock_rate := 1.0
+## The stage's time of its next tick on an interleaved stage. Adding to it stalls the peer.
+var next_tick := 0.0
+
+
+func _init() -> void:
+	own_world_3d = true
+	size = Vector2i(2, 2)
+	render_target_update_mode = SubViewport.UPDATE_DISABLED
+	network.name = "VehicleNetwork"
+	add_child(network)
+
+
+func _enter_tree() -> void:
+	get_tree().set_multiplayer(api, get_path())
+
+
+func _exit_tree() -> void:
+	api.multiplayer_peer = null
+	get_tree().set_multiplayer(null, get_path())
+
+
+## Lets its world and its network take part in the coming frame, or keeps them out of it.
+func set_running(running: bool) -> void:
+	PhysicsServer3D.space_set_active(find_world_3d().space, running)
+	network.set_physics_process(running)
+	network.set_process(running)

@@ -1,0 +1,70 @@
+extends RefCounted
+## The standard vehicles and scenery: physics only, with nothing to draw. Vehicles face +Z.
+
+const CAR_SIZE := Vector3(1.8, 0.9, 4.2)
+const CAR_MASS := 1200.0
+const TRUCK_SIZE := Vector3(2.4, 1.8, 7.0)
+const TRUCK_MASS := 7000.0
+const BIKE_SIZE := Vector3(0.8, 0.9, 2.1)
+const BIKE_MASS := 260.0
+const WHEEL_RADIUS := 0.35
+## From the ground to the underside of a vehicle at rest.
+const CLEARANCE := 0.31
+
+
+## A box on four wheels, driven at the rear.
+static func vehicle(size: Vector3 = CAR_SIZE, mass: float = CAR_MASS) -> VehicleBody3D:
+	var body := VehicleBody3D.new()
+	body.mass = mass
+	body.add_child(box_shape(size))
+	for corner: Vector2 in [Vector2(1, 1), Vector2(-1, 1), Vector2(1, -1), Vector2(-1, -1)]:
+		var wheel := VehicleWheel3D.new()
+		wheel.position = Vector3(corner.x * 0.46, -0.5, corner.y * 0.32) * size + Vector3.UP * 0.2
+		wheel.use_as_steering = corner.y > 0.0
+		wheel.use_as_traction = corner.y < 0.0
+		wheel.wheel_radius = WHEEL_RADIUS
+		wheel.wheel_rest_length = 0.22
+		wheel.wheel_friction_slip = 1.0
+		wheel.suspension_stiffness = 40.0
+		wheel.suspension_max_force = mass * 20.0
+		wheel.damping_compression = 2.0
+		wheel.damping_relaxation = 2.5
+		body.add_child(wheel)
+	return body
+
+
+## Where a vehicle of [param size] stands at rest on the ground at [param spot].
+static func standing(spot: Vector2, heading: float, size: Vector3 = CAR_SIZE) -> Transform3D:
+	return Transform3D(Basis(Vector3.UP, heading), Vector3(spot.x, CLEARANCE + size.y / 2.0, spot.y))
+
+
+## A loose box.
+static func crate(size: Vector3, mass: float) -> RigidBody3D:
+	var body := RigidBody3D.new()
+	body.mass = mass
+	body.add_child(box_shape(size))
+	return body
+
+
+## A box that never moves.
+static func block(size: Vector3, place: Transform3D) -> StaticBody3D:
+	var body := StaticBody3D.new()
+	body.transform = place
+	body.add_child(box_shape(size))
+	return body
+
+
+## Level ground at height 0.
+static func ground() -> StaticBody3D:
+	var body := block(Vector3(2000.0, 4.0, 2000.0), Transform3D(Basis(), Vector3.DOWN * 2.0))
+	body.name = "Ground"
+	return body
+
+
+static func box_shape(size: Vector3) -> CollisionShape3D:
+	var shape := BoxShape3D.new()
+	shape.size = size
+	var holder := CollisionShape3D.new()
+	holder.name = "Shape"
+	holder.shape = shape
+	return holder

@@ -1,0 +1,146 @@
+extends Node
+## Plays a scenario on a stage, and records every body on every peer.
+##
+## Only authorities are driven. Replicas spawn elsewhere and at rest, so they can agree with their
+## authority only through the network.
+
+## A peer has its world and its bodies.
+signal populated(peer: Peer)
+
+const Peer := preload("peer.gd")
+const Props := preload("props.gd")
+const Replication := preload("replication.gd")
+const Scenario := preload("scenario.gd")
+const Stage := preload("stage.gd")
+const Track := preload("track.gd")
+
+var scenario: Scenario
+var stage: Stage
+## When null, the run is the offline reference: one world, which simulates every vehicle.
+var replication: Replication
+## On an interleaved stage, the tick rate of each peer that does not have 60.
+var tick_rates: Dictionary[int, float] = {}
+## Peers that only watch.
+var spectators: Array[int] = []
+## Whether it keeps tracks, which grow for as long as it runs.
+var recording := true
+
+var _bodies: Dictionary[int, Array] = {}
+var _tracks: Dictionary[int, Array] = {}
+var _random := RandomNumberGenerator.new()
+var _start := INF
+
+
+func _init(to_play: Scenario, method: Replication = null, round_trip_ms: float = 100.0, run_seed: int = 0) -> void:
+	scenario = to_play
+	replication = method
+	_random.seed = run_seed
+	stage = Stage.new(round_trip_ms, run_seed)
+	stage.ticked.connect(_on_ticked)
+	add_child(stage)
+
+
+## Starts, and waits until the scenario is over. The run must be in the tree.
+func play() -> void:
+	await start()
+	await stage.run_for(scenario.duration)
+
+
+## Lets the peers join, each at a time of its own, and then spawns the vehicles.
+func start() -> void:
+	await get_tree().physics_frame
+	for id in peer_ids():
+		var peer := stage.add_peer(id, replication != null)
+		peer.tick_rate = tick_rates.get(id, 60.0)
+		peer.next_tick += _random.randf() / peer.tick_rate
+		if replication:
+			await stage.run_for(_random.randf_range(0.05, 0.3))
+	_start = stage.time
+	for peer: Peer in stage.peers.values():
+		_populate(peer)
+		populated.emit(peer)
+
+
+## Seconds since the vehicles spawned.
+func elapsed() -> float:
+	return stage.time - _start
+
+
+func peer_ids() -> Array[int]:
+	var ids: Array[int] = [1]
+	if replication:
+		for id: int in range(scenario.actors.size()).map(authority_of) + spectators:
+			if id not in ids:
+				ids.append(id)
+	if replication and ids.size() == 1:
+		ids.append(2)
+	return ids
+
+
+func authority_of(actor: int) -> int:
+	return scenario.actors[actor].authority if replication else 1
+
+
+## The body of [param actor] on [param peer], or on its authority.
+func body(actor: int, peer: int = 0) -> Node3D:
+	return _bodies[peer if peer else authority_of(actor)][actor]
+
+
+func replica(actor: int, peer: int = 0) -> VehicleReplica:
+	return body(actor, peer).get_node("Replica")
+
+
+## The track of [param actor] on [param peer], or on its authority.
+func track(actor: int, peer: int = 0) -> Track:
+	return _tracks[peer if peer else authority_of(actor)][actor]
+
+
+func _populate(peer: Peer) -> void:
+	if scenario.has_ground:
+		peer.add_child(Props.ground())
+	for build in scenario.scenery:
+		peer.add_child(build.call())
+	_bodies[peer.id] = []
+	_tracks[peer.id] = []
+	for index in scenario.actors.size():
+		_bodies[peer.id].append(_build(index, peer))
+		_tracks[peer.id].append(Track.new())
+		peer.add_child(body(index, peer.id))
+
+
+func _build(index: int, peer: Peer) -> Node3D:
+	var actor := scenario.actors[index]
+	var node: Node3D = actor.build.call() if actor.build else Props.vehicle(actor.size, actor.mass)
+	var is_authority := peer.id == authority_of(index)
+	node.name = "Vehicle%d" % index
+	node.transform = actor.start if is_authority else Props.standing(Vector2(400 + index * 20, 400), 1.0, actor.size)
+	var rigid := node as RigidBody3D
+	if rigid:
+		rigid.linear_velocity = actor.start_velocity if is_authority else Vector3.ZERO
+		rigid.contact_monitor = true
+		rigid.max_contacts_reported = 16
+		rigid.body_entered.connect(_on_touched.bind(index, peer.id))
+	if replication:
+		replication.equip(node, actor.preset)
+		node.set_multiplayer_authority(actor.authority)
+	return node
+
+
+func _on_touched(other: Node, actor: int, peer: int) -> void:
+	if other.name != &"Ground":
+		track(actor, peer).touches.get_or_add(_bodies[peer].find(other), elapsed())
+
+
+func _on_ticked(peer: Peer) -> void:
+	if peer.id not in _bodies:
+		return
+	var time := elapsed()
+	for index in scenario.actors.size():
+		if not is_instance_valid(_bodies[peer.id][index]):
+			continue
+		var node: Node3D = _bodies[peer.id][index]
+		var actor := scenario.actors[index]
+		if actor.drive and peer.id == authority_of(index):
+			actor.drive.call(node, time)
+		if recording and node.is_inside_tree():
+			track(index, peer.id).record(time, node.global_transform)

@@ -1,0 +1,95 @@
+extends Node
+## Several peers in one process, joined by a [SimulatedLink], in simulated time.
+
+## A peer's physics tick, after its [VehicleNetwork] has run. Drive and measure its bodies here.
+signal ticked(peer: Peer)
+
+const Peer := preload("peer.gd")
+
+var link := SimulatedLink.new()
+var peers: Dictionary[int, Peer] = {}
+## Seconds since the stage began: the true time, which no peer knows.
+var time := 0.0
+## Gives each frame to one peer alone, with a step of that peer's own length, so that peers can differ
+## in tick rate, tick phase and clock rate, and can stall. It needs [code]--fixed-fps[/code] equal to
+## the project's tick rate, and no other stage. Set it before the stage enters the tree.
+var interleaved := false
+
+var _running: Peer
+
+
+## The link has [param round_trip_ms], each delay varied by 10%, and 2% loss.
+func _init(round_trip_ms: float = 100.0, link_seed: int = 0) -> void:
+	link.round_trip_ms = round_trip_ms
+	link.jitter = 0.1
+	link.loss = 0.02
+	link.seed = link_seed
+	process_priority = 1_000_000
+
+
+func _ready() -> void:
+	if interleaved:
+		link.auto_advance = false
+		get_tree().multiplayer_poll = false
+		get_tree().process_frame.connect(_poll)
+
+
+func _exit_tree() -> void:
+	if interleaved:
+		get_tree().multiplayer_poll = true
+		Engine.time_scale = 1.0
+
+
+func _physics_process(delta: float) -> void:
+	if not interleaved:
+		time += delta
+		for peer: Peer in peers.values():
+			ticked.emit(peer)
+	elif _running:
+		ticked.emit(_running)
+
+
+func _process(_delta: float) -> void:
+	if interleaved and not peers.is_empty():
+		_schedule()
+
+
+## Adds a peer, whose clock starts now. Peer 1 is the host.
+func add_peer(id: int, connected: bool = true) -> Peer:
+	var peer := Peer.new()
+	peer.id = id
+	peer.name = "Peer%d" % id
+	peer.next_tick = time
+	peers[id] = peer
+	add_child(peer)
+	if interleaved:
+		peer.set_running(false)
+	if connected:
+		peer.api.multiplayer_peer = link.create_peer(id)
+	return peer
+
+
+## Waits for [param seconds] of the stage's time.
+func run_for(seconds: float) -> void:
+	var end := time + seconds - 1e-6
+	while time < end:
+		await get_tree().physics_frame
+
+
+func _schedule() -> void:
+	if _running:
+		_running.set_running(false)
+	_running = null
+	for peer: Peer in peers.values():
+		if not _running or peer.next_tick < _running.next_tick:
+			_running = peer
+	link.advance(maxf(_running.next_tick - time, 0.0))
+	time = maxf(_running.next_tick, time)
+	_running.next_tick += 1.0 / (_running.tick_rate * _running.clock_rate)
+	_running.set_running(true)
+	Engine.time_scale = Engine.physics_ticks_per_second / _running.tick_rate
+
+
+func _poll() -> void:
+	if _running:
+		_running.api.poll()

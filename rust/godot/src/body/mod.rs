@@ -1,0 +1,181 @@
+//! The node that a replica moves, and the changes made to it, each of which can be undone.
+
+mod shape;
+mod state;
+
+use std::cell::Cell;
+
+use godot::classes::rigid_body_3d::FreezeMode;
+use godot::classes::{
+    CollisionObject3D, PhysicsDirectBodyState3D, PhysicsServer3D, RigidBody3D, VehicleBody3D,
+};
+use godot::prelude::*;
+use vehicle_replica_core::collisions::Hull;
+use vehicle_replica_core::glam::DVec3;
+use vehicle_replica_core::motion::{Motion, Pose};
+
+use crate::convert;
+
+/// A box takes four slots for the ground and four for each thing that it hits.
+const CONTACT_SLOTS: i32 = 16;
+
+pub struct Body {
+    pub node: Gd<Node3D>,
+    pub rigid: Option<Gd<RigidBody3D>>,
+    collider: Option<Gd<CollisionObject3D>>,
+    /// The centre of mass in the body's own axes, once a physics step has told it.
+    centre: Cell<Option<DVec3>>,
+    /// A box about the body's origin.
+    bounds: Cell<Option<Hull>>,
+    /// While it is hidden: whether it was visible before.
+    hidden: Cell<Option<bool>>,
+    /// While it is frozen for the sake of being moved by transform: the mode that it had.
+    frozen: Cell<Option<FreezeMode>>,
+    hooked: Cell<bool>,
+}
+
+impl Body {
+    pub fn new(node: Gd<Node3D>) -> Self {
+        let mut rigid = node.clone().try_cast::<RigidBody3D>().ok();
+        if let Some(rigid) =
+            rigid.as_mut().filter(|rigid| rigid.get_max_contacts_reported() < CONTACT_SLOTS)
+        {
+            rigid.set_max_contacts_reported(CONTACT_SLOTS);
+        }
+        Self {
+            collider: node.clone().try_cast().ok(),
+            node,
+            rigid,
+            centre: Cell::default(),
+            bounds: Cell::default(),
+            hidden: Cell::default(),
+            frozen: Cell::default(),
+            hooked: Cell::default(),
+        }
+    }
+
+    pub fn id(&self) -> u64 {
+        self.node.instance_id_unchecked().to_i64() as u64
+    }
+
+    /// Whether the physics engine moves it.
+    pub fn is_dynamic(&self) -> bool {
+        self.rigid.as_ref().is_some_and(|rigid| !rigid.is_freeze_enabled())
+    }
+
+    pub fn pose(&self) -> Pose {
+        self.pose_at(&self.node.get_global_transform())
+    }
+
+    pub fn pose_at(&self, transform: &Transform3D) -> Pose {
+        convert::pose(transform, self.centre())
+    }
+
+    pub fn hull(&self) -> Hull {
+        self.bounds
+            .get()
+            .map_or_else(Hull::default, |hull| Hull { centre: hull.centre - self.centre(), ..hull })
+    }
+
+    /// Looks at the collision shapes again.
+    pub fn measure(&self) {
+        self.bounds.set(self.collider.as_ref().and_then(shape::bounds));
+    }
+
+    /// Has `callback` called in the body's force-integration step, or stops that.
+    pub fn hook(&self, hooked: bool, callback: impl FnOnce() -> Callable) {
+        if let Some(rigid) = &self.rigid
+            && self.hooked.replace(hooked) != hooked
+        {
+            let callback = if hooked { callback() } else { Callable::invalid() };
+            PhysicsServer3D::singleton()
+                .body_set_force_integration_callback(rigid.get_rid(), &callback);
+        }
+    }
+
+    /// The physics state of a body that has had no callback this tick.
+    pub fn direct_state(&self) -> Option<Gd<PhysicsDirectBodyState3D>> {
+        PhysicsServer3D::singleton().body_get_direct_state(self.rigid.as_ref()?.get_rid())
+    }
+
+    /// Hides the body and takes it out of all collisions, or undoes that. The layers change in the
+    /// physics server only, so the node's own properties remain the game's.
+    pub fn set_hidden(&self, hidden: bool) {
+        if !hidden && self.hidden.get().is_none() {
+            return;
+        }
+        if let Some(collider) =
+            self.collider.as_ref().filter(|collider| collider.is_class("PhysicsBody3D"))
+        {
+            let keep = |bits: u32| if hidden { 0 } else { bits };
+            let mut server = PhysicsServer3D::singleton();
+            server
+                .body_set_collision_layer(collider.get_rid(), keep(collider.get_collision_layer()));
+            server.body_set_collision_mask(collider.get_rid(), keep(collider.get_collision_mask()));
+        }
+        let mut node = self.node.clone();
+        let was_visible = self.hidden.take().unwrap_or(false) || node.is_visible();
+        self.hidden.set(hidden.then_some(was_visible));
+        node.set_visible(was_visible && !hidden);
+    }
+
+    /// Freezes a dynamic body, or thaws one that this has frozen. It waits for the first physics
+    /// step, since GodotPhysics3D works out no centre of mass for a frozen body.
+    pub fn set_frozen(&self, frozen: bool) {
+        let Some(rigid) = &self.rigid else { return };
+        if frozen && self.is_dynamic() && self.centre.get().is_some() {
+            self.frozen.set(Some(rigid.get_freeze_mode()));
+            rigid.clone().set_freeze_enabled(true);
+        } else if !frozen && let Some(mode) = self.frozen.take() {
+            rigid.clone().set_freeze_mode(mode);
+            rigid.clone().set_freeze_enabled(false);
+        }
+    }
+
+    /// Moves the node, keeping its scale.
+    pub fn set_pose(&self, pose: &Pose) {
+        let mut transform = convert::transform(pose, self.centre());
+        match self.rigid.clone() {
+            // On GodotPhysics3D, moving a kinematically frozen VehicleBody3D fills it with NaN.
+            Some(mut rigid) if rigid.get_freeze_mode() == FreezeMode::KINEMATIC => {
+                if rigid.clone().try_cast::<VehicleBody3D>().is_ok() {
+                    rigid.set_freeze_mode(FreezeMode::STATIC);
+                }
+            }
+            Some(_) => {}
+            None => {
+                transform.basis =
+                    transform.basis * Basis::from_scale(self.node.get_global_basis().get_scale())
+            }
+        }
+        self.node.clone().set_global_transform(transform);
+    }
+
+    /// Moves the node and its physics body, with no sweep.
+    pub fn place(&self, motion: &Motion) {
+        self.set_pose(&motion.pose);
+        let mut node = self.node.clone();
+        node.force_update_transform();
+        let velocity = convert::to_godot(motion.velocity.linear);
+        if let Some(mut rigid) = self.rigid.clone() {
+            rigid.set_linear_velocity(velocity);
+            rigid.set_angular_velocity(convert::to_godot(motion.velocity.angular));
+            rigid.set_sleeping(false);
+        } else if let Ok(mut character) = node.try_cast::<godot::classes::CharacterBody3D>() {
+            character.set_velocity(velocity);
+        }
+    }
+
+    /// Undoes all that has been done to the body.
+    pub fn release(&self) {
+        if self.node.is_instance_valid() {
+            self.hook(false, Callable::invalid);
+            self.set_frozen(false);
+            self.set_hidden(false);
+        }
+    }
+
+    fn centre(&self) -> DVec3 {
+        self.centre.get().unwrap_or_default()
+    }
+}

@@ -1,0 +1,110 @@
+//! Reading and steering a body through its physics state, which alone is up to date in a callback.
+
+use godot::classes::{PhysicsDirectBodyState3D, RigidBody3D};
+use godot::prelude::*;
+use vehicle_replica_core::collisions::{Contact, Obstruction};
+use vehicle_replica_core::following::Steering;
+use vehicle_replica_core::glam::DVec3;
+use vehicle_replica_core::motion::{Motion, Reading, Twist};
+
+use super::Body;
+use crate::convert::{self, to_core, to_godot};
+
+type State = Gd<PhysicsDirectBodyState3D>;
+
+impl Body {
+    /// Reads `state`, using `contacts` for memory. `is_vehicle` knows the replicated bodies' ids.
+    pub fn read<'a>(
+        &self,
+        state: &State,
+        contacts: &'a mut Vec<Contact>,
+        is_vehicle: impl Fn(u64) -> bool,
+    ) -> Reading<'a> {
+        self.centre.set(Some(to_core(state.get_center_of_mass_local())));
+        contacts.clear();
+        contacts
+            .extend((0..state.get_contact_count()).map(|index| contact(state, index, &is_vehicle)));
+        Reading {
+            motion: Motion {
+                pose: self.pose_at(&state.get_transform()),
+                velocity: velocity(state),
+            },
+            gravity: to_core(state.get_total_gravity()),
+            mass: f64::from(state.get_inverse_mass()).recip(),
+            contacts,
+        }
+    }
+
+    pub fn steer(&self, state: &mut State, steering: Steering, step: f64) {
+        match steering {
+            Steering::Leave | Steering::Sleep => {}
+            Steering::Jump(motion) => {
+                state.set_transform(convert::transform(&motion.pose, self.centre()));
+                set_velocity(state, motion.velocity);
+            }
+            // A body with its own integrator gets no forces from the engine.
+            Steering::Drive { velocity, nudge }
+                if self.rigid.as_ref().is_some_and(|rigid| rigid.is_using_custom_integrator()) =>
+            {
+                set_velocity(state, velocity + nudge);
+            }
+            Steering::Drive { velocity, nudge } => {
+                set_velocity(state, velocity);
+                push(state, nudge / step);
+            }
+        }
+    }
+}
+
+fn velocity(state: &State) -> Twist {
+    Twist {
+        linear: to_core(state.get_linear_velocity()),
+        angular: to_core(state.get_angular_velocity()),
+    }
+}
+
+fn set_velocity(state: &mut State, velocity: Twist) {
+    if velocity.is_within(Motion::MAX_SPEED, Motion::MAX_SPIN) {
+        state.set_linear_velocity(to_godot(velocity.linear));
+        state.set_angular_velocity(to_godot(velocity.angular));
+    }
+}
+
+/// Accelerates the body with a force, which the engine integrates after the tyres have had their say.
+fn push(state: &mut State, acceleration: Twist) {
+    let force = acceleration.linear / f64::from(state.get_inverse_mass());
+    // Locked axes have no inverse inertia, and get no torque.
+    let axes = convert::matrix(&state.get_principal_inertia_axes());
+    let yielding = convert::matrix(&state.get_inverse_inertia_tensor());
+    let torque: DVec3 = [axes.x_axis, axes.y_axis, axes.z_axis]
+        .into_iter()
+        .map(|axis| (axis, axis.dot(yielding * axis)))
+        .filter(|(_, give)| *give > 1e-12)
+        .map(|(axis, give)| axis * (axis.dot(acceleration.angular) / give))
+        .sum();
+    if to_godot(force).is_finite() && to_godot(torque).is_finite() {
+        state.apply_central_force_ex().force(to_godot(force)).done();
+        state.apply_torque(to_godot(torque));
+    }
+}
+
+fn contact(state: &State, index: i32, is_vehicle: impl Fn(u64) -> bool) -> Contact {
+    let other = state.get_contact_collider_id(index);
+    let dynamic = InstanceId::try_from_i64(other as i64)
+        .and_then(|id| Gd::<RigidBody3D>::try_from_instance_id(id).ok())
+        .filter(|rigid| !rigid.is_freeze_enabled());
+    let normal = to_core(state.get_contact_local_normal(index));
+    let approach = state.get_contact_collider_velocity_at_position(index)
+        - state.get_contact_local_velocity_at_position(index);
+    Contact {
+        other,
+        kind: match dynamic {
+            None => Obstruction::Fixed,
+            Some(_) if is_vehicle(other) => Obstruction::Vehicle,
+            Some(rigid) => Obstruction::Loose { mass: rigid.get_mass().into() },
+        },
+        position: to_core(state.get_contact_local_position(index)),
+        normal,
+        closing_speed: to_core(approach).dot(normal),
+    }
+}

@@ -1,0 +1,131 @@
+//! `SimulatedLink`.
+
+mod peer;
+mod switchboard;
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use godot::classes::MultiplayerPeer;
+use godot::prelude::*;
+
+use peer::SimulatedPeer;
+use switchboard::Switchboard;
+
+macro_rules! define_link {
+    ($($(#[doc = $doc:tt])+ $name:ident, $get:ident, $set:ident: $field:ident * $scale:tt, $least:tt..=$most:tt;)*) => {
+        /// A seeded network in simulated time, for tests and demos with several peers in one process.
+        ///
+        /// [method create_peer] gives real [MultiplayerPeer] objects, so all RPCs, spawners and
+        /// synchronizers pass through it. Reliable packets may be late, but are never lost or out of
+        /// order. Changes apply to packets sent from then on.
+        #[derive(GodotClass)]
+        #[class(init, base = RefCounted)]
+        pub struct SimulatedLink {
+            $($(#[doc = $doc])+ #[var(get = $get, set = $set)] $name: PhantomVar<f64>,)*
+            /// The same seed and the same traffic give the same delays and losses.
+            #[var(set)]
+            seed: i64,
+            /// Whether the link's time follows the engine's physics time. Switch it off to move it
+            /// only with [method advance].
+            #[var(get, set)]
+            auto_advance: PhantomVar<bool>,
+            board: Rc<RefCell<Switchboard>>,
+        }
+
+        #[godot_api]
+        impl SimulatedLink {
+            /// A new peer on this link. Peer 1 is the host, and every other connects to it as soon as both
+            /// are polled. An id can be used again once its peer is closed.
+            #[func]
+            fn create_peer(&mut self, id: i32) -> Option<Gd<MultiplayerPeer>> {
+                if id < 1 || !self.board.borrow_mut().plug(id) {
+                    godot_error!("SimulatedLink: cannot create peer {id}. Use an id from 1 up that no open peer has.");
+                    return None;
+                }
+                Some(SimulatedPeer::create(id, self.board.clone()).upcast())
+            }
+
+            /// Loses everything that is sent in the next `seconds`. Reliable packets arrive afterwards.
+            #[func]
+            fn black_out(&mut self, seconds: f64) {
+                if is_duration(seconds, "black_out") {
+                    let mut board = self.board.borrow_mut();
+                    let until = board.now() + seconds;
+                    board.link.black_out(until);
+                }
+            }
+
+            /// Moves the link's time on by `seconds`.
+            #[func]
+            fn advance(&mut self, seconds: f64) {
+                if is_duration(seconds, "advance") {
+                    self.board.borrow_mut().advance(seconds);
+                }
+            }
+
+            /// All the bytes that peer `id` has handed to the link, counted once for each receiver.
+            #[func]
+            fn get_bytes_sent(&self, id: i32) -> i64 {
+                self.board.borrow().bytes_sent(id) as i64
+            }
+
+            #[func]
+            fn set_seed(&mut self, seed: i64) {
+                self.seed = seed;
+                self.board.borrow_mut().link.reseed(seed as u64);
+            }
+
+            #[func]
+            fn get_auto_advance(&self) -> bool {
+                self.board.borrow().follows_engine()
+            }
+
+            #[func]
+            fn set_auto_advance(&mut self, enabled: bool) {
+                self.board.borrow_mut().follow_engine(enabled);
+            }
+
+            $(
+                #[func]
+                fn $get(&self) -> f64 {
+                    self.board.borrow().link.conditions.$field * $scale
+                }
+
+                #[func]
+                fn $set(&mut self, value: f64) {
+                    if ($least..=$most).contains(&value) {
+                        self.board.borrow_mut().link.conditions.$field = value / $scale;
+                    } else {
+                        godot_error!("SimulatedLink: {} cannot be {value}. Set it between {} and {}.", stringify!($name), $least, $most);
+                    }
+                }
+            )*
+        }
+    };
+}
+
+define_link! {
+    /// Milliseconds from a client to the host and back.
+    round_trip_ms, get_round_trip_ms, set_round_trip_ms: round_trip * 1000.0, 0.0..=60000.0;
+    /// The share, from 0 to 1, by which each one-way delay varies up and down.
+    jitter, get_jitter, set_jitter: jitter * 1.0, 0.0..=1.0;
+    /// The share of packets that is lost, from 0 to 1.
+    loss, get_loss, set_loss: loss * 1.0, 0.0..=1.0;
+    /// The mean number of packets lost in a row. At 1 or less, losses are independent.
+    loss_burst, get_loss_burst, set_loss_burst: loss_burst * 1.0, 0.0..=1000.0;
+    /// The share of unreliable packets that arrives twice, from 0 to 1.
+    duplication, get_duplication, set_duplication: duplication * 1.0, 0.0..=1.0;
+    /// The share of unreliable packets, from 0 to 1, that is held back by a further 50 to 150 ms.
+    reordering, get_reordering, set_reordering: reordering * 1.0, 0.0..=1.0;
+}
+
+fn is_duration(seconds: f64, call: &str) -> bool {
+    let sound = seconds.is_finite() && seconds >= 0.0;
+    if !sound {
+        godot_error!(
+            "SimulatedLink: {call}({seconds}) did nothing. Pass a finite time of 0 seconds or more."
+        );
+    }
+    sound
+}

@@ -1,0 +1,95 @@
+//! How a replica finds its body and its network, and lets go of them.
+
+use std::rc::Rc;
+
+use godot::classes::{MultiplayerApi, SceneMultiplayer};
+use godot::prelude::*;
+use vehicle_replica_core::session::{AddError, Handle};
+
+use super::{Attachment, VehicleReplica};
+use crate::hub::Hub;
+use crate::network::VehicleNetwork;
+
+/// Failed attempts before it is an error. Until then the game may still be putting its scene
+/// together, or freeing the level that had the same vehicle.
+const PATIENCE: u32 = 4;
+
+impl VehicleReplica {
+    /// Joins the network if that is still to do. On failure it tries again each tick.
+    pub(super) fn join(mut this: Gd<Self>) {
+        if this.is_inside_tree() && this.bind().attachment.is_none() {
+            match Self::attach(&this) {
+                Ok(attachment) => {
+                    this.bind_mut().attachment = Some(attachment.clone());
+                    this.bind_mut().failed_joins = 0;
+                    attachment.refresh();
+                }
+                Err(problem) => {
+                    let failures = this.bind().failed_joins.saturating_add(1);
+                    this.bind_mut().failed_joins = failures;
+                    if failures >= PATIENCE {
+                        Self::complain_once(&this, &problem, &problem);
+                    }
+                }
+            }
+        }
+        let waiting = this.bind().attachment.is_none();
+        this.set_physics_process(waiting);
+    }
+
+    /// Leaves the network and gives the body back as it was.
+    pub fn leave(&mut self) {
+        if let Some(attachment) = self.attachment.take() {
+            let mut base = self.base_mut();
+            base.set_physics_process(true);
+            attachment.release();
+        }
+    }
+
+    fn attach(this: &Gd<Self>) -> Result<Rc<Attachment>, String> {
+        let listed = this.bind().body.clone().filter(Gd::is_instance_valid);
+        let body = listed.or_else(|| this.get_parent()?.try_cast().ok()).ok_or(
+            "it has no body. Make it a child of a RigidBody3D or VehicleBody3D, or set its body property",
+        )?;
+        let no_network = "there is no VehicleNetwork for its MultiplayerAPI. Add one to the game, best as an autoload";
+        let api = this.get_multiplayer().ok_or(no_network)?;
+        let key = Self::key(this, &api);
+        let hub = VehicleNetwork::find_hub(&this.clone().upcast()).ok_or(no_network)?;
+        if hub.bodies.borrow().contains(&(body.instance_id().to_i64() as u64)) {
+            return Err("its body has another VehicleReplica already. Remove one of the two".into());
+        }
+        let handle = add(&hub, &key, this.get_multiplayer_authority())
+            .map_err(|error| format!("it cannot join as \"{key:.100}\": {error}"))?;
+        Ok(Attachment::new(this.clone(), body, hub, handle))
+    }
+
+    fn key(this: &Gd<Self>, api: &Gd<MultiplayerApi>) -> String {
+        if this.bind().first_path.as_ref().is_none_or(|(under, _)| *under != api.instance_id()) {
+            let root = api
+                .clone()
+                .try_cast::<SceneMultiplayer>()
+                .ok()
+                .and_then(|api| this.get_node_or_null(&api.get_root_path()));
+            let path = root.map_or_else(|| this.get_path(), |root| root.get_path_to(this));
+            this.clone().bind_mut().first_path = Some((api.instance_id(), path.to_string()));
+        }
+        let replica = this.bind();
+        match &replica.first_path {
+            Some((_, path)) if replica.vehicle_id.is_empty() => path.clone(),
+            _ => replica.vehicle_id.to_string(),
+        }
+    }
+}
+
+/// Adds a vehicle. One of the same key that is out of the tree, or about to be freed, makes way.
+fn add(hub: &Hub, key: &str, authority: i32) -> Result<Handle, AddError> {
+    let result = hub.session.borrow_mut().add_vehicle(key, authority);
+    if let Err(AddError::Taken(holder)) = result
+        && let Some(mut old) =
+            hub.replica(holder).filter(|old| !old.is_inside_tree() || old.is_queued_for_deletion())
+    {
+        old.bind_mut().leave();
+        return hub.session.borrow_mut().add_vehicle(key, authority);
+    }
+    result
+}

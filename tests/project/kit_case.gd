@@ -14,7 +14,9 @@ const Stage = preload("res://addons/vehicle_replica/test_kit/stage.gd")
 
 ## A run that is in the tree and has not started. A method of "" is the offline reference.
 func prepare(scenario, method = "default", round_trip_ms = 100.0, run_seed = 1):
-	var run = Run.new(scenario, Replication.new(method) if method else null, round_trip_ms, run_seed)
+	var run = Run.new(
+		scenario, Replication.new(method) if method else null, round_trip_ms, run_seed
+	)
 	add_child(run)
 	return run
 

@@ -27,7 +27,9 @@ static func outcome_error(run: Run, reference: Run) -> float:
 	var time := impact_time(reference) + OUTCOME_AFTER
 	var worst := 0.0
 	for actor in run.scenario.actors.size():
-		var apart := run.track(actor).pose_at(time).origin - reference.track(actor).pose_at(time).origin
+		var apart := (
+			run.track(actor).pose_at(time).origin - reference.track(actor).pose_at(time).origin
+		)
 		worst = maxf(worst, Footprint.flat(apart).length())
 	return worst
 
@@ -56,7 +58,9 @@ static func slide(run: Run, reference: Run) -> float:
 			var shown := run.track(actor, peer)
 			var real := run.track(actor)
 			for index in range(shown.index_at(impact + 0.5), shown.index_at(impact + WINDOW)):
-				var extra := shown.velocity(index) - real.velocity(real.index_at(shown.times[index]))
+				var extra := (
+					shown.velocity(index) - real.velocity(real.index_at(shown.times[index]))
+				)
 				worst = maxf(worst, absf(extra.dot(shown.poses[index].basis.x)))
 	return worst
 
@@ -114,5 +118,7 @@ static func _energy(run: Run, peer: int, time: float) -> float:
 		var squares := actor.size * actor.size
 		var inertia := (Vector3.ONE * (squares.x + squares.y + squares.z) - squares) / 12.0
 		var spin := track.spin(tick)
-		total += actor.mass / 2.0 * (track.velocity(tick).length_squared() + spin.dot(inertia * spin))
+		total += (
+			actor.mass / 2.0 * (track.velocity(tick).length_squared() + spin.dot(inertia * spin))
+		)
 	return total

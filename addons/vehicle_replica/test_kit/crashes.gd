@@ -183,7 +183,9 @@ func _finish(mode: String) -> Scenario:
 func _overlap(time: float) -> bool:
 	var one := _approaches[0]
 	var two := _approaches[1]
-	return Footprint.separation(one.pose(time), one.actor.size, two.pose(time), two.actor.size) < 0.0
+	return (
+		Footprint.separation(one.pose(time), one.actor.size, two.pose(time), two.actor.size) < 0.0
+	)
 
 
 ## Works out the start that brings a vehicle to the impact on time, against the engine's damping.

@@ -78,7 +78,9 @@ static func _drift() -> Scenario:
 		var slip := atan2(along.x, along.z)
 		var wanted := 0.5 * sin(time * 1.2)
 		hold_speed(body, 22.0)
-		body.steering = clampf(slip + 0.3 * (slip - wanted) - 0.12 * body.angular_velocity.y, -1.0, 1.0)
+		body.steering = clampf(
+			slip + 0.3 * (slip - wanted) - 0.12 * body.angular_velocity.y, -1.0, 1.0
+		)
 	return drive
 
 
@@ -112,7 +114,9 @@ static func _bank() -> StaticBody3D:
 	for segment in 180:
 		var from := Basis(Vector3.UP, TAU * segment / 180.0)
 		var to := Basis(Vector3.UP, TAU * (segment + 1) / 180.0)
-		faces.append_array([from * inner, to * inner, to * outer, from * inner, to * outer, from * outer])
+		faces.append_array(
+			[from * inner, to * inner, to * outer, from * inner, to * outer, from * outer]
+		)
 	var shape := ConcavePolygonShape3D.new()
 	shape.set_faces(faces)
 	shape.backface_collision = true

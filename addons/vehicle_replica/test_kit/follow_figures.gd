@@ -22,10 +22,14 @@ func _init(shown: Track, real: Track, from: float = 1.0, to: float = INF) -> voi
 		var truth := real.pose_at(shown.times[index])
 		var apart := shown.poses[index].origin - truth.origin
 		var turn := (truth.basis.transposed() * shown.poses[index].basis).get_rotation_quaternion()
-		var drift := Footprint.flat(apart - last_apart) / (shown.times[index] - shown.times[index - 1])
+		var drift := (
+			Footprint.flat(apart - last_apart) / (shown.times[index] - shown.times[index - 1])
+		)
 		gaps.append(apart.length())
 		heights.append(apart.y)
-		angles.append(rad_to_deg(2.0 * atan2(Vector3(turn.x, turn.y, turn.z).length(), absf(turn.w))))
+		angles.append(
+			rad_to_deg(2.0 * atan2(Vector3(turn.x, turn.y, turn.z).length(), absf(turn.w)))
+		)
 		if last_drift.is_finite():
 			ripples.append(drift.distance_to(last_drift))
 		last_apart = apart

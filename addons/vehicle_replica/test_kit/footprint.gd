@@ -3,7 +3,9 @@ extends RefCounted
 
 
 ## How far apart two boxes are along the side that separates them best; negative if they overlap.
-static func separation(one: Transform3D, one_size: Vector3, two: Transform3D, two_size: Vector3) -> float:
+static func separation(
+	one: Transform3D, one_size: Vector3, two: Transform3D, two_size: Vector3
+) -> float:
 	var best := -INF
 	for side: Vector3 in [one.basis.x, one.basis.z, two.basis.x, two.basis.z]:
 		var axis := Vector3(side.x, 0.0, side.z).normalized()

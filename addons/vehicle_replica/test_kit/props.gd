@@ -35,7 +35,9 @@ static func vehicle(size: Vector3 = CAR_SIZE, mass: float = CAR_MASS) -> Vehicle
 
 ## Where a vehicle of [param size] stands at rest on the ground at [param spot].
 static func standing(spot: Vector2, heading: float, size: Vector3 = CAR_SIZE) -> Transform3D:
-	return Transform3D(Basis(Vector3.UP, heading), Vector3(spot.x, CLEARANCE + size.y / 2.0, spot.y))
+	return Transform3D(
+		Basis(Vector3.UP, heading), Vector3(spot.x, CLEARANCE + size.y / 2.0, spot.y)
+	)
 
 
 ## A loose box.

@@ -31,7 +31,9 @@ var _random := RandomNumberGenerator.new()
 var _start := INF
 
 
-func _init(to_play: Scenario, method: Replication = null, round_trip_ms: float = 100.0, run_seed: int = 0) -> void:
+func _init(
+	to_play: Scenario, method: Replication = null, round_trip_ms: float = 100.0, run_seed: int = 0
+) -> void:
 	scenario = to_play
 	replication = method
 	_random.seed = run_seed
@@ -113,7 +115,11 @@ func _build(index: int, peer: Peer) -> Node3D:
 	var node: Node3D = actor.build.call() if actor.build else Props.vehicle(actor.size, actor.mass)
 	var is_authority := peer.id == authority_of(index)
 	node.name = "Vehicle%d" % index
-	node.transform = actor.start if is_authority else Props.standing(Vector2(400 + index * 20, 400), 1.0, actor.size)
+	node.transform = (
+		actor.start
+		if is_authority
+		else Props.standing(Vector2(400 + index * 20, 400), 1.0, actor.size)
+	)
 	var rigid := node as RigidBody3D
 	if rigid:
 		rigid.linear_velocity = actor.start_velocity if is_authority else Vector3.ZERO

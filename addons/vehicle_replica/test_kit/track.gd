@@ -21,7 +21,9 @@ func pose_at(time: float) -> Transform3D:
 	var next := index_at(time)
 	if time > times[next] - 1e-6:
 		return poses[next]
-	return poses[next - 1].interpolate_with(poses[next], inverse_lerp(times[next - 1], times[next], time))
+	return poses[next - 1].interpolate_with(
+		poses[next], inverse_lerp(times[next - 1], times[next], time)
+	)
 
 
 ## The mean velocity over the step that ends at tick [param index].

@@ -92,7 +92,7 @@ impl Mul<f64> for Twist {
 impl Div<f64> for Twist {
     type Output = Twist;
     fn div(self, divisor: f64) -> Twist {
-        self * divisor.recip()
+        Twist { linear: self.linear / divisor, angular: self.angular / divisor }
     }
 }
 

@@ -18,6 +18,8 @@ pub struct SharedClock {
     offset: f64,
     last_advance: f64,
     last_restart: f64,
+    /// The sum and the number of the homeward times since the last round trip.
+    homeward: (f64, f64),
 }
 
 impl SharedClock {
@@ -42,23 +44,20 @@ impl SharedClock {
         self.restart(trip.offset(), local);
     }
 
-    /// Takes a round trip that ended at `local`.
-    pub fn add(&mut self, trip: RoundTrip, local: f64) {
-        if self.estimator.add(trip, local) {
-            self.last_restart = local;
+    /// Takes a packet's [`RoundTrip::homeward`] time, and the outward time that it echoes, if any.
+    pub fn heard(&mut self, homeward: f64, outward: Option<f64>, local: f64) {
+        // No packet arrives before it is sent, so this shows a stall of our own at once.
+        if self.estimator.offset(local).is_some_and(|expected| homeward > expected + JUMP) {
+            self.restart(homeward + self.round_trip() / 2.0, local);
         }
-    }
-
-    /// Takes the host's time of sending minus the local time of arrival. No packet arrives before
-    /// it is sent, so this shows a stall of our own a round trip before anything else can.
-    pub fn heard(&mut self, homeward: f64, local: f64) {
-        let offset = homeward + self.round_trip() / 2.0;
-        if self
-            .estimator
-            .offset(local)
-            .is_some_and(|expected| offset > expected + JUMP + self.round_trip() / 2.0)
-        {
-            self.restart(offset, local);
+        // Every packet counts. Those with an echo alone would all meet our frames in one phase.
+        let (sum, count) = (self.homeward.0 + homeward, self.homeward.1 + 1.0);
+        self.homeward = (sum, count);
+        if let Some(outward) = outward {
+            self.homeward = (0.0, 0.0);
+            if self.estimator.add(RoundTrip { outward, homeward: sum / count }, local) {
+                self.last_restart = local;
+            }
         }
     }
 
@@ -76,6 +75,7 @@ impl SharedClock {
 
     fn restart(&mut self, offset: f64, local: f64) {
         self.estimator.restart(offset, local);
+        self.homeward = (0.0, 0.0);
         self.last_restart = local;
     }
 }

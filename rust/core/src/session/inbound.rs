@@ -71,14 +71,13 @@ impl Session {
     }
 
     fn time_round_trip(&mut self, header: &Header, arrival: f64, local: f64) {
+        self.host_heard = header.time;
         let homeward = header.time - arrival;
-        self.clock.heard(homeward, local);
-        if let Some(echo) = header.sync {
-            // The echo wraps at 6.5 s. This puts the round trip between about -1 and 5.5 s.
-            let outward =
-                unwrap_near(f64::from(echo) * STAMP_UNIT, 65536.0 * STAMP_UNIT, homeward + 2.25);
-            self.clock.add(RoundTrip { outward, homeward }, local);
-        }
+        // The echo wraps at 6.5 s. This puts the round trip between about -1 and 5.5 s.
+        let outward = header.sync.map(|echo| {
+            unwrap_near(f64::from(echo) * STAMP_UNIT, 65536.0 * STAMP_UNIT, homeward + 2.25)
+        });
+        self.clock.heard(homeward, outward, local);
         self.advance_clock(local);
     }
 
@@ -146,7 +145,7 @@ impl Session {
                 self.last_hello = Some(local);
             }
             (Message::Entry { id, key, authority, epoch }, false) => {
-                self.learn_entry(id, Entry { key, authority, epoch, waiting: None });
+                self.learn_entry(id, Entry::new(key, authority, epoch));
             }
             (Message::Close { id }, false) => self.close_entry(id),
             (Message::Place { id, epoch, time, motion }, false) => {

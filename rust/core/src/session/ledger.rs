@@ -14,9 +14,15 @@ pub(super) struct Entry {
     pub epoch: u8,
     /// The latest snapshot, kept while this peer has no node for the vehicle.
     pub waiting: Option<Snapshot>,
+    /// On a client that has freed its node: the host's time until which no new node may take over.
+    pub closing_until: f64,
 }
 
 impl Entry {
+    pub fn new(key: String, authority: PeerId, epoch: u8) -> Self {
+        Self { key, authority, epoch, waiting: None, closing_until: 0.0 }
+    }
+
     pub fn message(&self, id: u16) -> Message {
         Message::Entry { id, key: self.key.clone(), authority: self.authority, epoch: self.epoch }
     }
@@ -57,7 +63,7 @@ impl Ledger {
         let fresh = self.entries.len();
         let (id, epoch) =
             self.retired.pop_front().or((fresh < MAX_VEHICLES).then_some((fresh as u16, 0)))?;
-        self.insert(id, Entry { key: key.to_owned(), authority, epoch, waiting: None });
+        self.insert(id, Entry::new(key.to_owned(), authority, epoch));
         Some(id)
     }
 

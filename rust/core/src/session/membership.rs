@@ -11,6 +11,10 @@ use crate::{HOST, PeerId};
 /// After this many seconds without a ledger entry, a client's vehicle is reported.
 const UNLISTED_PATIENCE: f64 = 10.0;
 
+/// When a client frees a vehicle, the host is likely to do so too, as in a level reload. A new node
+/// of the same key keeps off the old entry until the host has run this many seconds more.
+const CLOSING_TIME: f64 = 1.0;
+
 /// Why a vehicle cannot join.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum AddError {
@@ -78,9 +82,6 @@ impl Session {
         self.handles.insert(key.to_owned(), handle);
         self.movers.resize(self.movers.len().max(handle.0 + 1), None);
         self.restart(handle);
-        if let Some(id) = self.ledger.id_of(key) {
-            self.bind(handle, id);
-        }
         Ok(handle)
     }
 
@@ -90,9 +91,12 @@ impl Session {
         self.handles.remove(&vehicle.key);
         self.movers[handle.0] = None;
         self.events.retain(|event| event.vehicle() != Some(handle));
-        if let Some(id) = vehicle.id.filter(|_| self.is_host()) {
+        let Some(id) = vehicle.id else { return };
+        if self.is_host() {
             self.ledger.retire(id);
             self.broadcast(&Message::Close { id });
+        } else if let Some(entry) = self.ledger.get_mut(id) {
+            entry.closing_until = self.host_heard + CLOSING_TIME;
         }
     }
 
@@ -129,7 +133,12 @@ impl Session {
         let waiting = self.is_host() || !self.peers.is_empty();
         for index in unlisted.filter(|_| waiting).map(|(index, _)| index).collect::<Vec<_>>() {
             let vehicle = &mut self.vehicles[index];
-            if self.local != Some(HOST) {
+            let is_open = |id: &u16| {
+                self.ledger.get(*id).is_some_and(|entry| entry.closing_until <= self.host_heard)
+            };
+            if let Some(id) = self.ledger.id_of(&vehicle.key).filter(is_open) {
+                self.bind(Handle(index), id);
+            } else if self.local != Some(HOST) {
                 vehicle.unlisted_for = vehicle.unlisted_for.map(|waited| waited + step);
                 if vehicle.is_hidden() && vehicle.unlisted_for > Some(UNLISTED_PATIENCE) {
                     self.report(Handle(index), Problem::Unlisted);
@@ -171,6 +180,7 @@ impl Session {
     /// Forgets all that came from the host, or was told as the host.
     pub(super) fn forget_host(&mut self) {
         self.peers.clear();
+        self.host_heard = 0.0;
         self.ledger = Ledger::default();
         self.clock = SharedClock::default();
         for handle in self.all_handles() {
@@ -179,7 +189,8 @@ impl Session {
     }
 
     pub(super) fn handle_of(&self, id: u16) -> Option<Handle> {
-        self.handles.get(&self.ledger.get(id)?.key).copied()
+        let handle = *self.handles.get(&self.ledger.get(id)?.key)?;
+        (self.vehicles[handle.0].id == Some(id)).then_some(handle)
     }
 
     pub(super) fn report(&mut self, handle: Handle, problem: Problem) {

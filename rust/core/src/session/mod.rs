@@ -39,6 +39,8 @@ pub struct Session {
     /// On the host, the clients that have said hello. On a client, the host once it has answered.
     peers: BTreeMap<PeerId, Peer>,
     last_hello: Option<f64>,
+    /// The time in the host's latest packet.
+    host_heard: f64,
     /// The peers that have been reported for speaking another version.
     strangers: Vec<PeerId>,
     clock: SharedClock,

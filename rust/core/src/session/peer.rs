@@ -6,8 +6,9 @@ use crate::wire::{DropReason, Header, STAMP_UNIT};
 /// The most packets and messages a second from one client, and in a burst. A client with a
 /// thousand moving vehicles sends a third of that.
 const MAX_RATE: f64 = 2000.0;
-/// Seconds between packets when there is nothing to say but the time.
-const KEEP_ALIVE: f64 = 0.1;
+/// Seconds between packets when there is nothing to say but the time. It is seven frames at 60 a
+/// second, so that they meet a slower peer's frames in every phase.
+const KEEP_ALIVE: f64 = 0.11;
 /// The same while the clock is new and wants many round trips.
 const EAGER_KEEP_ALIVE: f64 = 0.016;
 /// How long a clock counts as new, in seconds.

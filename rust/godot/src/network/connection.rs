@@ -16,9 +16,9 @@ pub struct Connection {
 
 impl Connection {
     pub fn follow(&mut self, api: Option<Gd<MultiplayerApi>>, session: &mut Session) {
-        let others = api.as_ref().map(|api| api.get_peers()).unwrap_or_default();
-        let identity = api
-            .and_then(|api| api.get_multiplayer_peer())
+        let peer = api.as_ref().and_then(|api| api.get_multiplayer_peer());
+        let others = api.filter(|_| peer.is_some()).map(|api| api.get_peers()).unwrap_or_default();
+        let identity = peer
             .filter(|peer| peer.get_connection_status() == ConnectionStatus::CONNECTED)
             .filter(|peer| peer.clone().try_cast::<OfflineMultiplayerPeer>().is_err())
             .map(|peer| (peer.instance_id(), peer.get_unique_id()))

@@ -77,6 +77,8 @@ impl INode for VehicleNetwork {
         }
         if delta > 0.0 {
             let paused = this.get_tree().is_paused();
+            // Authority that the ledger has changed must reach the nodes before they are asked for it.
+            Self::announce(&this, &hub);
             each_attachment(&hub, Attachment::claim);
             hub.session.borrow_mut().tick(time.tick, delta);
             each_attachment(&hub, |attachment| attachment.tick(paused));
@@ -131,13 +133,20 @@ impl VehicleNetwork {
         }
     }
 
+    // Godot delivers an empty array as no argument at all, hence the defaults.
     #[func(gd_self)]
-    fn _receive_packet(this: Gd<Self>, bytes: Variant) {
+    fn _receive_packet(
+        this: Gd<Self>,
+        #[opt(default = &PackedByteArray::new())] bytes: PackedByteArray,
+    ) {
         Self::receive(&this, Lane::Unreliable, &bytes);
     }
 
     #[func(gd_self)]
-    fn _receive_message(this: Gd<Self>, bytes: Variant) {
+    fn _receive_message(
+        this: Gd<Self>,
+        #[opt(default = &PackedByteArray::new())] bytes: PackedByteArray,
+    ) {
         Self::receive(&this, Lane::Reliable, &bytes);
     }
 }
@@ -162,14 +171,12 @@ impl VehicleNetwork {
         hub
     }
 
-    /// Takes a `Variant`, so that an argument of the wrong type is counted and not logged.
-    fn receive(this: &Gd<Self>, lane: Lane, bytes: &Variant) {
+    fn receive(this: &Gd<Self>, lane: Lane, bytes: &PackedByteArray) {
         let Some(api) = this.get_multiplayer() else { return };
         let hub =
             if lane == Lane::Reliable { Self::connect(this) } else { this.bind().hub.clone() };
         let now = hub.time.get().now();
         let arrival = (this.bind().last_frame.0 + now) / 2.0;
-        let bytes = bytes.try_to::<PackedByteArray>().unwrap_or_default();
         hub.session.borrow_mut().receive(
             api.get_remote_sender_id(),
             lane,

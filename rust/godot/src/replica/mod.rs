@@ -70,6 +70,14 @@ impl INode for VehicleReplica {
         Self::join(this);
     }
 
+    /// Accepts an untyped array for `controls`, as the engine's own classes do.
+    fn on_set(&mut self, property: StringName, value: Variant) -> bool {
+        let untyped = (property == "controls").then(|| value.try_to::<VarArray>().ok()).flatten();
+        let typed =
+            untyped.and_then(|list| list.iter_shared().map(|item| item.try_to().ok()).collect());
+        typed.map(|controls| self.controls = controls).is_some()
+    }
+
     fn on_notification(&mut self, what: NodeNotification) {
         if what == NodeNotification::PREDELETE {
             self.leave();

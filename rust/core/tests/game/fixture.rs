@@ -1,0 +1,149 @@
+//! Whole sessions, joined by the seeded link, in simulated time.
+
+use std::collections::BTreeMap;
+
+use vehicle_replica_core::glam::DVec3;
+use vehicle_replica_core::link::{Conditions, Delivery, Link, Packet};
+use vehicle_replica_core::motion::Pose;
+use vehicle_replica_core::session::{Event, Handle, Lane, Session};
+use vehicle_replica_core::{HOST, PeerId};
+
+/// Every vehicle drives along x at this speed, and is at the origin at time 0.
+pub const SPEED: f64 = 20.0;
+
+pub struct Machine {
+    pub session: Session,
+    pub local: f64,
+    pub step: f64,
+    /// How fast its clock runs.
+    pub pace: f64,
+    /// The true time of its next tick. Adding to it stalls the machine.
+    pub next_tick: f64,
+    /// The true time of its last tick.
+    pub last_tick: f64,
+    pub poses: BTreeMap<Handle, Pose>,
+    pub events: Vec<Event>,
+}
+
+pub struct Game {
+    pub link: Link,
+    pub now: f64,
+    pub machines: BTreeMap<PeerId, Machine>,
+}
+
+impl Game {
+    /// A host at 60 ticks a second that has been up for `uptime`.
+    pub fn new(round_trip: f64, seed: u64, uptime: f64) -> Self {
+        let link = Link::new(
+            Conditions { round_trip, jitter: 0.1, loss: 0.02, ..Conditions::default() },
+            seed,
+        );
+        let mut game = Self { link, now: 0.0, machines: BTreeMap::new() };
+        game.join(HOST, 60.0).local = uptime;
+        game
+    }
+
+    pub fn join(&mut self, id: PeerId, tick_rate: f64) -> &mut Machine {
+        let mut session = Session::default();
+        session.connect(Some(id));
+        let machine = Machine {
+            session,
+            local: 0.0,
+            step: tick_rate.recip(),
+            pace: 1.0,
+            next_tick: self.now,
+            last_tick: self.now,
+            poses: BTreeMap::new(),
+            events: Vec::new(),
+        };
+        self.machines.entry(id).insert_entry(machine).into_mut()
+    }
+
+    pub fn peer(&mut self, id: PeerId) -> &mut Machine {
+        self.machines.get_mut(&id).unwrap()
+    }
+
+    /// Adds a vehicle on every peer. Its handle is the same on all, if they get the same vehicles.
+    pub fn spawn(&mut self, key: &str, authority: PeerId) -> Handle {
+        let add = |machine: &mut Machine| {
+            let handle = machine.session.add_vehicle(key, authority).unwrap();
+            machine.poses.insert(handle, Pose::default());
+            handle
+        };
+        self.machines.values_mut().map(add).max().unwrap()
+    }
+
+    pub fn run(&mut self, seconds: f64) {
+        let end = self.now + seconds;
+        while let Some((&id, machine)) = self
+            .machines
+            .iter_mut()
+            .filter(|(_, machine)| machine.next_tick <= end)
+            .min_by(|one, two| one.1.next_tick.total_cmp(&two.1.next_tick))
+        {
+            machine.tick(id, &mut self.link);
+        }
+        self.now = end;
+    }
+
+    /// How far `id`'s shared clock is ahead of the host's.
+    pub fn clock_error(&self, id: PeerId) -> f64 {
+        let shared = |id| {
+            let machine: &Machine = &self.machines[&id];
+            machine
+                .session
+                .shared_time(machine.local + (self.now - machine.last_tick) * machine.pace)
+        };
+        shared(id) - shared(HOST)
+    }
+
+    /// How far ahead of its true place `id` shows a vehicle.
+    pub fn gap(&self, id: PeerId, vehicle: Handle) -> f64 {
+        let machine = &self.machines[&id];
+        machine.poses[&vehicle].position.x - SPEED * machine.last_tick
+    }
+}
+
+impl Machine {
+    fn tick(&mut self, id: PeerId, link: &mut Link) {
+        self.last_tick = self.next_tick;
+        self.next_tick += self.step / self.pace;
+        self.local += self.step;
+        self.session.tick(self.local, self.step);
+        for (&handle, pose) in &mut self.poses {
+            if self.session.is_local(handle) {
+                pose.position = DVec3::X * SPEED * self.last_tick;
+                self.session.observe_pose(handle, *pose, self.local);
+            }
+            *pose = self.session.step_pose(handle, *pose, self.local, self.step).unwrap_or(*pose);
+        }
+        while let Some(packet) = link.receive(id, self.last_tick) {
+            let lane = if packet.delivery == Delivery::Reliable {
+                Lane::Reliable
+            } else {
+                Lane::Unreliable
+            };
+            self.session.receive(
+                packet.from,
+                lane,
+                &packet.bytes,
+                self.local - self.step / 2.0,
+                self.local,
+            );
+        }
+        self.session.flush(self.local);
+        while let Some(transmit) = self.session.poll_transmit() {
+            let delivery = if transmit.lane == Lane::Reliable {
+                Delivery::Reliable
+            } else {
+                Delivery::Unreliable
+            };
+            link.send(
+                transmit.to,
+                Packet { from: id, channel: 0, delivery, bytes: transmit.bytes },
+                self.last_tick,
+            );
+        }
+        self.events.extend(std::iter::from_fn(|| self.session.poll_event()));
+    }
+}

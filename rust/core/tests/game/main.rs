@@ -1,0 +1,6 @@
+//! Several sessions playing together.
+
+mod clock;
+mod fixture;
+mod ledger;
+mod trust;

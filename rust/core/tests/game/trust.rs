@@ -1,0 +1,96 @@
+use vehicle_replica_core::PeerId;
+use vehicle_replica_core::session::{Event, Lane, Problem};
+use vehicle_replica_core::snapshot::Snapshot;
+use vehicle_replica_core::wire::{DropReason, Header, Message, PacketWriter, Record, VERSION};
+
+use crate::ledger::three_peers;
+
+/// Hands the host a well-formed packet from `from`, and checks that it is dropped for `reason`.
+fn expect_drop(reason: DropReason, from: PeerId, forge: impl Fn(&mut Header, &mut Record)) {
+    let mut game = three_peers();
+    let car = game.spawn("car", 2);
+    game.run(3.0);
+    let host = game.peer(1);
+    let before = host.session.stats().dropped(reason);
+    let mut header = Header { sequence: 200, time: host.local, ..Header::default() };
+    let mut record =
+        Record { id: 0, epoch: 0, snapshot: Snapshot { time: host.local, ..Snapshot::default() } };
+    forge(&mut header, &mut record);
+    let (mut packet, mut bytes) = (PacketWriter::new(&header, Vec::new()), Vec::new());
+    record.encode(&mut bytes).unwrap();
+    packet.push(&bytes);
+    host.session.receive(from, Lane::Unreliable, &packet.finish(), host.local, host.local);
+    assert_eq!(host.session.stats().dropped(reason), before + 1);
+    game.run(0.2);
+    assert!(game.gap(1, car).abs() < 0.1 && game.gap(3, car).abs() < 0.1);
+}
+
+#[test]
+fn well_formed_packets_are_checked_against_the_ledger_and_the_clock() {
+    expect_drop(DropReason::NotAuthority, 3, |_, _| {});
+    expect_drop(DropReason::UnknownPeer, 9, |_, _| {});
+    expect_drop(DropReason::UnknownVehicle, 2, |_, record| record.id = 77);
+    expect_drop(DropReason::Stale, 2, |_, record| record.epoch = 5);
+    expect_drop(DropReason::Stale, 2, |_, record| record.snapshot.time -= 10.0);
+    expect_drop(DropReason::FutureDated, 2, |_, record| record.snapshot.time += 10.0);
+    expect_drop(DropReason::FutureDated, 2, |header, _| header.time += 10.0);
+}
+
+#[test]
+fn duplicates_and_reordering_do_no_harm() {
+    let mut game = three_peers();
+    (game.link.conditions.duplication, game.link.conditions.reordering) = (0.3, 0.1);
+    let car = game.spawn("car", 2);
+    game.run(5.0);
+    assert!(game.peer(1).session.stats().dropped(DropReason::Duplicate) > 20);
+    assert!(game.gap(3, car).abs() < 0.2);
+}
+
+#[test]
+fn only_the_host_writes_the_ledger() {
+    let mut game = three_peers();
+    let car = game.spawn("car", 2);
+    game.run(1.0);
+    let entry = Message::Entry { id: 0, key: "car".into(), authority: 3, epoch: 1 }.encode();
+    for target in [1, 2] {
+        let peer = game.peer(target);
+        peer.session.receive(3, Lane::Reliable, &entry, peer.local, peer.local);
+        assert_eq!(peer.session.stats().dropped(DropReason::NotAuthority), 1);
+    }
+    assert!(game.peer(2).session.is_local(car));
+}
+
+#[test]
+fn a_flood_is_cut_off() {
+    let mut game = three_peers();
+    game.run(1.0);
+    let host = game.peer(1);
+    for _ in 0..10_000 {
+        host.session.receive(3, Lane::Unreliable, &[0; 20], host.local, host.local);
+    }
+    assert!(host.session.stats().dropped(DropReason::Flood) >= 8000);
+}
+
+#[test]
+fn another_version_is_reported_once() {
+    let mut game = three_peers();
+    let mut hello = Message::Hello { sent: 0.0 }.encode();
+    hello[0] = VERSION + 1;
+    for _ in 0..3 {
+        game.peer(1).session.receive(9, Lane::Reliable, &hello, 0.0, 0.0);
+    }
+    game.run(0.1);
+    assert_eq!(
+        game.peer(1).events,
+        [Event::Problem(None, Problem::Version { peer: 9, version: VERSION + 1 })]
+    );
+}
+
+#[test]
+fn acknowledgements_measure_the_loss() {
+    let mut game = three_peers();
+    game.link.conditions.loss = 0.3;
+    game.spawn("car", 2);
+    game.run(20.0);
+    assert!((0.15..0.45).contains(&game.peer(2).session.stats().loss));
+}

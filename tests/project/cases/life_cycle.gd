@@ -1,0 +1,172 @@
+extends "res://kit_case.gd"
+
+
+func start(authority = 1, speed = 15.0):
+	var drive = Drives.cruise(speed)
+	drive.actors[0].authority = authority
+	var run = prepare(drive)
+	run.spectators.assign([2, 3])
+	await run.start()
+	return run
+
+
+func spawn(peer, spot, authority = 1):
+	var car = Props.vehicle()
+	car.name = "Vehicle0"
+	car.transform = Props.standing(spot, 0.0)
+	Replication.new().equip(car)
+	peer.add_child(car)
+	car.set_multiplayer_authority(authority)
+	return car
+
+
+func is_solid(body):
+	var query = PhysicsPointQueryParameters3D.new()
+	query.position = body.global_position
+	return not body.get_world_3d().direct_space_state.intersect_point(query).is_empty()
+
+
+func test_a_replica_is_hidden_and_hollow_until_its_first_pose():
+	var run = await start()
+	run.stage.link.black_out(1.0)
+	var shown = run.body(0, 2)
+	var jumps = emissions(run.replica(0, 2).teleported)
+	check(not shown.visible, "it must be hidden before the first frame")
+	await seconds(0.9)
+	check(not shown.visible and not is_solid(shown), "it must still be hidden and hollow")
+	check(run.body(0).visible and is_solid(run.body(0)), "the authority must be neither")
+	while not shown.visible:
+		await ticks(1)
+	check_less(gap(run), 0.5, "gap as it appears")
+	await seconds(1.0)
+	check(is_solid(shown), "it must be solid now")
+	check_equal(jumps.size(), 1, "teleported signals")
+
+
+func test_a_reused_id_starts_afresh():
+	var run = await start(2)
+	await seconds(1.0)
+	var cars = {}
+	for peer in [1, 2, 3]:
+		run.body(0, peer).free()
+		cars[peer] = spawn(run.stage.peers[peer], Vector2(-200 * peer, 0), 3)
+	for _tick in 90:
+		await ticks(1)
+		for car in cars.values():
+			check(not car.visible or car.position.x < -599.0, "shown at %s" % car.position)
+	check(cars[1].visible and cars[2].visible, "the new car must be shown")
+	check_equal(cars[2].get_multiplayer_authority(), 3, "authority")
+
+
+func test_a_client_may_make_its_node_anew_while_the_hosts_stays():
+	var run = await start()
+	await seconds(1.0)
+	run.body(0, 2).free()
+	var car = spawn(run.stage.peers[2], Vector2(-200, 0))
+	await seconds(2.0)
+	check(car.visible, "it must be shown")
+	check_less(car.position.distance_to(run.body(0).position), 0.1, "gap")
+
+
+func test_a_node_that_only_leaves_the_tree_keeps_its_entry():
+	var run = await start(2)
+	await seconds(1.0)
+	var jumps = emissions(run.replica(0, 3).teleported)
+	var on_host = run.body(0, 1)
+	run.stage.peers[1].remove_child(on_host)
+	await seconds(1.0)
+	check_less(gap(run, 0, 2, 3), 0.1, "gap between the clients meanwhile")
+	run.stage.peers[1].add_child(on_host)
+	await seconds(1.0)
+	check_less(gap(run), 0.1, "gap on the host afterwards")
+	check_equal(jumps.size(), 0, "jumps on the other client")
+
+
+func test_the_ledger_sets_the_authority_on_every_peer():
+	var run = await start(2)
+	run.body(0, 3).set_multiplayer_authority(3)
+	await seconds(1.0)
+	check_equal(run.body(0, 3).get_multiplayer_authority(), 2, "the body's authority")
+	check_equal(run.replica(0, 3).get_multiplayer_authority(), 2, "the replica's")
+	check_equal(run.body(0, 3).get_node("Shape").get_multiplayer_authority(), 3, "another child's")
+	check_less(gap(run, 0, 2, 3), 0.1, "gap")
+
+
+func test_losing_the_peer_makes_vehicles_local_and_a_new_one_starts_again():
+	var run = await start()
+	await seconds(1.0)
+	var client = run.stage.peers[2]
+	var shown = run.body(0, 2)
+	client.api.multiplayer_peer = null
+	await seconds(2.0)
+	check(shown.visible and shown.linear_velocity.z > 10.0, "it must roll on")
+	check_equal(shown.engine_force, 0.0, "engine force")
+	check_greater(gap(run), 1.0, "gap while offline")
+	client.api.multiplayer_peer = run.stage.link.create_peer(2)
+	await seconds(2.0)
+	check_less(gap(run), 0.1, "gap after joining again")
+
+
+func test_the_host_takes_over_when_the_driver_disconnects():
+	var run = await start(2)
+	await seconds(1.0)
+	run.stage.peers[2].api.multiplayer_peer.close()
+	await seconds(2.0)
+	check_equal(run.body(0, 3).get_multiplayer_authority(), 1, "authority")
+	check_equal(run.body(0, 1).engine_force, 0.0, "engine force")
+	check_greater(run.body(0, 1).linear_velocity.z, 10.0, "speed")
+	check_less(gap(run, 0, 1, 3), 0.1, "gap")
+
+
+func test_a_frozen_or_paused_authority_is_held():
+	for change in [["freeze", true, false], ["process_mode", PROCESS_MODE_DISABLED, 0]]:
+		var run = await start(2)
+		await seconds(1.0)
+		run.body(0).set(change[0], change[1])
+		await seconds(2.0)
+		check_less(gap(run, 0, 2, 3), 0.05, "gap while held by " + change[0])
+		run.body(0).set(change[0], change[2])
+		await seconds(2.0)
+		check_less(gap(run, 0, 2, 3), 0.1, "gap afterwards")
+		run.free()
+
+
+func test_the_host_forwards_while_paused():
+	var run = await start(2)
+	await seconds(1.0)
+	run.stage.peers[1].process_mode = PROCESS_MODE_DISABLED
+	await seconds(2.0)
+	check_less(gap(run, 0, 2, 3), 0.1, "gap between the clients")
+
+
+func test_offline_nothing_is_sent_and_teleports_work():
+	var stage = Stage.new()
+	add_child(stage)
+	var peer = stage.add_peer(1, false)
+	var car = spawn(peer, Vector2.ZERO, 7)
+	var jumps = emissions(car.get_node("Replica").teleported)
+	await ticks(5)
+	car.get_node("Replica").teleport(Transform3D(Basis(), Vector3(50, 9, 0)), Vector3.RIGHT * 6.0)
+	await ticks(10)
+	check(car.visible, "it must be visible")
+	check_less(absf(car.position.x - 51.0), 0.1, "distance from where it should be")
+	check_equal(jumps.size(), 1, "teleported signals")
+	check_equal(peer.network.get_stats().bytes_sent, 0, "bytes")
+
+
+func test_handlers_may_call_back_and_free_the_vehicle():
+	var run = await start()
+	var shown = run.body(0, 2)
+	var replica = run.replica(0, 2)
+	var network = run.stage.peers[2].network
+	var seen = []
+	shown.visibility_changed.connect(func(): seen.append(replica.get_stats().size()))
+	replica.teleported.connect(
+		func():
+			seen.append(network.get_time())
+			replica.vehicle_id = "renamed"
+			shown.queue_free()
+	)
+	await seconds(1.0)
+	check_greater(seen.size(), 1, "calls from handlers")
+	check_equal(network.get_stats().vehicles, 0, "vehicles left")

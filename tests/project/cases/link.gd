@@ -1,0 +1,47 @@
+extends "res://kit_case.gd"
+
+const ENGINES = ["jolt"]
+
+
+func test_a_games_own_packets_take_the_delay_and_are_relayed():
+	var stage = Stage.new(200.0)
+	stage.link.jitter = 0.0
+	stage.link.loss = 0.0
+	add_child(stage)
+	var arrivals = {}
+	for id in [1, 2, 3]:
+		stage.add_peer(id).api.peer_packet.connect(
+			func(from, bytes): arrivals[id] = [from, bytes, stage.time]
+		)
+	await seconds(1.0)
+	stage.peers[2].api.send_bytes(PackedByteArray([4, 2]))
+	var sent = stage.time
+	await seconds(1.0)
+	for id in [1, 3]:
+		check_equal(arrivals[id].slice(0, 2), [2, PackedByteArray([4, 2])], "sender and bytes")
+		check_less(
+			absf(arrivals[id][2] - sent - (0.1 if id == 1 else 0.2)), 0.02, "error of the delay"
+		)
+
+
+func test_both_ends_hear_of_a_disconnect():
+	var stage = Stage.new()
+	add_child(stage)
+	var host = stage.add_peer(1)
+	var lost = emissions(stage.add_peer(2).api.server_disconnected)
+	await seconds(0.5)
+	check_equal(host.api.get_peers(), PackedInt32Array([2]), "peers")
+	host.api.multiplayer_peer.disconnect_peer(2)
+	await seconds(0.5)
+	check_equal(host.api.get_peers(), PackedInt32Array(), "peers afterwards")
+	check_equal(lost.size(), 1, "signals on the client")
+
+
+func test_nonsense_is_refused():
+	expect_message("loss cannot be 20. Set it between 0 and 1")
+	expect_message("cannot create peer 1. Use an id from 1 up that no open peer has")
+	var link = SimulatedLink.new()
+	var host = link.create_peer(1)
+	link.loss = 20.0
+	check_equal(link.loss, 0.0, "loss")
+	check(host != null and link.create_peer(1) == null, "only the first may be created")

@@ -1,5 +1,6 @@
 extends RefCounted
-## How a networked crash differs from its offline reference. All is taken from the bodies' transforms.
+## How a networked crash differs from its offline reference. All is taken from the bodies'
+## transforms.
 
 const Footprint := preload("footprint.gd")
 const Run := preload("run.gd")
@@ -65,8 +66,8 @@ static func slide(run: Run, reference: Run) -> float:
 	return worst
 
 
-## The largest share by which the vehicles' kinetic energy on any peer exceeds the reference's, either
-## before the impact or at the same moment, whichever is higher.
+## The largest share by which the vehicles' kinetic energy on any peer exceeds the reference's,
+## either before the impact or at the same moment, whichever is higher.
 static func energy_gain(run: Run, reference: Run) -> float:
 	var impact := impact_time(reference)
 	var before := _energy(reference, 1, impact - 0.04)
@@ -92,7 +93,8 @@ static func missed(run: Run, reference: Run) -> bool:
 	return false
 
 
-## How close two vehicles come. If they touch: how deep they would have gone by carrying straight on.
+## How close two vehicles come. If they touch: how deep they would have gone by carrying straight
+## on.
 static func _clearance(reference: Run, one: int, two: int) -> float:
 	var first := reference.track(one)
 	var second := reference.track(two)

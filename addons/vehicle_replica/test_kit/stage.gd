@@ -10,9 +10,9 @@ var link := SimulatedLink.new()
 var peers: Dictionary[int, Peer] = {}
 ## Seconds since the stage began: the true time, which no peer knows.
 var time := 0.0
-## Gives each frame to one peer alone, with a step of that peer's own length, so that peers can differ
-## in tick rate, tick phase and clock rate, and can stall. It needs [code]--fixed-fps[/code] equal to
-## the project's tick rate, and no other stage. Set it before the stage enters the tree.
+## Gives each frame to one peer alone, with a step of that peer's own length, so that peers can
+## differ in tick rate, tick phase and clock rate, and can stall. It needs [code]--fixed-fps[/code]
+## equal to the project's tick rate, and no other stage. Set it before the stage enters the tree.
 var interleaved := false
 
 var _running: Peer

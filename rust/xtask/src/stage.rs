@@ -63,7 +63,8 @@ impl Stage {
         .setting("debug/file_logging/enable_file_logging.pc", "false")
     }
 
-    /// Overrides a project setting. `value` is written as in `project.godot`, so strings are quoted.
+    /// Overrides a project setting. `value` is written as in `project.godot`, so strings are
+    /// quoted.
     pub fn setting(mut self, path: &str, value: &str) -> Self {
         self.settings.push((path.to_owned(), value.to_owned()));
         self

@@ -94,7 +94,8 @@ impl Estimator {
         if unusual > 3.0 * spread + POLL_SPREAD {
             return false;
         }
-        // The median hides the spread of a round trip that takes one of two whole numbers of frames.
+        // The median hides the spread of a round trip that takes one of two whole numbers of
+        // frames.
         let noise = (spread / 2.0).max(MIN_NOISE + usual * 0.02);
 
         let stepped = self.has_stepped(trip.offset(), noise, local);

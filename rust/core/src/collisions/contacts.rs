@@ -10,7 +10,8 @@ use crate::profile::Profile;
 const UPRIGHT: f64 = 0.7;
 /// Further blows from the same body within this many seconds belong to the same impact.
 const SAME_IMPACT: f64 = 0.25;
-/// A contact that changes the velocity by more than this in one step, in metres a second, is a jolt.
+/// A contact that changes the velocity by more than this in one step, in metres a second, is a
+/// jolt.
 const JOLT: f64 = 0.5;
 
 /// What kind of thing was touched.

@@ -35,8 +35,8 @@ pub struct CollisionPredictor {
 }
 
 impl CollisionPredictor {
-    /// Calls `report` with the index and a likelihood above 0 for each body that is at risk, perhaps
-    /// several times.
+    /// Calls `report` with the index and a likelihood above 0 for each body that is at risk,
+    /// perhaps several times.
     pub fn predict(&mut self, movers: &[Option<Mover>], mut report: impl FnMut(usize, f64)) {
         self.cells.clear();
         for (index, mover) in movers.iter().enumerate() {

@@ -2,7 +2,8 @@
 
 /// The weight of one snapshot in the running means.
 const WEIGHT: f64 = 0.1;
-/// How far above the mean one snapshot counts, so that the burst after a stall is not taken for lag.
+/// How far above the mean one snapshot counts, so that the burst after a stall is not taken for
+/// lag.
 const OUTLIER: f64 = 0.1;
 
 /// Running means of the age of snapshots on arrival and of the time between them.

@@ -354,7 +354,8 @@ impl LocalState {
         (target, share)
     }
 
-    /// Leaves a replica alone once it stands where its resting authority does, so that it can sleep.
+    /// Leaves a replica alone once it stands where its resting authority does, so that it can
+    /// sleep.
     fn settle(&mut self, now: &Situation, known: &Snapshot, time: f64) -> Option<Steering> {
         let mut error = now.body.pose.offset_from(&known.motion.pose).mix(Twist::ZERO, now.freedom);
         if now.wall.is_some() {

@@ -13,7 +13,8 @@ use crate::profile::{Profile, Smoothing};
 /// The spring's rate times the blend time. It leaves about a third of an error after that time,
 /// which follows as closely as a velocity blend that is restarted by each snapshot.
 const SPRING_TURNS: f64 = 2.2;
-/// How much stiffer the spring gets when a collision is certain: then place matters more than looks.
+/// How much stiffer the spring gets when a collision is certain: then place matters more than
+/// looks.
 const URGENCY: f64 = 1.5;
 /// The share of its speed that a vehicle can be moved by without seeming to slide.
 const SLIDE_SHARE: f64 = 0.15;

@@ -7,7 +7,8 @@ use rand_pcg::Pcg64Mcg;
 
 use crate::PeerId;
 
-/// The most packets on their way to one peer. Past it, a peer that never polls loses unreliable ones.
+/// The most packets on their way to one peer. Past it, a peer that never polls loses unreliable
+/// ones.
 const MAX_QUEUED: usize = 100_000;
 /// The most times that a reliable packet is lost before it gets through.
 const MAX_RESENDS: usize = 8;

@@ -9,7 +9,8 @@ const ROUGH: Conditions = Conditions {
     reordering: 0.1,
 };
 
-/// Sends the numbers below 10,000, one each 10 ms, and returns them with their delays as they arrive.
+/// Sends the numbers below 10,000, one each 10 ms, and returns them with their delays as they
+/// arrive.
 fn carry(link: &mut Link, delivery: Delivery) -> Vec<(u32, f64)> {
     let mut arrived = Vec::new();
     for tick in 0..110_000_u32 {

@@ -137,7 +137,8 @@ impl Publisher {
         self.next_due = if on_schedule { self.next_due } else { now.time } + interval;
         self.sent = Some(now);
 
-        // The wire has whole milliseconds. Moving the pose to one keeps the rounding out of the path.
+        // The wire has whole milliseconds. Moving the pose to one keeps the rounding out of the
+        // path.
         let exact = now.time + clock_offset;
         let time = (exact * 1000.0).round() / 1000.0;
         Some(Snapshot { time, motion: predict(&now, profile.prediction, time - exact), ..now })

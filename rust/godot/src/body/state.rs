@@ -70,7 +70,8 @@ fn set_velocity(state: &mut State, velocity: Twist) {
     }
 }
 
-/// Accelerates the body with a force, which the engine integrates after the tyres have had their say.
+/// Accelerates the body with a force, which the engine integrates after the tyres have had their
+/// say.
 fn push(state: &mut State, acceleration: Twist) {
     let force = acceleration.linear / f64::from(state.get_inverse_mass());
     // Locked axes have no inverse inertia, and get no torque.

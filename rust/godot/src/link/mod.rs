@@ -14,11 +14,12 @@ use switchboard::Switchboard;
 
 macro_rules! define_link {
     ($($(#[doc = $doc:tt])+ $name:ident, $get:ident, $set:ident: $field:ident * $scale:tt, $least:tt..=$most:tt;)*) => {
-        /// A seeded network in simulated time, for tests and demos with several peers in one process.
+        /// A seeded network in simulated time, for tests and demos with several peers in one
+        /// process.
         ///
         /// [method create_peer] gives real [MultiplayerPeer] objects, so all RPCs, spawners and
-        /// synchronizers pass through it. Reliable packets may be late, but are never lost or out of
-        /// order. Changes apply to packets sent from then on.
+        /// synchronizers pass through it. Reliable packets may be late, but are never lost or out
+        /// of order. Changes apply to packets sent from then on.
         #[derive(GodotClass)]
         #[class(init, base = RefCounted)]
         pub struct SimulatedLink {
@@ -35,8 +36,8 @@ macro_rules! define_link {
 
         #[godot_api]
         impl SimulatedLink {
-            /// A new peer on this link. Peer 1 is the host, and every other connects to it as soon as both
-            /// are polled. An id can be used again once its peer is closed.
+            /// A new peer on this link. Peer 1 is the host, and every other connects to it as soon
+            /// as both are polled. An id can be used again once its peer is closed.
             #[func]
             fn create_peer(&mut self, id: i32) -> Option<Gd<MultiplayerPeer>> {
                 if id < 1 || !self.board.borrow_mut().plug(id) {
@@ -46,7 +47,8 @@ macro_rules! define_link {
                 Some(SimulatedPeer::create(id, self.board.clone()).upcast())
             }
 
-            /// Loses everything that is sent in the next `seconds`. Reliable packets arrive afterwards.
+            /// Loses everything that is sent in the next `seconds`. Reliable packets arrive
+            /// afterwards.
             #[func]
             fn black_out(&mut self, seconds: f64) {
                 if is_duration(seconds, "black_out") {

@@ -77,7 +77,8 @@ impl INode for VehicleNetwork {
         }
         if delta > 0.0 {
             let paused = this.get_tree().is_paused();
-            // Authority that the ledger has changed must reach the nodes before they are asked for it.
+            // Authority that the ledger has changed must reach the nodes before they are asked for
+            // it.
             Self::announce(&this, &hub);
             each_attachment(&hub, Attachment::claim);
             hub.session.borrow_mut().tick(time.tick, delta);
@@ -104,8 +105,9 @@ impl INode for VehicleNetwork {
 
 #[godot_api]
 impl VehicleNetwork {
-    /// The shared clock: the host's physics time in seconds, as this peer estimates it. In a physics
-    /// tick it is that tick's time. It jumps when this peer joins a host, and after a stall.
+    /// The shared clock: the host's physics time in seconds, as this peer estimates it. In a
+    /// physics tick it is that tick's time. It jumps when this peer joins a host, and after a
+    /// stall.
     #[func]
     fn get_time(&self) -> f64 {
         self.hub.session.borrow().shared_time(self.hub.time.get().now())

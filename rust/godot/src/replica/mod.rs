@@ -35,8 +35,8 @@ pub struct VehicleReplica {
     #[export]
     #[var(set)]
     vehicle_id: GString,
-    /// With Automatic, the node hooks into the body's force-integration step. With Manual, the body's
-    /// own `_integrate_forces` calls [method integrate]. The motion is the same.
+    /// With Automatic, the node hooks into the body's force-integration step. With Manual, the
+    /// body's own `_integrate_forces` calls [method integrate]. The motion is the same.
     #[export(enum = (Automatic = 0, Manual = 1))]
     integration: i32,
     /// The driver's inputs, which are written on replicas before `_physics_process`. When empty, a
@@ -49,7 +49,8 @@ pub struct VehicleReplica {
     collision_likelihood: f64,
 
     attachment: Option<Rc<Attachment>>,
-    /// The path that stands in for an empty `vehicle_id`, and the `MultiplayerAPI` it was taken under.
+    /// The path that stands in for an empty `vehicle_id`, and the `MultiplayerAPI` it was taken
+    /// under.
     first_path: Option<(InstanceId, String)>,
     failed_joins: u32,
     /// What has been complained of already.

@@ -64,6 +64,13 @@ static func scenario(kind: String, mode: String = "steady", crash_seed: int = PL
 	return crash._finish(mode)
 
 
+## The same crash with the first vehicle starting 5 cm away, to show what chaos alone costs.
+static func nudged(kind: String, mode: String, crash_seed: int) -> Scenario:
+	var crash := scenario(kind, mode, crash_seed)
+	crash.actors[0].start.origin += Vector3(0.05, 0, 0).rotated(Vector3.UP, crash_seed * 2.4)
+	return crash
+
+
 func _head_on() -> void:
 	_add(Vector2.ZERO, 0.0, _vary(12, 28))
 	_add(Vector2(_vary(-0.3, 0.3), 0), 180.0 + _vary(-3, 3), _vary(12, 28))
@@ -103,8 +110,8 @@ func _parked() -> void:
 
 
 func _shove() -> void:
-	_add(Vector2.ZERO, 0.0, _vary(7, 12)).thrust = 3.5
-	_add(Vector2(_vary(-0.5, 0.5), 4), _vary(-10, 10), _vary(2, 4)).thrust = 0.0
+	_add(Vector2.ZERO, 0.0, _vary(11, 15)).thrust = 3.5
+	_add(Vector2(_vary(-0.5, 0.5), 4), _vary(-10, 10), _vary(1, 3)).thrust = 0.0
 
 
 func _truck_into_car() -> void:

@@ -49,6 +49,29 @@ static func steered(speed: float, steering: Callable) -> Scenario:
 	return drive
 
 
+## A recorded drive, played by writing a row's velocities in each tick to a weightless, undamped
+## body. A row is a position, a quaternion, a velocity and an angular velocity: 13 numbers.
+static func recorded(rows: Array) -> Scenario:
+	var drive := Scenario.new()
+	drive.has_ground = false
+	drive.duration = (rows.size() - 1) / 60.0
+	var first: Array = rows[0]
+	var car := drive.add_actor()
+	car.start.origin = Vector3(first[0], first[1], first[2])
+	car.start.basis = Basis(Quaternion(first[3], first[4], first[5], first[6]).normalized())
+	car.build = func() -> RigidBody3D:
+		var body := Props.crate(Props.CAR_SIZE, Props.CAR_MASS)
+		body.gravity_scale = 0.0
+		body.linear_damp_mode = RigidBody3D.DAMP_MODE_REPLACE
+		body.angular_damp_mode = RigidBody3D.DAMP_MODE_REPLACE
+		return body
+	car.drive = func(body: RigidBody3D, time: float) -> void:
+		var row: Array = rows[mini(roundi(time * 60.0), rows.size() - 1)]
+		body.linear_velocity = Vector3(row[7], row[8], row[9])
+		body.angular_velocity = Vector3(row[10], row[11], row[12])
+	return drive
+
+
 static func hold_speed(body: VehicleBody3D, speed: float) -> void:
 	var missing := speed - body.linear_velocity.dot(body.global_basis.z)
 	body.engine_force = clampf(speed * 0.1 + missing, -3.5, 3.5) * body.mass / 2.0

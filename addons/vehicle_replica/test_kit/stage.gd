@@ -69,11 +69,12 @@ func add_peer(id: int, connected: bool = true) -> Peer:
 	return peer
 
 
-## Waits for [param seconds] of the stage's time.
+## Waits for [param seconds] of the stage's time, which stands still while it is out of the tree.
 func run_for(seconds: float) -> void:
 	var end := time + seconds - 1e-6
+	var tree := get_tree()
 	while time < end:
-		await get_tree().physics_frame
+		await tree.physics_frame
 
 
 func _schedule() -> void:

@@ -64,6 +64,8 @@ impl Godot {
     /// A command that opens `project`.
     pub fn command(&self, project: &Path) -> Command {
         let mut command = Command::new(&self.path);
+        // With RUST_BACKTRACE set, a debug build of the bindings records one for every borrow.
+        command.env("RUST_LIB_BACKTRACE", "0");
         command.env("GODOT_SILENCE_ROOT_WARNING", "1").arg("--path").arg(project);
         command
     }

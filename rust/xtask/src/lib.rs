@@ -6,6 +6,7 @@
 #![deny(missing_docs)]
 
 mod addon;
+pub mod bench;
 pub mod check;
 pub mod demo;
 mod files;

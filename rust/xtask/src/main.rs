@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
-use xtask::{Profile, check, demo, install};
+use xtask::{Profile, bench, check, demo, install};
 
 /// Builds, runs and installs Vehicle Replica.
 #[derive(Parser)]
@@ -28,6 +28,8 @@ enum Task {
         #[arg(long)]
         debug: bool,
     },
+    /// Measure following and crashes in real Godot, and write tables and plots
+    Bench(bench::Options),
     /// Check the formatting, lints and static types of all Rust and GDScript
     Check,
 }
@@ -38,6 +40,7 @@ fn main() -> ExitCode {
         Task::Install { project, debug } => {
             install::run(&project, if debug { Profile::Dev } else { Profile::Release })
         }
+        Task::Bench(options) => bench::run(&options),
         Task::Check => check::run(),
     };
     let Err(error) = result else {

@@ -26,7 +26,7 @@ pub enum Smoothing {
 
 /// A tunable outside its range.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[error("{name} is {value}, so {used} is used. Set it between {min} and {max} {unit}")]
+#[error("{name} is {value}, so {used} is used. Set it {}", self.range())]
 pub struct OutOfRange {
     /// The tunable.
     pub name: &'static str,
@@ -35,6 +35,13 @@ pub struct OutOfRange {
     min: f64,
     max: f64,
     unit: &'static str,
+}
+
+impl OutOfRange {
+    /// The values that are allowed, in words.
+    pub fn range(&self) -> String {
+        format!("between {} and {} {}", self.min, self.max, self.unit)
+    }
 }
 
 macro_rules! define_profile {

@@ -1,0 +1,141 @@
+//! `cargo xtask bench`: drives and crashes in real Godot, on both physics engines.
+
+mod plots;
+mod results;
+mod tables;
+mod targets;
+pub mod trace;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use serde_json::{Value, json};
+use vehicle_replica_core::profile::Profile as Tunables;
+
+use crate::godot::{Godot, Run};
+use crate::{Addon, Engine, Profile, Stage, files, process, workspace};
+use results::Results;
+
+/// The first is the one that the targets are for.
+const METHODS: [&str; 4] = ["default", "classic", "interpolation", "synchronizer"];
+/// The other methods get this many of the crashes. In three modes, that is over 200 runs for each
+/// round trip.
+const BASELINE_RUNS: u32 = 78;
+
+/// A part of the benchmark.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Part {
+    /// One car, followed by its replica
+    Drives,
+    /// Several cars, against the same crash offline
+    Crashes,
+}
+
+/// What to measure.
+#[derive(Debug, clap::Args)]
+pub struct Options {
+    /// Also follow this recorded drive: CSV with t, px..pz, qx..qw, and optionally vx..vz, wx..wz
+    #[arg(long, value_name = "PATH")]
+    trace: Option<PathBuf>,
+    /// Run only these parts
+    #[arg(long, value_delimiter = ',')]
+    only: Vec<Part>,
+    /// Crashes for each engine, round trip and mode
+    #[arg(long, default_value_t = 208, value_parser = clap::value_parser!(u32).range(1..=100_000))]
+    runs: u32,
+    /// The first seed. Tune on seeds below the default, and report on the default
+    #[arg(long, default_value_t = 1_000_000)]
+    seed: u32,
+    /// Round trips in milliseconds
+    #[arg(long, value_delimiter = ',', default_value = "50,100,250", value_parser = clap::value_parser!(u32).range(0..=2000))]
+    round_trips: Vec<u32>,
+    /// The methods to compare
+    #[arg(long, value_delimiter = ',', default_values = METHODS, value_parser = METHODS)]
+    methods: Vec<String>,
+    /// Replace a number in every profile, as in --set blend_time=0.2
+    #[arg(long, value_name = "NAME=VALUE", value_parser = parse_override)]
+    set: Vec<(String, f64)>,
+    /// Use an unoptimised build, which is quicker to make
+    #[arg(long)]
+    debug: bool,
+}
+
+/// Runs the benchmark, prints its tables, and writes them with the plots to `target/bench`.
+pub fn run(options: &Options) -> Result<()> {
+    let trace = options.trace.as_deref().map(trace::load).transpose()?;
+    let godot = Godot::find()?;
+    let addon = Addon::build(if options.debug { Profile::Dev } else { Profile::Release })?;
+    let out = workspace::target_dir().join("bench");
+    files::reset_dir(&out)?;
+
+    process::announce("Playing drives and crashes on both physics engines");
+    let mut results = Results::default();
+    std::thread::scope(|scope| {
+        let workers = Engine::ALL.map(|engine| {
+            let (job, godot, addon, out) = (options.job(engine, &trace), &godot, &addon, &out);
+            scope.spawn(move || play(engine, &job, godot, addon, out))
+        });
+        workers.into_iter().try_for_each(|worker| {
+            let Ok(part) = worker.join() else { bail!("a benchmark thread panicked") };
+            results.append(part?);
+            Ok(())
+        })
+    })?;
+
+    let report =
+        format!("Godot {}\n{}{}", godot.version(), tables::all(&results), targets::table(&results));
+    files::write(&out.join("report.md"), &report)?;
+    plots::write(&results, &out)?;
+    println!("{report}\nThe tables, plots and raw results are in {}", out.display());
+    Ok(())
+}
+
+impl Options {
+    fn includes(&self, part: Part) -> bool {
+        self.only.is_empty() || self.only.contains(&part)
+    }
+
+    fn job(&self, engine: Engine, trace: &Option<Vec<trace::Row>>) -> Value {
+        json!({
+            "engine": engine.name(),
+            "drives": self.includes(Part::Drives),
+            "trace": trace,
+            "runs": if self.includes(Part::Crashes) { self.runs } else { 0 },
+            "baseline_runs": BASELINE_RUNS,
+            "first_seed": self.seed,
+            "round_trips": self.round_trips,
+            "methods": self.methods,
+            "overrides": self.set.iter().cloned().collect::<BTreeMap<_, _>>(),
+        })
+    }
+}
+
+fn play(engine: Engine, job: &Value, godot: &Godot, addon: &Addon, out: &Path) -> Result<Results> {
+    let project =
+        Stage::new("bench", workspace::root().join("tests/bench"), engine).prepare(godot, addon)?;
+    let (job_file, result_file) =
+        (project.join("job.json"), out.join(format!("{}.json", engine.name())));
+    files::write(&job_file, job.to_string())?;
+    let mut command = godot.headless(&project, "res://worker.gd", 60);
+    command.args(["--no-header", "--"]).arg(&job_file).arg(&result_file);
+    let deadline = Duration::from_secs(3600 + 30 * job["runs"].as_u64().unwrap_or(0));
+    Run::new(command, deadline).echo().finish()?.require(|_| false)?;
+    serde_json::from_slice(&files::read(&result_file)?)
+        .with_context(|| format!("cannot read {}", result_file.display()))
+}
+
+fn parse_override(text: &str) -> Result<(String, f64), String> {
+    let (name, value) = text.split_once('=').ok_or("write it as NAME=VALUE")?;
+    let value: f64 = value.parse().map_err(|_| format!("\"{value}\" is not a number"))?;
+    let mut tunables = Tunables::default();
+    match tunables.number_mut(name) {
+        Some(number) => *number = value,
+        None if ["prediction", "smoothing", "movement"].contains(&name) => {}
+        None => return Err(format!("there is no tunable \"{name}\"; docs/profiles.md lists them")),
+    }
+    let mut result = Ok((name.to_owned(), value));
+    tunables.repair(|problem| result = Err(format!("{name} must be {}", problem.range())));
+    result
+}

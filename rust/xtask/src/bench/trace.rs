@@ -1,0 +1,197 @@
+//! Recorded drives in CSV, as people and spreadsheets save them.
+
+use std::io::Read;
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+use vehicle_replica_core::glam::{DQuat, DVec3};
+use vehicle_replica_core::motion::{Motion, Pose, Twist};
+
+/// Position, quaternion, velocity and angular velocity.
+pub type Row = [f64; 13];
+
+const POSE_COLUMNS: [&str; 8] = ["t", "px", "py", "pz", "qx", "qy", "qz", "qw"];
+const TICK_RATE: f64 = 60.0;
+/// The first second is not measured.
+const SECONDS: std::ops::RangeInclusive<f64> = 2.0..=3600.0;
+const MAX_BYTES: u64 = 256 << 20;
+
+/// Reads the drive in the file at `path`, as one row for each tick.
+pub fn load(path: &Path) -> Result<Vec<Row>> {
+    let read = || {
+        let file = std::fs::File::open(path)?;
+        ensure!(file.metadata()?.len() <= MAX_BYTES, "it is larger than 256 MB. Cut it shorter");
+        let mut bytes = Vec::new();
+        encoding_rs_io::DecodeReaderBytesBuilder::new()
+            .strip_bom(true)
+            .build(file)
+            .read_to_end(&mut bytes)?;
+        parse(&String::from_utf8_lossy(&bytes))
+    };
+    read().with_context(|| format!("cannot read the drive in {}", path.display()))
+}
+
+/// Reads the text of a drive, as one row for each tick.
+pub fn parse(text: &str) -> Result<Vec<Row>> {
+    let (header, records) = b",;\t|".iter().find_map(|delimiter| split(text, *delimiter)).context(
+        "no row names the columns t, px, py, pz, qx, qy, qz and qw. Add a header row with those names",
+    )?;
+    for name in header.iter().filter(|name| POSE_COLUMNS.contains(&name.as_str())) {
+        ensure!(
+            header.iter().filter(|other| *other == name).count() == 1,
+            "two columns are called {name}. Remove one"
+        );
+    }
+    let mut samples: Vec<Sample> = Vec::new();
+    for (line, cells) in &records {
+        let sample = Sample::read(&header, cells).with_context(|| format!("in row {line}"))?;
+        if samples.last().is_some_and(|last| sample.time <= last.time) {
+            bail!(
+                "in row {line}, t is not later than in the row before. Sort the rows by time, and remove repeats"
+            );
+        }
+        samples.push(sample);
+    }
+    let seconds = samples.last().map_or(0.0, |last| last.time - samples[0].time);
+    ensure!(
+        SECONDS.contains(&seconds),
+        "it lasts {seconds} s. Give between 2 s and an hour, with t in seconds"
+    );
+    Ok(resample(&samples, seconds))
+}
+
+type Record = (u64, Vec<String>);
+
+/// The header in lower case and the rows below it that hold anything, if `delimiter` gives a
+/// header.
+fn split(text: &str, delimiter: u8) -> Option<(Vec<String>, Vec<Record>)> {
+    let mut reader = csv::ReaderBuilder::new()
+        .delimiter(delimiter)
+        .has_headers(false)
+        .flexible(true)
+        .from_reader(text.as_bytes());
+    let mut records = reader.records().flatten().map(|record| -> Record {
+        let line = record.position().map_or(0, csv::Position::line);
+        (line, record.iter().map(|cell| cell.trim().trim_matches('"').to_lowercase()).collect())
+    });
+    let (_, header) = records
+        .find(|(_, cells)| POSE_COLUMNS.iter().all(|name| cells.iter().any(|cell| cell == name)))?;
+    let is_data = |cells: &Vec<String>| {
+        cells.iter().any(|cell| !cell.is_empty()) && *cells != header && !cells[0].starts_with('#')
+    };
+    let records = records.filter(|(_, cells)| is_data(cells)).collect();
+    Some((header, records))
+}
+
+struct Sample {
+    time: f64,
+    pose: Pose,
+    velocity: Option<DVec3>,
+    spin: Option<DVec3>,
+}
+
+impl Sample {
+    fn read(header: &[String], cells: &[String]) -> Result<Self> {
+        ensure!(
+            cells.iter().skip(header.len()).all(String::is_empty),
+            "there are more values than columns. With decimal commas, separate the values with semicolons"
+        );
+        let number = |name: &str| -> Result<Option<f64>> {
+            let Some(column) = header.iter().position(|cell| cell == name) else { return Ok(None) };
+            let cell = cells.get(column).map_or("", String::as_str);
+            let value = cell
+                .replace(',', ".")
+                .replace('−', "-")
+                .parse()
+                .ok()
+                .filter(|value: &f64| value.is_finite());
+            value
+                .map(Some)
+                .with_context(|| format!("{name} is \"{cell}\". Write a plain number there"))
+        };
+        let vector = |prefix: char| -> Result<Option<DVec3>> {
+            let [x, y, z] = ['x', 'y', 'z'].map(|axis| number(&format!("{prefix}{axis}")));
+            Ok(x?.zip(y?).zip(z?).map(|((x, y), z)| DVec3::new(x, y, z)))
+        };
+        let rotation = DQuat::from_vec4(
+            vector('q')?.unwrap_or_default().extend(number("qw")?.unwrap_or_default()),
+        );
+        ensure!(
+            (rotation.length() - 1.0).abs() < 0.05,
+            "qx, qy, qz and qw are no rotation. Give a unit quaternion"
+        );
+        let pose =
+            Pose { position: vector('p')?.unwrap_or_default(), rotation: rotation.normalize() };
+        let (velocity, spin) = (vector('v')?, vector('w')?);
+        let twist =
+            Twist { linear: velocity.unwrap_or_default(), angular: spin.unwrap_or_default() };
+        ensure!(
+            Motion { pose, velocity: twist }.is_sane(),
+            "a value is beyond 1,000 km, 2,000 m/s or 500 rad/s. Use metres, seconds and radians"
+        );
+        Ok(Self { time: number("t")?.unwrap_or_default(), pose, velocity, spin })
+    }
+}
+
+/// Velocities that the file lacks are taken from its poses.
+fn resample(samples: &[Sample], seconds: f64) -> Vec<Row> {
+    let ticks = (seconds * TICK_RATE).round() as usize;
+    // Rounded times must not blur rows that are a tick apart already.
+    let row_a_tick = samples.len() == ticks + 1;
+    let time_of = |index: usize| {
+        if row_a_tick { index as f64 / TICK_RATE } else { samples[index].time - samples[0].time }
+    };
+    let mut next = 1;
+    (0..=ticks)
+        .map(|tick| {
+            let time = tick as f64 / TICK_RATE;
+            while next + 1 < samples.len() && time_of(next) < time {
+                next += 1;
+            }
+            let (earlier, later, span) =
+                (&samples[next - 1], &samples[next], time_of(next) - time_of(next - 1));
+            let share = (time - time_of(next - 1)) / span;
+            let derived = later.pose.offset_from(&earlier.pose) / span;
+            let between = |one: Option<DVec3>, two: Option<DVec3>| Some(one?.lerp(two?, share));
+            let Pose { position: p, rotation: q } = earlier.pose.lerp(&later.pose, share);
+            let v = between(earlier.velocity, later.velocity).unwrap_or(derived.linear);
+            let w = between(earlier.spin, later.spin).unwrap_or(derived.angular);
+            [p.x, p.y, p.z, q.x, q.y, q.z, q.w, v.x, v.y, v.z, w.x, w.y, w.z]
+        })
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const PLAIN: &str =
+        "t,px,py,pz,qx,qy,qz,qw\n0,0,0.5,0,0,0,0,1\n1.5,3,0.5,0,0,0,0,1\n3,6,0.5,0,0,0,0,1\n";
+
+    #[test]
+    fn rows_are_resampled_and_velocities_derived() {
+        let rows = parse(PLAIN).unwrap();
+        assert_eq!(rows.len(), 181);
+        assert_eq!(rows[45], [1.5, 0.5, 0.0, 0.0, 0.0, 0.0, 1.0, 2.0, 0.0, 0.0, 0.0, 0.0, 0.0]);
+    }
+
+    #[test]
+    fn a_spreadsheets_version_reads_the_same() {
+        let saved = "Lap 1\r\n\r\nPX;T ;Py;pz;qx;qy;qz;qw;note\r\n0;0;0,5;0;0;0;0;1;go\r\n;;;\r\n3;1,5;0,5;0;0;0;0;1\r\n6;3;0,5;0;0;0;0;1;\r\n";
+        assert_eq!(parse(saved).unwrap(), parse(PLAIN).unwrap());
+    }
+
+    #[test]
+    fn mistakes_are_named_with_their_row() {
+        let error = |from, to| format!("{:#}", parse(&PLAIN.replace(from, to)).unwrap_err());
+        assert_eq!(
+            error("1.5,3", "1.5,n/a"),
+            "in row 3: px is \"n/a\". Write a plain number there"
+        );
+        assert!(error("1.5,3", "0,3").starts_with("in row 3, t is not later"));
+        assert!(
+            error("1.5,3", "1,5,3").starts_with("in row 3: there are more values than columns")
+        );
+        assert!(error("qw", "w").starts_with("no row names the columns"));
+    }
+}

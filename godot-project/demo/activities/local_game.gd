@@ -1,0 +1,76 @@
+extends Node
+## A scenario on several peers in this process, made visible and kept to the user's settings.
+
+const Landscape := preload("../looks/landscape.gd")
+const PeerMeter := preload("peer_meter.gd")
+const Replication := preload("res://addons/vehicle_replica/test_kit/replication.gd")
+const Run := preload("res://addons/vehicle_replica/test_kit/run.gd")
+const Scenario := preload("res://addons/vehicle_replica/test_kit/scenario.gd")
+const Screen := preload("../screen.gd")
+const Settings := preload("../settings.gd")
+const VehicleLook := preload("../looks/vehicle_look.gd")
+
+const COLOURS: Array[Color] = [Color("f0582b"), Color("2f8cf0"), Color("f2c230")]
+
+var run: Run
+## One for each vehicle, in the scenario's order: the screen of the peer that drives it.
+var screens: Array[Screen] = []
+
+var _settings: Settings
+var _profiles: Array[ReplicaProfile] = []
+
+
+func _init(scenario: Scenario, settings: Settings) -> void:
+	run = Run.new(scenario, Replication.new())
+	run.name = "Run"
+	add_child(run)
+	_settings = settings
+	_settings.changed.connect(_apply_settings)
+	_apply_settings()
+
+
+## Waits for the peers to join. [param create_landscape] returns a landscape for each one's world.
+func start(create_landscape: Callable) -> void:
+	await run.start()
+	for peer: Run.Peer in run.stage.peers.values():
+		var landscape: Landscape = create_landscape.call()
+		landscape.paint_obstacles(peer)
+		peer.add_child(landscape)
+		for actor in run.scenario.actors.size():
+			_equip(actor, peer.id)
+	for actor in run.scenario.actors.size():
+		screens.append(_screen(actor))
+	_apply_settings()
+
+
+## Stops time for good, and leaves the worlds on show.
+func hold() -> void:
+	run.stage.set_physics_process(false)
+	for peer: Run.Peer in run.stage.peers.values():
+		peer.set_running(false)
+
+
+func _equip(actor: int, peer: int) -> void:
+	var details := run.scenario.actors[actor]
+	var look := VehicleLook.new(details.preset, details.size, COLOURS[actor])
+	run.body(actor, peer).add_child(look)
+	_profiles.append(run.replica(actor, peer).profile)
+
+
+func _screen(actor: int) -> Screen:
+	var peer := run.authority_of(actor)
+	var meter := PeerMeter.new(run, peer)
+	add_child(meter)
+	var screen := Screen.new()
+	screen.title = "Host's screen" if peer == 1 else "Client %d's screen" % (peer - 1)
+	screen.colour = COLOURS[actor]
+	screen.world = run.stage.peers[peer].find_world_3d()
+	screen.subject = run.body(actor)
+	screen.readout = meter.describe
+	return screen
+
+
+func _apply_settings() -> void:
+	_settings.apply_to_link(run.stage.link)
+	for profile in _profiles:
+		_settings.apply_to_profile(profile)

@@ -1,0 +1,70 @@
+extends Node
+## Works the controls of a car, on its authority only. The replicas get them from the addon.
+
+const Arena := preload("arena.gd")
+
+## In metres a second squared.
+const ACCELERATION := 8.0
+const BRAKING := 11.0
+## In metres a second.
+const TOP_SPEED := 32.0
+const TOP_REVERSE_SPEED := 12.0
+## In radians at a standstill, and in radians a second.
+const STEERING_LOCK := 0.6
+const STEERING_RATE := 2.5
+## A car that is on its side or outside the arena for this many seconds is reset.
+const RESCUE_AFTER := 2.0
+
+var car: VehicleBody3D
+## From -1 to 1. Against the direction of travel, it brakes.
+var throttle := 0.0
+## From -1 for right to 1 for left.
+var turn := 0.0
+var braking := false
+
+var _replica: VehicleReplica
+var _home: Transform3D
+var _stranded_for := 0.0
+
+
+func _init(to_drive: VehicleBody3D, replica: VehicleReplica) -> void:
+	car = to_drive
+	_replica = replica
+	_home = car.global_transform
+
+
+func _physics_process(delta: float) -> void:
+	if not car.is_multiplayer_authority():
+		return
+	_decide(delta)
+	_work_controls(delta)
+	var is_stranded := car.global_basis.y.y < 0.5 or not Arena.contains(car.global_position)
+	_stranded_for = _stranded_for + delta if is_stranded else 0.0
+	if _stranded_for > RESCUE_AFTER:
+		reset()
+
+
+## Puts the car back at its start, on every peer. It drops from above whatever may stand there.
+func reset() -> void:
+	_stranded_for = 0.0
+	_replica.teleport(_home.translated(Vector3.UP * 1.2))
+
+
+func forward_speed() -> float:
+	return car.linear_velocity.dot(car.global_basis.z)
+
+
+## Override this to set [member throttle], [member turn] and [member braking] in each tick.
+func _decide(_delta: float) -> void:
+	pass
+
+
+func _work_controls(delta: float) -> void:
+	var speed := forward_speed()
+	var is_stopping := braking or throttle * speed < -1.0
+	var reserve := maxf(1.0 - absf(speed) / (TOP_SPEED if speed > 0.0 else TOP_REVERSE_SPEED), 0.0)
+	# The force is for each of two driven wheels, and the brake is an impulse for each of four.
+	car.engine_force = 0.0 if is_stopping else throttle * reserve * ACCELERATION * car.mass / 2.0
+	car.brake = BRAKING * car.mass * delta / 4.0 if is_stopping else 0.0
+	var lock := STEERING_LOCK / (1.0 + speed * speed / 120.0)
+	car.steering = move_toward(car.steering, turn * lock, STEERING_RATE * delta)

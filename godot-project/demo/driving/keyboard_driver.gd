@@ -1,0 +1,19 @@
+extends "driver.gd"
+## Drives by the arrow keys or WASD, which go by their place on the keyboard.
+
+
+func _unhandled_key_input(event: InputEvent) -> void:
+	var key := event as InputEventKey
+	if key and key.pressed and not key.echo and key.physical_keycode == KEY_R:
+		if car.is_multiplayer_authority():
+			reset()
+
+
+func _decide(_delta: float) -> void:
+	throttle = _held(KEY_UP, KEY_W) - _held(KEY_DOWN, KEY_S)
+	turn = _held(KEY_LEFT, KEY_A) - _held(KEY_RIGHT, KEY_D)
+	braking = Input.is_physical_key_pressed(KEY_SPACE)
+
+
+func _held(arrow: Key, letter: Key) -> float:
+	return float(Input.is_physical_key_pressed(arrow) or Input.is_physical_key_pressed(letter))

@@ -1,0 +1,21 @@
+extends Label3D
+## Floats over a vehicle, and says whether this peer simulates it or shows a replica.
+
+const REPLICA_COLOUR := Color("ffe066")
+
+
+func _init(height: float) -> void:
+	position.y = height
+	billboard = BaseMaterial3D.BILLBOARD_ENABLED
+	vertical_alignment = VERTICAL_ALIGNMENT_BOTTOM
+	fixed_size = true
+	no_depth_test = true
+	pixel_size = 0.0011
+	outline_size = 10
+	outline_modulate = Color(0.05, 0.06, 0.09)
+
+
+func _process(_delta: float) -> void:
+	var is_local := get_parent().get_parent().is_multiplayer_authority()
+	text = "driven here" if is_local else "replica"
+	modulate = Color.WHITE if is_local else REPLICA_COLOUR

@@ -1,0 +1,33 @@
+extends RefCounted
+## What the user has set. It outlives the activities, which apply it whenever it changes.
+
+signal changed
+
+var round_trip_ms := 100.0:
+	set(value):
+		round_trip_ms = value
+		changed.emit()
+## The share by which each one-way delay varies up and down.
+var jitter := 0.1:
+	set(value):
+		jitter = value
+		changed.emit()
+## The share of packets that is lost.
+var loss := 0.02:
+	set(value):
+		loss = value
+		changed.emit()
+var hand_over := true:
+	set(value):
+		hand_over = value
+		changed.emit()
+
+
+func apply_to_link(link: SimulatedLink) -> void:
+	link.round_trip_ms = round_trip_ms
+	link.jitter = jitter
+	link.loss = loss
+
+
+func apply_to_profile(profile: ReplicaProfile) -> void:
+	profile.hand_over_enabled = hand_over

@@ -1,0 +1,51 @@
+extends PanelContainer
+## The activity menu, the link's sliders and the hand-over switch.
+##
+## None of them takes the keyboard focus, which would take the arrow keys from the driver.
+
+## [param create] returns the activity.
+signal activity_picked(create: Callable)
+
+const Settings := preload("../settings.gd")
+
+@onready var _menu: OptionButton = %Activity
+@onready var _hand_over: CheckButton = %HandOver
+
+
+func _ready() -> void:
+	_menu.item_selected.connect(_on_item_selected)
+
+
+func add_activity(title: String, create: Callable) -> void:
+	_menu.add_item(title)
+	_menu.set_item_metadata(_menu.item_count - 1, create)
+
+
+## Shows [param settings], and writes the user's changes to them.
+func edit(settings: Settings) -> void:
+	_bind(%RoundTrip, "Round trip  %d ms", settings, &"round_trip_ms", 1.0)
+	_bind(%Jitter, "Jitter  ±%d%%", settings, &"jitter", 100.0)
+	_bind(%Loss, "Loss  %d%%", settings, &"loss", 100.0)
+	var switch := func(is_on: bool) -> void:
+		settings.hand_over = is_on
+		_hand_over.text = "Collision hand-over: " + ("on" if is_on else "off")
+	_hand_over.button_pressed = settings.hand_over
+	_hand_over.toggled.connect(switch)
+	switch.call(settings.hand_over)
+
+
+## The slider shows the setting times [param factor].
+func _bind(
+	slider: Slider, text: String, settings: Settings, key: StringName, factor: float
+) -> void:
+	var caption: Label = slider.get_node("../Caption")
+	var slide := func(value: float) -> void:
+		settings.set(key, value / factor)
+		caption.text = text % roundi(value)
+	slider.value = settings.get(key) * factor
+	slider.value_changed.connect(slide)
+	slide.call(slider.value)
+
+
+func _on_item_selected(index: int) -> void:
+	activity_picked.emit(_menu.get_item_metadata(index))

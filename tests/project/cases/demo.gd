@@ -1,0 +1,102 @@
+extends "res://kit_case.gd"
+## The demo, worked through its own controls.
+
+const DEMO = preload("res://demo/demo.tscn")
+const FREE_DRIVE = 0
+const HEAD_ON = 1
+
+var demo
+
+
+func test_the_keys_drive_and_reset_the_car_on_both_peers():
+	var run = await open()
+	var start = run.body(0).global_position
+	key(KEY_UP, true)
+	key(KEY_A, true)
+	await seconds(2.0)
+	key(KEY_UP, false)
+	key(KEY_A, false)
+	for peer in [1, 2]:
+		check_greater(
+			run.body(0, peer).global_position.x - start.x, 3.0, "to the left on %d" % peer
+		)
+	key(KEY_R, true)
+	await seconds(0.5)
+	for peer in [1, 2]:
+		check_less(run.body(0, peer).global_position.distance_to(start), 1.5, "reset on %d" % peer)
+
+
+func test_the_bot_keeps_ramming_and_recovers_from_its_roof():
+	var run = await open()
+	var hits = []
+	run.replica(0).collided.connect(func(other, _at, _normal, _speed): hits.append(other))
+	await seconds(30.0)
+	check_greater(hits.count(run.body(1, 1)), 1, "hits in 30 s")
+	run.replica(1).teleport(Transform3D(Basis(Vector3.BACK, PI), Vector3(30, 1, 0)))
+	await seconds(3.5)
+	check_greater(run.body(1).global_basis.y.y, 0.9, "uprightness")
+
+
+func test_the_sliders_change_the_running_link_and_take_no_keys():
+	var run = await open()
+	control("RoundTrip").value = 300
+	control("Jitter").value = 20
+	control("Loss").value = 5
+	await seconds(5.0)
+	check_greater(run.stage.peers[2].network.get_stats().round_trip, 0.2, "measured round trip")
+	check_equal([run.stage.link.jitter, run.stage.link.loss], [0.2, 0.05], "jitter and loss")
+	for node in demo.find_children("*", "Control"):
+		check(node.focus_mode == Control.FOCUS_NONE, "%s can take the focus" % node.name)
+
+
+func test_the_switch_changes_the_outcome_of_a_crash_under_way():
+	await open()
+	pick(HEAD_ON)
+	check_less(await demo.activity.measured, 1.0, "outcome error with the hand-over")
+	await demo.activity.screens_changed
+	control("HandOver").button_pressed = false
+	var error = await demo.activity.measured
+	check_greater(error, 5.0, "outcome error without it")
+	check("%.2f m" % error in control("Status").text, "the error is not shown")
+	check_greater(await demo.activity.measured, 5.0, "and in the next replay")
+
+
+func test_every_activity_starts_and_leaves_nothing_behind():
+	await open()
+	var nodes = get_tree().get_node_count()
+	for index in range(1, control("Activity").item_count):
+		# This one is left at some point while its peers join.
+		pick(index - 1)
+		await ticks(index * 2 - 2)
+		pick(index)
+		await demo.activity.screens_changed
+		await ticks(10)
+		var peers = demo.activity.game.run.peer_ids().size()
+		check_equal(control("SplitScreen").get_child_count(), peers, "views of %d" % index)
+	pick(FREE_DRIVE)
+	await demo.activity.screens_changed
+	check_equal(get_tree().get_node_count(), nodes, "nodes")
+
+
+## Opens the demo, and returns the run of its free drive.
+func open():
+	demo = DEMO.instantiate()
+	add_child(demo)
+	await demo.activity.screens_changed
+	return demo.activity.game.run
+
+
+func control(called):
+	return demo.find_child(called)
+
+
+func pick(index):
+	control("Activity").select(index)
+	control("Activity").item_selected.emit(index)
+
+
+func key(code, pressed):
+	var event = InputEventKey.new()
+	event.physical_keycode = code
+	event.pressed = pressed
+	Input.parse_input_event(event)

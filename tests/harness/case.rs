@@ -19,6 +19,8 @@ pub struct Case {
     pub engine: Engine,
     /// Frames per simulated second.
     pub fps: u32,
+    /// Whether physics runs on a thread of its own.
+    pub threaded: bool,
     /// The real time that it may take.
     pub deadline: Duration,
 }
@@ -31,6 +33,7 @@ impl Case {
         let engines = engines(&code)?;
         let fps = number(&code, "FPS")?.unwrap_or(DEFAULT_FPS);
         let seconds = number(&code, "DEADLINE")?.unwrap_or(DEFAULT_DEADLINE_SECONDS);
+        let threaded = constant(&code, "THREADED").is_some_and(|value| value.starts_with("true"));
         ensure!(!code.contains("\nstatic func test_"), "a test cannot be static; remove `static`");
 
         let mut cases = Vec::new();
@@ -41,6 +44,7 @@ impl Case {
                 test: test.to_owned(),
                 engine,
                 fps,
+                threaded,
                 deadline: Duration::from_secs(seconds.into()),
             }));
         }

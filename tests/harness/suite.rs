@@ -19,7 +19,8 @@ pub struct Suite {
     name: &'static str,
     folder: PathBuf,
     tools: Once<(Godot, Addon)>,
-    projects: [Once<PathBuf>; Engine::ALL.len()],
+    /// By engine, without and with a physics thread.
+    projects: [[Once<PathBuf>; 2]; Engine::ALL.len()],
 }
 
 impl Suite {
@@ -47,7 +48,7 @@ impl Suite {
     /// Runs one case. An error means that it could not be started.
     pub fn run(&self, case: &Case) -> Result<Verdict> {
         let (godot, _) = self.tools()?;
-        let mut command = godot.headless(self.project(case.engine)?, "res://run_case.gd", case.fps);
+        let mut command = godot.headless(self.project(case)?, "res://run_case.gd", case.fps);
         command.args([
             "--",
             &format!("res://{}/{}.gd", self.name, case.file),
@@ -62,14 +63,17 @@ impl Suite {
         once(&self.tools, || Ok((Godot::find()?, Addon::build(Profile::Dev)?)))
     }
 
-    fn project(&self, engine: Engine) -> Result<&Path> {
+    fn project(&self, case: &Case) -> Result<&Path> {
         let (godot, addon) = self.tools()?;
-        let project = once(&self.projects[engine as usize], || {
-            Stage::new(self.name, workspace::root().join("tests/project"), engine)
-                .folder(&self.folder, self.name)
-                .folder(workspace::demo_project().join("demo"), "demo")
-                .prepare(godot, addon)
-        })?;
+        let project =
+            once(&self.projects[case.engine as usize][usize::from(case.threaded)], || {
+                let name = format!("{}{}", self.name, if case.threaded { "-threaded" } else { "" });
+                Stage::new(&name, workspace::root().join("tests/project"), case.engine)
+                    .setting("physics/3d/run_on_separate_thread", &case.threaded.to_string())
+                    .folder(&self.folder, self.name)
+                    .folder(workspace::demo_project().join("demo"), "demo")
+                    .prepare(godot, addon)
+            })?;
         Ok(project)
     }
 }

@@ -24,11 +24,14 @@ func _process(_delta: float) -> bool:
 
 
 func _run(path: String, function: String, engine: String) -> void:
+	# With physics on its own thread, the space can only be asked in a tick.
+	await physics_frame
 	# Godot falls back to GodotPhysics3D without a word if it does not know the chosen engine.
 	var running := root.world_3d.direct_space_state.get_class()
 	if not running.begins_with(ENGINE_CLASSES[engine]):
 		_abandon("the engine should be %s, but its space is a %s" % [engine, running])
 		return
+	await process_frame
 	var script := load(path) as GDScript
 	if script == null or not script.can_instantiate():
 		_abandon("%s does not compile" % path)

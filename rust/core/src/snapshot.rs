@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use crate::controls::ControlValues;
-use crate::motion::Motion;
+use crate::motion::{Motion, Twist};
 
 /// A vehicle's state at one instant.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -14,6 +14,8 @@ pub struct Snapshot {
     pub motion: Motion,
     /// Measured and filtered, gravity included.
     pub acceleration: DVec3,
+    /// About the vertical, in radians a second squared; measured and filtered likewise.
+    pub yaw_acceleration: f64,
     /// Whether the body moves at all.
     pub activity: Activity,
     /// Counts crashes, modulo [`Snapshot::COUNTER_PERIOD`].
@@ -30,11 +32,17 @@ impl Snapshot {
     /// Highest acceleration, in metres a second squared.
     pub const MAX_ACCELERATION: f64 = 500.0;
 
+    /// The velocity that its acceleration adds in `time`.
+    pub fn gain(&self, time: f64) -> Twist {
+        Twist { linear: self.acceleration, angular: DVec3::Y * self.yaw_acceleration } * time
+    }
+
     /// Whether every value is finite and within the limits.
     pub fn is_sane(&self) -> bool {
         self.time.is_finite()
             && self.motion.is_sane()
             && self.acceleration.length() < Self::MAX_ACCELERATION
+            && self.yaw_acceleration.abs() < Self::MAX_ACCELERATION
     }
 }
 

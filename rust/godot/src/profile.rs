@@ -21,12 +21,14 @@ macro_rules! define_resource {
             /// How the newest snapshot is carried forward: in a straight line, round a circle at
             /// the body's yaw rate, or along the arc of its measured acceleration. Only the last
             /// is right in a drift and under braking.
-            #[export(enum = (Straight = 0, YawRate = 1, Acceleration = 2))]
+            #[export]
+            #[var(hint = ENUM, hint_string = "Straight,Yaw Rate,Acceleration")]
             #[init(val = Self::PREDICTION_ACCELERATION)]
             prediction: i32,
             /// How errors are taken out: by projective velocity blending, or by a critically damped
             /// spring, which keeps the speed more even.
-            #[export(enum = (VelocityBlend = 0, Spring = 1))]
+            #[export]
+            #[var(hint = ENUM, hint_string = "Velocity Blend,Spring")]
             #[init(val = Self::SMOOTHING_SPRING)]
             smoothing: i32,
             /// Whether local physics takes over in a collision. Without it a replica drives on

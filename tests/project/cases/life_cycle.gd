@@ -154,6 +154,47 @@ func test_offline_nothing_is_sent_and_teleports_work():
 	check_equal(peer.network.get_stats().bytes_sent, 0, "bytes")
 
 
+func test_the_host_can_place_a_car_as_its_driver_connects():
+	var stage = Stage.new()
+	add_child(stage)
+	var cars = []
+	for id in [1, 2]:
+		var car = Props.crate(Vector3.ONE, 100.0)
+		car.name = "Car"
+		car.gravity_scale = 0.0
+		car.get_node("Shape").position = Vector3(0, 0.4, 0.6)
+		Replication.new().equip(car)
+		car.set_multiplayer_authority(2)
+		cars.append(car)
+		stage.add_peer(id)
+	var spot = Transform3D(Basis(Vector3.UP, 1.0), Vector3(120, 1, 0))
+	stage.peers[1].add_child(cars[0])
+	cars[0].get_node("Replica").teleport(spot)
+	await seconds(0.5)
+	stage.peers[2].add_child(cars[1])
+	await seconds(2.0)
+	for car in cars:
+		check_less(car.position.distance_to(spot.origin), 0.01, "distance from the spot")
+
+
+func test_a_replica_beside_its_body_takes_the_bodys_authority():
+	var stage = Stage.new()
+	add_child(stage)
+	var cars = []
+	for id in [1, 2]:
+		var replica = VehicleReplica.new()
+		replica.name = "Replica"
+		replica.body = Props.crate(Vector3.ONE, 100.0)
+		replica.body.set_multiplayer_authority(2)
+		replica.body.position.x = id * 10.0
+		cars.append(replica.body)
+		stage.add_peer(id).add_child(replica.body)
+		stage.peers[id].add_child(replica)
+	await seconds(1.0)
+	check_equal(stage.peers[1].get_node("Replica").get_multiplayer_authority(), 2, "authority")
+	check_less(absf(cars[0].position.x - 20.0), 0.01, "distance from the driver's body")
+
+
 func test_handlers_may_call_back_and_free_the_vehicle():
 	var run = await start()
 	var shown = run.body(0, 2)

@@ -25,6 +25,15 @@ func test_a_missing_body():
 	await seconds(2.0)
 
 
+func test_a_body_that_is_a_sibling_and_is_not_named():
+	expect_message("it stands beside a RigidBody3D, not under it. Set its body property")
+	var root = Node3D.new()
+	for node in [VehicleNetwork.new(), RigidBody3D.new(), VehicleReplica.new()]:
+		root.add_child(node)
+	add_child(root)
+	await seconds(1.0)
+
+
 func test_a_missing_network_which_may_come_later():
 	expect_message('Taxi/Replica": there is no VehicleNetwork for its MultiplayerAPI. Add one')
 	add_car("Taxi", false)
@@ -51,7 +60,7 @@ func test_two_vehicles_with_one_id():
 
 func test_nonsensical_profile_values():
 	expect_message(
-		"Peer2/Vehicle0/Replica\": its profile's blend_time is -1, so 0.15 is used. Set it"
+		"Peer2/Vehicle0/Replica\": its profile's blend_time is -1, so 0.25 is used. Set it"
 	)
 	expect_message("its profile's ramp_time is NaN")
 	expect_message("its profile's prediction is 9")

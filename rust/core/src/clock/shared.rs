@@ -11,6 +11,9 @@ const SLEW_TIME: f64 = 0.25;
 /// The fastest slew, as a share of real time.
 const MAX_SLEW: f64 = 0.05;
 
+/// Round trips until the clock is good enough to use. The handshake alone may be far off.
+const SETTLING_TRIPS: u32 = 8;
+
 /// Turns local physics time into the host's. On the host the two are the same.
 #[derive(Debug, Default)]
 pub struct SharedClock {
@@ -18,6 +21,8 @@ pub struct SharedClock {
     offset: f64,
     last_advance: f64,
     last_restart: f64,
+    /// How many more round trips it needs. Each of those sets it without slewing.
+    settling: u32,
     /// The sum and the number of the homeward times since the last round trip.
     homeward: (f64, f64),
 }
@@ -26,6 +31,11 @@ impl SharedClock {
     /// Shared time minus local time.
     pub fn offset(&self) -> f64 {
         self.offset
+    }
+
+    /// Whether it is still too rough to stamp or to sample snapshots by.
+    pub fn is_settling(&self) -> bool {
+        self.settling > 0
     }
 
     /// The usual time that a packet takes to the host and back.
@@ -40,7 +50,12 @@ impl SharedClock {
 
     /// Sets the clock from the handshake, whose packets may have been resent.
     pub fn start(&mut self, trip: RoundTrip, local: f64) {
-        *self = Self { offset: trip.offset(), last_advance: local, ..Self::default() };
+        *self = Self {
+            offset: trip.offset(),
+            last_advance: local,
+            settling: SETTLING_TRIPS,
+            ..Self::default()
+        };
         self.restart(trip.offset(), local);
     }
 
@@ -55,6 +70,10 @@ impl SharedClock {
         self.homeward = (sum, count);
         if let Some(outward) = outward {
             self.homeward = (0.0, 0.0);
+            if self.settling > 0 {
+                self.settling -= 1;
+                self.offset = self.estimator.offset(local).unwrap_or(self.offset);
+            }
             if self.estimator.add(RoundTrip { outward, homeward: sum / count }, local) {
                 self.last_restart = local;
             }

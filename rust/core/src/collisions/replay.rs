@@ -11,9 +11,9 @@ use crate::snapshot::{Activity, Snapshot};
 
 /// A snapshot within this many seconds of a jolt is not compared: with the blow on one side of
 /// the comparison and not on the other, it would be counted twice or undone.
-const JOLT_MARGIN: f64 = 0.04;
+const JOLT_MARGIN: f64 = 0.025;
 /// The time constant with which friction wears down a difference in velocity, in seconds.
-const WEAR_TIME: f64 = 0.4;
+const WEAR_TIME: f64 = 0.25;
 
 #[derive(Debug, Default)]
 pub(crate) struct Replay {
@@ -76,8 +76,7 @@ impl Replay {
         let jolted = self.jolts.iter().any(|jolt| (jolt - known.time).abs() < JOLT_MARGIN);
         let Some(believed) = self.beliefs.at(known.time) else { return };
         let offset = known.motion.pose.offset_from(&believed.pose);
-        let mut surprise = known.motion.velocity - believed.velocity;
-        surprise.linear -= known.acceleration * (0.5 * step);
+        let surprise = known.motion.velocity - known.gain(0.5 * step) - believed.velocity;
         if just_crashed || jolted {
             return;
         }

@@ -125,10 +125,11 @@ impl Follower {
         self.teleported_after = None;
     }
 
-    /// Jumps to `snapshot` at the next tick.
-    pub fn restart_at(&mut self, snapshot: Snapshot) {
-        self.forget();
-        self.buffer.insert(snapshot);
+    /// Jumps at the next tick: to `snapshot`, unless the authority has been heard from since.
+    pub fn place_at(&mut self, snapshot: Snapshot) {
+        if self.buffer.newest().is_none() {
+            self.buffer.insert(snapshot);
+        }
         self.must_jump = true;
     }
 
@@ -206,6 +207,7 @@ impl Follower {
             touching: touch.pressing && profile.hand_over_enabled,
             wall: wall.filter(|_| local == 0.0 || known.activity == Activity::Resting),
             collision_likelihood: tick.collision_likelihood,
+            held: known.activity == Activity::Held,
         };
         if let Some(steering) = self.local.settle(&situation, &known, time) {
             return steering;

@@ -2,6 +2,7 @@
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
+use crate::ease;
 use crate::motion::{Motion, Twist};
 use crate::profile::Prediction;
 use crate::snapshot::Snapshot;
@@ -9,6 +10,9 @@ use crate::snapshot::Snapshot;
 /// A path that bends faster than this, in radians a second, is a slow body being pushed about
 /// rather than a vehicle in a turn.
 const MAX_TURN_RATE: f64 = 3.0;
+/// The time constant with which a change of yaw rate dies away, in seconds: about how long a car
+/// takes to settle into a turn.
+const SWING_TIME: f64 = 0.12;
 
 /// Where `snapshot`'s body will be `ahead` seconds later.
 pub fn predict(snapshot: &Snapshot, prediction: Prediction, ahead: f64) -> Motion {
@@ -19,18 +23,24 @@ pub fn predict(snapshot: &Snapshot, prediction: Prediction, ahead: f64) -> Motio
         // From x towards z is clockwise seen from above, hence the sign.
         Prediction::YawRate => (arc(ground, 0.0, -velocity.angular.y, ahead), 0.0),
         Prediction::Acceleration => {
-            (accelerate(ground, snapshot.acceleration.xz(), ahead), snapshot.acceleration.y)
+            let steep = velocity.linear.y.abs() > ground.length() + 1.0;
+            let along = if steep { parabola } else { accelerate };
+            (along(ground, snapshot.acceleration.xz(), ahead), snapshot.acceleration.y)
         }
     };
+    let swing =
+        if prediction == Prediction::Acceleration { snapshot.yaw_acceleration } else { 0.0 };
+    let extra_yaw_rate = swing * SWING_TIME * ease(ahead.max(0.0), SWING_TIME);
+    let extra_yaw = (swing * ahead.max(0.0) - extra_yaw_rate) * SWING_TIME;
     let rise = (velocity.linear.y + 0.5 * climb * ahead) * ahead;
     Motion {
         pose: pose.moved(Twist {
             linear: DVec3::new(travel.x, rise, travel.y),
-            angular: velocity.angular * ahead,
+            angular: velocity.angular * ahead + DVec3::Y * extra_yaw,
         }),
         velocity: Twist {
             linear: DVec3::new(ground.x, velocity.linear.y + climb * ahead, ground.y),
-            angular: velocity.angular,
+            angular: velocity.angular + DVec3::Y * extra_yaw_rate,
         },
     }
 }
@@ -40,15 +50,21 @@ pub fn predict(snapshot: &Snapshot, prediction: Prediction, ahead: f64) -> Motio
 fn accelerate(velocity: DVec2, acceleration: DVec2, time: f64) -> (DVec2, DVec2) {
     let speed_squared = velocity.length_squared();
     if speed_squared < 1e-6 {
-        return (acceleration * (0.5 * time * time), acceleration * time);
+        return parabola(velocity, acceleration, time);
     }
     let growth = velocity.dot(acceleration) / speed_squared;
     let turn_rate = velocity.perp_dot(acceleration) / speed_squared;
     let time = if growth < 0.0 { time.min(-growth.recip()) } else { time };
     if turn_rate.abs() > MAX_TURN_RATE {
-        return ((velocity + acceleration * (0.5 * time)) * time, velocity + acceleration * time);
+        return parabola(velocity, acceleration, time);
     }
     arc(velocity, growth, turn_rate, time)
+}
+
+/// Travel and final velocity under a constant acceleration. It suits a path too steep for its
+/// shadow on the ground to mean anything, as at the side of a loop.
+fn parabola(velocity: DVec2, acceleration: DVec2, time: f64) -> (DVec2, DVec2) {
+    ((velocity + acceleration * (0.5 * time)) * time, velocity + acceleration * time)
 }
 
 /// Travel and final velocity when the velocity is `velocity × (1 + growth t) × e^(i turn_rate t)`,

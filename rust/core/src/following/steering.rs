@@ -13,17 +13,20 @@ use crate::profile::{Profile, Smoothing};
 /// The spring's rate times the blend time. It leaves about a third of an error after that time,
 /// which follows as closely as a velocity blend that is restarted by each snapshot.
 const SPRING_TURNS: f64 = 2.2;
-/// How much stiffer the spring gets when a collision is certain: then place matters more than
-/// looks.
-const URGENCY: f64 = 1.5;
+/// How much stiffer the spring gets when a collision is certain or under way: then place matters
+/// more than looks.
+const URGENCY: f64 = 4.0;
+/// The same for rotation at all times, and twice over in a collision. A quick turn is hard to see,
+/// while a wrong heading makes the tyres steer the body off.
+const TURNING_URGENCY: f64 = 1.5;
 /// The share of its speed that a vehicle can be moved by without seeming to slide.
 const SLIDE_SHARE: f64 = 0.15;
 /// An error beyond this, in metres, is worse than a slide, and is hurried.
 const LARGE_ERROR: f64 = 0.5;
 /// How fast such an error is hurried, per second.
-const LARGE_ERROR_RATE: f64 = 4.0;
+const LARGE_ERROR_RATE: f64 = 3.0;
 /// The hardest that a correction may push against another body, in metres a second squared.
-const MAX_SHOVE: f64 = 6.0;
+const MAX_SHOVE: f64 = 15.0;
 
 /// What to do with a replica's body this tick.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -80,6 +83,8 @@ pub(super) struct Situation {
     /// The direction away from a wall that is in the way.
     pub wall: Option<DVec3>,
     pub collision_likelihood: f64,
+    /// Whether the authority was stopped dead. Then a quick return looks better than a creep.
+    pub held: bool,
 }
 
 #[derive(Debug, Default)]
@@ -145,21 +150,25 @@ impl Helm {
         profile: &Profile,
         step: f64,
     ) -> Twist {
-        let blends = profile.smoothing == Smoothing::VelocityBlend && now.strength >= 1.0;
+        let blends = profile.smoothing == Smoothing::VelocityBlend && now.local == 0.0;
         if now.retargeted || !blends || self.blend.is_over(profile.blend_time) {
             self.blend.restart(error, drift);
         }
         if blends {
             return self.blend.advance(profile.blend_time, step).mix(Twist::ZERO, now.freedom);
         }
-        let urgency = 1.0 + URGENCY * now.collision_likelihood * (1.0 - now.local);
+        let urgency = 1.0 + URGENCY * now.collision_likelihood.max(now.local);
+        let rate = SPRING_TURNS / profile.blend_time * now.strength;
         let spring = Spring {
-            rate: SPRING_TURNS / profile.blend_time * now.strength * urgency,
-            max_speed: profile.slide_speed
+            rate: rate * urgency,
+            max_speed: if now.held { f64::INFINITY } else { profile.slide_speed }
                 + SLIDE_SHARE * believed.linear.length()
                 + LARGE_ERROR_RATE * (error.linear.length() - LARGE_ERROR).max(0.0),
         };
         let mut correction = spring.advance(error, drift, step);
+        let turning =
+            Spring { rate: rate * (urgency + TURNING_URGENCY * (1.0 + now.local)), ..spring };
+        correction.angular = turning.advance(error, drift, step).angular;
         if now.touching {
             let shove = flat(correction.linear - drift.linear);
             correction.linear += shove.clamp_length_max(MAX_SHOVE * step) - shove;

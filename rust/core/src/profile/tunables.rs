@@ -48,7 +48,7 @@ macro_rules! with_tunables {
             ["Correction"]
             /// The time in which most of an error is taken out. Too little shows as uneven
             /// speed; too much leaves the replica off its line.
-            blend_time = 0.15, (0.02, 2.0, 0.01), "s";
+            blend_time = 0.25, (0.02, 2.0, 0.01), "s";
             /// How fast a small error may move a standing vehicle. The limit grows with speed
             /// and with the error. Too much shows as a sideways slide after a crash.
             slide_speed = 0.4, (0.05, 20.0, 0.05), "m/s";

@@ -2,30 +2,43 @@
 
 use glam::DVec3;
 
-/// The median of the last three steps, which passes a change of course a step late and a
-/// one-step knock not at all.
+use crate::motion::Twist;
+
+/// How far the newest step may lead the median, in metres or radians a second squared.
+const LEAD: f64 = 4.0;
+
+/// The last step's acceleration, held near the median of the last three. A change of course passes
+/// at once, or within a step if it is violent. A kerb hardly passes, and a hard knock not at all.
 #[derive(Debug, Default)]
 pub(super) struct AccelerationFilter {
-    last_velocity: Option<DVec3>,
-    recent: [DVec3; 3],
+    last_velocity: Option<Twist>,
+    recent: [Twist; 3],
 }
 
 impl AccelerationFilter {
     /// Takes the velocity after a step. After a collision, what went before says nothing.
-    pub fn push(&mut self, velocity: DVec3, step: f64, collided: bool, limit: f64) {
+    pub fn push(&mut self, velocity: Twist, step: f64, collided: bool, limit: f64) {
         let measured = (velocity - self.last_velocity.replace(velocity).unwrap_or(velocity)) / step;
         if collided {
-            self.recent = [DVec3::ZERO; 3];
+            self.recent = [Twist::ZERO; 3];
             return;
         }
-        let measured = if measured.length() <= limit { measured } else { self.value() };
+        // The same number bounds the angular part: at a metre from the middle, they are alike.
+        let plausible = measured.linear.length() <= limit && measured.angular.y.abs() <= limit;
         let [newest, second, _] = self.recent;
-        self.recent = [measured, newest, second];
+        self.recent = [if plausible { measured } else { self.value() }, newest, second];
     }
 
-    pub fn value(&self) -> DVec3 {
-        let [a, b, c] = self.recent;
-        a.min(b).max(a.max(b).min(c))
+    pub fn value(&self) -> Twist {
+        let lead = DVec3::splat(LEAD);
+        let near_median = |[newest, b, c]: [DVec3; 3]| {
+            let median = newest.min(b).max(newest.max(b).min(c));
+            newest.clamp(median - lead, median + lead)
+        };
+        Twist {
+            linear: near_median(self.recent.map(|recent| recent.linear)),
+            angular: near_median(self.recent.map(|recent| recent.angular)),
+        }
     }
 }
 
@@ -39,20 +52,25 @@ mod tests {
         (0..12)
             .map(|tick| {
                 let speed = 30.0 - f64::from(tick) * 0.1 + if tick >= 6 { knock } else { 0.0 };
-                filter.push(DVec3::X * speed, 0.02, collided && tick == 6, 40.0);
-                filter.value().x.round()
+                filter.push(
+                    Twist { linear: DVec3::X * speed, ..Twist::ZERO },
+                    0.02,
+                    collided && tick == 6,
+                    40.0,
+                );
+                filter.value().linear.x.round()
             })
             .collect()
     }
 
     #[test]
     fn a_kerb_is_not_extrapolated() {
-        assert_eq!(braking(-0.5, false)[2..], [-5.0; 10]);
+        assert_eq!(braking(-0.5, false)[5..9], [-5.0, -9.0, -5.0, -5.0]);
         assert_eq!(braking(-8.0, false)[2..], [-5.0; 10]);
     }
 
     #[test]
     fn an_impact_starts_the_measurement_afresh() {
-        assert_eq!(braking(-15.0, true)[5..9], [-5.0, 0.0, 0.0, -5.0]);
+        assert_eq!(braking(-15.0, true)[5..9], [-5.0, 0.0, -4.0, -5.0]);
     }
 }

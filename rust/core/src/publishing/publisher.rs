@@ -51,7 +51,7 @@ impl Publisher {
         step: f64,
         profile: &Profile,
     ) {
-        self.filter.push(motion.velocity.linear, step, touch.jolted, profile.acceleration_limit);
+        self.filter.push(motion.velocity, step, touch.jolted, profile.acceleration_limit);
         if !touch.impacts.is_empty() {
             self.impacts = (self.impacts + 1) % Snapshot::COUNTER_PERIOD;
         }
@@ -61,10 +61,16 @@ impl Publisher {
         if self.still_for >= REST_AFTER {
             return self.stand(motion.pose, Activity::Resting, time);
         }
-        let mut snapshot =
-            Snapshot { time, motion, acceleration: self.filter.value(), ..Snapshot::default() };
+        let Twist { linear: acceleration, angular } = self.filter.value();
+        let mut snapshot = Snapshot {
+            time,
+            motion,
+            acceleration,
+            yaw_acceleration: angular.y,
+            ..Snapshot::default()
+        };
         // The engine's velocity is the mean over the last step, and so half a step old.
-        snapshot.motion.velocity.linear += snapshot.acceleration * (0.5 * step);
+        snapshot.motion.velocity += snapshot.gain(0.5 * step);
         self.current = Some(snapshot);
     }
 

@@ -1,12 +1,12 @@
 //! What a session does with each vehicle's body, tick by tick.
 
+use super::ledger::Placement;
 use super::vehicle::Role;
 use super::{Event, Handle, Inputs, Problem, Session, VehicleStats};
 use crate::collisions::Mover;
 use crate::controls::ControlSample;
 use crate::following::{Steering, Tick};
 use crate::motion::{Motion, Pose, Reading, Twist};
-use crate::snapshot::Snapshot;
 use crate::wire::Message;
 
 /// Seconds between runs of the collision predictor.
@@ -57,17 +57,19 @@ impl Session {
     ) -> Steering {
         let now = self.world_time(local);
         let vehicle = &mut self.vehicles[handle.0];
-        let collision_likelihood = vehicle.collision_likelihood();
+        let (collision_likelihood, placement) =
+            (vehicle.collision_likelihood(), vehicle.take_placement());
         let Inputs { profile, hull, .. } = &vehicle.inputs;
         let touch = vehicle.sense.feel(reading, profile, local);
         self.events.extend(touch.impacts.iter().map(|impact| Event::Collided(handle, *impact)));
 
-        let steering = match (&mut vehicle.role, vehicle.placement.take()) {
+        let steering = match (&mut vehicle.role, placement) {
             (Role::Local(_), Some(place)) => Steering::Jump(place),
             (Role::Local(publisher), None) => {
                 publisher.observe(reading.motion, &touch, local, step, profile);
                 Steering::Leave
             }
+            (Role::Replica(_), _) if self.clock.is_settling() => Steering::Leave,
             (Role::Replica(follower), _) => {
                 let is_free = |pose: &Pose| {
                     let others =
@@ -97,9 +99,11 @@ impl Session {
     pub fn step_pose(&mut self, handle: Handle, pose: Pose, local: f64, step: f64) -> Option<Pose> {
         let now = self.world_time(local);
         let vehicle = &mut self.vehicles[handle.0];
-        let collision_likelihood = vehicle.collision_likelihood();
+        let (collision_likelihood, placement) =
+            (vehicle.collision_likelihood(), vehicle.take_placement());
         let (motion, jumped) = match &mut vehicle.role {
-            Role::Local(_) => (vehicle.placement.take()?, true),
+            Role::Local(_) => (placement?, true),
+            Role::Replica(_) if self.clock.is_settling() => return None,
             Role::Replica(follower) => {
                 let tick =
                     Tick { now, step, profile: &vehicle.inputs.profile, collision_likelihood };
@@ -134,7 +138,8 @@ impl Session {
         self.movers[handle.0] = None;
     }
 
-    /// Announces a jump to `motion`. If this succeeds, the caller moves the body there.
+    /// Announces a jump of the body's origin to `motion`. If this succeeds, the caller moves the
+    /// body there.
     pub fn teleport(
         &mut self,
         handle: Handle,
@@ -159,7 +164,7 @@ impl Session {
         entry.next_epoch();
         let epoch = entry.epoch;
         self.broadcast(&Message::Place { id, epoch, time, motion });
-        self.place(id, time, motion);
+        self.place(id, Placement { time, origin: motion });
         Ok(())
     }
 
@@ -186,17 +191,17 @@ impl Session {
     }
 
     /// Carries out the host's teleport of entry `id`, whose epoch has just changed.
-    pub(super) fn place(&mut self, id: u16, time: f64, motion: Motion) {
-        let Some(handle) = self.handle_of(id) else { return };
-        let vehicle = &mut self.vehicles[handle.0];
+    pub(super) fn place(&mut self, id: u16, placement: Placement) {
+        let (handle, is_host) = (self.handle_of(id), self.is_host());
+        if let Some(entry) = self.ledger.get_mut(id) {
+            (entry.waiting, entry.placement) =
+                (None, (is_host || handle.is_none()).then_some(placement));
+        }
+        let Some(vehicle) = handle.map(|handle| &mut self.vehicles[handle.0]) else { return };
+        vehicle.placement = Some(placement);
         match &mut vehicle.role {
-            Role::Local(publisher) => {
-                **publisher = Default::default();
-                vehicle.placement = Some(motion);
-            }
-            Role::Replica(follower) => {
-                follower.restart_at(Snapshot { time, motion, ..Snapshot::default() })
-            }
+            Role::Local(publisher) => **publisher = Default::default(),
+            Role::Replica(follower) => follower.forget(),
         }
     }
 

@@ -1,6 +1,6 @@
 //! Checking what arrives, before any of it reaches a vehicle.
 
-use super::ledger::Entry;
+use super::ledger::{Entry, Placement};
 use super::peer::Peer;
 use super::vehicle::Role;
 use super::{Event, Lane, Problem, Session};
@@ -100,6 +100,7 @@ impl Session {
         } else if header.time > shared + MAX_CLOCK_ERROR || snapshot.time > header.time + MAX_LEAD {
             return Err(DropReason::FutureDated);
         }
+        entry.placement = None;
         let Some(vehicle) = handle.map(|handle| &mut self.vehicles[handle.0]) else {
             entry.waiting = Some(snapshot);
             return Ok(());
@@ -150,8 +151,10 @@ impl Session {
             (Message::Close { id }, false) => self.close_entry(id),
             (Message::Place { id, epoch, time, motion }, false) => {
                 let entry = self.ledger.get_mut(id).ok_or(DropReason::UnknownVehicle)?;
-                (entry.epoch, entry.waiting) = (epoch, None);
-                self.place(id, time, motion);
+                if std::mem::replace(&mut entry.epoch, epoch) != epoch || !entry.placed_once {
+                    entry.placed_once = true;
+                    self.place(id, Placement { time, origin: motion });
+                }
             }
             _ => return Err(DropReason::NotAuthority),
         }
@@ -173,7 +176,9 @@ impl Session {
         let host_time = (arrival + local) / 2.0;
         self.outbox.send_message(client, &Message::Welcome { hello_sent, host_time });
         for (id, entry) in self.ledger.iter() {
-            self.outbox.send_message(client, &entry.message(id));
+            for message in std::iter::once(entry.message(id)).chain(entry.placement_message(id)) {
+                self.outbox.send_message(client, &message);
+            }
         }
         for (_, vehicle) in &mut self.vehicles {
             if let Role::Local(publisher) = &mut vehicle.role {

@@ -3,8 +3,17 @@
 use std::collections::{BTreeMap, HashMap, VecDeque};
 
 use crate::PeerId;
+use crate::motion::Motion;
 use crate::snapshot::Snapshot;
 use crate::wire::{EPOCH_PERIOD, MAX_VEHICLES, Message};
+
+/// The host's teleport of a vehicle that another peer simulates.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Placement {
+    pub time: f64,
+    /// Of the body's origin, since a new body's centre of mass is not known yet.
+    pub origin: Motion,
+}
 
 /// One vehicle.
 #[derive(Clone, Debug)]
@@ -14,17 +23,38 @@ pub(super) struct Entry {
     pub epoch: u8,
     /// The latest snapshot, kept while this peer has no node for the vehicle.
     pub waiting: Option<Snapshot>,
+    /// The host keeps it until the authority is heard from, and a client until it has the node.
+    pub placement: Option<Placement>,
+    /// On a client: whether a placement has come. A slow handshake repeats the last one.
+    pub placed_once: bool,
     /// On a client that has freed its node: the host's time until which no new node may take over.
     pub closing_until: f64,
 }
 
 impl Entry {
     pub fn new(key: String, authority: PeerId, epoch: u8) -> Self {
-        Self { key, authority, epoch, waiting: None, closing_until: 0.0 }
+        Self {
+            key,
+            authority,
+            epoch,
+            waiting: None,
+            placement: None,
+            placed_once: false,
+            closing_until: 0.0,
+        }
     }
 
     pub fn message(&self, id: u16) -> Message {
         Message::Entry { id, key: self.key.clone(), authority: self.authority, epoch: self.epoch }
+    }
+
+    pub fn placement_message(&self, id: u16) -> Option<Message> {
+        self.placement.map(|Placement { time, origin }| Message::Place {
+            id,
+            epoch: self.epoch,
+            time,
+            motion: origin,
+        })
     }
 
     /// Makes every snapshot that is still on its way stale.

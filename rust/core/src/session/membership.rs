@@ -224,8 +224,9 @@ impl Session {
         }
         if let (Role::Replica(follower), Some(snapshot)) = (&mut vehicle.role, entry.waiting.take())
         {
-            follower.restart_at(snapshot);
+            follower.place_at(snapshot);
         }
+        vehicle.placement = entry.placement.take();
         let authority = entry.authority;
         self.impose(handle, authority);
     }

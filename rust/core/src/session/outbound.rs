@@ -55,7 +55,9 @@ impl Session {
             self.outbox.send_message(HOST, &Message::Hello { sent: local });
         }
         if !self.peers.is_empty() {
-            self.publish(own_id);
+            if !self.clock.is_settling() {
+                self.publish(own_id);
+            }
             self.pack(local);
         }
         self.outbox.records.clear();

@@ -1,6 +1,9 @@
 //! One vehicle on one peer.
 
+use glam::DVec3;
+
 use super::Problem;
+use super::ledger::Placement;
 use crate::PeerId;
 use crate::collisions::{ContactSense, Hull};
 use crate::controls::ControlValues;
@@ -8,6 +11,7 @@ use crate::following::{Follower, FollowerStats};
 use crate::motion::Motion;
 use crate::profile::Profile;
 use crate::publishing::Publisher;
+use crate::snapshot::Snapshot;
 
 /// Names a vehicle within its session, until it is removed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -20,6 +24,8 @@ pub struct Inputs {
     pub profile: Profile,
     /// The body's size.
     pub hull: Hull,
+    /// In the body's own axes.
+    pub centre_of_mass: DVec3,
     /// The controls as they stand on this peer. On a replica only their number matters.
     pub controls: ControlValues,
     /// The game's own guess at a collision, from 0 to 1.
@@ -57,8 +63,8 @@ pub(super) struct Vehicle {
     pub id: Option<u16>,
     pub role: Role,
     pub sense: ContactSense,
-    /// Where the host has sent a vehicle that is simulated here.
-    pub placement: Option<Motion>,
+    /// Where the host has sent it, until its body's next step.
+    pub placement: Option<Placement>,
     pub predicted_likelihood: f64,
     /// How long it has been waiting for its first ledger entry; none once it has had one.
     pub unlisted_for: Option<f64>,
@@ -97,6 +103,19 @@ impl Vehicle {
     pub fn collision_likelihood(&self) -> f64 {
         // `max` also turns a hint of NaN into the prediction.
         self.predicted_likelihood.max(self.inputs.collision_hint).min(1.0)
+    }
+
+    /// Starts the host's teleport, if there is one. Returns where a local body must jump to.
+    pub fn take_placement(&mut self) -> Option<Motion> {
+        let Placement { time, origin: mut motion } = self.placement.take()?;
+        motion.pose.position += motion.pose.rotation * self.inputs.centre_of_mass;
+        match &mut self.role {
+            Role::Local(_) => return Some(motion),
+            Role::Replica(follower) => {
+                follower.place_at(Snapshot { time, motion, ..Snapshot::default() })
+            }
+        }
+        None
     }
 
     pub fn forget_snapshots(&mut self) {

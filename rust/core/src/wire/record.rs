@@ -4,6 +4,7 @@
 use std::io;
 
 use bitstream_io::{BigEndian, BitRead, BitReader, BitWrite, BitWriter};
+use glam::DVec3;
 
 use super::bits::{
     read_group, read_rotation, read_vector, write_group, write_rotation, write_vector,
@@ -72,7 +73,9 @@ impl Record {
         if sections & MOVING != 0 {
             snapshot.motion.velocity.linear = read_vector(bits, VELOCITY_UNIT)?;
             snapshot.motion.velocity.angular = read_vector(bits, SPIN_UNIT)?;
-            snapshot.acceleration = read_vector(bits, ACCELERATION_UNIT)?;
+            let [x, y, z, yaw] =
+                read_group(bits)?.map(|steps| f64::from(steps) * ACCELERATION_UNIT);
+            (snapshot.acceleration, snapshot.yaw_acceleration) = (DVec3::new(x, y, z), yaw);
         }
         if sections & CONTROLS != 0 {
             const { assert!(MAX_CONTROLS == 1 << 4) };
@@ -108,7 +111,8 @@ impl Record {
         if activity == MOVING {
             write_vector(bits, motion.velocity.linear, VELOCITY_UNIT)?;
             write_vector(bits, motion.velocity.angular, SPIN_UNIT)?;
-            write_vector(bits, self.snapshot.acceleration, ACCELERATION_UNIT)?;
+            let acceleration = self.snapshot.acceleration.extend(self.snapshot.yaw_acceleration);
+            write_group(bits, &(acceleration / ACCELERATION_UNIT).round().as_ivec4().to_array())?;
         }
         if !controls.is_empty() {
             bits.write::<4, u8>(controls.len() as u8 - 1)?;

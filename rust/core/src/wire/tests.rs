@@ -47,7 +47,7 @@ fn the_bytes_of_this_version_do_not_change() {
     let hex: String = packet(&record()).iter().map(|byte| format!("{byte:02x}")).collect();
     assert_eq!(
         hex,
-        "0101000700060003000f4c0401f40a622943cd49d6b400bbb7e1ec00056c80006be80001d4448019000476003c121e004bbe07"
+        "0101000700060003000f4c0401f40a622943cd49d6b400bbb7e1ec00056c80006be80001d4448019000476003c00121e004b3e05"
     );
 }
 

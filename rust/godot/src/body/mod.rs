@@ -125,6 +125,7 @@ impl Body {
         let Some(rigid) = &self.rigid else { return };
         if frozen && self.is_dynamic() && self.centre.get().is_some() {
             self.frozen.set(Some(rigid.get_freeze_mode()));
+            freeze_safely(rigid);
             rigid.clone().set_freeze_enabled(true);
         } else if !frozen && let Some(mode) = self.frozen.take() {
             rigid.clone().set_freeze_mode(mode);
@@ -135,14 +136,8 @@ impl Body {
     /// Moves the node, keeping its scale.
     pub fn set_pose(&self, pose: &Pose) {
         let mut transform = convert::transform(pose, self.centre());
-        match self.rigid.clone() {
-            // On GodotPhysics3D, moving a kinematically frozen VehicleBody3D fills it with NaN.
-            Some(mut rigid) if rigid.get_freeze_mode() == FreezeMode::KINEMATIC => {
-                if rigid.clone().try_cast::<VehicleBody3D>().is_ok() {
-                    rigid.set_freeze_mode(FreezeMode::STATIC);
-                }
-            }
-            Some(_) => {}
+        match &self.rigid {
+            Some(rigid) => freeze_safely(rigid),
             None => {
                 transform.basis =
                     transform.basis * Basis::from_scale(self.node.get_global_basis().get_scale())
@@ -175,7 +170,16 @@ impl Body {
         }
     }
 
-    fn centre(&self) -> DVec3 {
+    pub fn centre(&self) -> DVec3 {
         self.centre.get().unwrap_or_default()
+    }
+}
+
+/// On GodotPhysics3D, a kinematically frozen `VehicleBody3D` fills with NaN when it moves.
+fn freeze_safely(rigid: &Gd<RigidBody3D>) {
+    if rigid.get_freeze_mode() == FreezeMode::KINEMATIC
+        && rigid.clone().try_cast::<VehicleBody3D>().is_ok()
+    {
+        rigid.clone().set_freeze_mode(FreezeMode::STATIC);
     }
 }

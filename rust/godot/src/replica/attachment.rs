@@ -1,19 +1,21 @@
 //! A replica that has joined a network: its work in each tick and frame.
 
 use std::cell::{Cell, RefCell};
-use std::rc::{Rc, Weak};
+use std::rc::Rc;
 
 use godot::classes::PhysicsDirectBodyState3D;
 use godot::prelude::*;
 use vehicle_replica_core::collisions::Contact;
 use vehicle_replica_core::following::Steering;
+use vehicle_replica_core::glam::DVec3;
 use vehicle_replica_core::motion::{Motion, Twist};
 use vehicle_replica_core::session::{Event, Handle, TeleportError, VehicleStats};
+use vehicle_replica_core::{HOST, PeerId};
 
 use super::VehicleReplica;
 use crate::body::Body;
 use crate::controls::Controls;
-use crate::convert::{to_core, to_godot};
+use crate::convert::{self, to_core, to_godot};
 use crate::hub::Hub;
 use crate::profile::Tuning;
 
@@ -28,7 +30,10 @@ pub struct Attachment {
     body: Body,
     hub: Rc<Hub>,
     handle: Handle,
-    myself: Weak<Self>,
+    /// The multiplayer authority that replica and body last had.
+    authority: Cell<PeerId>,
+    /// How many ticks it has been in the world for, up to 2.
+    age: Cell<u8>,
     released: Cell<bool>,
     controls: RefCell<Rc<Controls>>,
     listed_controls: Cell<Option<usize>>,
@@ -49,12 +54,13 @@ impl Attachment {
         let body = Body::new(body);
         hub.replicas.borrow_mut().insert(handle, replica.clone());
         hub.bodies.borrow_mut().insert(body.id());
-        Rc::new_cyclic(|myself| Self {
+        Rc::new(Self {
             replica,
             body,
             hub,
             handle,
-            myself: myself.clone(),
+            authority: Cell::new(HOST),
+            age: Cell::default(),
             released: Cell::default(),
             controls: RefCell::default(),
             listed_controls: Cell::default(),
@@ -96,7 +102,8 @@ impl Attachment {
             })
         });
         self.by_transform.set(tuning.by_transform);
-        self.body.hook(!manual, || self.callback());
+        // A Rust closure would be asked whether it is valid on the physics thread, which aborts.
+        self.body.hook(!manual, || self.replica.callable("integrate"));
         let (hidden, local) = {
             let mut session = self.hub.session.borrow_mut();
             let inputs = session.inputs_mut(self.handle);
@@ -108,14 +115,24 @@ impl Attachment {
         self.body.set_hidden(hidden);
     }
 
-    /// Tells the core the authority that the game has given the node.
+    /// Tells the core the authority that the game has given the replica, or else its body.
     pub fn claim(&self) {
-        if !self.released.get() {
-            self.hub
-                .session
-                .borrow_mut()
-                .claim(self.handle, self.replica.get_multiplayer_authority());
+        if !self.released.get() && self.body.node.is_instance_valid() {
+            let given = [
+                self.replica.get_multiplayer_authority(),
+                self.body.node.get_multiplayer_authority(),
+            ];
+            if let Some(changed) = given.into_iter().find(|peer| *peer != self.authority.get()) {
+                self.set_authority(changed);
+            }
+            self.hub.session.borrow_mut().claim(self.handle, self.authority.get());
         }
+    }
+
+    fn set_authority(&self, peer: PeerId) {
+        self.authority.set(peer);
+        self.replica.clone().set_multiplayer_authority_ex(peer).recursive(false).done();
+        self.body.node.clone().set_multiplayer_authority_ex(peer).recursive(false).done();
     }
 
     /// The body's force-integration step, which runs before the network's tick.
@@ -191,9 +208,9 @@ impl Attachment {
         }
         self.claim();
         let velocity = Twist { linear: to_core(linear_velocity), ..Twist::ZERO };
-        let motion = Motion { pose: self.body.pose_at(transform), velocity };
-        self.hub.session.borrow_mut().teleport(self.handle, motion, self.hub.time.get().now())?;
-        self.body.place(&motion);
+        let origin = Motion { pose: convert::pose(transform, DVec3::ZERO), velocity };
+        self.hub.session.borrow_mut().teleport(self.handle, origin, self.hub.time.get().now())?;
+        self.body.place(&Motion { pose: self.body.pose_at(transform), velocity });
         Ok(())
     }
 
@@ -202,15 +219,12 @@ impl Attachment {
     }
 
     pub fn handle_event(&self, event: Event) {
-        let (mut replica, mut body) = (self.replica.clone(), self.body.node.clone());
+        let (replica, mut body) = (self.replica.clone(), self.body.node.clone());
         if !body.is_instance_valid() {
             return;
         }
         match event {
-            Event::Authority(_, peer) => {
-                replica.set_multiplayer_authority_ex(peer).recursive(false).done();
-                body.set_multiplayer_authority_ex(peer).recursive(false).done();
-            }
+            Event::Authority(_, peer) => self.set_authority(peer),
             Event::Abandoned(_) => self.controls().write(None),
             Event::Teleported(_) => {
                 body.reset_physics_interpolation();
@@ -266,7 +280,10 @@ impl Attachment {
         let (time, Some(mut rigid)) = (self.hub.time.get(), self.body.rigid.clone()) else {
             return;
         };
+        // Before its first step, the engine has not worked out a body's centre of mass.
+        self.age.set(2.min(self.age.get() + 1));
         if self.stepped.get().0 != time.count
+            && self.age.get() > 1
             && let Some(mut state) = self.body.direct_state()
         {
             let missed = if state.is_sleeping() { 0 } else { self.missed_callbacks.get() + 1 };
@@ -306,21 +323,13 @@ impl Attachment {
         let mut contacts = self.contacts.borrow_mut();
         let reading =
             self.body.read(state, &mut contacts, |id| self.hub.bodies.borrow().contains(&id));
-        let steering = self.hub.session.borrow_mut().step_body(self.handle, &reading, time, step);
+        let mut session = self.hub.session.borrow_mut();
+        session.inputs_mut(self.handle).centre_of_mass = self.body.centre();
+        let steering = session.step_body(self.handle, &reading, time, step);
+        drop(session);
         self.body.steer(state, steering, step);
         self.stepped.set((tick, steering));
         steering
-    }
-
-    fn callback(&self) -> Callable {
-        let myself = self.myself.clone();
-        Callable::from_linked_fn("integrate", &self.replica, move |arguments| {
-            if let (Some(myself), Some(Ok(state))) =
-                (myself.upgrade(), arguments.first().map(|state| state.try_to()))
-            {
-                myself.integrate(state);
-            }
-        })
     }
 
     fn controls(&self) -> Rc<Controls> {

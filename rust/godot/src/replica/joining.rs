@@ -22,6 +22,7 @@ impl VehicleReplica {
                 Ok(attachment) => {
                     this.bind_mut().attachment = Some(attachment.clone());
                     this.bind_mut().failed_joins = 0;
+                    attachment.claim();
                     attachment.refresh();
                 }
                 Err(problem) => {
@@ -48,6 +49,13 @@ impl VehicleReplica {
 
     fn attach(this: &Gd<Self>) -> Result<Rc<Attachment>, String> {
         let listed = this.bind().body.clone().filter(Gd::is_instance_valid);
+        let beside_its_body = |parent: Gd<Node>| {
+            !parent.is_class("PhysicsBody3D")
+                && parent.get_children().iter_shared().any(|child| child.is_class("RigidBody3D"))
+        };
+        if listed.is_none() && this.get_parent().is_some_and(beside_its_body) {
+            return Err("it stands beside a RigidBody3D, not under it. Set its body property to the node to replicate".into());
+        }
         let body = listed.or_else(|| this.get_parent()?.try_cast().ok()).ok_or(
             "it has no body. Make it a child of a RigidBody3D or VehicleBody3D, or set its body property",
         )?;

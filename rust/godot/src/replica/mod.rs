@@ -107,7 +107,7 @@ impl VehicleReplica {
     fn teleported();
 
     /// With [constant MANUAL] integration, call this first in the body's `_integrate_forces`, on
-    /// every peer. Otherwise it does nothing.
+    /// every peer. A second call in one tick does nothing.
     #[func(gd_self)]
     fn integrate(this: Gd<Self>, state: Gd<PhysicsDirectBodyState3D>) {
         if let Some(attachment) = Self::attachment(&this) {

@@ -1,0 +1,9 @@
+extends "res://kit_case.gd"
+
+const THREADED = true
+
+
+func test_a_crash_with_physics_on_its_own_thread():
+	var crash = Crashes.scenario("head_on")
+	var reference = await play(crash, "")
+	check_less(CrashFigures.outcome_error(await play(crash), reference), 1.0, "outcome error")

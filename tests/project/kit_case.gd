@@ -39,6 +39,25 @@ func gap(run, actor = 0, one = 1, two = 2):
 	return run.body(actor, one).global_position.distance_to(run.body(actor, two).global_position)
 
 
+## A run that has started, with peers 1 to 3 and one car.
+func start_car(authority = 1, speed = 15.0):
+	var drive = Drives.cruise(speed)
+	drive.actors[0].authority = authority
+	var run = prepare(drive)
+	run.spectators.assign([2, 3])
+	await run.start()
+	return run
+
+
+## A list that gets the arguments of each emission of a signal with up to three.
+func heard(source):
+	var seen = []
+	source.connect(
+		func(a = null, b = null, c = null): seen.append([a, b, c].filter(func(x): return x != null))
+	)
+	return seen
+
+
 ## A list that gets an entry each time that a signal without arguments is emitted.
 func emissions(source):
 	var seen = []

@@ -120,6 +120,10 @@ func _build(index: int, peer: Peer) -> Node3D:
 		if is_authority
 		else Props.standing(Vector2(400 + index * 20, 400), 1.0, actor.size)
 	)
+	if is_authority and stage.interleaved:
+		# Its first tick comes later or sooner than the reference's, so it starts that much further
+		# on.
+		node.position += actor.start_velocity * (stage.coming_tick(peer) - _start - 1.0 / 60.0)
 	var rigid := node as RigidBody3D
 	if rigid:
 		rigid.linear_velocity = actor.start_velocity if is_authority else Vector3.ZERO

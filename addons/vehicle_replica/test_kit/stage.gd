@@ -37,6 +37,7 @@ func _ready() -> void:
 func _exit_tree() -> void:
 	if interleaved:
 		get_tree().multiplayer_poll = true
+		get_tree().process_frame.disconnect(_poll)
 		Engine.time_scale = 1.0
 
 
@@ -67,6 +68,12 @@ func add_peer(id: int, connected: bool = true) -> Peer:
 	if connected:
 		peer.api.multiplayer_peer = link.create_peer(id)
 	return peer
+
+
+## On an interleaved stage, at the start of a physics frame: the time of the next tick of [param
+## peer].
+func coming_tick(peer: Peer) -> float:
+	return time if peer == _running else peer.next_tick
 
 
 ## Waits for [param seconds] of the stage's time, which stands still while it is out of the tree.

@@ -6,16 +6,19 @@
 #![forbid(unsafe_code)]
 #![deny(missing_docs)]
 
+pub mod checks;
 pub mod clock;
 pub mod collisions;
-pub mod controls;
 pub mod following;
 pub mod link;
 pub mod motion;
 pub mod profile;
 pub mod publishing;
+pub mod seats;
 pub mod session;
 pub mod snapshot;
+pub mod values;
+pub mod wheels;
 pub mod wire;
 
 pub use glam;

@@ -34,6 +34,23 @@ impl Pose {
         }
     }
 
+    /// This pose as seen from `frame`.
+    pub fn relative_to(&self, frame: &Pose) -> Pose {
+        let inverse = frame.rotation.inverse();
+        Pose {
+            position: inverse * (self.position - frame.position),
+            rotation: inverse * self.rotation,
+        }
+    }
+
+    /// The inverse of [`Pose::relative_to`].
+    pub fn within(&self, frame: &Pose) -> Pose {
+        Pose {
+            position: frame.position + frame.rotation * self.position,
+            rotation: (frame.rotation * self.rotation).normalize(),
+        }
+    }
+
     /// The pose `share` of the way to `other`.
     pub fn lerp(&self, other: &Pose, share: f64) -> Pose {
         self.moved(other.offset_from(self) * share)

@@ -2,8 +2,8 @@
 
 use glam::DVec3;
 
-use crate::controls::ControlValues;
 use crate::motion::{Motion, Twist};
+use crate::values::Values;
 
 /// A vehicle's state at one instant.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -22,8 +22,10 @@ pub struct Snapshot {
     pub impacts: u8,
     /// Counts the authority's own teleports, modulo [`Snapshot::COUNTER_PERIOD`].
     pub teleports: u8,
-    /// The driver's inputs.
-    pub controls: ControlValues,
+    /// The ledger's number of the vehicle that the motion is relative to, if any.
+    pub carrier: Option<u16>,
+    /// The driver's inputs first, then whatever else travels with the pose.
+    pub values: Values,
 }
 
 impl Snapshot {

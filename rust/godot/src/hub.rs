@@ -1,13 +1,14 @@
 //! What a `VehicleNetwork` shares with its replicas.
 
 use std::cell::{Cell, RefCell};
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
+use std::rc::Rc;
 
 use godot::classes::Engine;
 use godot::prelude::*;
 use vehicle_replica_core::session::{Handle, Session};
 
-use crate::replica::VehicleReplica;
+use crate::replica::Attachment;
 
 /// Borrows of its fields never outlast a call into the core.
 #[derive(Default)]
@@ -16,20 +17,31 @@ pub struct Hub {
     pub time: Cell<PhysicsTime>,
     /// The `MultiplayerAPI` that it serves.
     pub api: Cell<Option<InstanceId>>,
-    pub replicas: RefCell<BTreeMap<Handle, Gd<VehicleReplica>>>,
+    /// By handle.
+    attachments: RefCell<Vec<Option<Rc<Attachment>>>>,
     /// The instance ids of the replicas' bodies.
     pub bodies: RefCell<HashSet<u64>>,
 }
 
 impl Hub {
-    pub fn replica(&self, handle: Handle) -> Option<Gd<VehicleReplica>> {
-        self.replicas.borrow().get(&handle).filter(|replica| replica.is_instance_valid()).cloned()
+    pub fn attachment(&self, handle: Handle) -> Option<Rc<Attachment>> {
+        self.attachments.borrow().get(handle.index())?.clone()
     }
 
-    /// Visits every replica. `visit` may add and remove them.
-    pub fn each_replica(&self, mut visit: impl FnMut(Gd<VehicleReplica>)) {
-        let handles: Vec<Handle> = self.replicas.borrow().keys().copied().collect();
-        handles.into_iter().filter_map(|handle| self.replica(handle)).for_each(&mut visit);
+    pub fn set_attachment(&self, handle: Handle, attachment: Option<Rc<Attachment>>) {
+        let mut all = self.attachments.borrow_mut();
+        let length = all.len().max(handle.index() + 1);
+        all.resize(length, None);
+        all[handle.index()] = attachment;
+    }
+
+    /// Visits every attachment. `visit` may add and remove them.
+    pub fn each_attachment(&self, mut visit: impl FnMut(&Attachment)) {
+        let count = self.attachments.borrow().len();
+        for index in 0..count {
+            let attachment = self.attachments.borrow()[index].clone();
+            attachment.as_deref().map(&mut visit);
+        }
     }
 }
 

@@ -4,7 +4,6 @@
 //! classes. So no such call is made while the core or one of these objects is borrowed.
 
 mod body;
-mod controls;
 mod convert;
 mod hub;
 mod link;
@@ -12,6 +11,7 @@ mod network;
 mod profile;
 mod replica;
 mod synced_property;
+mod values;
 
 use godot::prelude::*;
 
@@ -22,10 +22,14 @@ unsafe impl ExtensionLibrary for VehicleReplicaExtension {}
 
 /// Logs an error that names `node`. `problem` gives the cause and the fix.
 fn complain(node: &Gd<Node>, problem: impl std::fmt::Display) {
+    godot_error!("{}: {problem}.", describe(node));
+}
+
+fn describe(node: &Gd<Node>) -> String {
     let name = if node.is_inside_tree() {
         node.get_path().to_string()
     } else {
         node.get_name().to_string()
     };
-    godot_error!("{} \"{name}\": {problem}.", node.get_class());
+    format!("{} \"{name}\"", node.get_class())
 }

@@ -36,6 +36,10 @@ macro_rules! define_resource {
             #[export]
             #[init(val = true)]
             hand_over_enabled: bool,
+            /// Whether staying in the air is honest. If not, the host reports a vehicle that
+            /// hovers. Boats need it too, as water is nothing solid.
+            #[export]
+            can_fly: bool,
             $(
                 $(#[export_group(name = $group)])?
                 $(#[doc = $doc])+
@@ -108,7 +112,7 @@ impl ReplicaProfile {
             [choose("prediction", self.prediction, 3, Self::PREDICTION_ACCELERATION)];
         profile.smoothing = [Smoothing::VelocityBlend, Smoothing::Spring]
             [choose("smoothing", self.smoothing, 2, Self::SMOOTHING_SPRING)];
-        profile.hand_over_enabled = self.hand_over_enabled;
+        (profile.hand_over_enabled, profile.can_fly) = (self.hand_over_enabled, self.can_fly);
         let movement = choose("movement", self.movement, 2, Self::MOVEMENT_PHYSICS);
         Tuning { profile, by_transform: movement == Self::MOVEMENT_TRANSFORM as usize }
     }

@@ -1,18 +1,19 @@
 //! `SyncedProperty`.
 
 use godot::prelude::*;
-use vehicle_replica_core::controls::{Channel, ChannelError, Interpolation};
+use vehicle_replica_core::values::Interpolation;
 
 /// A property that travels with a vehicle's pose.
 ///
-/// It may be a `float`, `int`, `bool`, [Vector2] or [Vector3].
+/// It may be a `bool`, a number, a vector, a [Color], a [Quaternion] or a [Basis], or with
+/// [member reliable] any plain data.
 #[derive(GodotClass)]
 #[class(init, base = Resource)]
 pub struct SyncedProperty {
     /// The property's path from the body: `throttle` on the body itself, `Engine:gear` on its
     /// child, `..:horn` on its parent.
     #[export]
-    pub path: GString,
+    path: GString,
     /// The least value, or least component of a vector. Whatever arrives is clamped to the range.
     #[export]
     #[init(val = -1.0)]
@@ -26,9 +27,14 @@ pub struct SyncedProperty {
     #[init(val = 0.01)]
     precision: f64,
     /// How the value passes from one snapshot to the next. An `int` or `bool` always steps.
-    #[export(enum = (None = 0, Linear = 1, Angle = 2))]
+    #[export(enum = (None = 0, Linear = 1, Angle = 2, Rotation = 3))]
     #[init(val = Self::INTERPOLATION_LINEAR)]
     interpolation: i32,
+    /// For a rare, large value such as a livery. It is sent whole and reliably whenever it changes,
+    /// and may be of any type that holds no object. Range, precision and interpolation do not
+    /// apply.
+    #[export]
+    reliable: bool,
 }
 
 #[godot_api]
@@ -42,22 +48,37 @@ impl SyncedProperty {
     /// The value is in radians, and takes the short way round.
     #[constant]
     const INTERPOLATION_ANGLE: i32 = 2;
+    /// The value is a rotation: a [Quaternion], a [Basis], or Euler angles in a [Vector3].
+    #[constant]
+    const INTERPOLATION_ROTATION: i32 = 3;
+}
+
+/// A copy of a `SyncedProperty`. Peers compare its debug text.
+#[derive(Debug)]
+pub struct Settings {
+    pub path: String,
+    pub min: f64,
+    pub max: f64,
+    pub precision: f64,
+    pub interpolation: Interpolation,
+    pub is_rotation: bool,
+    pub reliable: bool,
 }
 
 impl SyncedProperty {
-    /// The channel of each number in a value of type `kind`.
-    pub fn channel(&self, kind: VariantType) -> Result<Channel, ChannelError> {
-        let interpolation = match self.interpolation {
-            Self::INTERPOLATION_LINEAR => Interpolation::Linear,
-            Self::INTERPOLATION_ANGLE => Interpolation::Angle,
-            _ => Interpolation::None,
-        };
-        match kind {
-            VariantType::BOOL => Channel::new(0.0, 1.0, 1.0, Interpolation::None),
-            VariantType::INT => {
-                Channel::new(self.min_value, self.max_value, 1.0, Interpolation::None)
-            }
-            _ => Channel::new(self.min_value, self.max_value, self.precision, interpolation),
+    pub fn settings(&self) -> Settings {
+        Settings {
+            path: self.path.to_string(),
+            min: self.min_value,
+            max: self.max_value,
+            precision: self.precision,
+            interpolation: match self.interpolation {
+                Self::INTERPOLATION_NONE => Interpolation::None,
+                Self::INTERPOLATION_ANGLE => Interpolation::Angle,
+                _ => Interpolation::Linear,
+            },
+            is_rotation: self.interpolation == Self::INTERPOLATION_ROTATION,
+            reliable: self.reliable,
         }
     }
 }

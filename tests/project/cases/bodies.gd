@@ -32,13 +32,26 @@ func test_a_ray_cast_car_stays_on_its_springs():
 	check_less(figures.worst_height(), 0.02, "height error")
 
 
-func test_a_rolling_sphere():
+func test_a_rolling_sphere_with_its_heading_on_a_sibling():
 	var build = func():
 		var ball = Props.crate(Vector3.ONE, 500.0)
 		ball.get_node("Shape").shape = SphereShape3D.new()
 		return ball
-	var roll = func(ball, time): ball.apply_torque(Vector3(1200, 0, 900 * sin(time)))
-	var run = await play(one_body(build, roll))
+	var roll = func(ball, time):
+		ball.apply_torque(Vector3(1200, 0, 900 * sin(time)))
+		ball.get_node("../Model").rotation.y = wrapf(time, -PI, PI)
+	var run = prepare(one_body(build, roll))
+	await run.start()
+	var models = [Node3D.new(), Node3D.new()]
+	for peer in [1, 2]:
+		models[peer - 1].name = "Model"
+		run.stage.peers[peer].add_child(models[peer - 1])
+		var heading = SyncedProperty.new()
+		heading.path = "../Model:quaternion"
+		heading.interpolation = SyncedProperty.INTERPOLATION_ROTATION
+		run.replica(0, peer).synced_properties = [heading]
+	await seconds(6.0)
+	check_less(models[0].quaternion.angle_to(models[1].quaternion), 0.2, "radians of heading off")
 	check_greater(run.body(0).linear_velocity.length(), 5.0, "speed")
 	check_less(following(run).gap(), 0.1, "gap")
 	check_less(following(run).worst_height(), 0.03, "height error")
@@ -144,9 +157,26 @@ func test_fifty_parked_cars_sleep_and_wake_when_driven_or_hit():
 		check_less(gap(run, index), 0.1, "gap")
 
 
-func test_a_car_parked_on_its_brakes_stands_as_still_as_the_real_one():
-	var drive = Drives.cruise(0.0)
-	drive.actors[0].drive = func(car, _time): car.brake = 20.0
-	var figures = following(await play(drive, "default", 250.0), 3.0)
-	check_less(figures.worst_gap(), 0.02, "largest gap")
-	check_less(figures.ripple(), 0.1, "ripple")
+func test_a_car_that_stops_on_its_brakes_stands_as_still_as_the_real_one():
+	for brake in [20.0, 100.0]:
+		var drive = Drives.cruise(10.0)
+		drive.actors[0].drive = func(car, _time): car.brake = brake
+		var figures = following(await play(drive, "default", 250.0), 6.0)
+		check_less(figures.worst_gap(), 0.05, "largest gap")
+		check_less(figures.ripple(), 0.4, "ripple")
+
+
+func test_two_cars_pushing_nose_to_nose_stay_where_they_are():
+	var scenario = Scenario.new()
+	for id in [1, 2]:
+		var actor = scenario.add_actor()
+		actor.authority = id
+		actor.start = Props.standing(Vector2(0, id * 6.0), (id - 1) * PI)
+		actor.drive = func(car, time): car.engine_force = 1000.0 if time > 1.0 else 0.0
+	scenario.duration = 30.0
+	var run = await play(scenario)
+	check_less(
+		absf(run.body(0).position.z + run.body(1).position.z - 18.0) / 2.0,
+		2.0,
+		"metres crept in 30 s"
+	)

@@ -22,7 +22,7 @@ func test_the_hand_over_keeps_a_head_on_crash_as_it_is_offline():
 func test_a_bike_returns_to_dead_reckoning_sooner_than_a_car():
 	var local_for = {}
 	for preset in ["car", "bike"]:
-		var run = prepare(Crashes.scenario("oblique"), preset)
+		var run = prepare(Crashes.scenario("t_bone"), preset)
 		await run.start()
 		local_for[preset] = 0.0
 		for _tick in 420:

@@ -1,15 +1,6 @@
 extends "res://kit_case.gd"
 
 
-func start(authority = 1, speed = 15.0):
-	var drive = Drives.cruise(speed)
-	drive.actors[0].authority = authority
-	var run = prepare(drive)
-	run.spectators.assign([2, 3])
-	await run.start()
-	return run
-
-
 func spawn(peer, spot, authority = 1):
 	var car = Props.vehicle()
 	car.name = "Vehicle0"
@@ -27,7 +18,7 @@ func is_solid(body):
 
 
 func test_a_replica_is_hidden_and_hollow_until_its_first_pose():
-	var run = await start()
+	var run = await start_car()
 	run.stage.link.black_out(1.0)
 	var shown = run.body(0, 2)
 	var jumps = emissions(run.replica(0, 2).teleported)
@@ -44,7 +35,7 @@ func test_a_replica_is_hidden_and_hollow_until_its_first_pose():
 
 
 func test_a_reused_id_starts_afresh():
-	var run = await start(2)
+	var run = await start_car(2)
 	await seconds(1.0)
 	var cars = {}
 	for peer in [1, 2, 3]:
@@ -59,7 +50,7 @@ func test_a_reused_id_starts_afresh():
 
 
 func test_a_client_may_make_its_node_anew_while_the_hosts_stays():
-	var run = await start()
+	var run = await start_car()
 	await seconds(1.0)
 	run.body(0, 2).free()
 	var car = spawn(run.stage.peers[2], Vector2(-200, 0))
@@ -69,7 +60,7 @@ func test_a_client_may_make_its_node_anew_while_the_hosts_stays():
 
 
 func test_a_node_that_only_leaves_the_tree_keeps_its_entry():
-	var run = await start(2)
+	var run = await start_car(2)
 	await seconds(1.0)
 	var jumps = emissions(run.replica(0, 3).teleported)
 	var on_host = run.body(0, 1)
@@ -83,7 +74,7 @@ func test_a_node_that_only_leaves_the_tree_keeps_its_entry():
 
 
 func test_the_ledger_sets_the_authority_on_every_peer():
-	var run = await start(2)
+	var run = await start_car(2)
 	run.body(0, 3).set_multiplayer_authority(3)
 	await seconds(1.0)
 	check_equal(run.body(0, 3).get_multiplayer_authority(), 2, "the body's authority")
@@ -93,7 +84,7 @@ func test_the_ledger_sets_the_authority_on_every_peer():
 
 
 func test_losing_the_peer_makes_vehicles_local_and_a_new_one_starts_again():
-	var run = await start()
+	var run = await start_car()
 	await seconds(1.0)
 	var client = run.stage.peers[2]
 	var shown = run.body(0, 2)
@@ -108,7 +99,7 @@ func test_losing_the_peer_makes_vehicles_local_and_a_new_one_starts_again():
 
 
 func test_the_host_takes_over_when_the_driver_disconnects():
-	var run = await start(2)
+	var run = await start_car(2)
 	await seconds(1.0)
 	run.stage.peers[2].api.multiplayer_peer.close()
 	await seconds(2.0)
@@ -120,7 +111,7 @@ func test_the_host_takes_over_when_the_driver_disconnects():
 
 func test_a_frozen_or_paused_authority_is_held():
 	for change in [["freeze", true, false], ["process_mode", PROCESS_MODE_DISABLED, 0]]:
-		var run = await start(2)
+		var run = await start_car(2)
 		await seconds(1.0)
 		run.body(0).set(change[0], change[1])
 		await seconds(2.0)
@@ -132,7 +123,7 @@ func test_a_frozen_or_paused_authority_is_held():
 
 
 func test_the_host_forwards_while_paused():
-	var run = await start(2)
+	var run = await start_car(2)
 	await seconds(1.0)
 	run.stage.peers[1].process_mode = PROCESS_MODE_DISABLED
 	await seconds(2.0)
@@ -196,7 +187,7 @@ func test_a_replica_beside_its_body_takes_the_bodys_authority():
 
 
 func test_handlers_may_call_back_and_free_the_vehicle():
-	var run = await start()
+	var run = await start_car()
 	var shown = run.body(0, 2)
 	var replica = run.replica(0, 2)
 	var network = run.stage.peers[2].network

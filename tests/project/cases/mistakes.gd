@@ -75,7 +75,7 @@ func test_nonsensical_profile_values():
 
 
 func test_a_control_that_does_not_exist():
-	expect_message('Taxi/Replica": control "throtle" is not sent: there is no such property')
+	expect_message('Taxi/Replica": "throtle" in controls is not sent: there is no such property')
 	var control = SyncedProperty.new()
 	control.path = "throtle"
 	add_car("Taxi").controls = [control]
@@ -83,7 +83,9 @@ func test_a_control_that_does_not_exist():
 
 
 func test_controls_that_differ_between_peers():
-	expect_message("its authority sends 3 control values and this peer expects 1")
+	expect_message(
+		"its authority lists other controls, synced properties, wheels or attached bodies"
+	)
 	var run = prepare(Drives.cruise(10.0))
 	await run.start()
 	var control = SyncedProperty.new()

@@ -70,6 +70,7 @@ func test_a_respawn_is_one_jump_on_every_peer_under_20_percent_loss():
 			await run.start()
 			await seconds(2.0)
 			run.stage.link.loss = 0.2
+			run.stage.peers[1].network.teleport_validator = func(_peer, _replica, _to): return true
 			var jumps = [1, 2, 3].map(func(peer): return emissions(run.replica(0, peer).teleported))
 			run.replica(0, caller).teleport(Props.standing(Vector2(200, 0), 0.0))
 			await seconds(3.0)
@@ -85,3 +86,16 @@ func test_a_respawn_is_one_jump_on_every_peer_under_20_percent_loss():
 				check(xs.rfind(0) < xs.find(100), "it must not jump back")
 			check_less(gap(run, 0, 2, 3), 0.3, "gap")
 			run.free()
+
+
+func test_a_short_teleport_is_a_jump_too():
+	var run = prepare(Drives.cruise(10.0))
+	await run.start()
+	await seconds(2.0)
+	var jumps = emissions(run.replica(0, 2).teleported)
+	run.replica(0).teleport(
+		run.body(0).transform.translated(Vector3.RIGHT * 3.0), Vector3.BACK * 10.0
+	)
+	await seconds(0.2)
+	check_equal(jumps.size(), 1, "jumps")
+	check_less(gap(run), 0.1, "gap")

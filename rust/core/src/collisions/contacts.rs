@@ -50,6 +50,8 @@ pub struct Touch {
     pub impacts: ArrayVec<Contact, 4>,
     /// Whether the body is against another that is heavy and can move.
     pub pressing: bool,
+    /// Whether it lies on or under another vehicle. That starts no hand-over, but keeps one going.
+    pub stacked: bool,
     /// The normal of a fixed obstacle at its side.
     pub wall: Option<DVec3>,
     /// Whether a collision changed its velocity sharply.
@@ -91,7 +93,10 @@ impl ContactSense {
                     touch.pressing = true;
                     hard
                 }
-                _ => continue,
+                kind => {
+                    touch.stacked |= kind == Obstruction::Vehicle;
+                    continue;
+                }
             };
             touch.jolted |= crashed || change.length() > JOLT;
             if crashed {

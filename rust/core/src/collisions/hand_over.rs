@@ -74,7 +74,7 @@ impl HandOver {
 
     fn begin(&mut self, touch: &Touch, known: &Snapshot, time: f64) {
         let crashed = !touch.impacts.is_empty();
-        if crashed || touch.pressing || touch.jolted {
+        if crashed || touch.pressing || touch.jolted || touch.stacked {
             self.last_touch = time;
         }
         let hold = |since| Phase::Holding { since, impact: time, counted: known.impacts };

@@ -15,13 +15,18 @@ const JOLT_MARGIN: f64 = 0.025;
 /// The time constant with which friction wears down a difference in velocity, in seconds.
 const WEAR_TIME: f64 = 0.25;
 
+/// While two vehicles touch, differences below these, in metres and metres a second, are let be.
+/// Each peer's correction pushes the other's real vehicle, so the least bias would drive both
+/// along.
+const SLACK: (f64, f64) = (0.02, 0.06);
+
 #[derive(Debug, Default)]
 pub(crate) struct Replay {
     /// The body's offset from the believed authority, and the rate of that.
     error: Twist,
     drift: Twist,
     /// What was believed of the authority, tick by tick.
-    beliefs: Trail,
+    beliefs: Trail<Motion>,
     /// When the body was jolted, as far back as snapshots are still to come.
     jolts: Vec<f64>,
     /// The last snapshot that was looked at.
@@ -52,7 +57,7 @@ impl Replay {
         }
         self.beliefs.push(time, self.belief(body));
         if known.time > self.seen_time {
-            self.learn(known, time, step);
+            self.learn(known, touch.pressing || touch.stacked, time, step);
         }
         // In a silence, nothing else would bound the list.
         self.jolts.retain(|jolt| *jolt > (known.time - JOLT_MARGIN).max(time - 1.0));
@@ -69,12 +74,12 @@ impl Replay {
         Motion { pose: body.pose.moved(self.error * -1.0), velocity: body.velocity - self.drift }
     }
 
-    fn learn(&mut self, known: &Snapshot, time: f64, step: f64) {
+    fn learn(&mut self, known: &Snapshot, touching: bool, time: f64, step: f64) {
         self.seen_time = known.time;
         let just_crashed =
             std::mem::replace(&mut self.seen_impacts, known.impacts) != known.impacts;
         let jolted = self.jolts.iter().any(|jolt| (jolt - known.time).abs() < JOLT_MARGIN);
-        let Some(believed) = self.beliefs.at(known.time) else { return };
+        let Some(believed) = self.beliefs.at(known.time, Motion::lerp) else { return };
         let offset = known.motion.pose.offset_from(&believed.pose);
         let surprise = known.motion.velocity - known.gain(0.5 * step) - believed.velocity;
         if just_crashed || jolted {
@@ -84,6 +89,11 @@ impl Replay {
             return;
         }
 
+        let (offset, surprise) = if touching {
+            (beyond(offset, SLACK.0), beyond(surprise, SLACK.1))
+        } else {
+            (offset, surprise)
+        };
         let shift = |at: f64| {
             let left = ((known.time - at).min(0.0) / WEAR_TIME).exp();
             (offset + surprise * (WEAR_TIME * (1.0 - left)), surprise * left)
@@ -96,4 +106,9 @@ impl Replay {
         self.error -= moved;
         self.drift -= sped;
     }
+}
+
+/// What is left of `difference` with `slack` taken off its linear part.
+fn beyond(difference: Twist, slack: f64) -> Twist {
+    Twist { linear: difference.linear - difference.linear.clamp_length_max(slack), ..difference }
 }

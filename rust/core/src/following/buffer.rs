@@ -3,10 +3,10 @@
 use std::collections::VecDeque;
 
 use super::predict;
-use crate::controls::ControlSample;
 use crate::motion::Motion;
 use crate::profile::Prediction;
 use crate::snapshot::Snapshot;
+use crate::values::ValueSample;
 
 /// Enough for the largest offset at the highest rate.
 const CAPACITY: usize = 64;
@@ -74,12 +74,14 @@ impl SnapshotBuffer {
         })
     }
 
-    /// The controls at `time`. They are never predicted.
-    pub fn controls(&self, time: f64) -> Option<ControlSample> {
+    /// The values at `time`. They are never predicted.
+    pub fn values(&self, time: f64) -> Option<ValueSample> {
         let (earlier, later) = self.around(time)?;
-        Some(ControlSample {
-            earlier: earlier.controls,
-            later: later.unwrap_or(earlier).controls,
+        Some(ValueSample {
+            earlier: earlier.values,
+            time: earlier.time,
+            coasting: false,
+            later: later.unwrap_or(earlier).values,
             share: later.map_or(0.0, |later| (time - earlier.time) / (later.time - earlier.time)),
         })
     }

@@ -1,24 +1,17 @@
 //! One replica, from the snapshots that arrive to the steering of each tick.
 
 use super::cadence::Cadence;
-use super::ground::Ground;
-use super::obstacle::Obstacle;
-use super::steering::{Helm, Situation, Target};
-use super::{Arrival, OffsetInputs, SnapshotBuffer, Steering, TimeOffset, Trail};
-use crate::collisions::{HandOver, Replay, Touch};
-use crate::controls::ControlSample;
-use crate::motion::{Motion, Pose, Reading, Twist, flat};
+use super::local::LocalState;
+use super::steering::{Situation, Target};
+use super::{Arrival, OffsetInputs, SnapshotBuffer, Steering, TimeOffset};
+use crate::collisions::Touch;
+use crate::motion::{Motion, Pose, Reading, Twist};
 use crate::profile::Profile;
 use crate::snapshot::{Activity, Snapshot};
+use crate::values::ValueSample;
 
 /// Seconds of travel that add to the profile's teleport distance.
 const TELEPORT_TRAVEL: f64 = 0.2;
-/// Within this many metres and radians of a resting authority, a replica is left alone.
-const SETTLED: (f64, f64) = (0.01, 0.005);
-/// And beyond this many it is steered again.
-const UNSETTLED: (f64, f64) = (0.04, 0.02);
-/// A settled replica sleeps after it has been still for this many seconds.
-const SLEEP_AFTER: f64 = 0.5;
 /// The time constant with which a body without physics stops when snapshots do, in seconds.
 const GLIDE_STOP_TIME: f64 = 0.2;
 
@@ -59,33 +52,35 @@ pub struct Follower {
     retargeted: bool,
     placed: bool,
     must_jump: bool,
+    transferred: bool,
+    carrier: Option<u16>,
     /// The time of the last snapshot before the buffer was last emptied by a teleport.
     teleported_after: Option<f64>,
 }
 
-/// What a follower knows of its own body. A jump or a gap in time makes all of it void.
-#[derive(Debug, Default)]
-struct LocalState {
-    last_tick: Option<f64>,
-    helm: Helm,
-    ground: Ground,
-    obstacle: Obstacle,
-    hand_over: HandOver,
-    replay: Replay,
-    trail: Trail,
-    /// The time of the last snapshot that was compared with the trail, and the distance then.
-    compared: Option<(f64, f64)>,
-    /// Since when the body has been in its place beside a resting authority.
-    settled_since: Option<f64>,
-    coasting: bool,
-    /// Where a body without physics is, and the velocity of its next step.
-    glide: Option<Motion>,
-}
-
 impl Follower {
-    /// For a body that is already where it belongs, as after a transfer.
-    pub fn in_place() -> Self {
-        Self { placed: true, ..Self::default() }
+    /// For a body that was simulated here until `last`.
+    pub fn taking_over_from(last: Option<Snapshot>) -> Self {
+        let mut follower = Self { placed: true, transferred: true, ..Self::default() };
+        last.map(|last| follower.buffer.insert(last));
+        follower
+    }
+
+    /// Notes that another peer simulates the vehicle from now on. The old one's snapshots are
+    /// followed until the new one's come.
+    pub fn transfer(&mut self) {
+        self.transferred = true;
+    }
+
+    /// How the body goes on when this peer takes it over: the velocity to give it if it has been
+    /// gliding, or else the velocity of correction to take away.
+    pub fn parting_velocity(&self) -> (Option<Twist>, Twist) {
+        (self.local.glide.map(|glide| glide.velocity), self.local.helm.correction())
+    }
+
+    /// The vehicle that the newest snapshot is relative to.
+    pub fn carrier(&self) -> Option<u16> {
+        self.carrier
     }
 
     /// Whether the body has had a pose. Until then it should be hidden.
@@ -94,26 +89,33 @@ impl Follower {
     }
 
     /// Takes a snapshot that arrived at world time `now`. Returns false if it was of no use.
-    pub fn receive(&mut self, snapshot: Snapshot, now: f64) -> bool {
-        let newest = self.buffer.newest().copied();
+    pub fn receive(&mut self, snapshot: &Snapshot, now: f64) -> bool {
+        if std::mem::take(&mut self.transferred) {
+            self.forget();
+        }
+        let newest =
+            self.buffer.newest().map(|newest| (newest.time, newest.teleports, newest.activity));
         if self.teleported_after.is_some_and(|last| snapshot.time <= last) {
             return false;
         }
-        if let Some(newest) = newest.filter(|newest| newest.teleports != snapshot.teleports) {
-            if snapshot.time < newest.time {
+        if snapshot.carrier != self.carrier
+            || newest.is_some_and(|(_, count, _)| count != snapshot.teleports)
+        {
+            self.teleported_after = newest.map(|(time, ..)| time);
+            if self.teleported_after.is_some_and(|last| snapshot.time < last) {
+                self.teleported_after = None;
                 return false;
             }
-            self.teleported_after = Some(newest.time);
             self.buffer.clear();
-            self.must_jump = true;
+            (self.must_jump, self.carrier) = (true, snapshot.carrier);
         }
-        let arrival = self.buffer.insert(snapshot);
+        let arrival = self.buffer.insert(*snapshot);
         if arrival == Arrival::Duplicate {
             return false;
         }
         let since_last = newest
-            .filter(|newest| arrival == Arrival::Newest && newest.activity == Activity::Moving)
-            .map(|newest| snapshot.time - newest.time);
+            .filter(|(.., activity)| arrival == Arrival::Newest && *activity == Activity::Moving)
+            .map(|(time, ..)| snapshot.time - time);
         self.cadence.arrived(now - snapshot.time, since_last);
         self.retargeted = true;
         true
@@ -129,13 +131,16 @@ impl Follower {
     pub fn place_at(&mut self, snapshot: Snapshot) {
         if self.buffer.newest().is_none() {
             self.buffer.insert(snapshot);
+            (self.carrier, self.transferred) = (snapshot.carrier, false);
         }
         self.must_jump = true;
     }
 
-    /// The controls to apply at `now`; none while the body coasts.
-    pub fn controls(&self, now: f64) -> Option<ControlSample> {
-        self.buffer.controls(now - self.offset.seconds()).filter(|_| !self.local.coasting)
+    /// The values to apply at `now`.
+    pub fn values(&self, now: f64) -> Option<ValueSample> {
+        let mut sample = self.buffer.values(now - self.offset.seconds())?;
+        sample.coasting = self.local.coasting;
+        Some(sample)
     }
 
     /// Diagnostics at `now`.
@@ -166,14 +171,14 @@ impl Follower {
         if (self.must_jump || !self.placed || !body.is_sane()) && !overdue {
             return self.jump(&target, tick);
         }
-        let Some(&known) = self.buffer.at_or_before(time) else {
+        let Some(known) = self.buffer.at_or_before(time) else {
             return self.coast(&body);
         };
 
         self.local.begin(&body, tick);
         self.local.feel(reading, touch, time, tick.step);
-        let gap = self.local.compare(&known, &body, &target, tick.profile);
-        let (target, local) = self.local.hand_over(&body, touch, &known, target, time, tick);
+        let gap = self.local.compare(known, &body, &target, tick.profile);
+        let (target, local) = self.local.hand_over(&body, touch, known, target, time, tick);
         if overdue {
             return self.coast(&body);
         }
@@ -209,7 +214,7 @@ impl Follower {
             collision_likelihood: tick.collision_likelihood,
             held: known.activity == Activity::Held,
         };
-        if let Some(steering) = self.local.settle(&situation, &known, time) {
+        if let Some(steering) = self.local.settle(&situation, known, time) {
             return steering;
         }
         let (velocity, nudge) = self.local.helm.steer(&situation, profile, tick.step);
@@ -288,90 +293,41 @@ impl Follower {
     }
 }
 
-impl LocalState {
-    /// Starts afresh if ticks were missed, as in a pause, or the clock has jumped.
-    fn begin(&mut self, body: &Motion, tick: &Tick) {
-        let follows = |last: f64| (0.0..tick.step * 2.5).contains(&(tick.now - last));
-        if !self.last_tick.is_some_and(follows) {
-            *self = Self::default();
-            self.helm.release(body.velocity);
-        }
-        self.last_tick = Some(tick.now);
-    }
+#[cfg(test)]
+mod tests {
+    use glam::DVec3;
 
-    fn feel(&mut self, reading: &Reading, touch: &Touch, time: f64, step: f64) {
-        let body = &reading.motion;
-        self.ground.feel(time, self.helm.gained(body).linear, reading.gravity, step);
-        self.obstacle.feel(body.pose.position, touch.wall);
-        self.trail.push(time, *body);
-    }
+    use super::*;
 
-    /// How far the replica is from its place. Comparing at the snapshot's own time keeps the
-    /// error of the prediction out of it.
-    fn compare(
-        &mut self,
-        known: &Snapshot,
-        body: &Motion,
-        target: &Target,
-        profile: &Profile,
-    ) -> f64 {
-        let is_new = self.compared.is_none_or(|(time, _)| time != known.time);
-        let then = match known.activity {
-            Activity::Moving if is_new => self.trail.at(known.time),
-            Activity::Moving => None,
-            Activity::Resting | Activity::Held => Some(*body),
+    /// The last steering of a body that stands at the origin for a second, when its authority is at
+    /// rest `away` along x.
+    fn steering(away: f64, touch: &Touch, is_free: bool) -> Steering {
+        let (profile, mut follower) = (Profile::default(), Follower::taking_over_from(None));
+        let mut snapshot = Snapshot { activity: Activity::Resting, ..Snapshot::default() };
+        snapshot.motion.pose.position.x = away;
+        follower.receive(&snapshot, 0.0);
+        let steer = |index| {
+            let tick = Tick {
+                now: f64::from(index) / 60.0,
+                step: 1.0 / 60.0,
+                profile: &profile,
+                collision_likelihood: 0.0,
+            };
+            follower.steer(&Reading::default(), touch, &tick, |_| is_free)
         };
-        if let Some(then) = then {
-            let error = then.pose.offset_from(&known.motion.pose);
-            self.ground.compare(error, profile.ground_tolerance);
-            self.compared = Some((known.time, error.linear.length()));
-        } else if is_new {
-            let gap = body.pose.position.distance(target.motion.pose.position);
-            self.compared = Some((known.time, gap));
-        }
-        self.compared.map_or(0.0, |(_, gap)| gap)
+        (1..60).map(steer).last().unwrap()
     }
 
-    /// The target with the hand-over's share of local physics in it, and that share.
-    fn hand_over(
-        &mut self,
-        body: &Motion,
-        touch: &Touch,
-        known: &Snapshot,
-        mut target: Target,
-        time: f64,
-        tick: &Tick,
-    ) -> (Target, f64) {
-        let was_idle = self.hand_over.is_idle();
-        self.hand_over.advance(touch, known, time, tick.profile);
-        if self.hand_over.is_idle() {
-            return (target, 0.0);
-        }
-        if was_idle {
-            self.replay.start(self.helm.correction(), known);
-        }
-        let replayed = self.replay.estimate(body, touch, known, time, tick.step);
-        let share = self.hand_over.replay_share();
-        target.motion = target.motion.lerp(&replayed, share);
-        (target, share)
+    #[test]
+    fn a_lost_replica_teleports_only_to_a_free_place() {
+        assert!(matches!(steering(30.0, &Touch::default(), true), Steering::Jump(_)));
+        assert!(matches!(steering(30.0, &Touch::default(), false), Steering::Drive { .. }));
     }
 
-    /// Leaves a replica alone once it stands where its resting authority does, so that it can
-    /// sleep.
-    fn settle(&mut self, now: &Situation, known: &Snapshot, time: f64) -> Option<Steering> {
-        let mut error = now.body.pose.offset_from(&known.motion.pose).mix(Twist::ZERO, now.freedom);
-        if now.wall.is_some() {
-            error =
-                Twist { linear: error.linear - flat(error.linear), angular: flat(error.angular) };
-        }
-        let (distance, angle) = if self.settled_since.is_some() { UNSETTLED } else { SETTLED };
-        let in_place = known.activity == Activity::Resting && error.is_within(distance, angle);
-        if !(in_place && now.body.velocity.is_within(0.1, 0.1)) {
-            self.settled_since = None;
-            return None;
-        }
-        self.helm.release(now.body.velocity);
-        let since = *self.settled_since.get_or_insert(time);
-        Some(if time - since > SLEEP_AFTER { Steering::Sleep } else { Steering::Leave })
+    #[test]
+    fn a_replica_sleeps_against_a_wall_rather_than_push_it() {
+        let wall = |normal| Touch { wall: Some(normal), ..Touch::default() };
+        assert_eq!(steering(0.6, &wall(DVec3::NEG_X), true), Steering::Sleep);
+        assert!(matches!(steering(0.6, &wall(DVec3::X), true), Steering::Drive { .. }));
     }
 }

@@ -28,6 +28,9 @@ const LARGE_ERROR_RATE: f64 = 3.0;
 /// The hardest that a correction may push against another body, in metres a second squared.
 const MAX_SHOVE: f64 = 15.0;
 
+/// Below this speed, in metres a second, what the engine adds in one step says little of the next.
+const CRAWL: f64 = 1.0;
+
 /// What to do with a replica's body this tick.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Steering {
@@ -120,7 +123,10 @@ impl Helm {
     pub fn steer(&mut self, now: &Situation, profile: &Profile, step: f64) -> (Twist, Twist) {
         let Situation { body, target, freedom, .. } = *now;
         if !now.knocked {
-            self.own_gain = self.gained(&body);
+            // Near a standstill, brakes oppose whatever velocity they are given. To make up for the
+            // last step's push in full would shake the body ever harder.
+            let trust = (target.motion.velocity.linear.length() / CRAWL).clamp(0.15, 1.0);
+            self.own_gain += (self.gained(&body) - self.own_gain) * trust;
         }
         let local = Twist::splat(now.local).mix(Twist::splat(1.0), freedom);
         let mut believed = target.motion.velocity.mix(body.velocity - self.correction, freedom);

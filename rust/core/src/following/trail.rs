@@ -2,39 +2,37 @@
 
 use std::collections::VecDeque;
 
-use crate::motion::Motion;
-
 /// Longer than any playable lag.
 const LENGTH: f64 = 0.75;
 
-/// Motions in order of time.
+/// States in order of time.
 #[derive(Debug, Default)]
-pub(crate) struct Trail {
-    entries: VecDeque<(f64, Motion)>,
+pub(crate) struct Trail<T> {
+    entries: VecDeque<(f64, T)>,
 }
 
-impl Trail {
-    pub fn push(&mut self, time: f64, motion: Motion) {
+impl<T> Trail<T> {
+    pub fn push(&mut self, time: f64, state: T) {
         while self.entries.front().is_some_and(|(oldest, _)| *oldest < time - LENGTH) {
             self.entries.pop_front();
         }
-        self.entries.push_back((time, motion));
+        self.entries.push_back((time, state));
     }
 
     pub fn clear(&mut self) {
         self.entries.clear();
     }
 
-    /// The motion at `time`, if the trail covers it.
-    pub fn at(&self, time: f64) -> Option<Motion> {
+    /// The state at `time`, if the trail covers it.
+    pub fn at(&self, time: f64, lerp: impl Fn(&T, &T, f64) -> T) -> Option<T> {
         let next = self.entries.partition_point(|(held, _)| *held < time);
         let (end, later) = self.entries.get(next)?;
         let (start, earlier) = self.entries.get(next.checked_sub(1)?)?;
-        Some(earlier.lerp(later, (time - start) / (end - start)))
+        Some(lerp(earlier, later, (time - start) / (end - start)))
     }
 
     /// Every entry, for rewriting the past.
-    pub fn entries_mut(&mut self) -> impl Iterator<Item = (f64, &mut Motion)> {
-        self.entries.iter_mut().map(|(time, motion)| (*time, motion))
+    pub fn entries_mut(&mut self) -> impl Iterator<Item = (f64, &mut T)> {
+        self.entries.iter_mut().map(|(time, state)| (*time, state))
     }
 }

@@ -56,6 +56,8 @@ macro_rules! define_profile {
             pub smoothing: Smoothing,
             /// Whether local physics takes over in a collision.
             pub hand_over_enabled: bool,
+            /// Whether staying in the air is honest.
+            pub can_fly: bool,
             $($(#[doc = $doc])+ pub $name: f64,)*
         }
 
@@ -65,6 +67,7 @@ macro_rules! define_profile {
                     prediction: Prediction::default(),
                     smoothing: Smoothing::default(),
                     hand_over_enabled: true,
+                    can_fly: false,
                     $($name: $default,)*
                 }
             }

@@ -13,6 +13,9 @@ macro_rules! with_tunables {
             /// The authority sends an extra snapshot when its replicas are about to be this far
             /// off. Too little wastes bandwidth on rough ground. 0 sends no such snapshots.
             resend_error = 0.08, (0.0, 5.0, 0.01), "m";
+            /// Further than this from a receiver's own vehicle or avatar, the rate falls with the
+            /// square of the distance, down to 2 a second. Too little shows as rough motion afar.
+            full_rate_distance = 50.0, (1.0, 100000.0, 1.0), "m";
 
             ["Prediction"]
             /// How long a replica keeps predicting once snapshots are overdue. Then it coasts.

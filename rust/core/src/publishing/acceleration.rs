@@ -7,6 +7,10 @@ use crate::motion::Twist;
 /// How far the newest step may lead the median, in metres or radians a second squared.
 const LEAD: f64 = 4.0;
 
+/// Below this speed, brakes and static friction reverse the acceleration from step to step, and
+/// only the mean of two says anything.
+const CRAWL: f64 = 0.5;
+
 /// The last step's acceleration, held near the median of the last three. A change of course passes
 /// at once, or within a step if it is violent. A kerb hardly passes, and a hard knock not at all.
 #[derive(Debug, Default)]
@@ -30,6 +34,10 @@ impl AccelerationFilter {
     }
 
     pub fn value(&self) -> Twist {
+        let [newest, second, _] = self.recent;
+        if self.last_velocity.is_some_and(|velocity| velocity.is_within(CRAWL, CRAWL)) {
+            return (newest + second) * 0.5;
+        }
         let lead = DVec3::splat(LEAD);
         let near_median = |[newest, b, c]: [DVec3; 3]| {
             let median = newest.min(b).max(newest.max(b).min(c));

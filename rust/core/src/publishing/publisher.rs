@@ -2,18 +2,17 @@
 
 use super::acceleration::AccelerationFilter;
 use crate::collisions::Touch;
-use crate::controls::ControlValues;
 use crate::following::predict;
 use crate::motion::{Motion, Pose, Twist};
 use crate::profile::Profile;
 use crate::snapshot::{Activity, Snapshot};
+use crate::values::Values;
 
 /// Seconds between snapshots of a body that does not move.
-const HEARTBEAT: f64 = 1.0;
-/// Snapshots at the full rate before the heartbeat begins, so that a loss does not matter.
-const REPEATS: u8 = 5;
-/// Below these speeds, in metres and radians a second, a body stands still.
-const STILL: (f64, f64) = (0.02, 0.02);
+const HEARTBEAT: f64 = 1.5;
+/// A body that stays within this many metres and radians stands still. Its velocity cannot tell,
+/// since a `VehicleBody3D` on its brakes shakes.
+const STILL: (f64, f64) = (0.006, 0.006);
 /// It rests after standing still for this many seconds.
 const REST_AFTER: f64 = 0.25;
 /// How far ahead, in seconds, the replicas' prediction is checked: about when news can reach them.
@@ -33,12 +32,14 @@ pub struct Publisher {
     current: Option<Snapshot>,
     sent: Option<Snapshot>,
     next_due: f64,
+    still_at: Pose,
     still_for: f64,
-    repeats: u8,
     /// Extra snapshots that have not been earned back.
     debt: f64,
     impacts: u8,
     teleports: u8,
+    carrier: Option<u16>,
+    by_pose: bool,
 }
 
 impl Publisher {
@@ -56,8 +57,10 @@ impl Publisher {
             self.impacts = (self.impacts + 1) % Snapshot::COUNTER_PERIOD;
         }
         self.debt = (self.debt - step * profile.send_rate * 0.5).max(0.0);
-        let still = motion.velocity.is_within(STILL.0, STILL.1);
-        self.still_for = if still { self.still_for + step } else { 0.0 };
+        let still = motion.pose.offset_from(&self.still_at).is_within(STILL.0, STILL.1)
+            && motion.velocity.is_within(0.3, 0.3);
+        (self.still_at, self.still_for) =
+            if still { (self.still_at, self.still_for + step) } else { (motion.pose, 0.0) };
         if self.still_for >= REST_AFTER {
             return self.stand(motion.pose, Activity::Resting, time);
         }
@@ -76,6 +79,7 @@ impl Publisher {
 
     /// Takes the pose of a body that is moved by its transform, and derives its velocity.
     pub fn observe_pose(&mut self, pose: Pose, time: f64, profile: &Profile) {
+        self.by_pose = true;
         let Some(last) = self.current.filter(|last| last.time < time) else {
             return self.stand(pose, Activity::Moving, time);
         };
@@ -98,12 +102,43 @@ impl Publisher {
     /// Notes that the body has jumped, so that replicas jump too.
     pub fn teleported(&mut self) {
         let teleports = (self.teleports + 1) % Snapshot::COUNTER_PERIOD;
-        *self = Self { teleports, impacts: self.impacts, ..Self::default() };
+        *self = Self { teleports, impacts: self.impacts, carrier: self.carrier, ..Self::default() };
     }
 
-    /// Sends again at once, for a peer that has just joined.
-    pub fn repeat(&mut self) {
-        self.sent = None;
+    /// Makes the poses that follow relative to vehicle `carrier`, or to the world.
+    pub fn set_carrier(&mut self, carrier: Option<u16>) {
+        if carrier != self.carrier {
+            self.teleported();
+            self.carrier = carrier;
+        }
+    }
+
+    /// Whether the next poll may send, other than by surprise. For a body that stands, it is a
+    /// change of the values that decides.
+    pub fn wants_values(&self) -> bool {
+        let standing = |now: &Snapshot| now.activity != Activity::Moving;
+        // A body that is moved by its transform is observed only after its values are read.
+        let ahead = if self.by_pose { f64::INFINITY } else { 1e-4 };
+        self.sent.is_none()
+            || self
+                .current
+                .as_ref()
+                .is_none_or(|now| now.time + ahead >= self.next_due || standing(now))
+    }
+
+    /// Whether its poses are relative to another vehicle.
+    pub fn is_carried(&self) -> bool {
+        self.carrier.is_some()
+    }
+
+    /// The last snapshot's state, stamped in world time.
+    pub fn last(&self, values: &Values, clock_offset: f64) -> Option<Snapshot> {
+        self.current.map(|current| Snapshot {
+            time: current.time + clock_offset,
+            values: *values,
+            carrier: self.carrier,
+            ..current
+        })
     }
 
     /// The body as last seen.
@@ -114,40 +149,36 @@ impl Publisher {
     /// The snapshot to send now, if any. World time is local time plus `clock_offset`.
     pub fn poll(
         &mut self,
-        controls: ControlValues,
+        values: &Values,
         clock_offset: f64,
         profile: &Profile,
     ) -> Option<Snapshot> {
-        let now = Snapshot {
-            controls,
-            impacts: self.impacts,
-            teleports: self.teleports,
-            ..self.current?
-        };
-        if self.sent.is_some_and(|sent| now.time - sent.time < MIN_INTERVAL) {
+        let now = self.current.as_mut()?;
+        (now.impacts, now.teleports, now.carrier) = (self.impacts, self.teleports, self.carrier);
+        let (now, sent) = (&*now, self.sent.as_ref());
+        if sent.is_some_and(|sent| now.time - sent.time < MIN_INTERVAL) {
             return None;
         }
-        let news = self.sent.is_none_or(|sent| is_news(&sent, &now));
+        let news = sent.is_none_or(|sent| is_news(sent, now, values, profile));
         let due = now.time >= self.next_due - 1e-4;
         if !news && !due {
-            let wrong = self.sent.is_some_and(|sent| is_mispredicted(&sent, &now, profile));
+            let wrong = sent.is_some_and(|sent| is_mispredicted(sent, now, profile));
             if !wrong || self.debt + 1.0 > BURST {
                 return None;
             }
             self.debt += 1.0;
         }
-        self.repeats = if news { REPEATS } else { self.repeats.saturating_sub(1) };
-        let quiet = now.activity != Activity::Moving && self.repeats == 0;
+        let quiet = now.activity != Activity::Moving;
         let interval = if quiet { HEARTBEAT } else { profile.send_rate.recip() };
         let on_schedule = due && now.time - self.next_due < interval * 0.5;
         self.next_due = if on_schedule { self.next_due } else { now.time } + interval;
-        self.sent = Some(now);
+        let now = self.sent.insert(Snapshot { values: *values, ..*now });
 
         // The wire has whole milliseconds. Moving the pose to one keeps the rounding out of the
         // path.
         let exact = now.time + clock_offset;
         let time = (exact * 1000.0).round() / 1000.0;
-        Some(Snapshot { time, motion: predict(&now, profile.prediction, time - exact), ..now })
+        Some(Snapshot { time, motion: predict(now, profile.prediction, time - exact), ..*now })
     }
 
     fn stand(&mut self, pose: Pose, activity: Activity, time: f64) {
@@ -157,11 +188,12 @@ impl Publisher {
 }
 
 /// Whether something has happened that no replica could predict.
-fn is_news(sent: &Snapshot, now: &Snapshot) -> bool {
+fn is_news(sent: &Snapshot, now: &Snapshot, values: &Values, profile: &Profile) -> bool {
     let shifted = || !now.motion.pose.offset_from(&sent.motion.pose).is_within(0.01, 0.005);
+    let due = (now.time - sent.time) * profile.send_rate > 0.99;
     sent.impacts != now.impacts
         || sent.activity != now.activity
-        || now.activity != Activity::Moving && (sent.controls != now.controls || shifted())
+        || now.activity != Activity::Moving && due && (sent.values != *values || shifted())
 }
 
 fn is_mispredicted(sent: &Snapshot, now: &Snapshot, profile: &Profile) -> bool {
@@ -187,7 +219,7 @@ mod tests {
                 motion.pose.position.x += speed(tick) / 60.0;
                 let time = f64::from(tick) / 60.0;
                 publisher.observe(motion, &Touch::default(), time, 1.0 / 60.0, &profile);
-                publisher.poll(ControlValues::default(), 0.0, &profile).is_some()
+                publisher.poll(&Values::default(), 0.0, &profile).is_some()
             })
             .collect()
     }
@@ -210,8 +242,8 @@ mod tests {
 
     #[test]
     fn a_parked_car_falls_to_a_heartbeat_and_wakes_at_once() {
-        let sent = sent_ticks(|tick| if tick < 500 { 0.0 } else { 0.1 });
-        assert_eq!(sent.iter().filter(|tick| (60..480).contains(*tick)).count(), 7);
+        let sent = sent_ticks(|tick| if tick < 500 { 0.0 } else { 0.5 });
+        assert_eq!(sent.iter().filter(|tick| (60..480).contains(*tick)).count(), 5);
         assert!(sent.contains(&500));
     }
 }

@@ -3,14 +3,18 @@
 use super::ledger::Placement;
 use super::vehicle::Role;
 use super::{Event, Handle, Inputs, Problem, Session, VehicleStats};
+use crate::checks::Watch;
 use crate::collisions::Mover;
-use crate::controls::ControlSample;
 use crate::following::{Steering, Tick};
 use crate::motion::{Motion, Pose, Reading, Twist};
+use crate::values::ValueSample;
 use crate::wire::Message;
 
 /// Seconds between runs of the collision predictor.
 const PREDICTION_INTERVAL: f64 = 0.1;
+
+/// After this many seconds of values with another layout, that is reported.
+const LAYOUT_PATIENCE: f64 = 2.0;
 
 /// Why a teleport was refused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -34,6 +38,9 @@ impl Session {
     /// The work of a tick that concerns all vehicles at once.
     pub fn tick(&mut self, local: f64, step: f64) {
         self.list_new_vehicles(step);
+        if self.is_host() {
+            self.advance_seats(local);
+        }
         if self.local.is_none() || local < self.next_prediction {
             return;
         }
@@ -66,8 +73,15 @@ impl Session {
         let steering = match (&mut vehicle.role, placement) {
             (Role::Local(_), Some(place)) => Steering::Jump(place),
             (Role::Local(publisher), None) => {
-                publisher.observe(reading.motion, &touch, local, step, profile);
-                Steering::Leave
+                let (mut motion, takeover) = (reading.motion, vehicle.takeover.take());
+                if let Some((glide, correction)) = takeover {
+                    motion.velocity = glide.unwrap_or(motion.velocity - correction);
+                }
+                publisher.observe(motion, &touch, local, step, profile);
+                takeover.map_or(Steering::Leave, |_| Steering::Drive {
+                    velocity: motion.velocity,
+                    nudge: Twist::ZERO,
+                })
             }
             (Role::Replica(_), _) if self.clock.is_settling() => Steering::Leave,
             (Role::Replica(follower), _) => {
@@ -149,10 +163,8 @@ impl Session {
         if !motion.is_sane() {
             return Err(TeleportError::OutOfRange);
         }
-        let (time, is_host) = (self.world_time(local), self.is_host());
-        if is_host {
-            self.list_new_vehicles(0.0);
-        }
+        self.list_new_vehicles(0.0);
+        let is_host = self.is_host();
         let vehicle = &mut self.vehicles[handle.0];
         if let Role::Local(publisher) = &mut vehicle.role {
             publisher.teleported();
@@ -160,23 +172,66 @@ impl Session {
             return Ok(());
         }
         let id = vehicle.id.filter(|_| is_host).ok_or(TeleportError::NotAllowed)?;
-        let entry = self.ledger.get_mut(id).ok_or(TeleportError::NotAllowed)?;
-        entry.next_epoch();
-        let epoch = entry.epoch;
-        self.broadcast(&Message::Place { id, epoch, time, motion });
-        self.place(id, Placement { time, origin: motion });
+        self.order_placement(id, motion, local);
         Ok(())
     }
 
-    /// The controls to write on a replica now; none if they should be at rest.
-    pub fn controls(&mut self, handle: Handle, local: f64) -> Option<ControlSample> {
-        let vehicle = &self.vehicles[handle.0];
-        let sample = vehicle.follower()?.controls(self.world_time(local))?;
-        let (sent, expected) = (sample.later.steps().len(), vehicle.inputs.controls.steps().len());
-        if sent != expected && sent != 0 {
-            self.report(handle, Problem::Controls { sent, expected });
+    /// The values to write on a replica now, if any have come that fit its own.
+    pub fn values(&mut self, handle: Handle, local: f64) -> Option<ValueSample> {
+        let now = self.world_time(local);
+        let vehicle = &mut self.vehicles[handle.0];
+        let sample = vehicle.follower()?.values(now)?;
+        let own = &vehicle.inputs.values;
+        if sample.earlier.is_like(own) && sample.later.is_like(own) {
+            vehicle.mismatched_since = None;
+            return Some(sample);
         }
-        (sent == expected).then_some(sample)
+        // A game may set its lists up a moment apart on each peer.
+        if local - *vehicle.mismatched_since.get_or_insert(local) > LAYOUT_PATIENCE
+            && !sample.coasting
+        {
+            self.report(handle, Problem::Layout);
+        }
+        None
+    }
+
+    /// Whether a local vehicle may be about to send a regular snapshot, and so needs fresh values.
+    pub fn wants_values(&self, handle: Handle) -> bool {
+        match &self.vehicles[handle.0].role {
+            Role::Local(publisher) => self.local.is_some() && publisher.wants_values(),
+            Role::Replica(_) => false,
+        }
+    }
+
+    /// The world time that a vehicle shows at `local`.
+    pub fn shown_time(&self, handle: Handle, local: f64) -> f64 {
+        self.world_time(local) - self.vehicle_stats(handle, local).follower.offset
+    }
+
+    /// Says what carries a local vehicle. Its poses are relative to that from now on. Returns
+    /// whether they can be, which takes a carrier with a ledger entry.
+    pub fn set_carrier(&mut self, handle: Handle, carrier: Option<Handle>) -> bool {
+        let id = carrier.and_then(|carrier| self.vehicles[carrier.0].id);
+        if let Role::Local(publisher) = &mut self.vehicles[handle.0].role {
+            publisher.set_carrier(id);
+        }
+        id.is_some()
+    }
+
+    /// What carries a replica: nothing, or a vehicle, which this peer may not have yet.
+    pub fn carrier(&self, handle: Handle) -> Option<Option<Handle>> {
+        self.vehicles[handle.0].follower()?.carrier().map(|id| self.handle_of(id))
+    }
+
+    /// On the host: teleports a vehicle that another peer simulates.
+    pub(super) fn order_placement(&mut self, id: u16, origin: Motion, local: f64) {
+        let time = self.world_time(local);
+        let Some(entry) = self.ledger.get_mut(id) else { return };
+        entry.set_epoch(entry.epoch + 1);
+        entry.watch = Watch::starting_at(origin.pose, time);
+        let epoch = entry.epoch;
+        self.broadcast(&Message::Place { id, epoch, time, motion: origin });
+        self.place(id, Placement { time, origin });
     }
 
     /// Diagnostics of one vehicle.
@@ -194,11 +249,10 @@ impl Session {
     pub(super) fn place(&mut self, id: u16, placement: Placement) {
         let (handle, is_host) = (self.handle_of(id), self.is_host());
         if let Some(entry) = self.ledger.get_mut(id) {
-            (entry.waiting, entry.placement) =
-                (None, (is_host || handle.is_none()).then_some(placement));
+            entry.placement = (is_host || handle.is_none()).then_some(placement);
         }
         let Some(vehicle) = handle.map(|handle| &mut self.vehicles[handle.0]) else { return };
-        vehicle.placement = Some(placement);
+        (vehicle.placement, vehicle.takeover) = (Some(placement), None);
         match &mut vehicle.role {
             Role::Local(publisher) => **publisher = Default::default(),
             Role::Replica(follower) => follower.forget(),
@@ -206,8 +260,13 @@ impl Session {
     }
 
     fn moved(&mut self, handle: Handle, motion: Motion, jumped: bool) {
-        let hull = self.vehicles[handle.0].inputs.hull;
-        self.movers[handle.0] = motion.is_sane().then_some(Mover { motion, hull });
+        let vehicle = &self.vehicles[handle.0];
+        let carried = match &vehicle.role {
+            Role::Local(publisher) => publisher.is_carried(),
+            Role::Replica(follower) => follower.carrier().is_some(),
+        };
+        self.movers[handle.0] =
+            (motion.is_sane() && !carried).then_some(Mover { motion, hull: vehicle.inputs.hull });
         if jumped {
             self.events.push_back(Event::Teleported(handle));
         }

@@ -2,7 +2,10 @@
 
 use super::Handle;
 use crate::PeerId;
+use crate::checks::Violation;
 use crate::collisions::Contact;
+use crate::motion::Pose;
+use crate::seats::Refusal;
 use crate::wire::{DropReason, VERSION};
 
 /// Something for the caller to act on or to announce.
@@ -16,6 +19,38 @@ pub enum Event {
     Teleported(Handle),
     /// The vehicle has crashed, as this peer sees it.
     Collided(Handle, Contact),
+    /// The vehicle's driver has changed, from the first to the second.
+    DriverChanged(Handle, PeerId, PeerId),
+    /// The peer that simulates it has changed, from the first to the second.
+    AuthorityChanged(Handle, PeerId, PeerId),
+    /// This peer does not get the seat.
+    SeatRefused(Handle, Refusal),
+    /// On the host: a client has teleported its vehicle's origin here. The caller must answer with
+    /// [`Session::judge_teleport`](super::Session::judge_teleport).
+    TeleportAsked(Handle, PeerId, Pose),
+    /// A reliable property has a new value. On the host, the caller must answer with
+    /// [`Session::judge_value`](super::Session::judge_value).
+    Value {
+        /// The vehicle.
+        handle: Handle,
+        /// The sender.
+        peer: PeerId,
+        /// Which of its reliable properties.
+        index: u8,
+        /// The value, as the engine serialises it. It has not been checked.
+        bytes: Vec<u8>,
+    },
+    /// A peer has failed a check.
+    Violation {
+        /// The vehicle.
+        handle: Handle,
+        /// The peer.
+        peer: PeerId,
+        /// What it did.
+        violation: Violation,
+        /// Whether this is the vehicle's first of the kind, and so worth logging.
+        first: bool,
+    },
     /// Something is wrong with a vehicle, or with the network as a whole. Each is reported once.
     Problem(Option<Handle>, Problem),
 }
@@ -27,6 +62,12 @@ impl Event {
             Self::Authority(handle, _)
             | Self::Abandoned(handle)
             | Self::Teleported(handle)
+            | Self::DriverChanged(handle, ..)
+            | Self::AuthorityChanged(handle, ..)
+            | Self::SeatRefused(handle, _)
+            | Self::TeleportAsked(handle, ..)
+            | Self::Value { handle, .. }
+            | Self::Violation { handle, .. }
             | Self::Collided(handle, _) => Some(handle),
             Self::Problem(handle, _) => handle,
         }
@@ -53,17 +94,12 @@ pub enum Problem {
          sent. Find what throws the body, or bring it back with teleport()"
     )]
     Unsendable,
-    /// The peers list different controls.
+    /// The peers list different properties.
     #[error(
-        "its authority sends {sent} control values and this peer expects {expected}, so they are \
-         not applied. Give the node the same controls on every peer"
+        "its authority lists other controls, synced properties, wheels or attached bodies than this \
+         peer, so none of them are applied. Give the node the same on every peer"
     )]
-    Controls {
-        /// How many arrive.
-        sent: usize,
-        /// How many are listed here.
-        expected: usize,
-    },
+    Layout,
     /// The host has no such vehicle.
     #[error(
         "the host has no vehicle with this id, so it stays hidden. Give it the same node path, or \

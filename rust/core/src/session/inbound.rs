@@ -1,10 +1,12 @@
 //! Checking what arrives, before any of it reaches a vehicle.
 
-use super::ledger::{Entry, Placement};
-use super::peer::Peer;
+use super::ledger::Placement;
 use super::vehicle::Role;
-use super::{Event, Lane, Problem, Session};
+use super::{Event, Lane, Session};
+use crate::checks::Violation;
 use crate::clock::RoundTrip;
+use crate::seats::Seat;
+use crate::snapshot::Snapshot;
 use crate::wire::{DropReason, Header, Message, PacketReader, Record, STAMP_UNIT, unwrap_near};
 use crate::{HOST, PeerId};
 
@@ -14,31 +16,40 @@ const MAX_CLOCK_ERROR: f64 = 0.1;
 const MAX_LEAD: f64 = 1.0;
 /// The oldest snapshot that is used, in seconds.
 const MAX_AGE: f64 = 3.0;
-/// A hello is answered with the whole ledger, so one peer's are answered this many seconds apart.
-const MIN_HELLO_INTERVAL: f64 = 0.5;
 
 impl Session {
     /// Takes bytes from peer `from`. `arrival` is the best guess at when they reached this machine,
     /// which is half a frame before they were polled.
     pub fn receive(&mut self, from: PeerId, lane: Lane, bytes: &[u8], arrival: f64, local: f64) {
         self.stats.bytes_received += bytes.len() as u64;
-        let result = self.admit(from, local).and_then(|()| match lane {
+        let result = self.admit(from, lane, bytes.len(), local).and_then(|()| match lane {
             Lane::Unreliable => self.receive_packet(from, bytes, arrival, local),
             Lane::Reliable => self.receive_message(from, bytes, arrival, local),
         });
         self.count(result);
     }
 
-    fn admit(&mut self, from: PeerId, local: f64) -> Result<(), DropReason> {
+    fn admit(
+        &mut self,
+        from: PeerId,
+        lane: Lane,
+        size: usize,
+        local: f64,
+    ) -> Result<(), DropReason> {
         match self.local {
             None => Err(DropReason::UnknownPeer),
-            Some(HOST) => self.peers.get_mut(&from).map_or(Ok(()), |peer| peer.admit(local)),
+            Some(own_id) if own_id == from => Err(DropReason::UnknownPeer),
             Some(_) if from == HOST => Ok(()),
-            Some(_) => Err(DropReason::NotAuthority),
+            Some(own_id) if own_id != HOST && !self.hellos.contains_key(&from) => {
+                Err(DropReason::NotAuthority)
+            }
+            Some(_) => {
+                self.peers.get_mut(&from).map_or(Ok(()), |peer| peer.admit(lane, size, local))
+            }
         }
     }
 
-    fn count(&mut self, result: Result<(), DropReason>) {
+    pub(super) fn count(&mut self, result: Result<(), DropReason>) {
         if let Err(reason) = result {
             self.stats.dropped[reason as usize] += 1;
         }
@@ -53,7 +64,7 @@ impl Session {
     ) -> Result<(), DropReason> {
         let near = self.shared_time(local);
         let peer = self.peers.get_mut(&from).ok_or(DropReason::UnknownPeer)?;
-        let packet = PacketReader::new(bytes, near)?;
+        let mut packet = PacketReader::new(bytes, near)?;
         let header = packet.header;
         peer.accept(&header)?;
         if from == HOST {
@@ -61,11 +72,18 @@ impl Session {
         } else if let Some(sync) = header.sync {
             peer.time_outward(sync, arrival);
         }
-        for record in packet {
-            let result = record.and_then(|(record, bytes)| {
-                self.receive_record(from, &header, record, bytes, local)
+        let mut all_used = true;
+        while let Some(record) = packet.next_record(|id, epoch| {
+            self.ledger.get(id).filter(|entry| entry.epoch == epoch)?.feed.latest()
+        }) {
+            let result = record.and_then(|(record, size)| {
+                self.receive_record(from, &header, &record, size, local)
             });
+            all_used &= result.is_ok();
             self.count(result);
+        }
+        if let Some(peer) = self.peers.get_mut(&from).filter(|_| all_used) {
+            peer.acknowledge(header.sequence);
         }
         Ok(())
     }
@@ -85,34 +103,52 @@ impl Session {
         &mut self,
         from: PeerId,
         header: &Header,
-        record: Record,
-        bytes: &[u8],
+        record: &Record,
+        size: usize,
         local: f64,
     ) -> Result<(), DropReason> {
-        let (shared, now) = (self.shared_time(local), self.world_time(local));
-        let (handle, is_host) = (self.handle_of(record.id), self.is_host());
-        let snapshot = record.snapshot;
-        let entry = self.ledger.get_mut(record.id).ok_or(DropReason::UnknownVehicle)?;
+        let (shared, Record { id, snapshot, .. }) = (self.shared_time(local), record);
+        let entry = self.ledger.get(*id).ok_or(DropReason::UnknownVehicle)?;
+        let is_newest = entry.feed.latest().is_none_or(|latest| latest.time < snapshot.time);
         if record.epoch != entry.epoch || snapshot.time < shared - MAX_AGE {
             return Err(DropReason::Stale);
-        } else if (is_host && from != entry.authority) || self.local == Some(entry.authority) {
+        } else if self.local == Some(entry.seat.authority)
+            || (from != HOST && from != entry.seat.authority)
+        {
+            if from != HOST {
+                self.accuse(*id, from, Violation::Hijack, local);
+            }
             return Err(DropReason::NotAuthority);
         } else if header.time > shared + MAX_CLOCK_ERROR || snapshot.time > header.time + MAX_LEAD {
             return Err(DropReason::FutureDated);
-        }
-        entry.placement = None;
-        let Some(vehicle) = handle.map(|handle| &mut self.vehicles[handle.0]) else {
-            entry.waiting = Some(snapshot);
+        } else if self.is_host() && is_newest && !self.police(*id, from, snapshot, local)? {
             return Ok(());
-        };
-        if let Role::Replica(follower) = &mut vehicle.role
-            && !follower.receive(snapshot, now)
-        {
-            return Err(DropReason::Stale);
+        } else if self.is_host() && !is_newest {
+            // It has missed the checks, so it must not shape the path.
+            return Ok(());
         }
-        vehicle.count(bytes.len());
-        if is_host {
-            self.outbox.relay(from, bytes);
+        self.accept(*id, snapshot, size, local)
+    }
+
+    /// Uses a snapshot that has passed every check.
+    pub(super) fn accept(
+        &mut self,
+        id: u16,
+        snapshot: &Snapshot,
+        size: usize,
+        local: f64,
+    ) -> Result<(), DropReason> {
+        let now = self.world_time(local);
+        let entry = self.ledger.get_mut(id).ok_or(DropReason::UnknownVehicle)?;
+        entry.placement = None;
+        if entry.feed.latest().is_none_or(|latest| latest.time < snapshot.time) {
+            entry.feed.push(snapshot);
+        }
+        if let Some(vehicle) = entry.handle.map(|handle| &mut self.vehicles[handle.0])
+            && let Role::Replica(follower) = &mut vehicle.role
+            && follower.receive(snapshot, now)
+        {
+            vehicle.count(size);
         }
         Ok(())
     }
@@ -125,78 +161,72 @@ impl Session {
         local: f64,
     ) -> Result<(), DropReason> {
         let message = Message::decode(bytes).inspect_err(|reason| {
-            if *reason == DropReason::WrongVersion && !self.peers.contains_key(&from) {
+            if *reason == DropReason::WrongVersion {
                 self.meet_stranger(from, bytes[0]);
             }
         })?;
-        let greeted = self.peers.contains_key(&from);
-        match (message, self.is_host()) {
-            (Message::Hello { sent }, true) => self.welcome(from, sent, arrival, local)?,
-            (Message::Welcome { .. }, false) if greeted => return Err(DropReason::Duplicate),
-            (Message::Welcome { hello_sent, host_time }, false) => {
-                let trip =
-                    RoundTrip { outward: host_time - hello_sent, homeward: host_time - arrival };
-                self.clock.start(trip, local);
-                self.peers.insert(HOST, Peer::new(local));
+        match message {
+            Message::Hello { sent } => self.hear_hello(from, sent, arrival, local),
+            Message::Welcome { hello_sent, host_time } => self.hear_welcome(
+                from,
+                RoundTrip { outward: host_time - hello_sent, homeward: host_time - arrival },
+                local,
+            ),
+            _ if !self.peers.contains_key(&from) => Err(DropReason::UnknownPeer),
+            Message::Goodbye => {
+                self.hear_goodbye(from, local);
+                Ok(())
             }
-            _ if !greeted => return Err(DropReason::UnknownPeer),
-            (Message::Goodbye, true) => self.peer_left(from),
-            (Message::Goodbye, false) => {
-                self.forget_host();
-                self.last_hello = Some(local);
+            Message::Value { id, index, bytes } if from == HOST || self.is_host() => {
+                self.receive_value(from, id, index, bytes, local)
             }
-            (Message::Entry { id, key, authority, epoch }, false) => {
-                self.learn_entry(id, Entry::new(key, authority, epoch));
+            message if from == HOST => self.obey(message),
+            message if self.is_host() => self.serve(from, message, local),
+            _ => Err(DropReason::NotAuthority),
+        }
+    }
+
+    /// On a client: a message from the host.
+    fn obey(&mut self, message: Message) -> Result<(), DropReason> {
+        match message {
+            Message::Entry { id, key, authority, driver, epoch } => {
+                self.learn_entry(id, &key, Seat::new(driver, authority), epoch)
             }
-            (Message::Close { id }, false) => self.close_entry(id),
-            (Message::Place { id, epoch, time, motion }, false) => {
+            Message::Close { id } => self.close_entry(id),
+            Message::Place { id, epoch, time, motion } => {
                 let entry = self.ledger.get_mut(id).ok_or(DropReason::UnknownVehicle)?;
-                if std::mem::replace(&mut entry.epoch, epoch) != epoch || !entry.placed_once {
-                    entry.placed_once = true;
+                if !std::mem::replace(&mut entry.placed_once, true) || entry.epoch != epoch {
+                    entry.set_epoch(epoch);
                     self.place(id, Placement { time, origin: motion });
                 }
             }
+            Message::Refused { id, reason } => self
+                .events
+                .extend(self.handle_of(id).map(|handle| Event::SeatRefused(handle, reason))),
             _ => return Err(DropReason::NotAuthority),
         }
         Ok(())
     }
 
-    fn welcome(
-        &mut self,
-        client: PeerId,
-        hello_sent: f64,
-        arrival: f64,
-        local: f64,
-    ) -> Result<(), DropReason> {
-        if self.peers.get(&client).is_some_and(|peer| local - peer.greeted < MIN_HELLO_INTERVAL) {
-            return Err(DropReason::Flood);
-        }
-        // A second hello may only mean that the first answer is slow, so the sequence goes on.
-        self.peers.entry(client).or_insert_with(|| Peer::new(local)).greet_again(local);
-        let host_time = (arrival + local) / 2.0;
-        self.outbox.send_message(client, &Message::Welcome { hello_sent, host_time });
-        for (id, entry) in self.ledger.iter() {
-            for message in std::iter::once(entry.message(id)).chain(entry.placement_message(id)) {
-                self.outbox.send_message(client, &message);
+    /// On the host: a message from a client.
+    fn serve(&mut self, from: PeerId, message: Message, local: f64) -> Result<(), DropReason> {
+        match message {
+            Message::Seat { id, enter } => {
+                self.ledger.get(id).ok_or(DropReason::UnknownVehicle)?;
+                self.decide_seat(id, from, enter, local);
             }
-        }
-        for (_, vehicle) in &mut self.vehicles {
-            if let Role::Local(publisher) = &mut vehicle.role {
-                publisher.repeat();
+            Message::Direct { peer, linked } => {
+                let known = self.peers.contains_key(&peer);
+                let direct = &mut self.peers.get_mut(&from).ok_or(DropReason::UnknownPeer)?.direct;
+                direct.retain(|other| *other != peer);
+                direct.extend((linked && known).then_some(peer));
             }
+            Message::Entry { id, .. } | Message::Close { id } | Message::Place { id, .. } => {
+                self.accuse(id, from, Violation::Hijack, local);
+                return Err(DropReason::NotAuthority);
+            }
+            _ => return Err(DropReason::NotAuthority),
         }
         Ok(())
-    }
-
-    /// Reports a peer of another version, once. The host's answer lets that peer report it too.
-    fn meet_stranger(&mut self, peer: PeerId, version: u8) {
-        if self.strangers.contains(&peer) {
-            return;
-        }
-        self.strangers.push(peer);
-        self.events.push_back(Event::Problem(None, Problem::Version { peer, version }));
-        if self.is_host() {
-            self.outbox.send_message(peer, &Message::Welcome { hello_sent: 0.0, host_time: 0.0 });
-        }
     }
 }

@@ -1,10 +1,10 @@
-//! Who is in the game: connections, vehicles, and which peer simulates each.
+//! Vehicles coming and going, and following their ledger entries.
 
-use super::ledger::{Entry, Ledger};
 use super::vehicle::{Role, Vehicle};
 use super::{Event, Handle, Problem, Session};
-use crate::clock::SharedClock;
+use crate::checks::Watch;
 use crate::following::Follower;
+use crate::seats::{NOBODY, Seat};
 use crate::wire::{MAX_KEY_BYTES, MAX_VEHICLES, Message};
 use crate::{HOST, PeerId};
 
@@ -30,45 +30,6 @@ pub enum AddError {
 }
 
 impl Session {
-    /// Starts afresh as peer `local`, or offline. The ledger and the clock are cleared, and
-    /// vehicles that were another peer's become this one's.
-    pub fn connect(&mut self, local: Option<PeerId>) {
-        let before = std::mem::replace(&mut self.local, local);
-        self.strangers.clear();
-        self.last_hello = None;
-        self.outbox.clear();
-        for handle in self.all_handles().into_iter().filter(|_| before.is_some()) {
-            let vehicle = &self.vehicles[handle.0];
-            if vehicle.follower().is_some() {
-                self.events.push_back(Event::Abandoned(handle));
-            }
-            let was_ours = Some(vehicle.claimed) == before;
-            self.impose(handle, local.filter(|_| was_ours && before != Some(HOST)).unwrap_or(HOST));
-        }
-        self.forget_host();
-    }
-
-    /// Tells the other peers that this one's network node is going away.
-    pub fn say_goodbye(&mut self) {
-        self.broadcast(&Message::Goodbye);
-    }
-
-    /// A peer has disconnected. The host takes over its vehicles.
-    pub fn peer_left(&mut self, peer: PeerId) {
-        self.peers.remove(&peer);
-        self.strangers.retain(|stranger| *stranger != peer);
-        self.outbox.cancel(peer);
-        if !self.is_host() {
-            return;
-        }
-        for handle in self.all_handles() {
-            if self.vehicles[handle.0].claimed == peer {
-                self.transfer(handle, HOST);
-                self.events.push_back(Event::Abandoned(handle));
-            }
-        }
-    }
-
     /// Adds the vehicle that every peer knows as `key`, whose node has the multiplayer `authority`.
     pub fn add_vehicle(&mut self, key: &str, authority: PeerId) -> Result<Handle, AddError> {
         if let Some(holder) = self.handles.get(key) {
@@ -96,7 +57,7 @@ impl Session {
             self.ledger.retire(id);
             self.broadcast(&Message::Close { id });
         } else if let Some(entry) = self.ledger.get_mut(id) {
-            entry.closing_until = self.host_heard + CLOSING_TIME;
+            (entry.handle, entry.closing_until) = (None, self.host_heard + CLOSING_TIME);
         }
     }
 
@@ -108,12 +69,15 @@ impl Session {
         if before == authority {
             return;
         }
-        match vehicle.id {
-            None => self.restart(handle),
-            Some(_) if self.local == Some(HOST) && authority > 0 => {
-                self.transfer(handle, authority)
-            }
-            Some(_) => self.impose(handle, before),
+        vehicle.orphaned = false;
+        match (vehicle.id, self.local) {
+            (Some(_), None) => {}
+            (None, _) => self.restart(handle),
+            (Some(id), Some(HOST)) if authority > 0 => self.change_seat(id, |seat, _| {
+                *seat =
+                    Seat::new(if seat.driver == NOBODY { NOBODY } else { authority }, authority);
+            }),
+            (Some(_), _) => self.impose(handle, before),
         }
     }
 
@@ -131,66 +95,57 @@ impl Session {
     pub(super) fn list_new_vehicles(&mut self, step: f64) {
         let unlisted = self.vehicles.iter().filter(|(_, vehicle)| vehicle.id.is_none());
         let waiting = self.is_host() || !self.peers.is_empty();
-        for index in unlisted.filter(|_| waiting).map(|(index, _)| index).collect::<Vec<_>>() {
-            let vehicle = &mut self.vehicles[index];
+        for handle in
+            unlisted.filter(|_| waiting).map(|(index, _)| Handle(index)).collect::<Vec<_>>()
+        {
+            let (seat, is_host) = (self.first_seat(handle), self.is_host());
+            let vehicle = &mut self.vehicles[handle.0];
             let is_open = |id: &u16| {
                 self.ledger.get(*id).is_some_and(|entry| entry.closing_until <= self.host_heard)
             };
             if let Some(id) = self.ledger.id_of(&vehicle.key).filter(is_open) {
-                self.bind(Handle(index), id);
-            } else if self.local != Some(HOST) {
+                self.bind(handle, id);
+            } else if !is_host {
                 vehicle.unlisted_for = vehicle.unlisted_for.map(|waited| waited + step);
                 if vehicle.is_hidden() && vehicle.unlisted_for > Some(UNLISTED_PATIENCE) {
-                    self.report(Handle(index), Problem::Unlisted);
+                    self.report(handle, Problem::Unlisted);
                 }
-            } else if let Some(id) = self.ledger.open(&vehicle.key, vehicle.claimed.max(HOST)) {
-                self.announce(id);
-                self.bind(Handle(index), id);
+            } else if let Some(id) = self.ledger.open(&vehicle.key, seat) {
+                self.ledger
+                    .get(id)
+                    .map(|entry| entry.message(id))
+                    .inspect(|message| self.broadcast(message));
+                self.bind(handle, id);
             }
         }
     }
 
     /// On a client: takes an entry from the host.
-    pub(super) fn learn_entry(&mut self, id: u16, entry: Entry) {
-        if let Some(known) = self.ledger.get(id).filter(|known| known.key == entry.key) {
-            if (known.authority, known.epoch) == (entry.authority, entry.epoch) {
-                return;
+    pub(super) fn learn_entry(&mut self, id: u16, key: &str, seat: Seat, epoch: u8) {
+        if let Some(known) = self.ledger.get_mut(id).filter(|known| known.key == key) {
+            let transferred = (known.seat.authority, known.epoch) != (seat.authority, epoch);
+            known.seat = seat;
+            if transferred {
+                known.set_epoch(epoch);
+                known.placement = None;
             }
-        } else {
-            self.close_entry(id);
-            if let Some(other) = self.ledger.id_of(&entry.key) {
-                self.close_entry(other);
-            }
+            return self.follow_entry(id, transferred);
         }
-        let handle = self.handles.get(&entry.key).copied();
-        self.ledger.insert(id, entry);
-        if let Some(handle) = handle {
-            self.bind(handle, id);
+        self.close_entry(id);
+        if let Some(other) = self.ledger.id_of(key) {
+            self.close_entry(other);
+        }
+        self.ledger.insert(id, key, seat).set_epoch(epoch);
+        if let Some(handle) = self.handles.get(key) {
+            self.bind(*handle, id);
         }
     }
 
     /// On a client: the host has freed the vehicle.
     pub(super) fn close_entry(&mut self, id: u16) {
-        if let Some(handle) = self.ledger.remove(id).and_then(|entry| self.handles.get(&entry.key))
-        {
-            self.restart(*handle);
-        }
-    }
-
-    /// Forgets all that came from the host, or was told as the host.
-    pub(super) fn forget_host(&mut self) {
-        self.peers.clear();
-        self.host_heard = 0.0;
-        self.ledger = Ledger::default();
-        self.clock = SharedClock::default();
-        for handle in self.all_handles() {
+        if let Some(handle) = self.ledger.close(id) {
             self.restart(handle);
         }
-    }
-
-    pub(super) fn handle_of(&self, id: u16) -> Option<Handle> {
-        let handle = *self.handles.get(&self.ledger.get(id)?.key)?;
-        (self.vehicles[handle.0].id == Some(id)).then_some(handle)
     }
 
     pub(super) fn report(&mut self, handle: Handle, problem: Problem) {
@@ -200,62 +155,92 @@ impl Session {
     }
 
     /// Puts a vehicle back to where it has no entry and its node says who simulates it.
-    fn restart(&mut self, handle: Handle) {
+    pub(super) fn restart(&mut self, handle: Handle) {
         let vehicle = &mut self.vehicles[handle.0];
-        (vehicle.id, vehicle.placement) = (None, None);
-        vehicle.role = if self.local.is_none_or(|local| local == vehicle.claimed) {
-            Role::Local(Box::default())
+        (vehicle.id, vehicle.placement, vehicle.teleport_asked) = (None, None, None);
+        if self.local.is_none_or(|local| local == vehicle.claimed) {
+            vehicle.make_local();
         } else {
-            Role::Replica(Box::default())
-        };
+            vehicle.role = Role::Replica(Box::default());
+        }
     }
 
-    /// Makes a vehicle follow its entry, which is new or has a new epoch.
+    /// Joins a vehicle to its entry, and gives it all that has come for it so far.
     fn bind(&mut self, handle: Handle, id: u16) {
+        let (own_id, online) = (self.own_id(), self.local.is_some());
         let Some(entry) = self.ledger.get_mut(id) else { return };
         let vehicle = &mut self.vehicles[handle.0];
-        let was_listed = vehicle.id.replace(id).is_some();
-        vehicle.unlisted_for = None;
-        match &mut vehicle.role {
-            role if self.local == Some(entry.authority) => *role = Role::Local(Box::default()),
-            Role::Replica(follower) => follower.forget(),
-            role if was_listed => *role = Role::Replica(Box::new(Follower::in_place())),
-            role => *role = Role::Replica(Box::default()),
-        }
-        if let (Role::Replica(follower), Some(snapshot)) = (&mut vehicle.role, entry.waiting.take())
-        {
-            follower.place_at(snapshot);
-        }
+        (entry.handle, vehicle.id, vehicle.unlisted_for) = (Some(handle), Some(id), None);
         vehicle.placement = entry.placement.take();
-        let authority = entry.authority;
-        self.impose(handle, authority);
-    }
-
-    /// On the host: gives a vehicle to another peer.
-    fn transfer(&mut self, handle: Handle, authority: PeerId) {
-        let id = self.vehicles[handle.0].id;
-        let Some((id, entry)) = id.and_then(|id| Some((id, self.ledger.get_mut(id)?))) else {
-            self.impose(handle, authority);
-            return self.restart(handle);
-        };
-        entry.authority = authority;
-        entry.next_epoch();
-        self.announce(id);
-        self.bind(handle, id);
-    }
-
-    fn announce(&mut self, id: u16) {
-        if let Some(message) = self.ledger.get(id).map(|entry| entry.message(id)) {
-            self.broadcast(&message);
+        if entry.seat.authority != own_id && online {
+            let mut follower = Follower::default();
+            entry.feed.latest().inspect(|snapshot| follower.place_at(**snapshot));
+            vehicle.role = Role::Replica(Box::new(follower));
+        } else if vehicle.follower().is_some() {
+            vehicle.make_local();
         }
+        let values = entry.values.iter().map(|(index, bytes)| Event::Value {
+            handle,
+            peer: HOST,
+            index: *index,
+            bytes: bytes.clone(),
+        });
+        self.events.extend(values);
+        if let Some(enter) = vehicle.seat_wish.take() {
+            self.outbox.send_message(HOST, &Message::Seat { id, enter });
+        }
+        self.follow_entry(id, false);
     }
 
-    fn impose(&mut self, handle: Handle, authority: PeerId) {
+    /// Brings a vehicle in line with its entry. It is `transferred` if that has a new epoch.
+    pub(super) fn follow_entry(&mut self, id: u16, transferred: bool) {
+        let (own_id, clock_offset) = (self.own_id(), self.world_time(0.0));
+        let Some(entry) = self.ledger.get_mut(id) else { return };
+        let (Some(handle), Seat { driver, authority, .. }) = (entry.handle, &entry.seat) else {
+            return;
+        };
+        let (driver, authority, vehicle) = (*driver, *authority, &mut self.vehicles[handle.0]);
+        match &mut vehicle.role {
+            _ if !transferred || self.local.is_none() => {}
+            _ if authority == own_id => vehicle.make_local(),
+            Role::Replica(follower) => follower.transfer(),
+            Role::Local(publisher) => {
+                let last = publisher.last(&vehicle.inputs.values, clock_offset);
+                entry.watch = last
+                    .filter(|last| last.carrier.is_none())
+                    .map_or_else(Watch::default, |last| {
+                        Watch::starting_at(last.motion.pose, last.time)
+                    });
+                vehicle.role = Role::Replica(Box::new(Follower::taking_over_from(last)));
+            }
+        }
+        let (was_driver, was_authority) =
+            std::mem::replace(&mut vehicle.announced, (driver, authority));
+        let lost_its_driver = was_driver != NOBODY && driver != was_driver;
+        if self.local.is_some() {
+            self.impose(handle, authority);
+        }
+        if authority == own_id
+            && (lost_its_driver || (transferred && driver == NOBODY && own_id == HOST))
+        {
+            self.events.push_back(Event::Abandoned(handle));
+        }
+        self.events.extend((authority != was_authority).then_some(Event::AuthorityChanged(
+            handle,
+            was_authority,
+            authority,
+        )));
+        self.events.extend(
+            (driver != was_driver).then_some(Event::DriverChanged(handle, was_driver, driver)),
+        );
+    }
+
+    pub(super) fn impose(&mut self, handle: Handle, authority: PeerId) {
         self.vehicles[handle.0].claimed = authority;
         self.events.push_back(Event::Authority(handle, authority));
     }
 
-    fn all_handles(&self) -> Vec<Handle> {
+    pub(super) fn all_handles(&self) -> Vec<Handle> {
         self.vehicles.iter().map(|(index, _)| Handle(index)).collect()
     }
 }

@@ -4,26 +4,38 @@
 //! [`Session::tick`]. Each frame it hands over what has arrived, calls [`Session::flush`] and sends
 //! what [`Session::poll_transmit`] gives. All times are the caller's own physics time.
 
+mod allowance;
 mod bodies;
 mod events;
+mod feed;
+mod handshake;
 mod inbound;
 mod ledger;
 mod membership;
 mod outbound;
 mod peer;
+mod policing;
+mod properties;
+mod seating;
 mod vehicle;
 
 use std::collections::{BTreeMap, HashMap, VecDeque};
 
+use glam::DVec3;
 use slab::Slab;
 
 pub use bodies::TeleportError;
 pub use events::{Event, Lane, Problem, Stats, Transmit};
 pub use membership::AddError;
+pub use seating::NotHost;
 pub use vehicle::{Handle, Inputs, VehicleStats};
 
+use crate::checks::CheckRules;
 use crate::clock::SharedClock;
 use crate::collisions::{CollisionPredictor, Mover};
+use crate::motion::Pose;
+use crate::seats::SeatRules;
+use crate::snapshot::Snapshot;
 use crate::wire::Message;
 use crate::{HOST, PeerId};
 use ledger::Ledger;
@@ -31,14 +43,44 @@ use outbound::Outbox;
 use peer::Peer;
 use vehicle::Vehicle;
 
+/// The settings of a whole peer. All but the budget matter only on the host.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Settings {
+    /// For seats.
+    pub seats: SeatRules,
+    /// For the checks of clients' vehicles.
+    pub checks: CheckRules,
+    /// The most that is sent to any one peer in packets.
+    pub bytes_per_second: f64,
+    /// The largest value of a reliable property.
+    pub max_reliable_bytes: usize,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            seats: SeatRules::default(),
+            checks: CheckRules::default(),
+            bytes_per_second: 30_000.0,
+            max_reliable_bytes: 16_384,
+        }
+    }
+}
+
 /// One peer's whole state. The default is offline.
 #[derive(Debug, Default)]
 pub struct Session {
+    /// They may change at any time.
+    pub settings: Settings,
     /// This peer's id, while it is connected.
     local: Option<PeerId>,
     /// On the host, the clients that have said hello. On a client, the host once it has answered.
     peers: BTreeMap<PeerId, Peer>,
-    last_hello: Option<f64>,
+    /// On a client: the peers in reach, and when each was last said hello to.
+    hellos: BTreeMap<PeerId, f64>,
+    player_keys: BTreeMap<PeerId, String>,
+    /// Where each peer's avatar is; none in a game that registers no avatars.
+    avatars: Option<BTreeMap<PeerId, DVec3>>,
     /// The time in the host's latest packet.
     host_heard: f64,
     /// The peers that have been reported for speaking another version.
@@ -95,8 +137,33 @@ impl Session {
         self.shared_time(local) + self.lead
     }
 
-    fn is_host(&self) -> bool {
-        self.local == Some(HOST)
+    /// Whether this peer keeps the ledger: it is the host, or offline.
+    pub fn is_host(&self) -> bool {
+        self.own_id() == HOST
+    }
+
+    fn own_id(&self) -> PeerId {
+        self.local.unwrap_or(HOST)
+    }
+
+    fn handle_of(&self, id: u16) -> Option<Handle> {
+        self.ledger.get(id)?.handle
+    }
+
+    /// Where a vehicle is, as well as this peer knows.
+    fn position_of(&self, id: u16) -> Option<DVec3> {
+        let entry = self.ledger.get(id)?;
+        let shown = entry
+            .handle
+            .and_then(|handle| self.movers[handle.0].as_ref())
+            .map(|mover| mover.motion.pose);
+        shown.or_else(|| self.world_pose(entry.feed.latest()?)).map(|pose| pose.position)
+    }
+
+    /// A snapshot's pose in the world, if its carrier's is known.
+    fn world_pose(&self, snapshot: &Snapshot) -> Option<Pose> {
+        let Some(carrier) = snapshot.carrier else { return Some(snapshot.motion.pose) };
+        Some(snapshot.motion.pose.within(&self.movers[self.handle_of(carrier)?.0]?.motion.pose))
     }
 
     /// Slews the clock. After a jump, the times of buffered snapshots mean nothing.
@@ -105,6 +172,9 @@ impl Session {
             self.stats.clock_jumps += 1;
             for (_, vehicle) in &mut self.vehicles {
                 vehicle.forget_snapshots();
+            }
+            for id in self.ledger.ids() {
+                self.ledger.get_mut(id).into_iter().for_each(|entry| entry.feed.clear());
             }
         }
     }

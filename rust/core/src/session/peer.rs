@@ -1,11 +1,25 @@
 //! The connection to one other peer: sequence numbers, acknowledgements, pacing and its share in
 //! the clock's round trips.
 
+use std::collections::VecDeque;
+
+use super::Lane;
+use super::allowance::Allowance;
+use super::feed::{Mark, Route};
+use crate::PeerId;
 use crate::wire::{DropReason, Header, STAMP_UNIT};
 
-/// The most packets and messages a second from one client, and in a burst. A client with a
+/// The most packets a second from one client, and in a burst. A client with a
 /// thousand moving vehicles sends a third of that.
 const MAX_RATE: f64 = 2000.0;
+/// The most reliable messages a second from one client, each of which may be told to everyone.
+const MAX_MESSAGE_RATE: f64 = 200.0;
+/// A message counts once more for each this many bytes.
+const MESSAGE_BYTES: f64 = 1000.0;
+/// Messages may be saved up for this many seconds.
+const MESSAGE_BURST_TIME: f64 = 10.0;
+/// A record is given up on after this many later packets.
+const IN_FLIGHT_PACKETS: u16 = 256;
 /// Seconds between packets when there is nothing to say but the time. It is seven frames at 60 a
 /// second, so that they meet a slower peer's frames in every phase.
 const KEEP_ALIVE: f64 = 0.11;
@@ -17,13 +31,25 @@ const EAGER_TIME: f64 = 3.0;
 #[derive(Debug)]
 pub(super) struct Peer {
     pub greeted: f64,
+    /// On a client: whether the peer has answered our hello.
+    pub answered: bool,
+    /// On the host: the clients that this one sends its snapshots to directly.
+    pub direct: Vec<PeerId>,
+    /// The bytes that may be sent to it.
+    pub budget: Allowance,
+    /// By vehicle id.
+    routes: Vec<Route>,
+    /// The records that it has not answered for: the packet, the vehicle and the snapshot.
+    in_flight: VecDeque<(u16, u16, Mark)>,
     next_sequence: u16,
     /// The highest sequence number received; bit `n` of the second says that `highest - n` was.
     received: Option<(u16, u64)>,
     last_sent: f64,
     loss: f64,
-    /// Packets that it may still send, and when that was worked out.
-    allowance: (f64, f64),
+    /// Like `received`, but only those whose records were all used.
+    used: u64,
+    packets: Allowance,
+    messages: Allowance,
     /// On the host: the first outward time not yet echoed, the sum of the others' differences
     /// from it, and their number.
     outward: Option<(u16, i64, i64)>,
@@ -37,14 +63,50 @@ impl Peer {
             received: None,
             last_sent: f64::NEG_INFINITY,
             loss: 0.0,
-            allowance: (MAX_RATE, now),
+            used: 0,
+            packets: Allowance::default(),
+            messages: Allowance::default(),
+            answered: false,
+            direct: Vec::new(),
+            budget: Allowance::default(),
+            routes: Vec::new(),
+            in_flight: VecDeque::new(),
             outward: None,
         }
     }
 
     /// The peer may have started afresh, and its sequence numbers with it.
     pub fn greet_again(&mut self, now: f64) {
-        (self.greeted, self.received) = (now, None);
+        (self.greeted, self.received, self.used) = (now, None, 0);
+        self.routes.clear();
+        self.in_flight.clear();
+    }
+
+    pub fn route(&self, id: u16) -> Route {
+        self.routes.get(usize::from(id)).copied().unwrap_or_default()
+    }
+
+    /// Notes that packet `sequence` carries a record of vehicle `id`.
+    pub fn sent(&mut self, sequence: u16, id: u16, mark: Mark, whole: bool, now: f64) {
+        self.routes.resize(self.routes.len().max(usize::from(id) + 1), Route::default());
+        let route = &mut self.routes[usize::from(id)];
+        (route.sent, route.last_sent) = (mark.serial, now);
+        if whole {
+            route.last_whole = now;
+        }
+        while self
+            .in_flight
+            .pop_front_if(|(old, ..)| sequence.wrapping_sub(*old) > IN_FLIGHT_PACKETS)
+            .is_some()
+        {}
+        self.in_flight.push_back((sequence, id, mark));
+    }
+
+    /// Acknowledges a packet that [`Peer::accept`] has passed. One with a record that could not be
+    /// used gets no acknowledgement, so that the sender does not build on it.
+    pub fn acknowledge(&mut self, sequence: u16) {
+        let behind = self.received.map_or(0, |(highest, _)| highest.wrapping_sub(sequence));
+        self.used |= 1_u64.checked_shl(behind.into()).unwrap_or(0);
     }
 
     pub fn loss(&self) -> f64 {
@@ -52,11 +114,18 @@ impl Peer {
     }
 
     /// Counts a packet or message against the rate limit.
-    pub fn admit(&mut self, now: f64) -> Result<(), DropReason> {
-        let (left, since) = self.allowance;
-        let left = (left + (now - since).max(0.0) * MAX_RATE).min(MAX_RATE);
-        self.allowance = (if left >= 1.0 { left - 1.0 } else { left }, now);
-        if left >= 1.0 { Ok(()) } else { Err(DropReason::Flood) }
+    pub fn admit(&mut self, lane: Lane, size: usize, now: f64) -> Result<(), DropReason> {
+        let burst = MAX_MESSAGE_RATE * MESSAGE_BURST_TIME;
+        let admitted = match lane {
+            Lane::Unreliable => self.packets.take(1.0, MAX_RATE, MAX_RATE, now),
+            Lane::Reliable => self.messages.take(
+                1.0 + (size as f64 / MESSAGE_BYTES).floor(),
+                MAX_MESSAGE_RATE,
+                burst,
+                now,
+            ),
+        };
+        admitted.then_some(()).ok_or(DropReason::Flood)
     }
 
     /// Notes a packet's arrival, unless it has come before or is too old to tell.
@@ -65,6 +134,7 @@ impl Peer {
         let ahead = header.sequence.wrapping_sub(highest) as i16;
         let distance = u32::from(ahead.unsigned_abs());
         self.received = Some(if ahead > 0 {
+            self.used = self.used.checked_shl(distance).unwrap_or(0);
             (header.sequence, seen.checked_shl(distance).unwrap_or(0) | 1)
         } else {
             let bit = 1_u64.checked_shl(distance).ok_or(DropReason::Stale)?;
@@ -73,6 +143,15 @@ impl Peer {
             }
             (highest, seen | bit)
         });
+        let age = |sequence: u16| header.ack.wrapping_sub(sequence) as i16;
+        while let Some((sequence, id, mark)) = self
+            .in_flight
+            .pop_front_if(|(sequence, ..)| header.ack_bits != 0 && age(*sequence) >= 0)
+        {
+            if header.ack_bits.checked_shr(age(sequence) as u32).is_some_and(|bits| bits & 1 == 1) {
+                self.routes[usize::from(id)].acked = mark;
+            }
+        }
         // Until sixteen packets have gone, the missing bits are of packets that never were.
         if header.ack_bits != 0 && header.ack >= 16 {
             self.loss += 0.05 * (f64::from(header.ack_bits.count_zeros()) / 16.0 - self.loss);
@@ -101,11 +180,11 @@ impl Peer {
     }
 
     pub fn next_header(&mut self, now: f64, time: f64, sync: Option<u16>) -> Header {
-        let (ack, seen) = self.received.unwrap_or_default();
+        let (ack, _) = self.received.unwrap_or_default();
         let sequence = self.next_sequence;
         self.next_sequence = sequence.wrapping_add(1);
         self.last_sent = now;
-        Header { sequence, ack, ack_bits: seen as u16, time, sync }
+        Header { sequence, ack, ack_bits: self.used as u16, time, sync }
     }
 }
 

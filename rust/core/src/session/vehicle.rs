@@ -6,16 +6,23 @@ use super::Problem;
 use super::ledger::Placement;
 use crate::PeerId;
 use crate::collisions::{ContactSense, Hull};
-use crate::controls::ControlValues;
 use crate::following::{Follower, FollowerStats};
-use crate::motion::Motion;
+use crate::motion::{Motion, Twist};
 use crate::profile::Profile;
 use crate::publishing::Publisher;
 use crate::snapshot::Snapshot;
+use crate::values::Values;
 
 /// Names a vehicle within its session, until it is removed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Handle(pub(super) usize);
+
+impl Handle {
+    /// A small number that no other vehicle has at the moment.
+    pub fn index(self) -> usize {
+        self.0
+    }
+}
 
 /// What the game says of a vehicle. It may change at any time.
 #[derive(Clone, Debug, Default)]
@@ -26,8 +33,16 @@ pub struct Inputs {
     pub hull: Hull,
     /// In the body's own axes.
     pub centre_of_mass: DVec3,
-    /// The controls as they stand on this peer. On a replica only their number matters.
-    pub controls: ControlValues,
+    /// The values as they stand on this peer. On a replica only their layout matters.
+    pub values: Values,
+    /// Whether its authority at spawn is also its driver.
+    pub starts_with_driver: bool,
+    /// On the host: whether requests for its seat are refused.
+    pub seat_locked: bool,
+    /// On the host: in metres a second, or 0 for no check of speed.
+    pub expected_top_speed: f64,
+    /// On the host: whether gravity pulls it and nothing is under it.
+    pub unsupported: bool,
     /// The game's own guess at a collision, from 0 to 1.
     pub collision_hint: f64,
 }
@@ -69,6 +84,20 @@ pub(super) struct Vehicle {
     /// How long it has been waiting for its first ledger entry; none once it has had one.
     pub unlisted_for: Option<f64>,
     pub traffic: VehicleStats,
+    /// The driver and the authority that the game has last been told of.
+    pub announced: (PeerId, PeerId),
+    /// Whether it was another peer's when the connection was lost, and so has no driver.
+    pub orphaned: bool,
+    /// A request to get in or out that waits for the ledger entry.
+    pub seat_wish: Option<bool>,
+    /// For a replica that has just become local: see [`Follower::parting_velocity`].
+    pub takeover: Option<(Option<Twist>, Twist)>,
+    /// On the host: a client's snapshot that waits for the game's verdict, with its epoch.
+    pub teleport_asked: Option<Box<(PeerId, u8, Snapshot)>>,
+    /// When each kind of violation was last reported.
+    pub accused: [Option<f64>; 6],
+    /// Since when its authority's values have had another layout.
+    pub mismatched_since: Option<f64>,
     reported: Vec<std::mem::Discriminant<Problem>>,
 }
 
@@ -85,6 +114,13 @@ impl Vehicle {
             predicted_likelihood: 0.0,
             unlisted_for: Some(0.0),
             traffic: VehicleStats::default(),
+            announced: (0, 0),
+            orphaned: false,
+            seat_wish: None,
+            takeover: None,
+            teleport_asked: None,
+            accused: [None; 6],
+            mismatched_since: None,
             reported: Vec::new(),
         }
     }
@@ -116,6 +152,13 @@ impl Vehicle {
             }
         }
         None
+    }
+
+    /// Makes it local, with a publisher that starts afresh.
+    pub fn make_local(&mut self) {
+        self.takeover =
+            self.follower().filter(|follower| follower.is_placed()).map(Follower::parting_velocity);
+        self.role = Role::Local(Box::default());
     }
 
     pub fn forget_snapshots(&mut self) {

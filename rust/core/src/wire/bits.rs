@@ -4,22 +4,29 @@ use std::f64::consts::FRAC_1_SQRT_2;
 use std::io;
 
 use bitstream_io::{BitRead, BitWrite};
-use glam::{DQuat, DVec3};
+use glam::DQuat;
 
-const ROTATION_BITS: u32 = 14;
+const ROTATION_BITS: u32 = 11;
 const ROTATION_SCALE: f64 = ((1 << (ROTATION_BITS - 1)) - 1) as f64 / FRAC_1_SQRT_2;
 
-/// Five bits of width, then each value in that many bits of two's complement. Width 0 is all zeros.
+/// The width, then each value in that many bits of two's complement. Width 0 is all zeros. The
+/// width takes four bits, and from 15 up five more.
 pub(super) fn write_group(bits: &mut impl BitWrite, values: &[i32]) -> io::Result<()> {
     let width =
-        |value: &i32| if *value == 0 { 0 } else { 33 - value.unsigned_abs().leading_zeros() };
+        |value: &i32| if *value == 0 { 0 } else { 33 - (value ^ (value >> 31)).leading_zeros() };
     let width = values.iter().map(width).max().unwrap_or(0);
-    bits.write::<5, u32>(width)?;
+    bits.write::<4, u32>(width.min(15))?;
+    if width >= 15 {
+        bits.write::<5, u32>(width - 15)?;
+    }
     values.iter().filter(|_| width > 0).try_for_each(|value| bits.write_var(width, *value))
 }
 
 pub(super) fn read_group<const N: usize>(bits: &mut impl BitRead) -> io::Result<[i32; N]> {
-    let width = bits.read::<5, u32>()?;
+    let mut width = bits.read::<4, u32>()?;
+    if width == 15 {
+        width += bits.read::<5, u32>()?;
+    }
     let mut values = [0; N];
     for value in values.iter_mut().filter(|_| width > 0) {
         *value = bits.read_var(width)?;
@@ -27,12 +34,29 @@ pub(super) fn read_group<const N: usize>(bits: &mut impl BitRead) -> io::Result<
     Ok(values)
 }
 
-pub(super) fn write_vector(bits: &mut impl BitWrite, vector: DVec3, unit: f64) -> io::Result<()> {
-    write_group(bits, &(vector / unit).round().as_ivec3().to_array())
+pub(super) fn write_scaled<const N: usize>(
+    bits: &mut impl BitWrite,
+    values: [f64; N],
+    unit: f64,
+) -> io::Result<()> {
+    write_group(bits, &values.map(|value| (value / unit).round() as i32))
 }
 
-pub(super) fn read_vector(bits: &mut impl BitRead, unit: f64) -> io::Result<DVec3> {
-    Ok(DVec3::from_array(read_group(bits)?.map(f64::from)) * unit)
+pub(super) fn read_scaled<const N: usize>(
+    bits: &mut impl BitRead,
+    unit: f64,
+) -> io::Result<[f64; N]> {
+    Ok(read_group(bits)?.map(|steps| f64::from(steps) * unit))
+}
+
+pub(super) fn write_id(bits: &mut impl BitWrite, id: u16) -> io::Result<()> {
+    let long = id >= 1 << 6;
+    bits.write_bit(long)?;
+    bits.write_var(if long { 14 } else { 6 }, id)
+}
+
+pub(super) fn read_id(bits: &mut impl BitRead) -> io::Result<u16> {
+    if bits.read_bit()? { bits.read::<14, u16>() } else { bits.read::<6, u16>() }
 }
 
 /// The index of the largest component, then the other three with the sign that makes it positive.

@@ -2,12 +2,17 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{DropReason, EPOCH_PERIOD, MAX_PACKET_BYTES, MAX_VEHICLES, VERSION};
+use super::{DropReason, EPOCH_PERIOD, MAX_VEHICLES, VERSION};
 use crate::PeerId;
 use crate::motion::Motion;
+use crate::seats::Refusal;
 
 /// The longest name of a vehicle, in bytes of UTF-8.
 pub const MAX_KEY_BYTES: usize = 1000;
+/// The largest value of a reliable property.
+pub const MAX_RELIABLE_BYTES: usize = 1 << 16;
+/// The most reliable properties of one vehicle.
+pub const MAX_RELIABLE_VALUES: usize = 16;
 /// The latest time on any clock, in seconds: thirty years.
 const MAX_TIME: f64 = 1e9;
 
@@ -36,6 +41,8 @@ pub enum Message {
         key: String,
         /// The peer that simulates it.
         authority: PeerId,
+        /// The peer in its driver's seat, or 0.
+        driver: PeerId,
         /// The epoch that its records must have.
         epoch: u8,
     },
@@ -55,6 +62,36 @@ pub enum Message {
         /// Where to.
         motion: Motion,
     },
+    /// A client asks for a driver's seat, or leaves it.
+    Seat {
+        /// The vehicle's number.
+        id: u16,
+        /// Whether it gets in.
+        enter: bool,
+    },
+    /// The host refuses a seat.
+    Refused {
+        /// The vehicle's number.
+        id: u16,
+        /// Why.
+        reason: Refusal,
+    },
+    /// A reliable property has a new value.
+    Value {
+        /// The vehicle's number.
+        id: u16,
+        /// Which of its reliable properties.
+        index: u8,
+        /// The value, as the engine serialises it.
+        bytes: Vec<u8>,
+    },
+    /// In a mesh: the sender's snapshots reach this peer directly, and need no forwarding.
+    Direct {
+        /// The other client.
+        peer: PeerId,
+        /// Whether that is so from now on.
+        linked: bool,
+    },
 }
 
 impl Message {
@@ -67,7 +104,7 @@ impl Message {
     /// Reads a message and checks the range of every value in it.
     pub fn decode(bytes: &[u8]) -> Result<Self, DropReason> {
         let body = match bytes {
-            _ if bytes.len() > MAX_PACKET_BYTES => return Err(DropReason::Oversized),
+            _ if bytes.len() > MAX_RELIABLE_BYTES + 16 => return Err(DropReason::Oversized),
             [VERSION, body @ ..] => body,
             // In every version, a hello and a welcome are the first two kinds.
             [_, 0 | 1, ..] => return Err(DropReason::WrongVersion),
@@ -87,9 +124,17 @@ impl Message {
         match self {
             Self::Hello { sent } => is_time(sent),
             Self::Welcome { hello_sent, host_time } => is_time(hello_sent) && is_time(host_time),
-            Self::Goodbye | Self::Close { .. } => true,
-            Self::Entry { id, key, authority, epoch } => {
-                is_vehicle(id, epoch) && key.len() <= MAX_KEY_BYTES && *authority > 0
+            Self::Goodbye
+            | Self::Close { .. }
+            | Self::Seat { .. }
+            | Self::Refused { .. }
+            | Self::Direct { .. } => true,
+            Self::Value { index, .. } => usize::from(*index) < MAX_RELIABLE_VALUES,
+            Self::Entry { id, key, authority, driver, epoch } => {
+                is_vehicle(id, epoch)
+                    && key.len() <= MAX_KEY_BYTES
+                    && *authority > 0
+                    && *driver >= 0
             }
             Self::Place { id, epoch, time, motion } => {
                 is_vehicle(id, epoch) && is_time(time) && motion.is_sane()

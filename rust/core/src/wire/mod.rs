@@ -5,9 +5,9 @@ mod message;
 mod packet;
 mod record;
 
-pub use message::{MAX_KEY_BYTES, Message};
+pub use message::{MAX_KEY_BYTES, MAX_RELIABLE_BYTES, MAX_RELIABLE_VALUES, Message};
 pub use packet::{Header, MAX_PACKET_BYTES, PacketReader, PacketWriter, STAMP_UNIT};
-pub use record::{EPOCH_PERIOD, MAX_VEHICLES, Record};
+pub use record::{EPOCH_PERIOD, MAX_VEHICLES, NEAR_TRAVEL, Record, Sections};
 
 /// The first byte of every packet and message. Peers with different versions cannot play together.
 pub const VERSION: u8 = 1;
@@ -37,11 +37,15 @@ pub enum DropReason {
     NotAuthority,
     /// From a peer that sends too much.
     Flood,
+    /// It leaves out values that have never arrived.
+    Incomplete,
+    /// It has failed one of the host's checks, which are enforced.
+    Violation,
 }
 
 impl DropReason {
     /// Each reason with its name in statistics.
-    pub const ALL: [(DropReason, &'static str); 11] = [
+    pub const ALL: [(DropReason, &'static str); 13] = [
         (Self::Malformed, "malformed"),
         (Self::Oversized, "oversized"),
         (Self::WrongVersion, "wrong_version"),
@@ -53,6 +57,8 @@ impl DropReason {
         (Self::UnknownVehicle, "unknown_vehicle"),
         (Self::NotAuthority, "not_authority"),
         (Self::Flood, "flood"),
+        (Self::Incomplete, "incomplete"),
+        (Self::Violation, "violation"),
     ];
 }
 

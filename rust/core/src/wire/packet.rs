@@ -3,6 +3,7 @@
 use bitstream_io::{BigEndian, ByteRead, ByteReader};
 
 use super::{DropReason, Record, VERSION, unwrap_near};
+use crate::snapshot::Snapshot;
 
 /// The longest packet. With Godot's and ENet's headers it stays below the size that ENet splits.
 pub const MAX_PACKET_BYTES: usize = 1200;
@@ -50,11 +51,16 @@ impl PacketWriter {
 
     /// Adds an encoded [`Record`], if it fits.
     pub fn push(&mut self, record: &[u8]) -> bool {
-        let fits = self.bytes.len() + record.len() + CHECKSUM_BYTES <= MAX_PACKET_BYTES;
+        let fits = self.size() + record.len() <= MAX_PACKET_BYTES;
         if fits {
             self.bytes.extend_from_slice(record);
         }
         fits
+    }
+
+    /// Its size if it were finished now.
+    pub fn size(&self) -> usize {
+        self.bytes.len() + CHECKSUM_BYTES
     }
 
     /// The finished packet.
@@ -65,7 +71,7 @@ impl PacketWriter {
     }
 }
 
-/// Reads one packet, and iterates over its records with their bytes. It ends after a bad record.
+/// Reads one packet.
 #[derive(Debug)]
 pub struct PacketReader<'a> {
     /// The packet's header.
@@ -101,21 +107,20 @@ impl<'a> PacketReader<'a> {
         };
         Ok(Self { header, records })
     }
-}
 
-impl<'a> Iterator for PacketReader<'a> {
-    type Item = Result<(Record, &'a [u8]), DropReason>;
-
-    fn next(&mut self) -> Option<Self::Item> {
-        let before = self.records;
-        if before.is_empty() {
-            return None;
-        }
-        let record = Record::decode(&mut self.records, self.header.time);
-        let bytes = &before[..before.len() - self.records.len()];
-        if record.is_err() {
+    /// The next record and its size, or `None` at the end, which a malformed record also is.
+    /// `latest` gives a vehicle's newest snapshot in an epoch, which fills in what was left out.
+    pub fn next_record<'b>(
+        &mut self,
+        latest: impl FnOnce(u16, u8) -> Option<&'b Snapshot>,
+    ) -> Option<Result<(Record, usize), DropReason>> {
+        let before = self.records.len();
+        let record =
+            (before > 0).then(|| Record::decode(&mut self.records, self.header.time, latest))?;
+        let size = before - self.records.len();
+        if matches!(record, Err(DropReason::Malformed)) {
             self.records = &[];
         }
-        Some(record.map(|record| (record, bytes)))
+        Some(record.map(|record| (record, size)))
     }
 }

@@ -20,35 +20,57 @@ fn record() -> Record {
         acceleration: DVec3::new(-1.0, 0.0, 6.0),
         impacts: 2,
         teleports: 1,
-        controls: [120, 0, -5].into_iter().collect(),
+        values: [120, 0, -5].into_iter().collect(),
         ..Snapshot::default()
     };
     Record { id: 5, epoch: 3, snapshot }
 }
 
 fn packet(record: &Record) -> Vec<u8> {
+    packet_with(record, Sections::WHOLE)
+}
+
+fn packet_with(record: &Record, sections: Sections) -> Vec<u8> {
     let header =
         Header { sequence: 7, ack: 6, ack_bits: 3, time: record.snapshot.time, sync: Some(500) };
     let (mut writer, mut bytes) = (PacketWriter::new(&header, Vec::new()), Vec::new());
-    record.encode(&mut bytes).unwrap();
+    record.encode(sections, header.time, &mut bytes).unwrap();
     assert!(writer.push(&bytes));
     writer.finish()
 }
 
 fn first_record(bytes: &[u8], near: f64) -> Result<Record, DropReason> {
     PacketReader::new(bytes, near)?
-        .next()
+        .next_record(|_, _| None)
         .unwrap_or(Err(DropReason::Malformed))
         .map(|(record, _)| record)
 }
 
+const CHANGES: Sections = Sections { whole: false, values: 0b100 };
+
 #[test]
-fn the_bytes_of_this_version_do_not_change() {
-    let hex: String = packet(&record()).iter().map(|byte| format!("{byte:02x}")).collect();
-    assert_eq!(
-        hex,
-        "0101000700060003000f4c0401f40a622943cd49d6b400bbb7e1ec00056c80006be80001d4448019000476003c00121e004b3e05"
+fn the_bytes_are_those_in_the_specification() {
+    let specification = include_str!("../../../../docs/wire-format.md");
+    let entry = Message::Entry { id: 5, key: "Car".into(), authority: 2, driver: 2, epoch: 3 };
+    for bytes in [packet(&record()), packet_with(&record(), CHANGES), entry.encode()] {
+        let hex: String = bytes.iter().map(|byte| format!("{byte:02x}")).collect();
+        assert!(specification.lines().any(|line| line == hex), "GOLD {hex}");
+    }
+}
+
+#[test]
+fn what_a_record_leaves_out_comes_from_the_one_before() {
+    let mut base = record().snapshot;
+    base.motion.pose.position += DVec3::new(-99.0, 24.0, 99.0);
+    base.values = [7, 8, 9].into_iter().collect();
+    let bytes = packet_with(&record(), CHANGES);
+    let (got, _) =
+        PacketReader::new(&bytes, 100.0).unwrap().next_record(|_, _| Some(&base)).unwrap().unwrap();
+    assert_eq!(got.snapshot.values.steps(), [7, 8, -5]);
+    assert!(
+        got.snapshot.motion.pose.position.distance(record().snapshot.motion.pose.position) < 0.004
     );
+    assert_eq!(first_record(&bytes, 100.0), Err(DropReason::Incomplete));
 }
 
 #[test]
@@ -68,7 +90,7 @@ fn every_truncation_and_every_flipped_bit_is_refused() {
 fn values_that_are_not_finite_are_neither_sent_nor_accepted() {
     let mut broken = record();
     broken.snapshot.motion.velocity.linear.x = f64::NAN;
-    assert_eq!(broken.encode(&mut Vec::new()), Err(DropReason::OutOfRange));
+    assert_eq!(broken.encode(Sections::WHOLE, 0.0, &mut Vec::new()), Err(DropReason::OutOfRange));
     let place = Message::Place { id: 0, epoch: 0, time: 1.0, motion: broken.snapshot.motion };
     assert_eq!(Message::decode(&place.encode()), Err(DropReason::OutOfRange));
 }
@@ -100,16 +122,17 @@ proptest! {
         sent.snapshot.motion.pose = Pose { position, rotation: DQuat::from_scaled_axis(turn) };
         sent.snapshot.motion.velocity.linear = velocity;
         let got = first_record(&packet(&sent), sent.snapshot.time + 50.0).unwrap();
-        prop_assert_eq!((got.id, got.snapshot.controls), (id, sent.snapshot.controls));
+        prop_assert_eq!((got.id, got.snapshot.values), (id, sent.snapshot.values));
         prop_assert!((got.snapshot.time - sent.snapshot.time).abs() < 1e-6);
         let (got, sent) = (got.snapshot.motion, sent.snapshot.motion);
-        prop_assert!(got.pose.offset_from(&sent.pose).is_within(0.001, 0.0003));
-        prop_assert!((got.velocity - sent.velocity).is_within(0.005, 0.002));
+        prop_assert!(got.pose.offset_from(&sent.pose).is_within(0.0035, 0.003));
+        prop_assert!((got.velocity - sent.velocity).is_within(0.018, 0.009));
     }
 
     #[test]
     fn noise_never_decodes_to_anything_unsafe(bytes in prop::collection::vec(any::<u8>(), 0..120)) {
-        if let Ok(record) = Record::decode(&mut bytes.as_slice(), 10.0) {
+        let base = record().snapshot;
+        if let Ok(record) = Record::decode(&mut bytes.as_slice(), 10.0, |_, _| Some(&base)) {
             prop_assert!(record.snapshot.is_sane());
         }
         if let Ok(Message::Place { motion, .. }) = Message::decode(&[&[VERSION, 5], &bytes[..]].concat()) {

@@ -1,7 +1,9 @@
 use vehicle_replica_core::PeerId;
 use vehicle_replica_core::session::{Event, Lane, Problem};
 use vehicle_replica_core::snapshot::Snapshot;
-use vehicle_replica_core::wire::{DropReason, Header, Message, PacketWriter, Record, VERSION};
+use vehicle_replica_core::wire::{
+    DropReason, Header, Message, PacketWriter, Record, Sections, VERSION,
+};
 
 use crate::ledger::three_peers;
 
@@ -17,7 +19,7 @@ fn expect_drop(reason: DropReason, from: PeerId, forge: impl Fn(&mut Header, &mu
         Record { id: 0, epoch: 0, snapshot: Snapshot { time: host.local, ..Snapshot::default() } };
     forge(&mut header, &mut record);
     let (mut packet, mut bytes) = (PacketWriter::new(&header, Vec::new()), Vec::new());
-    record.encode(&mut bytes).unwrap();
+    record.encode(Sections::WHOLE, header.time, &mut bytes).unwrap();
     packet.push(&bytes);
     host.session.receive(from, Lane::Unreliable, &packet.finish(), host.local, host.local);
     assert_eq!(host.session.stats().dropped(reason), before + 1);
@@ -51,7 +53,8 @@ fn only_the_host_writes_the_ledger() {
     let mut game = three_peers();
     let car = game.spawn("car", 2);
     game.run(1.0);
-    let entry = Message::Entry { id: 0, key: "car".into(), authority: 3, epoch: 1 }.encode();
+    let entry =
+        Message::Entry { id: 0, key: "car".into(), authority: 3, driver: 3, epoch: 1 }.encode();
     for target in [1, 2] {
         let peer = game.peer(target);
         peer.session.receive(3, Lane::Reliable, &entry, peer.local, peer.local);

@@ -132,7 +132,7 @@ fn draw(car: &[Motion], mut link: Link, profile: &Profile, blended: bool) -> Vec
                 motion: car[sent * SUBSTEPS],
                 ..Snapshot::default()
             };
-            follower.receive(snapshot, now);
+            follower.receive(&snapshot, now);
             buffer.insert(snapshot);
         }
         let glided = follower

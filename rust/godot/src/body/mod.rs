@@ -3,11 +3,12 @@
 mod shape;
 mod state;
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 
 use godot::classes::rigid_body_3d::FreezeMode;
 use godot::classes::{
-    CollisionObject3D, PhysicsDirectBodyState3D, PhysicsServer3D, RigidBody3D, VehicleBody3D,
+    CollisionObject3D, PhysicsDirectBodyState3D, PhysicsServer3D, RigidBody3D, SphereShape3D,
+    VehicleBody3D,
 };
 use godot::prelude::*;
 use vehicle_replica_core::collisions::Hull;
@@ -18,6 +19,9 @@ use crate::convert;
 
 /// A box takes four slots for the ground and four for each thing that it hits.
 const CONTACT_SLOTS: i32 = 16;
+
+/// How far beyond its shapes a body's wheels or legs may reach, in metres.
+const SUPPORT_REACH: real = 1.0;
 
 pub struct Body {
     pub node: Gd<Node3D>,
@@ -32,6 +36,7 @@ pub struct Body {
     /// While it is frozen for the sake of being moved by transform: the mode that it had.
     frozen: Cell<Option<FreezeMode>>,
     hooked: Cell<bool>,
+    surroundings: OnceCell<Gd<SphereShape3D>>,
 }
 
 impl Body {
@@ -51,6 +56,7 @@ impl Body {
             hidden: Cell::default(),
             frozen: Cell::default(),
             hooked: Cell::default(),
+            surroundings: OnceCell::new(),
         }
     }
 
@@ -65,6 +71,30 @@ impl Body {
 
     pub fn pose(&self) -> Pose {
         self.pose_at(&self.node.get_global_transform())
+    }
+
+    /// Its motion outside a callback.
+    pub fn motion(&self) -> Motion {
+        match self.direct_state().filter(|_| self.is_dynamic()) {
+            Some(state) => self.read_motion(&state),
+            None => Motion { pose: self.pose(), ..Motion::default() },
+        }
+    }
+
+    /// Whether it has weight, and nothing solid is near enough to carry it.
+    pub fn is_unsupported(&self) -> bool {
+        let weightless = self.rigid.as_ref().is_some_and(|rigid| rigid.get_gravity_scale() <= 0.0);
+        // With physics on its own thread, a new shape can be used only from the next tick on.
+        let Some(sphere) = self.surroundings.get() else {
+            let mut sphere = SphereShape3D::new_gd();
+            sphere.set_radius(self.hull().radius() as real + SUPPORT_REACH);
+            self.surroundings.get_or_init(|| sphere);
+            return false;
+        };
+        let position = convert::to_godot(self.pose().position);
+        self.collider
+            .as_ref()
+            .is_some_and(|body| !weightless && shape::is_alone(body, position, sphere))
     }
 
     pub fn pose_at(&self, transform: &Transform3D) -> Pose {

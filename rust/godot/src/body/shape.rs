@@ -1,6 +1,8 @@
-//! The size of a body, from its collision shapes.
+//! The size of a body, and what is around it.
 
-use godot::classes::{BoxShape3D, CollisionObject3D, Shape3D};
+use godot::classes::{
+    BoxShape3D, CollisionObject3D, PhysicsShapeQueryParameters3D, Shape3D, SphereShape3D,
+};
 use godot::prelude::*;
 use vehicle_replica_core::collisions::Hull;
 
@@ -31,4 +33,21 @@ fn extent(shape: Gd<Shape3D>) -> Option<Aabb> {
         Ok(cuboid) => Some(Aabb::new(cuboid.get_size() / -2.0, cuboid.get_size())),
         Err(other) => Some(other.get_debug_mesh()?.get_aabb()),
     }
+}
+
+/// Whether no other body is within `sphere` at `position`.
+pub fn is_alone(
+    body: &Gd<CollisionObject3D>,
+    position: Vector3,
+    sphere: &Gd<SphereShape3D>,
+) -> bool {
+    let Some(mut space) = body.get_world_3d().and_then(|world| world.get_direct_space_state())
+    else {
+        return false;
+    };
+    let mut query = PhysicsShapeQueryParameters3D::new_gd();
+    query.set_shape(sphere);
+    query.set_transform(Transform3D::new(Basis::IDENTITY, position));
+    query.set_exclude(&array![body.get_rid()]);
+    space.intersect_shape_ex(&query).max_results(1).done().is_empty()
 }

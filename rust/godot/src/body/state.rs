@@ -20,19 +20,20 @@ impl Body {
         contacts: &'a mut Vec<Contact>,
         is_vehicle: impl Fn(u64) -> bool,
     ) -> Reading<'a> {
-        self.centre.set(Some(to_core(state.get_center_of_mass_local())));
         contacts.clear();
         contacts
             .extend((0..state.get_contact_count()).map(|index| contact(state, index, &is_vehicle)));
         Reading {
-            motion: Motion {
-                pose: self.pose_at(&state.get_transform()),
-                velocity: velocity(state),
-            },
+            motion: self.read_motion(state),
             gravity: to_core(state.get_total_gravity()),
             mass: f64::from(state.get_inverse_mass()).recip(),
             contacts,
         }
+    }
+
+    pub(super) fn read_motion(&self, state: &State) -> Motion {
+        self.centre.set(Some(to_core(state.get_center_of_mass_local())));
+        Motion { pose: self.pose_at(&state.get_transform()), velocity: velocity(state) }
     }
 
     pub fn steer(&self, state: &mut State, steering: Steering, step: f64) {

@@ -15,22 +15,37 @@ pub struct Connection {
 }
 
 impl Connection {
-    pub fn follow(&mut self, api: Option<Gd<MultiplayerApi>>, session: &mut Session) {
+    /// Returns the peers that have left.
+    pub fn follow(
+        &mut self,
+        api: Option<Gd<MultiplayerApi>>,
+        session: &mut Session,
+        now: f64,
+    ) -> Vec<PeerId> {
         let peer = api.as_ref().and_then(|api| api.get_multiplayer_peer());
         let others = api.filter(|_| peer.is_some()).map(|api| api.get_peers()).unwrap_or_default();
+        // Without a relay, every peer in the list is a connection of our own.
+        let is_mesh = peer.as_ref().is_some_and(|peer| !peer.is_server_relay_supported());
         let identity = peer
             .filter(|peer| peer.get_connection_status() == ConnectionStatus::CONNECTED)
             .filter(|peer| peer.clone().try_cast::<OfflineMultiplayerPeer>().is_err())
             .map(|peer| (peer.instance_id(), peer.get_unique_id()))
             // A client that is still authenticating cannot reach the host yet.
             .filter(|(_, id)| *id == HOST || others.contains(HOST));
+        let gone: Vec<_> = self
+            .others
+            .as_slice()
+            .iter()
+            .copied()
+            .filter(|peer| !others.as_slice().contains(peer))
+            .collect();
         if identity != self.identity {
             session.connect(identity.map(|(_, id)| id));
         } else {
-            let gone =
-                self.others.as_slice().iter().filter(|peer| !others.as_slice().contains(peer));
-            gone.for_each(|peer| session.peer_left(*peer));
+            gone.iter().for_each(|peer| session.peer_left(*peer, now));
         }
+        others.as_slice().iter().filter(|_| is_mesh).for_each(|peer| session.peer_in_reach(*peer));
         *self = Self { identity, others };
+        gone
     }
 }

@@ -4,11 +4,13 @@ use std::rc::Rc;
 
 use godot::classes::{MultiplayerApi, SceneMultiplayer};
 use godot::prelude::*;
+use vehicle_replica_core::HOST;
 use vehicle_replica_core::session::{AddError, Handle};
 
 use super::{Attachment, VehicleReplica};
 use crate::hub::Hub;
 use crate::network::VehicleNetwork;
+use crate::values::WheelState;
 
 /// Failed attempts before it is an error. Until then the game may still be putting its scene
 /// together, or freeing the level that had the same vehicle.
@@ -22,8 +24,8 @@ impl VehicleReplica {
                 Ok(attachment) => {
                     this.bind_mut().attachment = Some(attachment.clone());
                     this.bind_mut().failed_joins = 0;
-                    attachment.claim();
-                    attachment.refresh();
+                    attachment.prepare(false);
+                    attachment.show();
                 }
                 Err(problem) => {
                     let failures = this.bind().failed_joins.saturating_add(1);
@@ -59,6 +61,7 @@ impl VehicleReplica {
         let body = listed.or_else(|| this.get_parent()?.try_cast().ok()).ok_or(
             "it has no body. Make it a child of a RigidBody3D or VehicleBody3D, or set its body property",
         )?;
+        WheelState::note_mounts(&body);
         let no_network = "there is no VehicleNetwork for its MultiplayerAPI. Add one to the game, best as an autoload";
         let api = this.get_multiplayer().ok_or(no_network)?;
         let key = Self::key(this, &api);
@@ -66,7 +69,7 @@ impl VehicleReplica {
         if hub.bodies.borrow().contains(&(body.instance_id().to_i64() as u64)) {
             return Err("its body has another VehicleReplica already. Remove one of the two".into());
         }
-        let handle = add(&hub, &key, this.get_multiplayer_authority())
+        let handle = add(&hub, &key)
             .map_err(|error| format!("it cannot join as \"{key:.100}\": {error}"))?;
         Ok(Attachment::new(this.clone(), body, hub, handle))
     }
@@ -90,14 +93,16 @@ impl VehicleReplica {
 }
 
 /// Adds a vehicle. One of the same key that is out of the tree, or about to be freed, makes way.
-fn add(hub: &Hub, key: &str, authority: i32) -> Result<Handle, AddError> {
-    let result = hub.session.borrow_mut().add_vehicle(key, authority);
+fn add(hub: &Hub, key: &str) -> Result<Handle, AddError> {
+    let result = hub.session.borrow_mut().add_vehicle(key, HOST);
     if let Err(AddError::Taken(holder)) = result
-        && let Some(mut old) =
-            hub.replica(holder).filter(|old| !old.is_inside_tree() || old.is_queued_for_deletion())
+        && let Some(mut old) = hub
+            .attachment(holder)
+            .map(|old| old.replica.clone())
+            .filter(|old| !old.is_inside_tree() || old.is_queued_for_deletion())
     {
         old.bind_mut().leave();
-        return hub.session.borrow_mut().add_vehicle(key, authority);
+        return hub.session.borrow_mut().add_vehicle(key, HOST);
     }
     result
 }

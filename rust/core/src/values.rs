@@ -1,32 +1,67 @@
-//! The driver's inputs as whole numbers, and the ranges that give them meaning.
+//! What travels with a pose (controls, wheels, the game's own values) as whole numbers, and the
+//! ranges that give them meaning.
 
 use std::f64::consts::{PI, TAU};
 
-/// Most numbers in one vehicle's controls. A `Vector2` takes two, a `Vector3` three.
-pub const MAX_CONTROLS: usize = 16;
+use glam::DQuat;
 
-/// One vehicle's controls, each in steps of its [`Channel`]'s precision.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct ControlValues {
-    steps: [i32; MAX_CONTROLS],
+/// Most numbers for one vehicle.
+pub const MAX_VALUES: usize = 96;
+
+/// One vehicle's values, each in steps of its [`Channel`]'s precision.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Values {
+    /// A digest of what the numbers mean. Values of another layout are not applied.
+    pub layout: u16,
+    steps: [i32; MAX_VALUES],
     len: u8,
 }
 
-impl ControlValues {
+impl Values {
+    /// No values yet.
+    pub const fn new(layout: u16) -> Self {
+        Self { layout, steps: [0; MAX_VALUES], len: 0 }
+    }
+
+    /// The digest of a description of the numbers.
+    pub fn layout_of(description: &str) -> u16 {
+        crc::Crc::<u16>::new(&crc::CRC_16_IBM_3740).checksum(description.as_bytes())
+    }
+
     /// The values in order.
     pub fn steps(&self) -> &[i32] {
         &self.steps[..usize::from(self.len)]
     }
+
+    /// The values in order, for changing.
+    pub fn steps_mut(&mut self) -> &mut [i32] {
+        &mut self.steps[..usize::from(self.len)]
+    }
+
+    /// Adds a value, unless there are [`MAX_VALUES`] already.
+    pub fn push(&mut self, steps: i32) {
+        if let Some(slot) = self.steps.get_mut(usize::from(self.len)) {
+            *slot = steps;
+            self.len += 1;
+        }
+    }
+
+    /// Whether the two describe the same things.
+    pub fn is_like(&self, other: &Values) -> bool {
+        (self.layout, self.len) == (other.layout, other.len)
+    }
 }
 
-/// Keeps the first [`MAX_CONTROLS`].
-impl FromIterator<i32> for ControlValues {
+impl Default for Values {
+    fn default() -> Self {
+        Self::new(0)
+    }
+}
+
+impl FromIterator<i32> for Values {
     fn from_iter<I: IntoIterator<Item = i32>>(values: I) -> Self {
         let mut all = Self::default();
-        for (slot, value) in all.steps.iter_mut().zip(values) {
-            *slot = value;
-            all.len += 1;
-        }
+        values.into_iter().for_each(|value| all.push(value));
         all
     }
 }
@@ -79,6 +114,11 @@ impl Channel {
         Ok(Self { min, max, precision, interpolation })
     }
 
+    /// A channel from `-limit` to `limit`, for ranges that are known to be sound.
+    pub const fn symmetric(limit: f64, precision: f64, interpolation: Interpolation) -> Self {
+        Self { min: -limit, max: limit, precision, interpolation }
+    }
+
     /// `value` in steps. NaN becomes the value at rest.
     pub fn quantise(&self, value: f64) -> i32 {
         (self.limit(if value.is_finite() { value } else { 0.0 }) / self.precision).round() as i32
@@ -110,24 +150,38 @@ impl Channel {
     }
 }
 
-/// The controls on either side of the time that a replica shows.
+/// The values on either side of the time that a replica shows.
 #[derive(Clone, Copy, Debug)]
-pub struct ControlSample {
+pub struct ValueSample {
     /// From the snapshot before.
-    pub earlier: ControlValues,
+    pub earlier: Values,
     /// From the snapshot after, or the same again.
-    pub later: ControlValues,
+    pub later: Values,
     /// How far between them, from 0 to 1.
     pub share: f64,
+    /// The time of the snapshot before.
+    pub time: f64,
+    /// Whether snapshots have stopped, so that the controls should be at rest.
+    pub coasting: bool,
 }
 
-impl ControlSample {
+impl ValueSample {
     /// The value of number `index`, or its rest value if the authority did not send it.
     pub fn value(&self, index: usize, channel: &Channel) -> f64 {
         match (self.earlier.steps().get(index), self.later.steps().get(index)) {
             (Some(&earlier), Some(&later)) => channel.between(earlier, later, self.share),
             _ => channel.rest(),
         }
+    }
+
+    /// The rotation whose quaternion is the four numbers from `index` on. Always of unit length.
+    pub fn rotation(&self, index: usize, interpolated: bool) -> DQuat {
+        let [earlier, later] = [&self.earlier, &self.later].map(|values| {
+            let parts = values.steps().get(index..index + 4).unwrap_or(&[0; 4]);
+            let parts = glam::IVec4::from_slice(parts).as_dvec4();
+            parts.try_normalize().map_or(DQuat::IDENTITY, DQuat::from_vec4)
+        });
+        if interpolated { earlier.slerp(later, self.share).normalize() } else { earlier }
     }
 }
 

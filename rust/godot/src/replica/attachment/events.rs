@@ -1,0 +1,90 @@
+//! Acting on what the core says has happened to a vehicle.
+
+use godot::prelude::*;
+use vehicle_replica_core::PeerId;
+use vehicle_replica_core::collisions::Contact;
+use vehicle_replica_core::glam::DVec3;
+use vehicle_replica_core::session::Event;
+
+use super::Attachment;
+use crate::convert::{self, to_godot};
+use crate::network::VehicleNetwork;
+
+impl Attachment {
+    pub fn handle_event(&self, event: Event, network: &Gd<VehicleNetwork>) {
+        let replica = self.replica.clone();
+        if !self.body.node.is_instance_valid() {
+            return;
+        }
+        match event {
+            Event::Authority(_, peer) => self.set_authority(peer),
+            Event::Abandoned(_) => self.layout().write(None),
+            Event::DriverChanged(_, from, to) => replica.signals().driver_changed().emit(from, to),
+            Event::AuthorityChanged(_, from, to) => {
+                replica.signals().authority_changed().emit(from, to)
+            }
+            Event::SeatRefused(_, reason) => replica.signals().seat_refused().emit(reason as i32),
+            Event::Teleported(_) => {
+                self.reset_interpolation();
+                replica.signals().teleported().emit();
+            }
+            Event::Collided(_, Contact { other, position, normal, closing_speed, .. }) => {
+                let other = InstanceId::try_from_i64(other as i64)
+                    .and_then(|id| Gd::<Node>::try_from_instance_id(id).ok());
+                replica.signals().collided().emit(
+                    other.as_ref(),
+                    to_godot(position),
+                    to_godot(normal),
+                    closing_speed,
+                );
+            }
+            Event::TeleportAsked(_, peer, pose) => {
+                let validator = network.bind().teleport_validator.clone();
+                let allowed = verdict(
+                    &validator,
+                    vslice![peer, replica, convert::transform(&pose, DVec3::ZERO)],
+                );
+                self.ask(|session, handle, now| session.judge_teleport(handle, allowed, now));
+            }
+            Event::Value { peer, index, bytes, .. } => {
+                self.receive_value(peer, index, bytes, network)
+            }
+            Event::Violation { peer, violation, first, .. } => {
+                if first {
+                    godot_warn!(
+                        "{}: as peer {peer} reports it, it {violation}.",
+                        crate::describe(&replica.clone().upcast())
+                    );
+                }
+                network.signals().violation().emit(peer, &replica, violation as i32);
+            }
+            Event::Problem(_, problem) => crate::complain(&replica.upcast(), problem),
+        }
+    }
+
+    fn receive_value(&self, peer: PeerId, index: u8, bytes: Vec<u8>, network: &Gd<VehicleNetwork>) {
+        if self.listed.get().is_none() {
+            self.prepare(true);
+        }
+        let layout = self.layout();
+        let property = layout.reliable.get(usize::from(index));
+        let mut value = property.and_then(|property| Some((property, property.decode(&bytes)?)));
+        if self.hub.session.borrow().is_host() {
+            let validator = network.bind().property_validator.clone();
+            value.take_if(|(property, value)| {
+                verdict(&validator, vslice![peer, self.replica, property.path, *value])
+                    == Some(false)
+            });
+            let bytes = value.is_some().then_some(bytes);
+            self.ask(|session, handle, now| session.judge_value(handle, peer, index, bytes, now));
+        }
+        if let Some((property, value)) = value {
+            property.set(&value);
+        }
+    }
+}
+
+/// What a game's validator says, if it has one. Anything but `true` refuses.
+fn verdict(validator: &Callable, arguments: &[Variant]) -> Option<bool> {
+    validator.is_valid().then(|| validator.call(arguments).try_to().unwrap_or(false))
+}

@@ -1,0 +1,203 @@
+//! All that travels with a vehicle's pose: its controls, its wheels, the game's own properties and
+//! the poses of its attached bodies, in that order.
+
+mod binding;
+mod reliable;
+mod wheels;
+
+use godot::classes::VehicleBody3D;
+use godot::prelude::*;
+use vehicle_replica_core::glam::DVec3;
+use vehicle_replica_core::motion::Pose;
+use vehicle_replica_core::values::{Channel, Interpolation, MAX_VALUES, ValueSample, Values};
+use vehicle_replica_core::wheels::Wheel;
+use vehicle_replica_core::wire::MAX_RELIABLE_VALUES;
+
+use crate::synced_property::SyncedProperty;
+use binding::{Binding, Property};
+pub use reliable::Reliable;
+use wheels::WheelNode;
+pub use wheels::WheelState;
+
+pub type Listed = Array<Option<Gd<SyncedProperty>>>;
+
+/// A `VehicleBody3D`'s steering, engine force and brake.
+const VEHICLE_CONTROLS: [Channel; 3] = [
+    Channel::symmetric(std::f64::consts::PI, 0.002, Interpolation::Linear),
+    Channel::symmetric(1e6, 1.0, Interpolation::Linear),
+    Channel::symmetric(1e6, 0.05, Interpolation::Linear),
+];
+const PART_POSITION: Channel = Channel::symmetric(1000.0, 0.005, Interpolation::None);
+const PART_ROTATION: Channel = Channel::symmetric(1.0, 0.001, Interpolation::None);
+const PART_WIDTH: usize = 7;
+
+/// A vehicle's values, found on its nodes.
+#[derive(Default)]
+pub struct Layout {
+    /// The body, if its own three controls are used.
+    vehicle: Option<Gd<VehicleBody3D>>,
+    controls: Vec<Binding>,
+    wheels: Vec<WheelNode>,
+    properties: Vec<Binding>,
+    pub reliable: Vec<Reliable>,
+    /// How many numbers there are before those of the attached bodies.
+    width: usize,
+    digest: u16,
+}
+
+impl Layout {
+    /// Finds the listed properties. One that cannot be used is reported and left out.
+    pub fn find(
+        body: &Gd<Node3D>,
+        controls: &Listed,
+        properties: &Listed,
+        parts: usize,
+        mut report: impl FnMut(String),
+    ) -> Self {
+        let vehicle = body.clone().try_cast::<VehicleBody3D>().ok().filter(|_| controls.is_empty());
+        let room = MAX_VALUES - parts * PART_WIDTH;
+        let mut layout =
+            Self { width: if vehicle.is_some() { 3 } else { 0 }, vehicle, ..Self::default() };
+        let mut description = format!("{} {parts}", layout.width);
+        for (list, name) in [(controls, "controls"), (properties, "synced_properties")] {
+            let is_control = name == "controls";
+            if !is_control {
+                layout.wheels = WheelNode::find(body);
+                layout.wheels.truncate((room - layout.width) / 4);
+                layout.width += layout.wheels.len() * 4;
+                description += &format!(" {} wheels", layout.wheels.len());
+            }
+            for (index, listed) in list.iter_shared().enumerate() {
+                let Some(listed) = listed else {
+                    report(format!(
+                        "{name}[{index}] is empty. Give it a SyncedProperty, or remove it"
+                    ));
+                    continue;
+                };
+                let listed = listed.bind().settings();
+                match layout.add(body, &listed, is_control, room) {
+                    Ok(()) => description += &format!(" {listed:?}"),
+                    Err(problem) => {
+                        report(format!("\"{}\" in {name} is not sent: {problem}", listed.path))
+                    }
+                }
+            }
+        }
+        layout.digest = Values::layout_of(&description);
+        layout
+    }
+
+    fn add(
+        &mut self,
+        body: &Gd<Node3D>,
+        listed: &crate::synced_property::Settings,
+        is_control: bool,
+        room: usize,
+    ) -> Result<(), String> {
+        let property = Property::find(body, &listed.path)?;
+        if listed.reliable && is_control {
+            return Err(
+                "a control cannot be reliable. Switch that off, or move it to synced_properties"
+                    .into(),
+            );
+        } else if listed.reliable && self.reliable.len() == MAX_RELIABLE_VALUES {
+            return Err(format!(
+                "at most {MAX_RELIABLE_VALUES} are reliable. Put several into one Dictionary"
+            ));
+        } else if listed.reliable {
+            self.reliable.push(Reliable::new(property, &listed.path)?);
+            return Ok(());
+        }
+        let binding = Binding::new(property, listed)?;
+        if self.width + binding.width() > room {
+            return Err(format!(
+                "a vehicle has room for {MAX_VALUES} numbers, 4 of them for each wheel. List fewer, or make some reliable"
+            ));
+        }
+        self.width += binding.width();
+        if is_control { &mut self.controls } else { &mut self.properties }.push(binding);
+        Ok(())
+    }
+
+    /// Everything, with the poses of the attached bodies relative to the vehicle.
+    pub fn read(&self, parts: impl Iterator<Item = Pose>) -> Values {
+        let mut values = self.read_controls();
+        for wheel in &self.wheels {
+            Wheel::CHANNELS
+                .iter()
+                .zip(wheel.read().numbers())
+                .for_each(|(channel, number)| values.push(channel.quantise(number)));
+        }
+        self.properties.iter().for_each(|binding| binding.read(&mut values));
+        for Pose { position, rotation } in parts {
+            position
+                .to_array()
+                .into_iter()
+                .for_each(|number| values.push(PART_POSITION.quantise(number)));
+            rotation
+                .to_array()
+                .into_iter()
+                .for_each(|number| values.push(PART_ROTATION.quantise(number)));
+        }
+        if values.steps().is_empty() { Values::default() } else { values }
+    }
+
+    pub fn read_controls(&self) -> Values {
+        let mut values = Values::new(self.digest);
+        if let Some(body) = &self.vehicle {
+            let numbers = [body.get_steering(), body.get_engine_force(), body.get_brake()];
+            VEHICLE_CONTROLS
+                .iter()
+                .zip(numbers)
+                .for_each(|(channel, number)| values.push(channel.quantise(number.into())));
+        }
+        self.controls.iter().for_each(|binding| binding.read(&mut values));
+        values
+    }
+
+    /// Writes the controls and the properties. With no sample, it puts the controls to rest.
+    pub fn write(&self, sample: Option<&ValueSample>) {
+        let driving = sample.filter(|sample| !sample.coasting);
+        if let Some(mut body) = self.vehicle.clone() {
+            let control = |index: usize| {
+                driving.map_or(0.0, |sample| sample.value(index, &VEHICLE_CONTROLS[index]) as f32)
+            };
+            body.set_steering(control(0));
+            body.set_engine_force(control(1));
+            body.set_brake(control(2));
+        }
+        self.controls.iter().fold(0, |index, binding| binding.write(driving, index));
+        if sample.is_some() {
+            self.properties
+                .iter()
+                .fold(self.wheel_start() + self.wheels.len() * 4, |index, binding| {
+                    binding.write(sample, index)
+                });
+        }
+    }
+
+    /// A wheel as in `sample`, or with none as the local physics has it.
+    pub fn wheel(&self, index: usize, sample: Option<&ValueSample>) -> Option<Wheel> {
+        let node = self.wheels.get(index)?;
+        let Some(sample) = sample.filter(|sample| !sample.coasting) else {
+            return Some(node.read());
+        };
+        let start = self.wheel_start() + index * 4;
+        Some(Wheel::from_numbers(std::array::from_fn(|at| {
+            sample.value(start + at, &Wheel::CHANNELS[at])
+        })))
+    }
+
+    /// The pose of attached body `index`, relative to the vehicle, at the sample's `time`.
+    pub fn part(&self, index: usize, sample: &ValueSample) -> Pose {
+        let start = self.width + index * PART_WIDTH;
+        let position =
+            DVec3::from_array(std::array::from_fn(|at| sample.value(start + at, &PART_POSITION)));
+        Pose { position, rotation: sample.rotation(start + 3, false) }
+    }
+
+    fn wheel_start(&self) -> usize {
+        self.controls.iter().map(Binding::width).sum::<usize>()
+            + if self.vehicle.is_some() { 3 } else { 0 }
+    }
+}

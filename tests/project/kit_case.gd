@@ -49,6 +49,14 @@ func start_car(authority = 1, speed = 15.0):
 	return run
 
 
+func top_speed(track, from):
+	return (
+		range(track.index_at(from), track.times.size())
+		. map(func(at): return track.velocity(at).length())
+		. max()
+	)
+
+
 ## A list that gets the arguments of each emission of a signal with up to three.
 func heard(source):
 	var seen = []

@@ -7,6 +7,9 @@ const BURN_OUT_SPIN: f64 = 80.0;
 /// From this much skid on, a braked wheel is locked.
 const LOCKING_SKID: f64 = 0.1;
 
+/// A car on its brakes rocks its wheels at up to this many radians a second.
+const TREMOR_SPIN: f64 = 1.0;
+
 /// The state of one wheel, as effects need it.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Wheel {
@@ -21,7 +24,7 @@ pub struct Wheel {
 }
 
 impl Wheel {
-    /// The channels of [`Wheel::numbers`].
+    /// The channels of its four numbers.
     pub const CHANNELS: [Channel; 4] = [
         Channel::symmetric(4000.0, 0.5, Interpolation::Linear),
         Channel::symmetric(5.0, 0.005, Interpolation::Linear),
@@ -42,12 +45,23 @@ impl Wheel {
         self
     }
 
-    /// Those that change most come first, and a wheel at rest on the ground is nearly all zeros.
-    pub fn numbers(&self) -> [f64; 4] {
-        [self.spin, self.suspension_travel, self.skid, f64::from(!self.in_contact)]
+    /// The wheel in steps of its channels. Those that change most come first, and a wheel at rest
+    /// on the ground is nearly all zeros. A tremor about `before` is left out, so that it is not
+    /// sent.
+    pub fn quantise(&self, before: Option<&[i32]>) -> [i32; 4] {
+        let spin = if self.spin.abs() < TREMOR_SPIN { 0.0 } else { self.spin };
+        let numbers = [spin, self.suspension_travel, self.skid, f64::from(!self.in_contact)];
+        let mut steps: [i32; 4] =
+            std::array::from_fn(|at| Self::CHANNELS[at].quantise(numbers[at]));
+        for (new, old) in steps[..2].iter_mut().zip(before.unwrap_or_default()) {
+            if *new != 0 && new.abs_diff(*old) == 1 {
+                *new = *old;
+            }
+        }
+        steps
     }
 
-    /// The inverse of [`Wheel::numbers`].
+    /// From the values of its channels.
     pub fn from_numbers([spin, suspension_travel, skid, airborne]: [f64; 4]) -> Self {
         Self { spin, skid: skid.max(0.0), in_contact: airborne < 0.5, suspension_travel }
     }

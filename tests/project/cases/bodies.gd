@@ -161,9 +161,12 @@ func test_a_car_that_stops_on_its_brakes_stands_as_still_as_the_real_one():
 	for brake in [20.0, 100.0]:
 		var drive = Drives.cruise(10.0)
 		drive.actors[0].drive = func(car, _time): car.brake = brake
-		var figures = following(await play(drive, "default", 250.0), 6.0)
-		check_less(figures.worst_gap(), 0.05, "largest gap")
-		check_less(figures.ripple(), 0.4, "ripple")
+		var run = await play(drive, "default", 250.0)
+		check_less(following(run, 6.0).worst_gap(), 0.05, "largest gap")
+		check_less(top_speed(run.track(0, 2), 6.0), top_speed(run.track(0), 6.0) + 0.1, "top speed")
+		var snapshots = run.replica(0, 2).get_stats().snapshots
+		await seconds(3.0)
+		check_less(run.replica(0, 2).get_stats().snapshots - snapshots, 4, "snapshots in 3 s")
 
 
 func test_two_cars_pushing_nose_to_nose_stay_where_they_are():

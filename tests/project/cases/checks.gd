@@ -100,7 +100,7 @@ func test_a_burst_after_the_host_stalls_is_honest():
 	var violations = watch(run)
 	run.replica(0, 1).expected_top_speed = 30.0
 	for stall in [1.0, 5.0]:
-		await run.stage.run_for(3.0)
+		await run.stage.run_for(4.0)
 		run.stage.peers[1].next_tick += stall
 		await run.stage.run_for(stall + 3.0)
 	check_equal(violations, [], "violations")

@@ -25,8 +25,11 @@ func test_a_bike_returns_to_dead_reckoning_sooner_than_a_car():
 		var run = prepare(Crashes.scenario("t_bone"), preset)
 		await run.start()
 		local_for[preset] = 0.0
-		for _tick in 420:
+		for tick in 420:
 			await ticks(1)
+			# Cars that come to lie against each other stay with local physics.
+			if tick == 200:
+				run.replica(0).teleport(Props.standing(Vector2(40, 0), 0.0))
 			if run.replica(1, 1).get_stats().local_weight > 0.0:
 				local_for[preset] += 1.0 / 60.0
 		check_equal(run.replica(1, 1).get_stats().local_weight, 0.0, "weight in the end")

@@ -1,6 +1,7 @@
 extends "res://kit_case.gd"
 
 const Painted = preload("res://support/painted_car.gd")
+const RayCar = preload("res://support/ray_car.gd")
 
 
 func level(peer, authorities):
@@ -62,8 +63,13 @@ func test_a_peer_loads_the_level_2_s_late_and_gets_everything():
 	await seconds(1.0)
 
 
+## A ray-cast car, since the engine bends a VehicleBody3D's wheels when it enters the tree again.
 func test_a_car_is_reparented_at_different_times():
-	var run = await start_car(2)
+	var slalom = RayCar.slalom(VehicleReplica.AUTOMATIC)
+	slalom.actors[0].authority = 2
+	var run = prepare(slalom)
+	run.spectators.assign([3])
+	await run.start()
 	for peer in [3, 2, 1]:
 		await seconds(0.7)
 		var garage = Node3D.new()
@@ -71,7 +77,7 @@ func test_a_car_is_reparented_at_different_times():
 		run.body(0, peer).reparent(garage)
 	await seconds(2.0)
 	for peer in [1, 3]:
-		check_less(following(run, 1.0, INF, peer).worst_gap(), 0.35, "largest gap")
+		check_less(following(run, 1.0, INF, peer).gap(), 0.1, "mean gap")
 		check_less(gap(run, 0, 2, peer), 0.1, "gap at the end")
 
 

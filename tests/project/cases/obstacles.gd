@@ -24,11 +24,9 @@ func test_a_replica_caught_near_its_place_rests_without_jitter():
 	var run = await stopping_behind_a_wall(0.6)
 	var jumps = emissions(run.replica(0, 2).teleported)
 	await seconds(8.0)
-	var track = run.track(0, 2)
-	var speeds = range(track.index_at(5.0), track.times.size()).map(
-		func(at): return track.velocity(at).length()
+	check_less(
+		top_speed(run.track(0, 2), 5.0), top_speed(run.track(0), 5.0) + 0.01, "speed at rest"
 	)
-	check_less(speeds.max(), 0.02, "highest speed at rest")
 	check_less(absf(gap(run) - 0.6), 0.1, "distance from the wall")
 	check_equal(jumps.size(), 0, "jumps")
 

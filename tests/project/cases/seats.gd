@@ -147,6 +147,7 @@ func test_a_sleeping_car_is_handed_back_and_forth_and_then_drives():
 		for turn in 20:
 			run.replica(0, 1).assign_authority(1 + turn % 3)
 			await seconds([0.05, 0.4, 1.5][turn % 4 % 3])
+		await seconds(0.5)
 		check_equal([drivers(run), authorities(run)], [[0, 0, 0], [2, 2, 2]], "an AI car on peer 2")
 		check_less(run.body(0, 2).position.distance_to(Vector3.UP * 0.72), 0.15, "distance moved")
 		run.body(0, 2).sleeping = false

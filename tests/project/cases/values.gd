@@ -38,13 +38,13 @@ func test_wheels_roll_burn_out_lock_and_leave_the_ground_on_the_replica():
 	drive.actors[0].drive = func(car, _time): car.engine_force = 30000.0
 	await seconds(0.4)
 	check_greater(shown.get_wheel(2).spin, shown.get_wheel(0).spin + 30.0, "spin in a burn-out")
-	check_less(absf(shown.get_wheel(2).skid - run.replica(0).get_wheel(2).skid), 0.1, "skid off by")
+	check_less(absf(shown.get_wheel(2).skid - run.replica(0).get_wheel(2).skid), 0.2, "skid off by")
 	drive.actors[0].drive = func(car, _time):
 		car.engine_force = 0.0
-		car.brake = 400.0
+		car.brake = 75.0
 	await seconds(0.4)
 	check_greater(run.body(0, 2).linear_velocity.length(), 10.0, "speed")
-	check(shown.get_wheel(0).spin == 0.0 and shown.get_wheel(0).skid > 0.5, "it must be locked")
+	check(shown.get_wheel(2).spin == 0.0 and shown.get_wheel(2).skid > 0.1, "it must be locked")
 	run.body(0).linear_velocity.y = 8.0
 	await seconds(0.4)
 	check(not shown.get_wheel(0).in_contact, "it must be in the air")

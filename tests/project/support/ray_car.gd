@@ -48,7 +48,7 @@ static func slalom(integration):
 
 
 static func _set_up(node, integration):
-	if node is VehicleReplica:
+	if node is VehicleReplica and node.controls.is_empty():
 		node.integration = integration
 		for path in ["throttle", "turn"]:
 			var control = SyncedProperty.new()

@@ -71,6 +71,8 @@ pub struct Surroundings {
     pub expected_top_speed: f64,
     /// Whether it should be falling: it cannot fly, and nothing is under it.
     pub unsupported: bool,
+    /// Seconds that the host's clock has just lost in a stall, while the client drove on.
+    pub lost_time: f64,
 }
 
 /// Watches one vehicle's snapshots.
@@ -151,7 +153,8 @@ impl Watch {
         } else {
             limit
         };
-        let step_excess = flat(moved).length().hypot(moved.y.max(0.0)) - explained * elapsed;
+        let step_excess =
+            flat(moved).length().hypot(moved.y.max(0.0)) - explained * (elapsed + around.lost_time);
         self.excess = (self.excess + step_excess).max(0.0);
         let counted = elapsed.min(0.25);
         self.speeding_for = if speed <= limit {

@@ -116,7 +116,7 @@ impl LocalState {
         }
         let (distance, angle) = if self.settled_since.is_some() { UNSETTLED } else { SETTLED };
         let in_place = known.activity == Activity::Resting && error.is_within(distance, angle);
-        if !(in_place && now.body.velocity.is_within(0.3, 0.3)) {
+        if !(in_place && now.body.velocity.is_within(0.45, 0.45)) {
             self.settled_since = None;
             return None;
         }

@@ -31,6 +31,12 @@ const MAX_SHOVE: f64 = 15.0;
 /// Below this speed, in metres a second, what the engine adds in one step says little of the next.
 const CRAWL: f64 = 1.0;
 
+/// A vehicle under way that is ahead of its place slows by at most this share, and never steps
+/// back.
+const MAX_SLOWING: f64 = 0.5;
+/// From this speed, in metres a second, that begins to apply.
+const UNDER_WAY: f64 = 2.0;
+
 /// What to do with a replica's body this tick.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Steering {
@@ -142,6 +148,12 @@ impl Helm {
 
         let drift = moving - believed;
         self.correction = self.correct(error, drift, believed, now, profile, step);
+        if let Some(ahead) = flat(believed.linear).try_normalize().filter(|_| now.local == 0.0) {
+            let (speed, braking) = (believed.linear.dot(ahead), -self.correction.linear.dot(ahead));
+            let excess = braking - MAX_SLOWING * speed;
+            self.correction.linear +=
+                ahead * excess.max(0.0) * (speed / UNDER_WAY - 1.0).clamp(0.0, 1.0);
+        }
         self.planned = believed + gain + self.correction;
         self.commanded = self.planned - self.own_gain;
         (believed, self.commanded - believed)

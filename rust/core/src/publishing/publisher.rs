@@ -12,7 +12,7 @@ use crate::values::Values;
 const HEARTBEAT: f64 = 1.5;
 /// A body that stays within this many metres and radians stands still. Its velocity cannot tell,
 /// since a `VehicleBody3D` on its brakes shakes.
-const STILL: (f64, f64) = (0.006, 0.006);
+const STILL: (f64, f64) = (0.01, 0.01);
 /// It rests after standing still for this many seconds.
 const REST_AFTER: f64 = 0.25;
 /// How far ahead, in seconds, the replicas' prediction is checked: about when news can reach them.
@@ -58,7 +58,7 @@ impl Publisher {
         }
         self.debt = (self.debt - step * profile.send_rate * 0.5).max(0.0);
         let still = motion.pose.offset_from(&self.still_at).is_within(STILL.0, STILL.1)
-            && motion.velocity.is_within(0.3, 0.3);
+            && motion.velocity.is_within(0.45, 0.45);
         (self.still_at, self.still_for) =
             if still { (self.still_at, self.still_for + step) } else { (motion.pose, 0.0) };
         if self.still_for >= REST_AFTER {

@@ -72,6 +72,9 @@ impl Session {
         } else if let Some(sync) = header.sync {
             peer.time_outward(sync, arrival);
         }
+        if self.is_host() && header.time > near + MAX_CLOCK_ERROR {
+            self.suspect_stall(from, header.time - near, local);
+        }
         let mut all_used = true;
         while let Some(record) = packet.next_record(|id, epoch| {
             self.ledger.get(id).filter(|entry| entry.epoch == epoch)?.feed.latest()

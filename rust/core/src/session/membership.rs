@@ -11,8 +11,9 @@ use crate::{HOST, PeerId};
 /// After this many seconds without a ledger entry, a client's vehicle is reported.
 const UNLISTED_PATIENCE: f64 = 10.0;
 
-/// When a client frees a vehicle, the host is likely to do so too, as in a level reload. A new node
-/// of the same key keeps off the old entry until the host has run this many seconds more.
+/// When one side frees a vehicle, the other is likely to do so too, as in a level reload. So on a
+/// client, a new node keeps off the old entry of its key, and an old node off the new entry, until
+/// the host has run this many seconds more.
 const CLOSING_TIME: f64 = 1.0;
 
 /// Why a vehicle cannot join.
@@ -101,7 +102,9 @@ impl Session {
             let (seat, is_host) = (self.first_seat(handle), self.is_host());
             let vehicle = &mut self.vehicles[handle.0];
             let is_open = |id: &u16| {
-                self.ledger.get(*id).is_some_and(|entry| entry.closing_until <= self.host_heard)
+                self.ledger.get(*id).is_some_and(|entry| {
+                    entry.closing_until.max(vehicle.closing_until) <= self.host_heard
+                })
             };
             if let Some(id) = self.ledger.id_of(&vehicle.key).filter(is_open) {
                 self.bind(handle, id);
@@ -136,7 +139,11 @@ impl Session {
             self.close_entry(other);
         }
         self.ledger.insert(id, key, seat).set_epoch(epoch);
-        if let Some(handle) = self.handles.get(key) {
+        if let Some(handle) = self
+            .handles
+            .get(key)
+            .filter(|handle| self.vehicles[handle.0].closing_until <= self.host_heard)
+        {
             self.bind(*handle, id);
         }
     }
@@ -145,6 +152,7 @@ impl Session {
     pub(super) fn close_entry(&mut self, id: u16) {
         if let Some(handle) = self.ledger.close(id) {
             self.restart(handle);
+            self.vehicles[handle.0].closing_until = self.host_heard + CLOSING_TIME;
         }
     }
 
@@ -158,6 +166,7 @@ impl Session {
     pub(super) fn restart(&mut self, handle: Handle) {
         let vehicle = &mut self.vehicles[handle.0];
         (vehicle.id, vehicle.placement, vehicle.teleport_asked) = (None, None, None);
+        vehicle.closing_until = 0.0;
         if self.local.is_none_or(|local| local == vehicle.claimed) {
             vehicle.make_local();
         } else {

@@ -87,6 +87,8 @@ pub struct Session {
     strangers: Vec<PeerId>,
     clock: SharedClock,
     lead: f64,
+    /// On the host: the seconds lost in its last stall, and when that was noticed.
+    stall: Option<(f64, f64)>,
     ledger: Ledger,
     vehicles: Slab<Vehicle>,
     handles: HashMap<String, Handle>,

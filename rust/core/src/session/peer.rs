@@ -35,6 +35,8 @@ pub(super) struct Peer {
     pub answered: bool,
     /// On the host: the clients that this one sends its snapshots to directly.
     pub direct: Vec<PeerId>,
+    /// On the host: how far its clock was last ahead, and when.
+    pub ahead: Option<(f64, f64)>,
     /// The bytes that may be sent to it.
     pub budget: Allowance,
     /// By vehicle id.
@@ -67,6 +69,7 @@ impl Peer {
             packets: Allowance::default(),
             messages: Allowance::default(),
             answered: false,
+            ahead: None,
             direct: Vec::new(),
             budget: Allowance::default(),
             routes: Vec::new(),

@@ -10,7 +10,32 @@ use crate::wire::DropReason;
 /// Seconds between reports of one kind of violation for one vehicle.
 const REPORT_INTERVAL: f64 = 1.0;
 
+/// A stall excuses moves for this many seconds, which is ample for the clients' clocks to follow.
+const EXCUSE_TIME: f64 = 2.0;
+/// And no other is believed for this many.
+const STALL_INTERVAL: f64 = 5.0;
+/// The longest stall that is believed, in seconds. Connections time out before that.
+const MAX_STALL: f64 = 30.0;
+
 impl Session {
+    /// On the host: a packet from `from` is stamped `ahead` of the clock. If every client's are, it
+    /// is the host that has stalled. So one client among others cannot claim that.
+    pub(super) fn suspect_stall(&mut self, from: PeerId, ahead: f64, local: f64) {
+        if let Some(peer) = self.peers.get_mut(&from) {
+            peer.ahead = Some((ahead.min(MAX_STALL), local));
+        }
+        let recent = |peer: &super::Peer| {
+            peer.ahead
+                .filter(|(_, when)| local - when < EXCUSE_TIME)
+                .map_or(0.0, |(ahead, _)| ahead)
+        };
+        let lost = self.peers.values().map(recent).fold(MAX_STALL, f64::min);
+        match &mut self.stall {
+            Some((most, when)) if local - *when < STALL_INTERVAL => *most = most.max(lost),
+            stall => *stall = (lost > 0.0).then_some((lost, local)),
+        }
+    }
+
     /// The game's verdict on an [`Event::TeleportAsked`]: `None` if it has no opinion, which leaves
     /// the teleport to the check of jumps.
     pub fn judge_teleport(&mut self, handle: Handle, allowed: Option<bool>, local: f64) {
@@ -26,10 +51,10 @@ impl Session {
         let verdict = match allowed {
             Some(true) => {
                 entry.watch = Watch::default();
-                self.watch(id, &snapshot)
+                self.watch(id, &snapshot, local)
             }
             Some(false) => Err(Violation::Teleport),
-            None => self.watch(id, &snapshot),
+            None => self.watch(id, &snapshot, local),
         };
         if let Some(entry) = self
             .ledger
@@ -70,7 +95,7 @@ impl Session {
             self.events.push_back(Event::TeleportAsked(handle, peer, origin));
             return Ok(false);
         }
-        let verdict = self.watch(id, snapshot);
+        let verdict = self.watch(id, snapshot, local);
         self.sentence(id, peer, verdict, local).map(|()| true)
     }
 
@@ -84,13 +109,17 @@ impl Session {
         }
     }
 
-    fn watch(&mut self, id: u16, snapshot: &Snapshot) -> Result<(), Violation> {
+    fn watch(&mut self, id: u16, snapshot: &Snapshot, local: f64) -> Result<(), Violation> {
         let pose = self.world_pose(snapshot);
         let (Some(handle), Some(pose)) = (self.handle_of(id), pose) else { return Ok(()) };
         let inputs = &self.vehicles[handle.0].inputs;
         let around = Surroundings {
             expected_top_speed: inputs.expected_top_speed,
             unsupported: inputs.unsupported && !inputs.profile.can_fly,
+            lost_time: self
+                .stall
+                .filter(|(_, when)| local - when < EXCUSE_TIME)
+                .map_or(0.0, |(lost, _)| lost),
         };
         self.ledger.get_mut(id).map_or(Ok(()), |entry| {
             entry.watch.check(snapshot, pose, around, &self.settings.checks)

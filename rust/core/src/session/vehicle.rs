@@ -83,6 +83,8 @@ pub(super) struct Vehicle {
     pub predicted_likelihood: f64,
     /// How long it has been waiting for its first ledger entry; none once it has had one.
     pub unlisted_for: Option<f64>,
+    /// After the host has closed its entry: the host's time until which it joins no new one.
+    pub closing_until: f64,
     pub traffic: VehicleStats,
     /// The driver and the authority that the game has last been told of.
     pub announced: (PeerId, PeerId),
@@ -114,6 +116,7 @@ impl Vehicle {
             predicted_likelihood: 0.0,
             unlisted_for: Some(0.0),
             traffic: VehicleStats::default(),
+            closing_until: 0.0,
             announced: (0, 0),
             orphaned: false,
             seat_wish: None,

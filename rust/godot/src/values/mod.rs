@@ -120,13 +120,11 @@ impl Layout {
     }
 
     /// Everything, with the poses of the attached bodies relative to the vehicle.
-    pub fn read(&self, parts: impl Iterator<Item = Pose>) -> Values {
+    pub fn read(&self, before: &Values, parts: impl Iterator<Item = Pose>) -> Values {
         let mut values = self.read_controls();
         for wheel in &self.wheels {
-            Wheel::CHANNELS
-                .iter()
-                .zip(wheel.read().numbers())
-                .for_each(|(channel, number)| values.push(channel.quantise(number)));
+            let steps = wheel.read().quantise(before.steps().get(values.steps().len()..));
+            steps.into_iter().for_each(|steps| values.push(steps));
         }
         self.properties.iter().for_each(|binding| binding.read(&mut values));
         for Pose { position, rotation } in parts {

@@ -13,6 +13,7 @@ use godot::prelude::*;
 use vehicle_replica_core::collisions::Contact;
 use vehicle_replica_core::following::Steering;
 use vehicle_replica_core::session::{Handle, Session};
+use vehicle_replica_core::values::Values;
 use vehicle_replica_core::{HOST, PeerId};
 
 use super::VehicleReplica;
@@ -195,8 +196,7 @@ impl Attachment {
             return;
         }
         let layout = self.layout();
-        let values =
-            if due { layout.read(self.part_poses().into_iter()) } else { layout.read_controls() };
+        let values = if due { self.read_values(&layout) } else { layout.read_controls() };
         if self.is_due(SLOW_TICKS) && !layout.reliable.is_empty() {
             self.publish_reliable(&layout);
         }
@@ -267,11 +267,16 @@ impl Attachment {
             Layout::find(&self.body.node, &controls, &properties, self.parts().len(), |problem| {
                 self.complain_once(&problem, &problem)
             });
-        let values = layout.read(self.part_poses().into_iter());
+        let values = self.read_values(&layout);
         self.layout.replace(Rc::new(layout));
         if let Some(mut session) = self.session() {
             session.inputs_mut(self.handle).values = values;
         }
+    }
+
+    fn read_values(&self, layout: &Layout) -> Values {
+        let before = self.session().map(|mut session| session.inputs_mut(self.handle).values);
+        layout.read(&before.unwrap_or_default(), self.parts().iter().map(Part::relative))
     }
 
     /// The core, unless game code has made this replica leave it.

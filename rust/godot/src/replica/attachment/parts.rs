@@ -21,6 +21,10 @@ pub struct Part {
 }
 
 impl Part {
+    pub fn relative(&self) -> Pose {
+        self.relative.get()
+    }
+
     pub fn is_in_world(&self) -> bool {
         self.body.node.is_instance_valid() && self.body.node.is_inside_tree()
     }
@@ -56,10 +60,6 @@ impl Attachment {
         };
         self.parts.replace(nodes.into_iter().map(part).collect());
         self.set_authority(self.authority.get());
-    }
-
-    pub(super) fn part_poses(&self) -> Vec<Pose> {
-        self.parts().iter().map(|part| part.relative.get()).collect()
     }
 
     /// Takes the parts along to `to`, where the vehicle is about to be put.

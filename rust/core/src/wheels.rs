@@ -7,9 +7,6 @@ const BURN_OUT_SPIN: f64 = 80.0;
 /// From this much skid on, a braked wheel is locked.
 const LOCKING_SKID: f64 = 0.1;
 
-/// A car on its brakes rocks its wheels at up to this many radians a second.
-const TREMOR_SPIN: f64 = 1.0;
-
 /// The state of one wheel, as effects need it.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Wheel {
@@ -45,12 +42,17 @@ impl Wheel {
         self
     }
 
+    /// The wheel of a vehicle that stands still. Unless it spins under power, any slip is only the
+    /// shaking of the brakes.
+    pub fn standing(self, engine_force: f64) -> Self {
+        if engine_force == 0.0 { Self { spin: 0.0, skid: 0.0, ..self } } else { self }
+    }
+
     /// The wheel in steps of its channels. Those that change most come first, and a wheel at rest
     /// on the ground is nearly all zeros. A tremor about `before` is left out, so that it is not
     /// sent.
     pub fn quantise(&self, before: Option<&[i32]>) -> [i32; 4] {
-        let spin = if self.spin.abs() < TREMOR_SPIN { 0.0 } else { self.spin };
-        let numbers = [spin, self.suspension_travel, self.skid, f64::from(!self.in_contact)];
+        let numbers = [self.spin, self.suspension_travel, self.skid, f64::from(!self.in_contact)];
         let mut steps: [i32; 4] =
             std::array::from_fn(|at| Self::CHANNELS[at].quantise(numbers[at]));
         for (new, old) in steps[..2].iter_mut().zip(before.unwrap_or_default()) {

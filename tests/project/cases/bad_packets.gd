@@ -2,8 +2,8 @@ extends "res://kit_case.gd"
 
 ## A whole packet with one snapshot, from `docs/wire-format.md`.
 const PACKET = (
-	"0101000700060003000f4c0401f40a622943cd49d6b400bbb7e1ec00056c80006be80001d444801900047600"
-	+ "3c00121e004b3e05"
+	"0101000700060003000f4c0401f40a7535e175addf8795e60015b000b7d1"
+	+ "d441c02800de00c00420600010f00960dea8"
 )
 
 

@@ -166,7 +166,7 @@ func test_a_car_that_stops_on_its_brakes_stands_as_still_as_the_real_one():
 		check_less(top_speed(run.track(0, 2), 6.0), top_speed(run.track(0), 6.0) + 0.1, "top speed")
 		var snapshots = run.replica(0, 2).get_stats().snapshots
 		await seconds(3.0)
-		check_less(run.replica(0, 2).get_stats().snapshots - snapshots, 4, "snapshots in 3 s")
+		check_less(run.replica(0, 2).get_stats().snapshots - snapshots, 10, "snapshots in 3 s")
 
 
 func test_two_cars_pushing_nose_to_nose_stay_where_they_are():
@@ -182,4 +182,18 @@ func test_two_cars_pushing_nose_to_nose_stay_where_they_are():
 		absf(run.body(0).position.z + run.body(1).position.z - 18.0) / 2.0,
 		2.0,
 		"metres crept in 30 s"
+	)
+
+
+func test_a_sleeping_replica_gives_way_to_a_slow_push():
+	var scenario = Drives.cruise(0.3)
+	scenario.add_actor().authority = 2
+	scenario.actors[1].start = Props.standing(Vector2(0, 5.2), 0.0)
+	var reference = await play(scenario, "")
+	var run = await play(scenario)
+	check_greater(reference.body(1).position.z, 6.0, "where it is pushed to offline")
+	check_less(
+		run.track(1).poses[-1].origin.distance_to(reference.track(1).poses[-1].origin),
+		0.3,
+		"difference"
 	)

@@ -116,12 +116,17 @@ impl LocalState {
         }
         let (distance, angle) = if self.settled_since.is_some() { UNSETTLED } else { SETTLED };
         let in_place = known.activity == Activity::Resting && error.is_within(distance, angle);
-        if !(in_place && now.body.velocity.is_within(0.45, 0.45)) {
+        if !(in_place && now.body.velocity.is_within(1.0, 1.0)) {
             self.settled_since = None;
             return None;
         }
         self.helm.release(now.body.velocity);
         let since = *self.settled_since.get_or_insert(time);
-        Some(if time - since > SLEEP_AFTER { Steering::Sleep } else { Steering::Leave })
+        // Sleep would undo the start of a slow push.
+        Some(if time - since > SLEEP_AFTER && !now.touching {
+            Steering::Sleep
+        } else {
+            Steering::Leave
+        })
     }
 }

@@ -116,14 +116,15 @@ impl Publisher {
     /// Whether the next poll may send, other than by surprise. For a body that stands, it is a
     /// change of the values that decides.
     pub fn wants_values(&self) -> bool {
-        let standing = |now: &Snapshot| now.activity != Activity::Moving;
         // A body that is moved by its transform is observed only after its values are read.
-        let ahead = if self.by_pose { f64::INFINITY } else { 1e-4 };
-        self.sent.is_none()
-            || self
-                .current
-                .as_ref()
-                .is_none_or(|now| now.time + ahead >= self.next_due || standing(now))
+        let due = self.by_pose
+            || self.current.as_ref().is_none_or(|now| now.time + 1e-4 >= self.next_due);
+        due || self.sent.is_none() || self.is_standing()
+    }
+
+    /// Whether the body is at rest or held.
+    pub fn is_standing(&self) -> bool {
+        self.current.as_ref().is_some_and(|now| now.activity != Activity::Moving)
     }
 
     /// Whether its poses are relative to another vehicle.

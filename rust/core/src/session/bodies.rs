@@ -203,6 +203,11 @@ impl Session {
         }
     }
 
+    /// Whether a local vehicle is at rest or held.
+    pub fn is_standing(&self, handle: Handle) -> bool {
+        matches!(&self.vehicles[handle.0].role, Role::Local(publisher) if publisher.is_standing())
+    }
+
     /// The world time that a vehicle shows at `local`.
     pub fn shown_time(&self, handle: Handle, local: f64) -> f64 {
         self.world_time(local) - self.vehicle_stats(handle, local).follower.offset

@@ -54,7 +54,7 @@ fn the_bytes_are_those_in_the_specification() {
     let entry = Message::Entry { id: 5, key: "Car".into(), authority: 2, driver: 2, epoch: 3 };
     for bytes in [packet(&record()), packet_with(&record(), CHANGES), entry.encode()] {
         let hex: String = bytes.iter().map(|byte| format!("{byte:02x}")).collect();
-        assert!(specification.lines().any(|line| line == hex), "GOLD {hex}");
+        assert!(specification.lines().any(|line| line == hex), "{hex}");
     }
 }
 

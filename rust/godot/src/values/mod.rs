@@ -120,10 +120,15 @@ impl Layout {
     }
 
     /// Everything, with the poses of the attached bodies relative to the vehicle.
-    pub fn read(&self, before: &Values, parts: impl Iterator<Item = Pose>) -> Values {
+    pub fn read(
+        &self,
+        before: &Values,
+        standing: bool,
+        parts: impl Iterator<Item = Pose>,
+    ) -> Values {
         let mut values = self.read_controls();
         for wheel in &self.wheels {
-            let steps = wheel.read().quantise(before.steps().get(values.steps().len()..));
+            let steps = wheel.read(standing).quantise(before.steps().get(values.steps().len()..));
             steps.into_iter().for_each(|steps| values.push(steps));
         }
         self.properties.iter().for_each(|binding| binding.read(&mut values));
@@ -175,10 +180,15 @@ impl Layout {
     }
 
     /// A wheel as in `sample`, or with none as the local physics has it.
-    pub fn wheel(&self, index: usize, sample: Option<&ValueSample>) -> Option<Wheel> {
+    pub fn wheel(
+        &self,
+        index: usize,
+        sample: Option<&ValueSample>,
+        standing: bool,
+    ) -> Option<Wheel> {
         let node = self.wheels.get(index)?;
         let Some(sample) = sample.filter(|sample| !sample.coasting) else {
-            return Some(node.read());
+            return Some(node.read(standing));
         };
         let start = self.wheel_start() + index * 4;
         Some(Wheel::from_numbers(std::array::from_fn(|at| {

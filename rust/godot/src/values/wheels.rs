@@ -62,7 +62,7 @@ impl WheelNode {
             .collect()
     }
 
-    pub fn read(&self) -> Wheel {
+    pub fn read(&self, standing: bool) -> Wheel {
         let node = &self.node;
         if !node.is_instance_valid() {
             return Wheel::default();
@@ -75,10 +75,11 @@ impl WheelNode {
                 - self.mount_height)
                 .into(),
         };
-        if wheel.skid == 0.0 {
-            wheel
-        } else {
-            wheel.with_slip(node.get_engine_force().into(), node.get_brake().into())
+        if wheel.skid == 0.0 && !standing {
+            return wheel;
         }
+        let engine_force = node.get_engine_force().into();
+        let wheel = wheel.with_slip(engine_force, node.get_brake().into());
+        if standing { wheel.standing(engine_force) } else { wheel }
     }
 }

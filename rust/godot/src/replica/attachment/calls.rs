@@ -48,8 +48,10 @@ impl Attachment {
         if self.listed.get().is_none() {
             self.prepare(true);
         }
-        let sample = self.ask(|session, handle, now| session.values(handle, now))?;
-        self.layout().wheel(index, sample.as_ref())
+        let (sample, standing) = self.ask(|session, handle, now| {
+            (session.values(handle, now), session.is_standing(handle))
+        })?;
+        self.layout().wheel(index, sample.as_ref(), standing)
     }
 
     pub(super) fn publish_reliable(&self, layout: &Layout) {

@@ -275,8 +275,11 @@ impl Attachment {
     }
 
     fn read_values(&self, layout: &Layout) -> Values {
-        let before = self.session().map(|mut session| session.inputs_mut(self.handle).values);
-        layout.read(&before.unwrap_or_default(), self.parts().iter().map(Part::relative))
+        let known = self.session().map(|mut session| {
+            (session.inputs_mut(self.handle).values, session.is_standing(self.handle))
+        });
+        let (before, standing) = known.unwrap_or_default();
+        layout.read(&before, standing, self.parts().iter().map(Part::relative))
     }
 
     /// The core, unless game code has made this replica leave it.

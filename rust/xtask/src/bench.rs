@@ -2,6 +2,7 @@
 
 mod plots;
 mod results;
+mod scale;
 mod tables;
 mod targets;
 pub mod trace;
@@ -31,6 +32,8 @@ pub enum Part {
     Drives,
     /// Several cars, against the same crash offline
     Crashes,
+    /// Bytes, time and memory with many cars; fewer with --debug
+    Scale,
 }
 
 /// What to measure.
@@ -70,22 +73,28 @@ pub fn run(options: &Options) -> Result<()> {
     let out = workspace::target_dir().join("bench");
     files::reset_dir(&out)?;
 
-    process::announce("Playing drives and crashes on both physics engines");
     let mut results = Results::default();
-    std::thread::scope(|scope| {
-        let workers = Engine::ALL.map(|engine| {
-            let (job, godot, addon, out) = (options.job(engine, &trace), &godot, &addon, &out);
-            scope.spawn(move || play(engine, &job, godot, addon, out))
-        });
-        workers.into_iter().try_for_each(|worker| {
-            let Ok(part) = worker.join() else { bail!("a benchmark thread panicked") };
-            results.append(part?);
-            Ok(())
-        })
-    })?;
+    if options.includes(Part::Drives) || options.includes(Part::Crashes) {
+        process::announce("Playing drives and crashes on both physics engines");
+        std::thread::scope(|scope| {
+            let workers = Engine::ALL.map(|engine| {
+                let (job, godot, addon, out) = (options.job(engine, &trace), &godot, &addon, &out);
+                scope.spawn(move || play(engine, &job, godot, addon, out))
+            });
+            workers.into_iter().try_for_each(|worker| {
+                let Ok(part) = worker.join() else { bail!("a benchmark thread panicked") };
+                results.append(part?);
+                Ok(())
+            })
+        })?;
+    }
 
-    let report =
+    let mut report =
         format!("Godot {}\n{}{}", godot.version(), tables::all(&results), targets::table(&results));
+    // It measures real time, so nothing else may run beside it.
+    if options.includes(Part::Scale) {
+        report += &scale::run(&godot, &addon, &out, options.debug)?;
+    }
     files::write(&out.join("report.md"), &report)?;
     plots::write(&results, &out)?;
     println!("{report}\nThe tables, plots and raw results are in {}", out.display());

@@ -1,0 +1,125 @@
+//! The benchmark's `scale` part: bytes, time, memory and precision.
+
+mod pair;
+mod report;
+
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use serde::Deserialize;
+use serde_json::json;
+
+use crate::godot::{Godot, Run};
+use crate::{Addon, Engine, Stage, files, process, workspace};
+use pair::Pair;
+
+const THIRTY_DAYS: f64 = 30.0 * 86_400.0;
+
+/// What `tests/bench/scale/worker.gd` has measured. Times are microseconds a tick.
+#[derive(Debug, Deserialize)]
+struct InGodot {
+    traffic: Methods<Traffic>,
+    few: Cpu,
+    many: Cpu,
+    server: Server,
+}
+
+#[derive(Debug, Deserialize)]
+struct Methods<T> {
+    default: T,
+    synchronizer: T,
+}
+
+#[derive(Debug, Deserialize)]
+struct Traffic {
+    bare: f64,
+    wheeled: f64,
+    parked: f64,
+    near: f64,
+    far: f64,
+    fast: f64,
+}
+
+#[derive(Debug, Deserialize)]
+struct Cpu {
+    cars: f64,
+    none: f64,
+    default: f64,
+    synchronizer: Option<f64>,
+    delivered: f64,
+}
+
+#[derive(Debug, Deserialize)]
+struct Server {
+    ai_cars: f64,
+    drivers: f64,
+    none: Host,
+    default: Host,
+    synchronizer: Host,
+}
+
+#[derive(Debug, Deserialize)]
+struct Host {
+    time: f64,
+    bytes: f64,
+    gap: f64,
+}
+
+/// What has been measured on the core alone.
+#[derive(Debug)]
+struct InCore {
+    bytes_per_replica: f64,
+    minutes: f64,
+    /// In those minutes, on sender and receiver together.
+    growth: f64,
+    allocations: f64,
+    fresh_gap: f64,
+    aged_gap: f64,
+}
+
+/// Measures, and gives the table. `small` sizes suit an unoptimised build.
+pub fn run(godot: &Godot, addon: &Addon, out: &Path, small: bool) -> Result<String> {
+    process::announce("Measuring bytes, time and memory at scale");
+    let (cars, ai_cars, drivers, minutes) =
+        if small { (16, 20, 3, 2.0) } else { (256, 200, 16, 60.0) };
+    let project = Stage::new("bench", workspace::root().join("tests/bench"), Engine::Jolt)
+        .prepare(godot, addon)?;
+    let result_file = out.join("scale.json");
+    let sizes = json!({ "cars": cars, "ai_cars": ai_cars, "drivers": drivers });
+    let mut command = godot.headless(&project, "res://scale/worker.gd", 60);
+    command.args(["--no-header", "--"]).arg(sizes.to_string()).arg(&result_file);
+    let deadline = Duration::from_secs(if small { 240 } else { 1800 });
+    Run::new(command, deadline).echo().finish()?.require(|_| false)?;
+    let in_godot = serde_json::from_slice(&files::read(&result_file)?)
+        .with_context(|| format!("cannot read {}", result_file.display()))?;
+    Ok(report::table(&in_godot, &measure_core(minutes)))
+}
+
+fn measure_core(minutes: f64) -> InCore {
+    let settled = |cars, uptime| {
+        let mut pair = Pair::new(cars, uptime);
+        pair.run(60.0);
+        pair
+    };
+    let held = |cars| settled(cars, 0.0).heaps()[1].bytes_current as f64;
+    let mut pair = settled(8, 0.0);
+    let total = |pair: &Pair| {
+        let [host, client] = pair.heaps();
+        [
+            (host.bytes_current + client.bytes_current) as f64,
+            (host.count_total + client.count_total) as f64,
+        ]
+    };
+    let before = total(&pair);
+    pair.run(minutes * 60.0);
+    let after = total(&pair);
+    InCore {
+        bytes_per_replica: (held(100) - held(0)) / 100.0,
+        minutes,
+        growth: after[0] - before[0],
+        allocations: after[1] - before[1],
+        fresh_gap: settled(8, 0.0).run(60.0),
+        aged_gap: settled(8, THIRTY_DAYS).run(60.0),
+    }
+}

@@ -1,0 +1,134 @@
+//! A host and a client of the core alone, with all that each allocates counted.
+
+use allocation_counter::{AllocationInfo, measure, opt_out};
+use vehicle_replica_core::following::Steering;
+use vehicle_replica_core::glam::{DQuat, DVec3};
+use vehicle_replica_core::link::{Conditions, Delivery, Link, Packet};
+use vehicle_replica_core::motion::{Motion, Pose, Reading, Twist};
+use vehicle_replica_core::session::{Handle, Lane, Session};
+use vehicle_replica_core::{HOST, PeerId};
+
+const STEP: f64 = 1.0 / 60.0;
+const RADIUS: f64 = 40.0;
+const YAW_RATE: f64 = 0.4;
+/// About as many as controls and four wheels make.
+const VALUES: usize = 16;
+
+/// The host drives every car, each round a circle of its own.
+pub struct Pair {
+    link: Link,
+    now: f64,
+    machines: [Machine; 2],
+}
+
+struct Machine {
+    id: PeerId,
+    session: Session,
+    uptime: f64,
+    bodies: Vec<(Handle, Motion)>,
+    heap: AllocationInfo,
+}
+
+impl Pair {
+    /// The host has been up for `uptime`.
+    pub fn new(cars: usize, uptime: f64) -> Self {
+        let conditions =
+            Conditions { round_trip: 0.1, jitter: 0.1, loss: 0.02, ..Conditions::default() };
+        let machines = [Machine::new(HOST, cars, uptime), Machine::new(2, cars, 0.0)];
+        Self { link: Link::new(conditions, 1), now: 0.0, machines }
+    }
+
+    /// The host's and the client's.
+    pub fn heaps(&self) -> [AllocationInfo; 2] {
+        self.machines.each_ref().map(|machine| machine.heap)
+    }
+
+    /// Runs on, and gives the replicas' mean gap in that time.
+    pub fn run(&mut self, seconds: f64) -> f64 {
+        let (ticks, mut total) = ((seconds / STEP).round(), 0.0);
+        for _ in 0..ticks as u64 {
+            self.now += STEP;
+            for machine in &mut self.machines {
+                let used = measure(|| machine.tick(&mut self.link, self.now));
+                machine.heap += used;
+            }
+            for (index, (_, body)) in self.machines[1].bodies.iter().enumerate() {
+                total += body.pose.position.distance(path(index, self.now + STEP).position);
+            }
+        }
+        total / ticks / self.machines[1].bodies.len() as f64
+    }
+}
+
+fn path(car: usize, time: f64) -> Pose {
+    let rotation = DQuat::from_rotation_y(YAW_RATE * time + car as f64);
+    let centre = DVec3::new((car % 10) as f64, 0.0, (car / 10) as f64) * (2.0 * RADIUS + 10.0);
+    Pose { position: centre - rotation * DVec3::X * RADIUS, rotation }
+}
+
+impl Machine {
+    fn new(id: PeerId, cars: usize, uptime: f64) -> Self {
+        let (mut session, mut bodies) = (Session::default(), Vec::with_capacity(cars));
+        let heap = measure(|| {
+            session.settings.bytes_per_second = 1e9;
+            session.connect(Some(id));
+            for car in 0..cars {
+                let handle = session
+                    .add_vehicle(&format!("Level/Cars/Car{car}/Replica"), HOST)
+                    .expect("the keys are short and distinct");
+                (0..VALUES).for_each(|_| session.inputs_mut(handle).values.push(0));
+                bodies.push((handle, Motion::default()));
+            }
+        });
+        Self { id, session, uptime, bodies, heap }
+    }
+
+    /// The link's own allocations are not counted.
+    fn tick(&mut self, link: &mut Link, now: f64) {
+        let local = self.uptime + now;
+        self.step_bodies(now, local);
+        self.session.tick(local, STEP);
+        loop {
+            let mut arrived = None;
+            opt_out(|| arrived = link.receive(self.id, now));
+            let Some(packet) = arrived else { break };
+            let reliable = packet.delivery == Delivery::Reliable;
+            let lane = if reliable { Lane::Reliable } else { Lane::Unreliable };
+            self.session.receive(packet.from, lane, &packet.bytes, local - STEP / 2.0, local);
+            opt_out(|| drop(packet));
+        }
+        self.session.flush(local);
+        while let Some(transmit) = self.session.poll_transmit() {
+            opt_out(|| {
+                let reliable = transmit.lane == Lane::Reliable;
+                let delivery = if reliable { Delivery::Reliable } else { Delivery::Unreliable };
+                let bytes = transmit.bytes.clone();
+                link.send(transmit.to, Packet { from: self.id, channel: 0, delivery, bytes }, now);
+            });
+            self.session.recycle(transmit);
+        }
+        while self.session.poll_event().is_some() {}
+    }
+
+    /// Stands in for a physics engine with no gravity and no contacts.
+    fn step_bodies(&mut self, now: f64, local: f64) {
+        for (index, (handle, body)) in self.bodies.iter_mut().enumerate() {
+            if self.id == HOST {
+                let pose = path(index, now);
+                let velocity = pose.offset_from(&path(index, now - STEP)) * STEP.recip();
+                *body = Motion { pose, velocity };
+                let values = self.session.inputs_mut(*handle).values.steps_mut();
+                values[..VALUES / 2].fill((now.sin() * 100.0) as i32);
+            }
+            let reading = Reading { motion: *body, mass: 1200.0, ..Reading::default() };
+            match self.session.step_body(*handle, &reading, local, STEP) {
+                Steering::Leave => {}
+                Steering::Sleep => body.velocity = Twist::ZERO,
+                Steering::Drive { velocity, nudge } => body.velocity = velocity + nudge,
+                Steering::Jump(motion) => *body = motion,
+            }
+            body.pose = body.pose.moved(body.velocity * STEP);
+            self.session.values(*handle, local);
+        }
+    }
+}

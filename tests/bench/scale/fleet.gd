@@ -1,0 +1,113 @@
+extends Node
+## Many cars, each weaving round a circle of its own, and a stopwatch on the frames.
+
+const Drives := preload("res://addons/vehicle_replica/test_kit/drives.gd")
+const Peer := preload("res://addons/vehicle_replica/test_kit/peer.gd")
+const Props := preload("res://addons/vehicle_replica/test_kit/props.gd")
+const Replication := preload("res://addons/vehicle_replica/test_kit/replication.gd")
+const Stage := preload("res://addons/vehicle_replica/test_kit/stage.gd")
+
+const SPACING := 36.0
+const SPEED := 9.0
+const STEERING := 0.22
+## Ticks that are timed together: two snapshots and one run of the collision predictor.
+const BLOCK := 6
+## Until then a new peer sends extra packets for its clock.
+const JOINING_TIME := 3.2
+
+var stage := Stage.new(100.0, 1)
+## The peer that simulates each car.
+var authorities: Array[int] = []
+## Every car on every peer.
+var cars: Dictionary[int, Array] = {}
+
+var _method: String
+var _frames: Array[int] = []
+var _frame_start := 0
+var _host_ticked := false
+
+
+## The host has [param ai_cars], and each of [param drivers] clients has one more. With no drivers,
+## one client watches. With drivers, each frame is one peer's, so that the host's can be timed.
+func _init(method: String, ai_cars: int, drivers: int = 0) -> void:
+	_method = method
+	authorities.resize(ai_cars + drivers)
+	authorities.fill(1)
+	for driver in drivers:
+		authorities[int((driver + 0.5) * authorities.size() / drivers)] = driver + 2
+	stage.interleaved = drivers > 0
+	stage.ticked.connect(_on_ticked)
+	add_child(stage)
+	process_priority = stage.process_priority + 1
+
+
+func _process(_delta: float) -> void:
+	var now := Time.get_ticks_usec()
+	if _host_ticked:
+		_frames.append(now - _frame_start)
+	_host_ticked = false
+	_frame_start = now
+
+
+## Lets the peers join, spawns the cars, and waits until their replicas have settled.
+func start(lift_budget: bool) -> void:
+	await get_tree().physics_frame
+	for id: int in range(1, maxi(authorities.max(), 2) + 1):
+		var peer := stage.add_peer(id, _method != "none")
+		peer.next_tick += fmod(id * 0.618, 1.0) / 60.0
+		if lift_budget:
+			peer.network.bytes_per_second = 1e9
+	await stage.run_for(JOINING_TIME)
+	for peer: Peer in stage.peers.values():
+		peer.add_child(Props.ground())
+		cars[peer.id] = []
+		for index in authorities.size():
+			cars[peer.id].append(_build(index, peer.id))
+			peer.add_child(cars[peer.id][index])
+	await stage.run_for(1.5 if _method == "default" else 0.5)
+
+
+## Runs on, and gives the real microseconds of a frame in which the host ticks: the median block's.
+func time_frames(seconds: float) -> float:
+	_frames.clear()
+	await stage.run_for(seconds)
+	var blocks: Array[float] = []
+	for first in range(1, _frames.size() - BLOCK + 1, BLOCK):
+		var total := 0.0
+		for frame: int in _frames.slice(first, first + BLOCK):
+			total += frame
+		blocks.append(total / BLOCK)
+	blocks.sort()
+	return blocks[blocks.size() >> 1]
+
+
+func _build(index: int, peer: int) -> VehicleBody3D:
+	var side := ceili(sqrt(authorities.size()))
+	var cell := Vector2(index % side, floorf(index / float(side))) - Vector2.ONE * side / 2.0
+	var car := Props.vehicle()
+	car.name = "Car%d" % index
+	# With no replication, every world must have the same moving bodies.
+	if peer == authorities[index] or _method == "none":
+		car.transform = Props.standing(cell * SPACING, 0.0)
+		car.linear_velocity = Vector3.BACK * SPEED
+		car.steering = STEERING
+		car.engine_force = SPEED * 0.1 * car.mass / 2.0
+	else:
+		car.transform = Props.standing((cell + Vector2(0.5, 0.5)) * SPACING, 1.0)
+	Replication.new(_method).equip(car)
+	if _method == "default":
+		var replica: VehicleReplica = car.get_node("Replica")
+		replica.starts_with_driver = authorities[index] != 1
+	car.set_multiplayer_authority(authorities[index])
+	return car
+
+
+func _on_ticked(peer: Peer) -> void:
+	_host_ticked = _host_ticked or peer.id == 1
+	if peer.id not in cars:
+		return
+	for index in authorities.size():
+		if authorities[index] == peer.id:
+			var car: VehicleBody3D = cars[peer.id][index]
+			Drives.hold_speed(car, SPEED)
+			car.steering = STEERING + 0.04 * cos(stage.time * 2.0 + index)

@@ -70,6 +70,17 @@ func test_a_body_tumbles_about_its_real_centre_of_mass():
 	)
 
 
+func test_a_body_with_locked_axes_turns_about_the_free_one():
+	var build = func():
+		var crate = weightless_crate()
+		crate.axis_lock_angular_x = true
+		crate.axis_lock_angular_z = true
+		return crate
+	var scenario = one_body(build, func(crate, time): crate.angular_velocity.y = 2.0 * sin(time))
+	scenario.has_ground = false
+	check_less(following(await play(scenario)).angle(), 1.5, "angle")
+
+
 func test_an_aircraft_loops_and_rolls():
 	var fly = func(plane, time):
 		plane.linear_velocity = plane.global_basis.z * 90.0

@@ -4,7 +4,7 @@ use godot::classes::{PhysicsDirectBodyState3D, RigidBody3D};
 use godot::prelude::*;
 use vehicle_replica_core::collisions::{Contact, Obstruction};
 use vehicle_replica_core::following::Steering;
-use vehicle_replica_core::glam::DVec3;
+use vehicle_replica_core::glam::{DMat3, DVec3};
 use vehicle_replica_core::motion::{Motion, Reading, Twist};
 
 use super::Body;
@@ -14,10 +14,12 @@ type State = Gd<PhysicsDirectBodyState3D>;
 
 impl Body {
     /// Reads `state`, using `contacts` for memory. `is_vehicle` knows the replicated bodies' ids.
+    /// Gravity is read only for a replica, and the mass only when there are contacts.
     pub fn read<'a>(
         &self,
         state: &State,
         contacts: &'a mut Vec<Contact>,
+        is_replica: bool,
         is_vehicle: impl Fn(u64) -> bool,
     ) -> Reading<'a> {
         contacts.clear();
@@ -25,8 +27,8 @@ impl Body {
             .extend((0..state.get_contact_count()).map(|index| contact(state, index, &is_vehicle)));
         Reading {
             motion: self.read_motion(state),
-            gravity: to_core(state.get_total_gravity()),
-            mass: f64::from(state.get_inverse_mass()).recip(),
+            gravity: if is_replica { to_core(state.get_total_gravity()) } else { DVec3::ZERO },
+            mass: if contacts.is_empty() { 0.0 } else { f64::from(state.get_inverse_mass()).recip() },
             contacts,
         }
     }
@@ -75,15 +77,12 @@ fn set_velocity(state: &mut State, velocity: Twist) {
 /// say.
 fn push(state: &mut State, acceleration: Twist) {
     let force = acceleration.linear / f64::from(state.get_inverse_mass());
-    // Locked axes have no inverse inertia, and get no torque.
-    let axes = convert::matrix(&state.get_principal_inertia_axes());
     let yielding = convert::matrix(&state.get_inverse_inertia_tensor());
-    let torque: DVec3 = [axes.x_axis, axes.y_axis, axes.z_axis]
-        .into_iter()
-        .map(|axis| (axis, axis.dot(yielding * axis)))
-        .filter(|(_, give)| *give > 1e-12)
-        .map(|(axis, give)| axis * (axis.dot(acceleration.angular) / give))
-        .sum();
+    let size = yielding.x_axis.x + yielding.y_axis.y + yielding.z_axis.z;
+    // A locked axis makes the tensor singular. A little added all round leaves the others as they
+    // are, and the second product takes the locked one out again.
+    let inertia = (yielding + DMat3::IDENTITY * (size * 1e-6)).inverse();
+    let torque = if size > 0.0 { inertia * (yielding * (inertia * acceleration.angular)) } else { DVec3::ZERO };
     if to_godot(force).is_finite() && to_godot(torque).is_finite() {
         state.apply_central_force_ex().force(to_godot(force)).done();
         state.apply_torque(to_godot(torque));

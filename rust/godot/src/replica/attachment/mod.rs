@@ -24,6 +24,8 @@ use crate::values::Layout;
 use parts::Part;
 use riding::Ride;
 
+/// Ticks between looks at the node's settings and profile. Each costs several calls into the engine.
+const SETTINGS_TICKS: u64 = 4;
 /// Ticks between looks at what rarely changes: shapes, listed properties and the `MultiplayerAPI`.
 const REFRESH_TICKS: u64 = 256;
 /// Ticks between looks at reliable properties, and on the host at what is under a client's vehicle.
@@ -119,6 +121,9 @@ impl Attachment {
             if let Some(mut session) = self.session() {
                 session.withdraw(self.handle);
             }
+            return;
+        }
+        if ticking && self.age.get() > 1 && !self.is_due(SETTINGS_TICKS) {
             return;
         }
         self.claim();

@@ -1,6 +1,7 @@
 //! `cargo xtask bench`: drives and crashes in real Godot, on both physics engines.
 
 mod plots;
+pub mod processes;
 mod results;
 mod tables;
 mod targets;

@@ -7,12 +7,11 @@ const KeyboardDriver := preload("../driving/keyboard_driver.gd")
 const Landscape := preload("../looks/landscape.gd")
 const LocalGame := preload("local_game.gd")
 const Props := preload("res://addons/vehicle_replica/test_kit/props.gd")
+const RoadCar := preload("../driving/road_car.gd")
 const Scenario := preload("res://addons/vehicle_replica/test_kit/scenario.gd")
 
 const USER := 0
 const BOT := 1
-const FRONT_GRIP := 1.6
-const REAR_GRIP := 2.0
 
 var game: LocalGame
 
@@ -28,25 +27,18 @@ func _ready() -> void:
 	await _complete(game.start.bind(Landscape.new.bind(Arena.RADIUS + 2.0)))
 
 	var run := game.run
+	run.stage.peers[1].network.teleport_validator = Arena.allows_reset
 	add_child(KeyboardDriver.new(run.body(USER), run.replica(USER)))
 	# The bot knows only what its own peer shows: it aims at the replica of the user's car.
 	add_child(BotDriver.new(run.body(BOT), run.replica(BOT), run.body(USER, run.authority_of(BOT))))
 	game.screens[USER].title += ": you"
 	game.screens[BOT].title += ": the bot"
 	screens_changed.emit(game.screens)
-	status_changed.emit("Drive with the arrow keys or WASD. Space brakes, and R resets your car.")
+	status_changed.emit(KeyboardDriver.HELP)
 
 
 func _add_car(scenario: Scenario, peer: int, start: Transform3D) -> void:
 	var actor := scenario.add_actor()
 	actor.authority = peer
 	actor.start = start
-	actor.build = _build_car
-
-
-## The standard car, on tyres that make it easy to drive with keys.
-static func _build_car() -> VehicleBody3D:
-	var car := Props.vehicle()
-	for wheel: VehicleWheel3D in car.find_children("*", "VehicleWheel3D", false, false):
-		wheel.wheel_friction_slip = FRONT_GRIP if wheel.use_as_steering else REAR_GRIP
-	return car
+	actor.build = RoadCar.build

@@ -52,7 +52,9 @@ func hold() -> void:
 
 func _equip(actor: int, peer: int) -> void:
 	var details := run.scenario.actors[actor]
-	var look := VehicleLook.new(details.preset, details.size, COLOURS[actor])
+	var look := VehicleLook.new(
+		run.replica(actor, peer), details.preset, details.size, COLOURS[actor]
+	)
 	run.body(actor, peer).add_child(look)
 	_profiles.append(run.replica(actor, peer).profile)
 

@@ -8,6 +8,7 @@ const RADIUS := 55.0
 const SEGMENTS := 32
 const BARRIER_HEIGHT := 1.4
 const BARRIER_DEPTH := 2.0
+const HIGHEST_RESET := 5.0
 
 
 ## The ring of barriers, as a scenario's scenery.
@@ -23,3 +24,8 @@ static func barriers() -> Array[Callable]:
 
 static func contains(point: Vector3) -> bool:
 	return Footprint.flat(point).length() < RADIUS
+
+
+## The host's [member VehicleNetwork.teleport_validator]: a reset may cross the whole arena.
+static func allows_reset(_peer: int, _replica: VehicleReplica, to: Transform3D) -> bool:
+	return contains(to.origin) and to.origin.y > 0.0 and to.origin.y < HIGHEST_RESET

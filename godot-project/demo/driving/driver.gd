@@ -6,6 +6,8 @@ const Arena := preload("arena.gd")
 ## In metres a second squared.
 const ACCELERATION := 8.0
 const BRAKING := 11.0
+const BURN_OUT := 16.0
+const LOCK_UP := 26.0
 ## In metres a second.
 const TOP_SPEED := 32.0
 const TOP_REVERSE_SPEED := 12.0
@@ -21,6 +23,8 @@ var throttle := 0.0
 ## From -1 for right to 1 for left.
 var turn := 0.0
 var braking := false
+## Gives the driven wheels more than they can put down.
+var burning_out := false
 
 var _replica: VehicleReplica
 var _home: Transform3D
@@ -34,7 +38,7 @@ func _init(to_drive: VehicleBody3D, replica: VehicleReplica) -> void:
 
 
 func _physics_process(delta: float) -> void:
-	if not car.is_multiplayer_authority():
+	if not _is_in_charge():
 		return
 	_decide(delta)
 	_work_controls(delta)
@@ -54,6 +58,16 @@ func forward_speed() -> float:
 	return car.linear_velocity.dot(car.global_basis.z)
 
 
+## Whether it works the controls now. By default, while this peer has the driver's seat.
+func _is_in_charge() -> bool:
+	return _replica.is_driven_here()
+
+
+## Whether this peer simulates the car with nobody at the wheel.
+func _is_empty_here() -> bool:
+	return car.is_multiplayer_authority() and _replica.get_driver() == 0
+
+
 ## Override this to set [member throttle], [member turn] and [member braking] in each tick.
 func _decide(_delta: float) -> void:
 	pass
@@ -64,7 +78,9 @@ func _work_controls(delta: float) -> void:
 	var is_stopping := braking or throttle * speed < -1.0
 	var reserve := maxf(1.0 - absf(speed) / (TOP_SPEED if speed > 0.0 else TOP_REVERSE_SPEED), 0.0)
 	# The force is for each of two driven wheels, and the brake is an impulse for each of four.
-	car.engine_force = 0.0 if is_stopping else throttle * reserve * ACCELERATION * car.mass / 2.0
-	car.brake = BRAKING * car.mass * delta / 4.0 if is_stopping else 0.0
+	var push := (BURN_OUT if burning_out else throttle * ACCELERATION) * reserve
+	var drag := LOCK_UP if braking and absf(speed) > 1.0 else BRAKING
+	car.engine_force = 0.0 if is_stopping else push * car.mass / 2.0
+	car.brake = drag * car.mass * delta / 4.0 if is_stopping else 0.0
 	var lock := STEERING_LOCK / (1.0 + speed * speed / 120.0)
 	car.steering = move_toward(car.steering, turn * lock, STEERING_RATE * delta)

@@ -1,10 +1,13 @@
 extends Label3D
-## Floats over a vehicle, and says whether this peer simulates it or shows a replica.
+## Floats over a vehicle, and says who drives it and whether this peer shows a replica.
 
 const REPLICA_COLOUR := Color("ffe066")
 
+var _replica: VehicleReplica
 
-func _init(height: float) -> void:
+
+func _init(replica: VehicleReplica, height: float) -> void:
+	_replica = replica
 	position.y = height
 	billboard = BaseMaterial3D.BILLBOARD_ENABLED
 	vertical_alignment = VERTICAL_ALIGNMENT_BOTTOM
@@ -16,6 +19,9 @@ func _init(height: float) -> void:
 
 
 func _process(_delta: float) -> void:
-	var is_local := get_parent().get_parent().is_multiplayer_authority()
-	text = "driven here" if is_local else "replica"
+	var is_local := _replica.is_multiplayer_authority()
+	if _replica.get_driver() == 0:
+		text = "empty" if is_local else "empty replica"
+	else:
+		text = "driven here" if is_local else "replica"
 	modulate = Color.WHITE if is_local else REPLICA_COLOUR

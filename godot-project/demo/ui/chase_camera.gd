@@ -20,7 +20,6 @@ var _heading := NAN
 func _init() -> void:
 	# It moves in each frame, after the subject's interpolated transform.
 	physics_interpolation_mode = Node.PHYSICS_INTERPOLATION_MODE_OFF
-	keep_aspect = KEEP_WIDTH
 	fov = 62.0
 	near = 0.5
 	far = 1000.0
@@ -29,6 +28,9 @@ func _init() -> void:
 func _process(delta: float) -> void:
 	if not is_instance_valid(screen.subject) or not screen.subject.is_inside_tree():
 		return
+	keep_aspect = (
+		KEEP_HEIGHT if get_viewport().get_visible_rect().size.aspect() > 1.0 else KEEP_WIDTH
+	)
 	var pose := screen.subject.get_global_transform_interpolated()
 	var wanted := screen.camera_heading
 	if is_nan(wanted):

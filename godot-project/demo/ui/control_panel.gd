@@ -5,6 +5,8 @@ extends PanelContainer
 
 ## [param create] returns the activity.
 signal activity_picked(create: Callable)
+## The user wants to host or to join.
+signal network_picked
 
 const Settings := preload("../settings.gd")
 
@@ -14,11 +16,21 @@ const Settings := preload("../settings.gd")
 
 func _ready() -> void:
 	_menu.item_selected.connect(_on_item_selected)
+	(%Network as Button).pressed.connect(network_picked.emit)
 
 
 func add_activity(title: String, create: Callable) -> void:
 	_menu.add_item(title)
 	_menu.set_item_metadata(_menu.item_count - 1, create)
+
+
+## The sliders are for the simulated link, and the menu does not list a game on a real one.
+func set_online(is_online: bool) -> void:
+	for slider: Slider in [%RoundTrip, %Jitter, %Loss]:
+		(slider.get_parent() as Control).visible = not is_online
+	if is_online:
+		_menu.select(-1)
+		_menu.text = "Back to one process…"
 
 
 ## Shows [param settings], and writes the user's changes to them.

@@ -81,6 +81,7 @@ func test_every_activity_starts_and_leaves_nothing_behind():
 ## Opens the demo, and returns the run of its free drive.
 func open():
 	demo = DEMO.instantiate()
+	demo.arguments = []
 	add_child(demo)
 	await demo.activity.screens_changed
 	return demo.activity.game.run

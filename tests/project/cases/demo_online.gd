@@ -1,0 +1,139 @@
+extends "res://kit_case.gd"
+## The demo's network game, worked through its dialog and keys. tests/processes has the clients.
+
+const ENGINES = ["jolt"]
+const DEMO = preload("res://demo/demo.tscn")
+const Car = preload("res://demo/online/car.gd")
+const Endpoint = preload("res://demo/online/endpoint.gd")
+const LOOPBACK = "127.0.0.1"
+
+var demo
+
+
+func test_a_host_changes_cars_but_not_into_the_locked_one():
+	var player = await host()
+	var own = player.car
+	check(player.is_driving() and own.kind == Car.Kind.PLAYER, "the host starts in no car")
+	await tap(KEY_E)
+	check_equal(own.replica.get_driver(), 0, "driver after getting out")
+	await look_for(Car.Kind.LOCKED)
+	await tap(KEY_E)
+	check(not player.is_driving(), "it got into the locked car")
+	check("locked" in control("Status").text, "the refusal is not shown")
+
+	await look_for(Car.Kind.PARKED)
+	await tap(KEY_E)
+	var start = player.car.position
+	var own_start = own.position
+	key(KEY_UP, true)
+	await seconds(2.0)
+	check_greater(player.car.position.distance_to(start), 5.0, "travel of the new car")
+	check_less(own.position.distance_to(own_start), 0.5, "travel of the old one")
+
+
+func test_ai_cars_keep_lapping_and_parked_ones_stay():
+	await host()
+	var cars = demo.activity.fleet.cars()
+	var travel = {}
+	for _second in 30:
+		await seconds(1.0)
+		for car in cars:
+			travel[car] = travel.get(car, 0.0) + car.linear_velocity.slide(Vector3.UP).length()
+	for car in cars:
+		if car.kind == Car.Kind.AI:
+			check_greater(travel[car], 250.0, "travel of an AI car")
+		else:
+			check_less(travel[car], 0.5, "travel of a standing car")
+
+
+func test_a_taken_port_brings_the_dialog_back():
+	var taken = PacketPeerUDP.new()
+	taken.bind(0, LOOPBACK)
+	var port = taken.get_local_port()
+	await open()
+	await press_host(port)
+	check("port %d: another program" % port in control("Problem").text, "the problem is not shown")
+	taken.close()
+	control("Host").pressed.emit()
+	await seconds(1.0)
+	check(demo.activity.player.is_driving(), "the second try failed")
+
+
+func test_hosting_again_takes_the_same_port_and_leaves_nothing_behind():
+	await host()
+	var nodes = get_tree().get_node_count()
+	await press_host(demo.endpoint.port)
+	await seconds(1.0)
+	check(demo.activity.player.is_driving(), "the second game did not start")
+	check_equal(get_tree().get_node_count(), nodes, "nodes")
+	control("Activity").select(0)
+	control("Activity").item_selected.emit(0)
+	await demo.activity.screens_changed
+	check(control("RoundTrip").is_visible_in_tree(), "the sliders are not back")
+
+
+func test_the_command_line_is_read_or_refused():
+	var endpoint = Endpoint.new()
+	check_equal(endpoint.parse(["--join", "::1", "--port=2000", "--websocket"]), "", "problem")
+	check_equal([endpoint.describe(), endpoint.transport()], ["[::1]:2000", "WebSocket"], "host")
+	var complaints = {
+		"--join": "needs a value",
+		"--join --websocket": "needs a value",
+		"--host --server": "only one",
+		"--host --port 70000": "from 1024 to 65535",
+		"--host --bind here": "IP address",
+		"--websocket": "Add --host",
+		"--sever": "Unknown option",
+	}
+	for line in complaints:
+		var problem = Endpoint.new().parse(line.split(" "))
+		check(complaints[line] in problem, '%s gave "%s"' % [line, problem])
+
+
+func open():
+	demo = DEMO.instantiate()
+	demo.arguments = []
+	demo.endpoint.bind_address = LOOPBACK
+	add_child(demo)
+	await demo.activity.screens_changed
+
+
+func host():
+	var probe = PacketPeerUDP.new()
+	probe.bind(0, LOOPBACK)
+	var port = probe.get_local_port()
+	probe.close()
+	await open()
+	await press_host(port)
+	await seconds(2.0)
+	return demo.activity.player
+
+
+func press_host(port):
+	control("Network").pressed.emit()
+	control("Port").value = port
+	control("Host").pressed.emit()
+	await ticks(3)
+
+
+func look_for(kind):
+	for _car in demo.activity.fleet.cars():
+		if demo.activity.player.car.kind != kind:
+			await tap(KEY_Q)
+
+
+func control(called):
+	return demo.find_child(called, true, false)
+
+
+func tap(code):
+	key(code, true)
+	key(code, false)
+	await ticks(5)
+
+
+func key(code, pressed):
+	var event = InputEventKey.new()
+	event.physical_keycode = code
+	event.pressed = pressed
+	Input.parse_input_event(event)

@@ -1,6 +1,5 @@
 //! `cargo xtask`: the project's commands.
 
-use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -11,15 +10,8 @@ use xtask::{Profile, bench, check, demo, install};
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
-    /// Build the addon and open the demo
-    Demo {
-        /// Print the results of the staged crashes instead, as happens with no display
-        #[arg(long)]
-        headless: bool,
-        /// Passed on to Godot
-        #[arg(last = true)]
-        godot_arguments: Vec<OsString>,
-    },
+    /// Build the addon and open the demo, alone or in a network game
+    Demo(demo::Options),
     /// Build the addon and copy it into a Godot project
     Install {
         /// The folder that holds project.godot
@@ -36,7 +28,7 @@ enum Task {
 
 fn main() -> ExitCode {
     let result = match Task::parse() {
-        Task::Demo { headless, godot_arguments } => demo::run(headless, &godot_arguments),
+        Task::Demo(options) => demo::run(&options),
         Task::Install { project, debug } => {
             install::run(&project, if debug { Profile::Dev } else { Profile::Release })
         }

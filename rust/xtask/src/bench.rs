@@ -35,6 +35,8 @@ pub enum Part {
     Crashes,
     /// Bytes, time and memory with many cars; fewer with --debug
     Scale,
+    /// The clock and the gap between processes, over ENet on this machine
+    Processes,
 }
 
 /// What to measure.
@@ -92,9 +94,12 @@ pub fn run(options: &Options) -> Result<()> {
 
     let mut report =
         format!("Godot {}\n{}{}", godot.version(), tables::all(&results), targets::table(&results));
-    // It measures real time, so nothing else may run beside it.
+    // These measure real time, so nothing else may run beside them.
     if options.includes(Part::Scale) {
         report += &scale::run(&godot, &addon, &out, options.debug)?;
+    }
+    if options.includes(Part::Processes) {
+        report += &processes::measure(&godot, &addon)?;
     }
     files::write(&out.join("report.md"), &report)?;
     plots::write(&results, &out)?;

@@ -28,7 +28,11 @@ impl Body {
         Reading {
             motion: self.read_motion(state),
             gravity: if is_replica { to_core(state.get_total_gravity()) } else { DVec3::ZERO },
-            mass: if contacts.is_empty() { 0.0 } else { f64::from(state.get_inverse_mass()).recip() },
+            mass: if contacts.is_empty() {
+                0.0
+            } else {
+                f64::from(state.get_inverse_mass()).recip()
+            },
             contacts,
         }
     }
@@ -82,7 +86,11 @@ fn push(state: &mut State, acceleration: Twist) {
     // A locked axis makes the tensor singular. A little added all round leaves the others as they
     // are, and the second product takes the locked one out again.
     let inertia = (yielding + DMat3::IDENTITY * (size * 1e-6)).inverse();
-    let torque = if size > 0.0 { inertia * (yielding * (inertia * acceleration.angular)) } else { DVec3::ZERO };
+    let torque = if size > 0.0 {
+        inertia * (yielding * (inertia * acceleration.angular))
+    } else {
+        DVec3::ZERO
+    };
     if to_godot(force).is_finite() && to_godot(torque).is_finite() {
         state.apply_central_force_ex().force(to_godot(force)).done();
         state.apply_torque(to_godot(torque));

@@ -32,6 +32,7 @@ pub fn table(results: &Results) -> String {
         };
         drive("mean gap, m", |drive| drive.gap, [0.15, 0.25]);
         drive("ripple, m/s", |drive| drive.ripple, [0.4, 0.7]);
+        drive("bytes a second", |drive| drive.bytes, [1200.0; 2]);
         drive("mean angle, °", |drive| drive.angle, [2.0, 5.0]);
     }
 

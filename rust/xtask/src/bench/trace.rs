@@ -42,6 +42,14 @@ pub fn parse(text: &str) -> Result<Vec<Row>> {
             "two columns are called {name}. Remove one"
         );
     }
+    for vector in [["vx", "vy", "vz"], ["wx", "wy", "wz"]] {
+        let found = vector.iter().filter(|name| header.iter().any(|cell| cell == *name)).count();
+        ensure!(
+            found % 3 == 0,
+            "one of the columns {} is missing. Give all three or none",
+            vector.join(", ")
+        );
+    }
     let mut samples: Vec<Sample> = Vec::new();
     for (line, cells) in &records {
         let sample = Sample::read(&header, cells).with_context(|| format!("in row {line}"))?;
@@ -77,7 +85,7 @@ fn split(text: &str, delimiter: u8) -> Option<(Vec<String>, Vec<Record>)> {
     let (_, header) = records
         .find(|(_, cells)| POSE_COLUMNS.iter().all(|name| cells.iter().any(|cell| cell == name)))?;
     let is_data = |cells: &Vec<String>| {
-        cells.iter().any(|cell| !cell.is_empty()) && *cells != header && !cells[0].starts_with('#')
+        cells.iter().any(|cell| !cell.is_empty()) && *cells != header && !cells[0].starts_with("# ")
     };
     let records = records.filter(|(_, cells)| is_data(cells)).collect();
     Some((header, records))
@@ -192,6 +200,8 @@ mod tests {
         assert!(
             error("1.5,3", "1,5,3").starts_with("in row 3: there are more values than columns")
         );
+        assert!(error("1.5,3", "#N/A,3").starts_with("in row 3: t is"));
+        assert!(error("qw", "qw,vx").starts_with("one of the columns vx, vy, vz is missing"));
         assert!(error("qw", "w").starts_with("no row names the columns"));
     }
 }

@@ -24,7 +24,8 @@ use crate::values::Layout;
 use parts::Part;
 use riding::Ride;
 
-/// Ticks between looks at the node's settings and profile. Each costs several calls into the engine.
+/// Ticks between looks at the node's settings and profile. Each costs several calls into the
+/// engine.
 const SETTINGS_TICKS: u64 = 4;
 /// Ticks between looks at what rarely changes: shapes, listed properties and the `MultiplayerAPI`.
 const REFRESH_TICKS: u64 = 256;

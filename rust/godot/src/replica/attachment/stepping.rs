@@ -120,8 +120,9 @@ impl Attachment {
     ) -> Steering {
         let is_replica = !self.hub.session.borrow().is_local(self.handle);
         let mut contacts = self.contacts.borrow_mut();
-        let reading =
-            self.body.read(state, &mut contacts, is_replica, |id| self.hub.bodies.borrow().contains(&id));
+        let reading = self
+            .body
+            .read(state, &mut contacts, is_replica, |id| self.hub.bodies.borrow().contains(&id));
         let mut session = self.hub.session.borrow_mut();
         session.inputs_mut(self.handle).centre_of_mass = self.body.centre();
         let steering = session.step_body(self.handle, &reading, time, step);

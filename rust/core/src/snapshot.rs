@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use crate::motion::{Motion, Twist};
+use crate::motion::{Motion, Pose, Twist};
 use crate::values::Values;
 
 /// A vehicle's state at one instant.
@@ -22,6 +22,8 @@ pub struct Snapshot {
     pub impacts: u8,
     /// Counts the authority's own teleports, modulo [`Snapshot::COUNTER_PERIOD`].
     pub teleports: u8,
+    /// The authority's last teleport, while that is recent.
+    pub landing: Option<Landing>,
     /// The ledger's number of the vehicle that the motion is relative to, if any.
     pub carrier: Option<u16>,
     /// The driver's inputs first, then whatever else travels with the pose.
@@ -43,9 +45,27 @@ impl Snapshot {
     pub fn is_sane(&self) -> bool {
         self.time.is_finite()
             && self.motion.is_sane()
+            && self.landing.is_none_or(|landing| {
+                Motion { pose: landing.origin, ..Motion::default() }.is_sane()
+            })
             && self.acceleration.length() < Self::MAX_ACCELERATION
             && self.yaw_acceleration.abs() < Self::MAX_ACCELERATION
     }
+}
+
+/// Where a teleport went to. The first snapshots after it may be lost, and the host still judges
+/// the very place that was asked for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Landing {
+    /// Seconds before the snapshot.
+    pub age: f64,
+    /// Of the body's origin.
+    pub origin: Pose,
+}
+
+impl Landing {
+    /// It is told for this many seconds.
+    pub const MAX_AGE: f64 = 4.0;
 }
 
 /// Whether a body moves. One that does not stays where it is until a snapshot says otherwise.

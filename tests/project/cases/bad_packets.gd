@@ -3,7 +3,7 @@ extends "res://kit_case.gd"
 ## A whole packet with one snapshot, from `docs/wire-format.md`.
 const PACKET = (
 	"0101000700060003000f4c0401f40a7535e175addf8795e60015b000b7d1"
-	+ "d441c02800de00c00420600010f00960dea8"
+	+ "d441c02800de00c004203000087804b01f82"
 )
 
 

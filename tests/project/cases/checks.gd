@@ -116,3 +116,29 @@ func test_a_hijack_is_dropped_and_reported():
 	await seconds(1.0)
 	check_equal(violations, [[3, run.replica(0, 1), VehicleNetwork.VIOLATION_HIJACK]], "violations")
 	check_equal(run.replica(0, 1).get_driver(), 2, "driver")
+
+
+func test_the_validator_is_told_the_very_place_of_a_respawn_whose_first_snapshots_are_lost():
+	var run = await start_car(2, 30.0)
+	var violations = watch(run)
+	var asked = []
+	run.stage.peers[1].network.teleport_validator = func(_peer, _replica, to):
+		asked.append(to.origin.round())
+		return true
+	await seconds(2.0)
+	run.stage.link.black_out(1.0)
+	for _again in 16:
+		run.replica(0).teleport(Props.standing(Vector2(500, 0), 0.0), Vector3.BACK * 30.0)
+	await seconds(2.0)
+	check_equal([asked, violations], [[Vector3(500, 1, 0)], []], "places asked for, and violations")
+
+
+func test_a_car_that_is_teleported_in_every_tick_is_seen_to_move():
+	for caller in [1, 2]:
+		var run = await start_car(2, 0.0)
+		await seconds(1.0)
+		for tick in 200:
+			run.replica(0, caller).teleport(Props.standing(Vector2(tick * 0.5, 0), 0.0))
+			await ticks(1)
+		check_greater(run.body(0, 3).position.x, 90.0, "where another client sees it")
+		run.free()

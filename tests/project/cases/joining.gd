@@ -169,6 +169,75 @@ func test_a_passenger_from_a_spawner_stays_in_the_seat_at_30_m_s():
 	)
 
 
+## Peer 3's person in peer 2's parked car, which is 200 m from the origin.
+func seated_passenger():
+	var drive = Scenario.new()
+	drive.add_actor().authority = 2
+	drive.actors[0].start.origin.x = 200.0
+	var rider = drive.add_actor()
+	rider.authority = 3
+	rider.preset = "pedestrian"
+	rider.start.origin = Vector3(200, 4, 0)
+	rider.build = func():
+		var person = CharacterBody3D.new()
+		person.add_child(Props.box_shape(Vector3(0.5, 1.2, 0.5)))
+		return person
+	var run = prepare(drive)
+	await run.start()
+	await seconds(1.5)
+	run.replica(1).carrier = run.replica(0, 3)
+	run.body(1).position.y = 1.0
+	await seconds(1.0)
+	return run
+
+
+func check_passenger_at(run, place, label):
+	await seconds(1.5)
+	for peer in [1, 2, 3]:
+		var person = run.body(1, peer)
+		check(
+			person.visible and person.position.distance_to(place) < 0.1,
+			"%s: %s" % [label, person.position]
+		)
+
+
+func test_a_passenger_changes_hands_gets_out_is_teleported_and_loses_its_carrier():
+	var run = await seated_passenger()
+	run.replica(1, 1).assign_authority(2)
+	await check_passenger_at(run, Vector3(200, 1, 0), "after a transfer")
+	run = await seated_passenger()
+	run.replica(1).carrier = null
+	run.body(1).position.x += 3.0
+	await check_passenger_at(run, Vector3(203, 1, 0), "after getting out")
+	check_less(absf(run.body(0).position.x - 200.0), 0.02, "how far that kicks the car")
+	run = await seated_passenger()
+	run.replica(1, 1).teleport(Transform3D(Basis(), Vector3(-500, 1, 0)))
+	await check_passenger_at(run, Vector3(-500, 1, 0), "after the host's teleport")
+	run = await seated_passenger()
+	run.stage.peers[1].network.teleport_validator = func(_peer, _replica, to):
+		return to.origin.x < 0.0
+	run.replica(1).teleport(Transform3D(Basis(), Vector3(-300, 1, 0)))
+	await check_passenger_at(run, Vector3(-300, 1, 0), "after its own")
+	run = await seated_passenger()
+	for peer in [1, 2, 3]:
+		run.body(0, peer).free()
+	await check_passenger_at(run, Vector3(200, 1, 0), "after the car is freed")
+	check_equal(run.replica(1).carrier, null, "carrier")
+
+
+func test_a_trailer_goes_along_in_a_teleport_before_the_first_tick():
+	var peer = stage_with([1]).peers[1]
+	var car = Painted.new_car()
+	var trailer = Props.crate(Vector3.ONE, 100.0)
+	trailer.position.z = -4.0
+	car.get_node("Replica").attached_bodies = [trailer]
+	peer.add_child(trailer)
+	peer.add_child(car)
+	car.get_node("Replica").teleport(Transform3D(Basis(), Vector3(100, 0, 0)))
+	await ticks(3)
+	check_less(trailer.position.distance_to(Vector3(100, 0, -4)), 0.1, "distance from its place")
+
+
 ## The widest that the hitch opens on any peer in a slalom, a transfer and a teleport.
 func hitch_opening(method):
 	var drive = Drives.steered(15.0, func(time): return 0.07 * cos(time * 2.0))

@@ -98,3 +98,17 @@ func test_no_object_is_made_from_a_reliable_value():
 	await seconds(1.0)
 	check_equal([cars[1].livery, cars[3].livery], [{}, {}], "liveries")
 	check_equal(cars[1].get_parent().network.get_stats().dropped.violation, 2, "dropped")
+
+
+func test_a_change_just_before_a_transfer_is_undone_on_the_old_authority():
+	var cars = await painted_cars()
+	cars[2].livery = {"first": 1}
+	await seconds(1.0)
+	cars[1].get_node("Replica").assign_driver(3)
+	cars[2].livery = {"too late": 1}
+	await seconds(1.5)
+	check_equal(
+		cars.values().map(func(car): return car.livery.keys()),
+		[["first"], ["first"], ["first"]],
+		"liveries"
+	)

@@ -13,8 +13,11 @@ const FALLING: f64 = 1.0;
 const SINKING: f64 = 3.0;
 /// With no limit, a vehicle may go this much faster than it says, in metres a second.
 const UNCHECKED_SLACK: f64 = 50.0;
-/// The furthest that a passenger can be from its carrier, in metres.
-const CARRIER_REACH: f64 = 300.0;
+/// How far beyond its carrier's size a passenger can be, in metres: on a trailer, say.
+const CARRIER_REACH: f64 = 30.0;
+/// A pose is known to be good once all has stayed well for this many seconds after it, since what
+/// is under a vehicle is looked at only now and then.
+const PROBATION: f64 = 0.5;
 
 /// The host's numbers for its checks.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -73,6 +76,8 @@ pub struct Surroundings {
     pub unsupported: bool,
     /// Seconds that the host's clock has just lost in a stall, while the client drove on.
     pub lost_time: f64,
+    /// The size of what carries it, in metres from the middle.
+    pub carrier_radius: f64,
 }
 
 /// Watches one vehicle's snapshots.
@@ -87,6 +92,7 @@ pub struct Watch {
     carrier: Option<u16>,
     /// Its last pose with nothing suspect about it.
     good: Option<Pose>,
+    candidate: Option<(f64, Pose)>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -131,7 +137,9 @@ impl Watch {
         now.climb = moved.y / elapsed;
         self.last = Some(now);
         if snapshot.carrier.is_some() {
-            return self.ride(snapshot, moved.length(), rules);
+            self.ride(snapshot, moved.length(), around.carrier_radius, rules)?;
+            self.good = Some(pose);
+            return Ok(());
         }
         self.carrier = None;
         if now.impacts != last.impacts {
@@ -171,8 +179,11 @@ impl Watch {
         } else if self.hovering_for > rules.hover_time {
             Violation::Hover
         } else {
-            if self.excess + self.speeding_for == 0.0 && !around.unsupported {
-                self.good = Some(pose);
+            if self.excess + self.speeding_for > 0.0 || around.unsupported {
+                self.candidate = None;
+            } else if self.candidate.is_none_or(|(since, _)| now.time - since >= PROBATION) {
+                self.good =
+                    self.candidate.replace((now.time, pose)).map(|(_, pose)| pose).or(self.good);
             }
             return Ok(());
         };
@@ -185,10 +196,11 @@ impl Watch {
         &mut self,
         snapshot: &Snapshot,
         moved: f64,
+        radius: f64,
         rules: &CheckRules,
     ) -> Result<(), Violation> {
         let boarded = std::mem::replace(&mut self.carrier, snapshot.carrier) != snapshot.carrier;
-        let strayed = snapshot.motion.pose.position.length() > CARRIER_REACH;
+        let strayed = snapshot.motion.pose.position.length() > radius + CARRIER_REACH;
         if strayed || (boarded && moved > rules.jump_distance) {
             Err(Violation::Jump)
         } else {

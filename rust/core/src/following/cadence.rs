@@ -6,6 +6,11 @@ const WEIGHT: f64 = 0.1;
 /// lag.
 const OUTLIER: f64 = 0.1;
 
+/// The weight of an interval that is shorter than the last.
+const INTERVAL_WEIGHT: f64 = 0.25;
+/// The longest interval that is expected to recur, in seconds.
+const MAX_INTERVAL: f64 = 2.0;
+
 /// Running means of the age of snapshots on arrival and of the time between them.
 #[derive(Debug, Default)]
 pub(super) struct Cadence {
@@ -15,9 +20,15 @@ pub(super) struct Cadence {
 
 impl Cadence {
     pub fn arrived(&mut self, age: f64, since_last: Option<f64>) {
-        blend(&mut self.lag, age.max(0.0));
+        let age = age.max(0.0);
+        self.lag = Some(self.lag.map_or(age, |lag| lag + WEIGHT * (age - lag).min(OUTLIER)));
         if let Some(interval) = since_last {
-            blend(&mut self.interval, interval);
+            // A longer interval counts at once: distance or the budget has lowered the rate.
+            let interval = interval.min(MAX_INTERVAL);
+            self.interval =
+                Some(interval.max(
+                    self.interval.map_or(0.0, |last| last + INTERVAL_WEIGHT * (interval - last)),
+                ));
         }
     }
 
@@ -29,8 +40,4 @@ impl Cadence {
     pub fn expected_age(&self, send_rate: f64) -> f64 {
         self.lag() + self.interval.unwrap_or(0.0).max(send_rate.recip())
     }
-}
-
-fn blend(mean: &mut Option<f64>, value: f64) {
-    *mean = Some(mean.map_or(value, |mean| mean + WEIGHT * (value - mean).min(OUTLIER)));
 }

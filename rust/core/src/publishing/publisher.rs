@@ -1,11 +1,13 @@
 //! What an authority says, and when.
 
+use glam::DVec3;
+
 use super::acceleration::AccelerationFilter;
 use crate::collisions::Touch;
 use crate::following::predict;
 use crate::motion::{Motion, Pose, Twist};
 use crate::profile::Profile;
-use crate::snapshot::{Activity, Snapshot};
+use crate::snapshot::{Activity, Landing, Snapshot};
 use crate::values::Values;
 
 /// Seconds between snapshots of a body that does not move.
@@ -40,6 +42,9 @@ pub struct Publisher {
     teleports: u8,
     carrier: Option<u16>,
     by_pose: bool,
+    teleport_unsent: bool,
+    /// When and where to it was last teleported.
+    landing: Option<(f64, Pose)>,
 }
 
 impl Publisher {
@@ -88,7 +93,7 @@ impl Publisher {
         if motion.is_sane() && moved.linear.length() < profile.teleport_distance {
             self.observe(motion, &Touch::default(), time, step, profile);
         } else {
-            self.teleported();
+            self.count_teleport();
             self.stand(pose, Activity::Moving, time);
         }
     }
@@ -99,18 +104,35 @@ impl Publisher {
         self.stand(pose, Activity::Held, time);
     }
 
-    /// Notes that the body has jumped, so that replicas jump too.
-    pub fn teleported(&mut self) {
-        let teleports = (self.teleports + 1) % Snapshot::COUNTER_PERIOD;
-        *self = Self { teleports, impacts: self.impacts, carrier: self.carrier, ..Self::default() };
+    /// Notes that the body's origin has jumped at local `time`, so that replicas jump too. `centre`
+    /// is the centre of mass in the body's own axes.
+    pub fn teleported(&mut self, origin: Motion, centre: DVec3, time: f64) {
+        self.count_teleport();
+        let mut motion = origin;
+        motion.pose.position += origin.pose.rotation * centre;
+        self.current = Some(Snapshot { time, motion, ..Snapshot::default() });
+        self.landing = Some((time, origin.pose));
     }
 
     /// Makes the poses that follow relative to vehicle `carrier`, or to the world.
     pub fn set_carrier(&mut self, carrier: Option<u16>) {
         if carrier != self.carrier {
-            self.teleported();
+            self.start_afresh();
             self.carrier = carrier;
         }
+    }
+
+    /// Several teleports between two snapshots count as one, so that the counter cannot come round.
+    fn count_teleport(&mut self) {
+        self.start_afresh();
+        if !std::mem::replace(&mut self.teleport_unsent, true) {
+            self.teleports = (self.teleports + 1) % Snapshot::COUNTER_PERIOD;
+        }
+    }
+
+    fn start_afresh(&mut self) {
+        (self.current, self.sent, self.landing, self.still_for) = (None, None, None, 0.0);
+        self.filter = AccelerationFilter::default();
     }
 
     /// Whether the next poll may send, other than by surprise. For a body that stands, it is a
@@ -173,7 +195,12 @@ impl Publisher {
         let interval = if quiet { HEARTBEAT } else { profile.send_rate.recip() };
         let on_schedule = due && now.time - self.next_due < interval * 0.5;
         self.next_due = if on_schedule { self.next_due } else { now.time } + interval;
-        let now = self.sent.insert(Snapshot { values: *values, ..*now });
+        let landing = self
+            .landing
+            .map(|(time, origin)| Landing { age: (now.time - time).max(0.0), origin })
+            .filter(|landing| landing.age < Landing::MAX_AGE);
+        self.teleport_unsent = false;
+        let now = self.sent.insert(Snapshot { values: *values, landing, ..*now });
 
         // The wire has whole milliseconds. Moving the pose to one keeps the rounding out of the
         // path.

@@ -37,6 +37,7 @@ impl Session {
 
     /// The work of a tick that concerns all vehicles at once.
     pub fn tick(&mut self, local: f64, step: f64) {
+        self.last_tick = local;
         self.list_new_vehicles(step);
         if self.is_host() {
             self.advance_seats(local);
@@ -167,7 +168,7 @@ impl Session {
         let is_host = self.is_host();
         let vehicle = &mut self.vehicles[handle.0];
         if let Role::Local(publisher) = &mut vehicle.role {
-            publisher.teleported();
+            publisher.teleported(motion, vehicle.inputs.centre_of_mass, local);
             self.moved(handle, motion, true);
             return Ok(());
         }
@@ -213,14 +214,20 @@ impl Session {
         self.world_time(local) - self.vehicle_stats(handle, local).follower.offset
     }
 
-    /// Says what carries a local vehicle. Its poses are relative to that from now on. Returns
-    /// whether they can be, which takes a carrier with a ledger entry.
-    pub fn set_carrier(&mut self, handle: Handle, carrier: Option<Handle>) -> bool {
+    /// Says what carries a local vehicle. Its poses are relative to that from now on, and are not
+    /// sent until the carrier has a ledger entry.
+    pub fn set_carrier(&mut self, handle: Handle, carrier: Option<Handle>) {
         let id = carrier.and_then(|carrier| self.vehicles[carrier.0].id);
-        if let Role::Local(publisher) = &mut self.vehicles[handle.0].role {
+        let vehicle = &mut self.vehicles[handle.0];
+        vehicle.muted = carrier.is_some() && id.is_none();
+        if let Role::Local(publisher) = &mut vehicle.role {
             publisher.set_carrier(id);
         }
-        id.is_some()
+    }
+
+    /// Whether the host has teleported the vehicle, and its body has yet to jump.
+    pub fn is_being_placed(&self, handle: Handle) -> bool {
+        self.vehicles[handle.0].placement.is_some()
     }
 
     /// What carries a replica: nothing, or a vehicle, which this peer may not have yet.
@@ -236,7 +243,7 @@ impl Session {
         entry.watch = Watch::starting_at(origin.pose, time);
         let epoch = entry.epoch;
         self.broadcast(&Message::Place { id, epoch, time, motion: origin });
-        self.place(id, Placement { time, origin });
+        self.place(id, Placement { time, origin, is_centre: false });
     }
 
     /// Diagnostics of one vehicle.
@@ -257,7 +264,8 @@ impl Session {
             entry.placement = (is_host || handle.is_none()).then_some(placement);
         }
         let Some(vehicle) = handle.map(|handle| &mut self.vehicles[handle.0]) else { return };
-        (vehicle.placement, vehicle.takeover) = (Some(placement), None);
+        (vehicle.placement, vehicle.takeover, vehicle.mismatched_since) =
+            (Some(placement), None, None);
         match &mut vehicle.role {
             Role::Local(publisher) => **publisher = Default::default(),
             Role::Replica(follower) => follower.forget(),

@@ -55,6 +55,11 @@ impl Feed {
         self.latest = None;
     }
 
+    /// Moves the snapshot in time. It stays, since the sender goes on building on it.
+    pub fn shift(&mut self, seconds: f64) {
+        self.latest.iter_mut().for_each(|latest| latest.time += seconds);
+    }
+
     pub fn push(&mut self, snapshot: &Snapshot) {
         self.mark.serial += 1;
         let serial = self.mark.serial;

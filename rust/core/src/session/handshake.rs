@@ -9,8 +9,6 @@ use crate::{HOST, PeerId};
 
 /// Seconds between hellos until the other side answers. It may not have its network node yet.
 const HELLO_INTERVAL: f64 = 1.0;
-/// A hello is answered with the whole ledger, so one peer's are answered this many seconds apart.
-const MIN_HELLO_INTERVAL: f64 = 0.5;
 
 impl Session {
     /// Starts afresh as peer `local`, or offline. The ledger and the clock are cleared, and
@@ -19,6 +17,7 @@ impl Session {
         let before = std::mem::replace(&mut self.local, local);
         self.strangers.clear();
         self.hellos.clear();
+        self.limits.clear();
         self.outbox.clear();
         if before.is_some() {
             self.player_keys.clear();
@@ -50,6 +49,11 @@ impl Session {
 
     /// A peer has disconnected. The host takes over its vehicles.
     pub fn peer_left(&mut self, peer: PeerId, local: f64) {
+        self.limits.remove(&peer);
+        self.part_from(peer, local);
+    }
+
+    fn part_from(&mut self, peer: PeerId, local: f64) {
         let was_greeted = self.peers.remove(&peer).is_some();
         self.hellos.remove(&peer);
         self.strangers.retain(|stranger| *stranger != peer);
@@ -91,11 +95,8 @@ impl Session {
         local: f64,
     ) -> Result<(), DropReason> {
         let is_host = self.is_host();
-        if is_host
-            && self.peers.get(&client).is_some_and(|peer| local - peer.greeted < MIN_HELLO_INTERVAL)
-        {
-            return Err(DropReason::Flood);
-        } else if !is_host && !(self.peers.contains_key(&HOST) && client != HOST) {
+        self.limits.entry(client).or_default().admit_hello(local)?;
+        if !is_host && (client == HOST || !self.peers.contains_key(&HOST)) {
             return Err(DropReason::UnknownPeer);
         }
         self.peers.entry(client).or_insert_with(|| Peer::new(local)).greet_again(local);
@@ -134,7 +135,7 @@ impl Session {
         if from == HOST {
             self.forget_host();
         } else {
-            self.peer_left(from, local);
+            self.part_from(from, local);
         }
         if !self.is_host() {
             self.hellos.insert(from, local);

@@ -43,9 +43,7 @@ impl Session {
             Some(own_id) if own_id != HOST && !self.hellos.contains_key(&from) => {
                 Err(DropReason::NotAuthority)
             }
-            Some(_) => {
-                self.peers.get_mut(&from).map_or(Ok(()), |peer| peer.admit(lane, size, local))
-            }
+            Some(_) => self.limits.entry(from).or_default().admit(lane, size, local),
         }
     }
 
@@ -200,7 +198,7 @@ impl Session {
                 let entry = self.ledger.get_mut(id).ok_or(DropReason::UnknownVehicle)?;
                 if !std::mem::replace(&mut entry.placed_once, true) || entry.epoch != epoch {
                     entry.set_epoch(epoch);
-                    self.place(id, Placement { time, origin: motion });
+                    self.place(id, Placement { time, origin: motion, is_centre: false });
                 }
             }
             Message::Refused { id, reason } => self

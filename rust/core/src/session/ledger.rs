@@ -15,6 +15,8 @@ pub(super) struct Placement {
     pub time: f64,
     /// Of the body's origin, since a new body's centre of mass is not known yet.
     pub origin: Motion,
+    /// Whether it is of the centre of mass after all, having come from a snapshot.
+    pub is_centre: bool,
 }
 
 /// One vehicle.
@@ -46,7 +48,7 @@ impl Entry {
 
     /// All that a peer who joins needs to know of it.
     pub fn messages(&self, id: u16) -> impl Iterator<Item = Message> {
-        let place = self.placement.map(|Placement { time, origin }| Message::Place {
+        let place = self.placement.map(|Placement { time, origin, .. }| Message::Place {
             id,
             epoch: self.epoch,
             time,

@@ -1,5 +1,6 @@
 //! Vehicles coming and going, and following their ledger entries.
 
+use super::ledger::Placement;
 use super::vehicle::{Role, Vehicle};
 use super::{Event, Handle, Problem, Session};
 use crate::checks::Watch;
@@ -129,8 +130,22 @@ impl Session {
             let transferred = (known.seat.authority, known.epoch) != (seat.authority, epoch);
             known.seat = seat;
             if transferred {
+                // A vehicle that becomes ours before it has had a pose starts from the last one
+                // heard.
+                let unplaced =
+                    known.handle.is_none_or(|handle| self.vehicles[handle.0].is_hidden());
+                let last = known.feed.latest().filter(|last| {
+                    unplaced && last.carrier.is_none() && self.local == Some(known.seat.authority)
+                });
+                known.placement = last.map(|last| Placement {
+                    time: last.time,
+                    origin: last.motion,
+                    is_centre: true,
+                });
                 known.set_epoch(epoch);
-                known.placement = None;
+                if let Some(handle) = known.handle.filter(|_| known.placement.is_some()) {
+                    self.vehicles[handle.0].placement = known.placement.take();
+                }
             }
             return self.follow_entry(id, transferred);
         }

@@ -11,6 +11,7 @@ mod feed;
 mod handshake;
 mod inbound;
 mod ledger;
+mod limits;
 mod membership;
 mod outbound;
 mod peer;
@@ -78,6 +79,7 @@ pub struct Session {
     peers: BTreeMap<PeerId, Peer>,
     /// On a client: the peers in reach, and when each was last said hello to.
     hellos: BTreeMap<PeerId, f64>,
+    limits: BTreeMap<PeerId, limits::Limits>,
     player_keys: BTreeMap<PeerId, String>,
     /// Where each peer's avatar is; none in a game that registers no avatars.
     avatars: Option<BTreeMap<PeerId, DVec3>>,
@@ -87,6 +89,7 @@ pub struct Session {
     strangers: Vec<PeerId>,
     clock: SharedClock,
     lead: f64,
+    last_tick: f64,
     /// On the host: the seconds lost in its last stall, and when that was noticed.
     stall: Option<(f64, f64)>,
     ledger: Ledger,
@@ -168,15 +171,14 @@ impl Session {
         Some(snapshot.motion.pose.within(&self.movers[self.handle_of(carrier)?.0]?.motion.pose))
     }
 
-    /// Slews the clock. After a jump, the times of buffered snapshots mean nothing.
+    /// Slews the clock. After a jump back, the snapshots at hand would seem to be from the future.
     fn advance_clock(&mut self, local: f64) {
-        if self.clock.advance(local).is_some() {
-            self.stats.clock_jumps += 1;
-            for (_, vehicle) in &mut self.vehicles {
-                vehicle.forget_snapshots();
-            }
+        let Some(jump) = self.clock.advance(local) else { return };
+        self.stats.clock_jumps += 1;
+        if jump < 0.0 {
+            self.vehicles.iter_mut().for_each(|(_, vehicle)| vehicle.forget_snapshots());
             for id in self.ledger.ids() {
-                self.ledger.get_mut(id).into_iter().for_each(|entry| entry.feed.clear());
+                self.ledger.get_mut(id).into_iter().for_each(|entry| entry.feed.shift(jump));
             }
         }
     }

@@ -95,7 +95,9 @@ impl Session {
         let clock_offset = self.world_time(0.0);
         let mut unsendable = Vec::new();
         for (index, vehicle) in &mut self.vehicles {
-            let (Role::Local(publisher), Some(id)) = (&mut vehicle.role, vehicle.id) else {
+            let (Role::Local(publisher), Some(id)) =
+                (&mut vehicle.role, vehicle.id.filter(|_| !vehicle.muted))
+            else {
                 continue;
             };
             let snapshot =
@@ -136,8 +138,8 @@ impl Session {
         for (id, entry) in self.ledger.iter().filter(|_| peer.answered || own_id == HOST) {
             let (route, authority) = (peer.route(id), entry.seat.authority);
             let fresh = entry.feed.mark().serial != route.sent;
-            if !fresh && !(entry.feed.is_owed(&route) && local - route.last_sent >= RESEND_INTERVAL)
-            {
+            let owed = || entry.feed.is_owed(&route) && local - route.last_sent >= RESEND_INTERVAL;
+            if !fresh && !owed() {
                 continue;
             }
             let forwards = || {

@@ -3,21 +3,11 @@
 
 use std::collections::VecDeque;
 
-use super::Lane;
 use super::allowance::Allowance;
 use super::feed::{Mark, Route};
 use crate::PeerId;
 use crate::wire::{DropReason, Header, STAMP_UNIT};
 
-/// The most packets a second from one client, and in a burst. A client with a
-/// thousand moving vehicles sends a third of that.
-const MAX_RATE: f64 = 2000.0;
-/// The most reliable messages a second from one client, each of which may be told to everyone.
-const MAX_MESSAGE_RATE: f64 = 200.0;
-/// A message counts once more for each this many bytes.
-const MESSAGE_BYTES: f64 = 1000.0;
-/// Messages may be saved up for this many seconds.
-const MESSAGE_BURST_TIME: f64 = 10.0;
 /// A record is given up on after this many later packets.
 const IN_FLIGHT_PACKETS: u16 = 256;
 /// Seconds between packets when there is nothing to say but the time. It is seven frames at 60 a
@@ -50,8 +40,6 @@ pub(super) struct Peer {
     loss: f64,
     /// Like `received`, but only those whose records were all used.
     used: u64,
-    packets: Allowance,
-    messages: Allowance,
     /// On the host: the first outward time not yet echoed, the sum of the others' differences
     /// from it, and their number.
     outward: Option<(u16, i64, i64)>,
@@ -66,14 +54,12 @@ impl Peer {
             last_sent: f64::NEG_INFINITY,
             loss: 0.0,
             used: 0,
-            packets: Allowance::default(),
-            messages: Allowance::default(),
             answered: false,
             ahead: None,
             direct: Vec::new(),
             budget: Allowance::default(),
             routes: Vec::new(),
-            in_flight: VecDeque::new(),
+            in_flight: VecDeque::with_capacity(256),
             outward: None,
         }
     }
@@ -114,21 +100,6 @@ impl Peer {
 
     pub fn loss(&self) -> f64 {
         self.loss
-    }
-
-    /// Counts a packet or message against the rate limit.
-    pub fn admit(&mut self, lane: Lane, size: usize, now: f64) -> Result<(), DropReason> {
-        let burst = MAX_MESSAGE_RATE * MESSAGE_BURST_TIME;
-        let admitted = match lane {
-            Lane::Unreliable => self.packets.take(1.0, MAX_RATE, MAX_RATE, now),
-            Lane::Reliable => self.messages.take(
-                1.0 + (size as f64 / MESSAGE_BYTES).floor(),
-                MAX_MESSAGE_RATE,
-                burst,
-                now,
-            ),
-        };
-        admitted.then_some(()).ok_or(DropReason::Flood)
     }
 
     /// Notes a packet's arrival, unless it has come before or is too old to tell.

@@ -50,7 +50,9 @@ impl Session {
         };
         let verdict = match allowed {
             Some(true) => {
-                entry.watch = Watch::default();
+                entry.watch = snapshot.landing.map_or_else(Watch::default, |landing| {
+                    Watch::starting_at(landing.origin, snapshot.time - landing.age)
+                });
                 self.watch(id, &snapshot, local)
             }
             Some(false) => Err(Violation::Teleport),
@@ -80,19 +82,21 @@ impl Session {
         let Some((entry, handle)) = self.ledger.get(id).zip(self.handle_of(id)) else {
             return Ok(true);
         };
-        let (count, carrier) =
-            entry.feed.latest().map_or((0, None), |last| (last.teleports, last.carrier));
+        let count = entry.feed.latest().map_or(0, |last| last.teleports);
+        let pose = self.world_pose(snapshot);
         let vehicle = &mut self.vehicles[handle.0];
         if vehicle.teleport_asked.is_some() {
             return Err(DropReason::Stale);
         }
-        // Getting in and out of a carrier counts as a teleport, but is no respawn.
-        if snapshot.teleports != count && snapshot.carrier.or(carrier).is_none() {
+        if let Some(Pose { position, rotation }) = pose.filter(|_| snapshot.teleports != count) {
             vehicle.teleport_asked = Some(Box::new((peer, entry.epoch, *snapshot)));
-            let Pose { position, rotation } = snapshot.motion.pose;
             let origin =
                 Pose { position: position - rotation * vehicle.inputs.centre_of_mass, rotation };
-            self.events.push_back(Event::TeleportAsked(handle, peer, origin));
+            self.events.push_back(Event::TeleportAsked(
+                handle,
+                peer,
+                snapshot.landing.map_or(origin, |landing| landing.origin),
+            ));
             return Ok(false);
         }
         let verdict = self.watch(id, snapshot, local);
@@ -116,6 +120,10 @@ impl Session {
         let around = Surroundings {
             expected_top_speed: inputs.expected_top_speed,
             unsupported: inputs.unsupported && !inputs.profile.can_fly,
+            carrier_radius: snapshot
+                .carrier
+                .and_then(|id| self.handle_of(id))
+                .map_or(0.0, |carrier| self.vehicles[carrier.0].inputs.hull.radius()),
             lost_time: self
                 .stall
                 .filter(|(_, when)| local - when < EXCUSE_TIME)

@@ -2,7 +2,7 @@
 
 use super::{Event, Handle, Session};
 use crate::checks::Violation;
-use crate::wire::{DropReason, Message};
+use crate::wire::{DropReason, MAX_RELIABLE_VALUES, Message};
 use crate::{HOST, PeerId};
 
 impl Session {
@@ -37,6 +37,7 @@ impl Session {
             None => {
                 self.count(Err(DropReason::Violation));
                 self.accuse(id, peer, Violation::Property, local);
+                self.restore_value(id, index, peer);
             }
         }
     }
@@ -63,6 +64,29 @@ impl Session {
         }
         self.events.extend(handle.map(|handle| Event::Value { handle, peer: from, index, bytes }));
         Ok(())
+    }
+
+    /// On the host: gives `peer` the ledger's values again, in place of any that it changed too
+    /// late.
+    pub(super) fn restore_values(&mut self, id: u16, peer: PeerId) {
+        (0..MAX_RELIABLE_VALUES as u8).for_each(|index| self.restore_value(id, index, peer));
+    }
+
+    fn restore_value(&mut self, id: u16, index: u8, peer: PeerId) {
+        let Some(bytes) = self.ledger.get(id).and_then(|entry| entry.values.get(&index)).cloned()
+        else {
+            return;
+        };
+        if peer == HOST {
+            self.events.extend(self.handle_of(id).map(|handle| Event::Value {
+                handle,
+                peer,
+                index,
+                bytes,
+            }));
+        } else if self.peers.contains_key(&peer) {
+            self.outbox.send_message(peer, &Message::Value { id, index, bytes });
+        }
     }
 
     fn spread_value(&mut self, id: u16, index: u8, bytes: Vec<u8>, origin: PeerId) {

@@ -137,8 +137,27 @@ impl Session {
             entry.placement = None;
         }
         let message = entry.message(id);
+        let authority = entry.seat.authority;
         self.broadcast(&message);
         self.follow_entry(id, transferred);
+        if transferred {
+            self.restore_values(id, before.1);
+            self.hand_over_pose(id, authority);
+        }
+    }
+
+    /// A peer that has never had a snapshot of the vehicle, such as a player who has just returned,
+    /// must be told where it is.
+    fn hand_over_pose(&mut self, id: u16, authority: PeerId) {
+        let knows = authority == HOST
+            || self.peers.get(&authority).is_some_and(|peer| peer.route(id).acked.serial > 0);
+        let Some(handle) = self.handle_of(id).filter(|_| !knows) else { return };
+        if let Some(mover) = self.movers[handle.0] {
+            let mut origin = mover.motion;
+            origin.pose.position -=
+                origin.pose.rotation * self.vehicles[handle.0].inputs.centre_of_mass;
+            self.order_placement(id, origin, self.last_tick);
+        }
     }
 
     fn assign(

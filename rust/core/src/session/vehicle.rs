@@ -85,6 +85,8 @@ pub(super) struct Vehicle {
     pub unlisted_for: Option<f64>,
     /// After the host has closed its entry: the host's time until which it joins no new one.
     pub closing_until: f64,
+    /// Whether its poses are relative to a carrier that other peers cannot be told of yet.
+    pub muted: bool,
     pub traffic: VehicleStats,
     /// The driver and the authority that the game has last been told of.
     pub announced: (PeerId, PeerId),
@@ -117,6 +119,7 @@ impl Vehicle {
             unlisted_for: Some(0.0),
             traffic: VehicleStats::default(),
             closing_until: 0.0,
+            muted: false,
             announced: (0, 0),
             orphaned: false,
             seat_wish: None,
@@ -146,8 +149,10 @@ impl Vehicle {
 
     /// Starts the host's teleport, if there is one. Returns where a local body must jump to.
     pub fn take_placement(&mut self) -> Option<Motion> {
-        let Placement { time, origin: mut motion } = self.placement.take()?;
-        motion.pose.position += motion.pose.rotation * self.inputs.centre_of_mass;
+        let Placement { time, origin: mut motion, is_centre } = self.placement.take()?;
+        if !is_centre {
+            motion.pose.position += motion.pose.rotation * self.inputs.centre_of_mass;
+        }
         match &mut self.role {
             Role::Local(_) => return Some(motion),
             Role::Replica(follower) => {

@@ -10,7 +10,8 @@ use super::bits::{
     write_scaled,
 };
 use super::{DropReason, unwrap_near};
-use crate::snapshot::{Activity, Snapshot};
+use crate::motion::Pose;
+use crate::snapshot::{Activity, Landing, Snapshot};
 use crate::values::{MAX_VALUES, Values};
 
 /// The most vehicles in a game.
@@ -82,6 +83,7 @@ impl Record {
         let (id, epoch, whole) = (read_id(bits)?, bits.read::<4, u8>()?, bits.read_bit()?);
         let base = latest(id, epoch).filter(|_| !whole);
         let mut snapshot = base.copied().unwrap_or_default();
+        snapshot.landing = None;
         snapshot.activity = match bits.read::<2, u8>()? {
             0 => Activity::Resting,
             1 => Activity::Moving,
@@ -193,6 +195,12 @@ fn read_motion(bits: &mut impl BitRead, whole: bool, snapshot: &mut Snapshot) ->
 fn write_rest(bits: &mut impl BitWrite, snapshot: &Snapshot) -> io::Result<()> {
     bits.write::<4, u8>(snapshot.impacts)?;
     bits.write::<4, u8>(snapshot.teleports)?;
+    bits.write_bit(snapshot.landing.is_some())?;
+    if let Some(Landing { age, origin }) = snapshot.landing {
+        bits.write::<12, u16>((age / TIME_UNIT) as u16)?;
+        write_scaled(bits, origin.position.to_array(), POSITION_UNIT)?;
+        write_rotation(bits, origin.rotation)?;
+    }
     bits.write_bit(snapshot.carrier.is_some())?;
     snapshot.carrier.iter().try_for_each(|carrier| write_id(bits, *carrier))?;
     let steps = snapshot.values.steps();
@@ -205,6 +213,14 @@ fn write_rest(bits: &mut impl BitWrite, snapshot: &Snapshot) -> io::Result<()> {
 
 fn read_rest(bits: &mut impl BitRead, snapshot: &mut Snapshot) -> Result<(), DropReason> {
     (snapshot.impacts, snapshot.teleports) = (bits.read::<4, u8>()?, bits.read::<4, u8>()?);
+    if bits.read_bit()? {
+        let age = f64::from(bits.read::<12, u16>()?) * TIME_UNIT;
+        let position = read_scaled::<3>(bits, POSITION_UNIT)?.into();
+        snapshot.landing = Some(Landing {
+            age,
+            origin: Pose { position, rotation: read_rotation(bits)?.normalize() },
+        });
+    }
     snapshot.carrier = bits.read_bit()?.then(|| read_id(bits)).transpose()?;
     let count = usize::from(bits.read::<7, u8>()?);
     if count > MAX_VALUES {

@@ -90,3 +90,17 @@ fn a_peer_with_a_lead_sees_others_that_far_ahead_and_is_seen_in_shared_time() {
     assert!((game.gap(2, hosts) - 0.1 * SPEED).abs() < 0.1);
     assert!((game.gap(1, clients) + 0.1 * SPEED).abs() < 0.1);
 }
+
+#[test]
+fn snapshots_keep_coming_while_a_slow_client_loses_time() {
+    let mut game = joined(0.1, 60.0, 1, 0.0);
+    game.spawn("car", 1);
+    game.run(3.0);
+    for _ in 0..20 {
+        game.peer(2).next_tick += 0.2;
+        game.run(0.4);
+    }
+    let stats = game.peer(2).session.stats();
+    assert!(stats.clock_jumps > 10);
+    assert_eq!(stats.dropped(vehicle_replica_core::wire::DropReason::Incomplete), 0);
+}

@@ -50,7 +50,7 @@ impl VehicleReplica {
     }
 
     fn attach(this: &Gd<Self>) -> Result<Rc<Attachment>, String> {
-        let listed = this.bind().body.clone().filter(Gd::is_instance_valid);
+        let listed = this.bind().get_body();
         let beside_its_body = |parent: Gd<Node>| {
             !parent.is_class("PhysicsBody3D")
                 && parent.get_children().iter_shared().any(|child| child.is_class("RigidBody3D"))

@@ -28,7 +28,7 @@ pub struct VehicleReplica {
     /// The [RigidBody3D] or [VehicleBody3D] to replicate; the parent when unset. Any other [Node3D]
     /// is moved by its transform.
     #[export]
-    #[var(set)]
+    #[var(get, set)]
     body: Option<Gd<Node3D>>,
     /// How it sends, follows and crashes. When unset, the defaults for a car.
     #[export]
@@ -56,7 +56,7 @@ pub struct VehicleReplica {
     /// Another vehicle that this body rides in. While it is set, the body keeps its place relative
     /// to that on every peer, without reparenting. Set it on this body's authority.
     #[export]
-    #[var(set)]
+    #[var(get, set)]
     carrier: Option<Gd<VehicleReplica>>,
     /// Whether the multiplayer authority at spawn, be it the host, is also the driver. Switch it
     /// off for parked and AI cars.
@@ -277,6 +277,16 @@ impl VehicleReplica {
             "snapshots" => stats.snapshots as i64,
             "bytes" => stats.bytes as i64,
         }
+    }
+
+    #[func]
+    fn get_body(&self) -> Option<Gd<Node3D>> {
+        self.body.as_ref().filter(|body| body.is_instance_valid()).cloned()
+    }
+
+    #[func]
+    fn get_carrier(&self) -> Option<Gd<VehicleReplica>> {
+        self.carrier.as_ref().filter(|carrier| carrier.is_instance_valid()).cloned()
     }
 
     #[func]

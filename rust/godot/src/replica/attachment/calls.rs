@@ -31,6 +31,19 @@ impl Attachment {
         transform: &Transform3D,
         linear_velocity: Vector3,
     ) -> Option<Result<(), TeleportError>> {
+        if self.listed.get().is_none() {
+            self.prepare(true);
+        }
+        // Passengers that were named in the scene file have not boarded before the first tick.
+        self.hub.each_attachment(|other| {
+            if other.has_carrier.get() && other.age.get() == 0 {
+                other.board();
+            }
+        });
+        if self.has_carrier.get() && self.ask(|session, handle, _| session.is_local(handle))? {
+            self.replica.clone().bind_mut().carrier = None;
+            self.board();
+        }
         let velocity = Twist { linear: to_core(linear_velocity), ..Twist::ZERO };
         let origin = Motion { pose: convert::pose(transform, DVec3::ZERO), velocity };
         let result = self

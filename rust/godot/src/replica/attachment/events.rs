@@ -1,10 +1,10 @@
 //! Acting on what the core says has happened to a vehicle.
 
 use godot::prelude::*;
-use vehicle_replica_core::PeerId;
 use vehicle_replica_core::collisions::Contact;
 use vehicle_replica_core::glam::DVec3;
 use vehicle_replica_core::session::Event;
+use vehicle_replica_core::{HOST, PeerId};
 
 use super::Attachment;
 use crate::convert::{self, to_godot};
@@ -69,7 +69,7 @@ impl Attachment {
         let layout = self.layout();
         let property = layout.reliable.get(usize::from(index));
         let mut value = property.and_then(|property| Some((property, property.decode(&bytes)?)));
-        if self.hub.session.borrow().is_host() {
+        if peer != HOST {
             let validator = network.bind().property_validator.clone();
             value.take_if(|(property, value)| {
                 verdict(&validator, vslice![peer, self.replica, property.path, *value])

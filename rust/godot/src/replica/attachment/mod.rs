@@ -9,6 +9,7 @@ mod stepping;
 use std::cell::{Cell, RefCell, RefMut};
 use std::rc::Rc;
 
+use godot::classes::PhysicsBody3D;
 use godot::prelude::*;
 use vehicle_replica_core::collisions::Contact;
 use vehicle_replica_core::following::Steering;
@@ -51,6 +52,8 @@ pub struct Attachment {
     listed: Cell<Option<[usize; 3]>>,
     parts: RefCell<Rc<[Part]>>,
     ride: RefCell<Option<Ride>>,
+    /// The carrier that it has just left, and the tick from which the two collide again.
+    alighting: RefCell<Option<(Gd<PhysicsBody3D>, u64)>>,
     has_carrier: Cell<bool>,
     by_transform: Cell<bool>,
     /// Whether physics moved the body in the last tick.
@@ -82,6 +85,7 @@ impl Attachment {
             listed: Cell::default(),
             parts: RefCell::default(),
             ride: RefCell::default(),
+            alighting: RefCell::default(),
             has_carrier: Cell::default(),
             by_transform: Cell::default(),
             simulated: Cell::default(),
@@ -100,6 +104,7 @@ impl Attachment {
         self.hub.set_attachment(self.handle, None);
         self.hub.bodies.borrow_mut().remove(&self.body.id());
         self.set_ride(None);
+        self.finish_alighting();
         self.parts().iter().for_each(|part| part.body.release());
         self.body.release();
     }
@@ -136,7 +141,7 @@ impl Attachment {
             replica.synced_properties.len(),
             replica.attached_bodies.len(),
         ];
-        self.has_carrier.set(replica.carrier.is_some());
+        self.has_carrier.set(replica.get_carrier().is_some());
         if let Some(mut session) = self.session() {
             let inputs = session.inputs_mut(self.handle);
             (inputs.collision_hint, inputs.starts_with_driver) =

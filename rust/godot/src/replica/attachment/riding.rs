@@ -4,10 +4,12 @@ use std::rc::{Rc, Weak};
 
 use godot::classes::PhysicsBody3D;
 use godot::prelude::*;
-use vehicle_replica_core::motion::Pose;
+use vehicle_replica_core::motion::{Motion, Pose};
 
 use super::Attachment;
 use crate::replica::VehicleReplica;
+
+const ALIGHTING_TICKS: u64 = 4;
 
 pub struct Ride {
     carrier: Weak<Attachment>,
@@ -32,37 +34,55 @@ impl Attachment {
         if idle || !self.is_in_world() {
             return;
         }
+        if local && self.hub.session.borrow().is_being_placed(self.handle) {
+            self.replica.clone().bind_mut().carrier = None;
+        }
         let carrier = if local {
             self.named_carrier()
         } else {
             sent.flatten().and_then(|handle| self.hub.attachment(handle))
         };
-        let mut carrier = carrier.filter(|carrier| carrier.is_in_world());
-        if !local {
+        let carrier = carrier.filter(|carrier| carrier.is_in_world());
+        if local {
+            self.hub
+                .session
+                .borrow_mut()
+                .set_carrier(self.handle, carrier.as_ref().map(|carrier| carrier.handle));
+        } else {
             self.replica.clone().bind_mut().carrier =
                 carrier.as_ref().map(|carrier| carrier.replica.clone());
-        } else if !self
-            .hub
-            .session
-            .borrow_mut()
-            .set_carrier(self.handle, carrier.as_ref().map(|carrier| carrier.handle))
-        {
-            carrier = None;
+            self.has_carrier.set(carrier.is_some());
         }
-        self.set_ride(carrier.as_ref());
+        let left = self.set_ride(carrier.as_ref());
         self.show();
-        let Some(carrier) = carrier.filter(|carrier| self.is_in_world() && carrier.is_in_world())
-        else {
-            if sent.is_none() && self.is_in_world() && !self.body.is_dynamic() {
-                self.glide(None);
-            }
+        if !self.is_in_world() {
             return;
-        };
-        let frame = carrier.body.pose();
-        if local {
-            self.go_along(frame, carrier.body.node.is_ancestor_of(&self.body.node));
-        } else {
-            self.glide(Some(frame));
+        }
+        match carrier.filter(|carrier| carrier.is_in_world()) {
+            Some(carrier) => self.go_along(&carrier, local),
+            None if sent.is_none() && !self.body.is_dynamic() => self.glide(None),
+            None => {
+                if let Some(left) = left.filter(|left| local && left.is_in_world()) {
+                    self.body.place(&Motion {
+                        pose: self.body.pose(),
+                        velocity: left.body.motion().velocity,
+                    });
+                }
+            }
+        }
+    }
+
+    /// Lets a passenger collide with its old carrier again, once it has had time to step away. In
+    /// the tick of that step, a kinematic body would sweep the vehicle along.
+    pub(super) fn finish_alighting(&self) {
+        let due = self
+            .alighting
+            .borrow_mut()
+            .take_if(|(_, tick)| self.released.get() || *tick <= self.hub.time.get().count);
+        if let Some((mut own, (old, _))) =
+            self.solid().zip(due.filter(|(old, _)| old.is_instance_valid()))
+        {
+            own.remove_collision_exception_with(&old);
         }
     }
 
@@ -85,23 +105,18 @@ impl Attachment {
         }
     }
 
-    /// Gets in or out. The two bodies do not collide meanwhile.
-    pub(super) fn set_ride(&self, carrier: Option<&Rc<Attachment>>) {
+    /// Gets in or out, and returns the carrier that it has left. The two do not collide meanwhile.
+    pub(super) fn set_ride(&self, carrier: Option<&Rc<Attachment>>) -> Option<Rc<Attachment>> {
         let old = self.ride.borrow().as_ref().map(|ride| ride.carrier.clone());
         if old.as_ref().map(Weak::as_ptr) == carrier.map(Rc::as_ptr) {
-            return;
+            return None;
         }
-        let solid = |attachment: &Attachment| {
-            Some(&attachment.body.node)
-                .filter(|node| node.is_instance_valid())?
-                .clone()
-                .try_cast::<PhysicsBody3D>()
-                .ok()
-        };
-        if let Some((mut own, old)) = solid(self).zip(old.and_then(|old| solid(&*old.upgrade()?))) {
-            own.remove_collision_exception_with(&old);
-        }
-        if let Some((mut own, new)) = solid(self).zip(carrier.and_then(|new| solid(new))) {
+        let old = old.and_then(|old| old.upgrade());
+        self.alighting.borrow_mut().iter_mut().for_each(|(_, tick)| *tick = 0);
+        self.finish_alighting();
+        let tick = self.hub.time.get().count + ALIGHTING_TICKS;
+        self.alighting.replace(old.as_ref().and_then(|old| Some((old.solid()?, tick))));
+        if let Some((mut own, new)) = self.solid().zip(carrier.and_then(|new| new.solid())) {
             own.add_collision_exception_with(&new);
         }
         let board = |carrier: &Rc<Attachment>| Ride {
@@ -110,10 +125,15 @@ impl Attachment {
             seated: None,
         };
         self.ride.replace(carrier.map(board));
+        old
+    }
+
+    fn solid(&self) -> Option<Gd<PhysicsBody3D>> {
+        Some(&self.body.node).filter(|node| node.is_instance_valid())?.clone().try_cast().ok()
     }
 
     fn named_carrier(&self) -> Option<Rc<Attachment>> {
-        let named = self.replica.bind().carrier.clone().filter(Gd::is_instance_valid)?;
+        let named = self.replica.bind().get_carrier()?;
         let carrier = VehicleReplica::attachment(&named)?;
         if !Rc::ptr_eq(&carrier.hub, &self.hub) || carrier.has_carrier.get() {
             self.complain_once("carrier", "its carrier is itself, is carried, or belongs to another VehicleNetwork. Name a vehicle that travels by itself");
@@ -122,13 +142,21 @@ impl Attachment {
         Some(carrier)
     }
 
-    /// Moves a local passenger as its carrier has moved. A child of the carrier has gone along
-    /// already.
-    fn go_along(&self, frame: Pose, is_child: bool) {
-        let relative =
-            if is_child { self.body.pose().relative_to(&frame) } else { self.travelling_pose() };
-        self.body.set_pose(&relative.within(&frame));
+    /// Moves the passenger as its carrier has moved. A child of the carrier has gone along already.
+    fn go_along(&self, carrier: &Attachment, local: bool) {
+        let frame = carrier.body.pose();
+        let relative = if local && !carrier.body.node.is_ancestor_of(&self.body.node) {
+            let relative = self.travelling_pose();
+            self.body.set_pose(&relative.within(&frame));
+            Some(relative)
+        } else {
+            if !local {
+                self.glide(Some(frame));
+            }
+            None
+        };
         if let Some(ride) = self.ride.borrow_mut().as_mut().filter(|_| self.is_in_world()) {
+            let relative = relative.unwrap_or_else(|| self.body.pose().relative_to(&frame));
             (ride.frame, ride.seated) =
                 (frame, Some((self.body.node.get_global_transform(), relative)));
         }

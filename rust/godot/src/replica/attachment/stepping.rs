@@ -45,6 +45,7 @@ impl Attachment {
         {
             self.glide(None);
         }
+        self.finish_alighting();
         self.show();
         let Some(mut session) = self.session().filter(|_| self.is_in_world()) else { return };
         let local = session.is_local(self.handle);

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use vehicle_replica_core::glam::DVec3;
 use vehicle_replica_core::link::{Conditions, Delivery, Link, Packet};
 use vehicle_replica_core::motion::Pose;
-use vehicle_replica_core::session::{Event, Handle, Lane, Session};
+use vehicle_replica_core::session::{Event, Handle, Lane, Session, Transmit};
 use vehicle_replica_core::{HOST, PeerId};
 
 /// Every vehicle drives along x at this speed, and is at the origin at time 0.
@@ -23,6 +23,17 @@ pub struct Machine {
     pub last_tick: f64,
     pub poses: BTreeMap<Handle, Pose>,
     pub events: Vec<Event>,
+    /// The height of the vehicles that it simulates.
+    pub altitude: f64,
+    /// Keeps its traffic, if there is one.
+    pub tap: Option<Tap>,
+}
+
+#[derive(Default)]
+pub struct Tap {
+    pub sent: Vec<Transmit>,
+    /// Each packet from which a replica has taken a snapshot, with that vehicle.
+    pub used: Vec<(Handle, Vec<u8>)>,
 }
 
 pub struct Game {
@@ -55,8 +66,36 @@ impl Game {
             last_tick: self.now,
             poses: BTreeMap::new(),
             events: Vec::new(),
+            altitude: 0.0,
+            tap: None,
         };
         self.machines.entry(id).insert_entry(machine).into_mut()
+    }
+
+    /// Disconnects a client.
+    pub fn leave(&mut self, id: PeerId) {
+        self.machines.remove(&id);
+        self.link.remove(id);
+        for machine in self.machines.values_mut() {
+            machine.session.peer_left(id, machine.local);
+        }
+    }
+
+    /// Puts every client in reach of every other.
+    pub fn mesh(&mut self) {
+        let ids: Vec<_> = self.machines.keys().copied().collect();
+        for (id, machine) in &mut self.machines {
+            let others = ids.iter().filter(|other| *other != id);
+            others.for_each(|other| machine.session.peer_in_reach(*other));
+        }
+    }
+
+    /// Runs on, and gives the packets that `from` sends to `to` in that time.
+    pub fn overhear(&mut self, from: PeerId, to: PeerId, seconds: f64) -> Vec<Vec<u8>> {
+        self.peer(from).tap = Some(Tap::default());
+        self.run(seconds);
+        let sent = self.peer(from).tap.take().unwrap().sent.into_iter();
+        sent.filter(|it| it.to == to && it.lane == Lane::Unreliable).map(|it| it.bytes).collect()
     }
 
     pub fn peer(&mut self, id: PeerId) -> &mut Machine {
@@ -105,6 +144,16 @@ impl Game {
 }
 
 impl Machine {
+    /// Hands it bytes that have not come through the link.
+    pub fn inject(&mut self, from: PeerId, lane: Lane, bytes: &[u8]) {
+        self.session.receive(from, lane, bytes, self.local, self.local);
+    }
+
+    /// How many snapshots of a vehicle it has sent or used.
+    pub fn snapshots(&self, vehicle: Handle) -> u64 {
+        self.session.vehicle_stats(vehicle, self.local).snapshots
+    }
+
     fn tick(&mut self, id: PeerId, link: &mut Link) {
         self.last_tick = self.next_tick;
         self.next_tick += self.step / self.pace;
@@ -112,7 +161,7 @@ impl Machine {
         self.session.tick(self.local, self.step);
         for (&handle, pose) in &mut self.poses {
             if self.session.is_local(handle) {
-                pose.position = DVec3::X * SPEED * self.last_tick;
+                pose.position = DVec3::new(SPEED * self.last_tick, self.altitude, pose.position.z);
                 self.session.observe_pose(handle, *pose, self.local);
             }
             *pose = self.session.step_pose(handle, *pose, self.local, self.step).unwrap_or(*pose);
@@ -123,6 +172,8 @@ impl Machine {
             } else {
                 Lane::Unreliable
             };
+            let watched = self.poses.keys().filter(|_| self.tap.is_some());
+            let before: Vec<_> = watched.map(|car| (*car, self.snapshots(*car))).collect();
             self.session.receive(
                 packet.from,
                 lane,
@@ -130,9 +181,17 @@ impl Machine {
                 self.local - self.step / 2.0,
                 self.local,
             );
+            for (car, count) in before {
+                if self.snapshots(car) > count
+                    && let Some(tap) = &mut self.tap
+                {
+                    tap.used.push((car, packet.bytes.clone()));
+                }
+            }
         }
         self.session.flush(self.local);
         while let Some(transmit) = self.session.poll_transmit() {
+            self.tap.iter_mut().for_each(|tap| tap.sent.push(transmit.clone()));
             let delivery = if transmit.lane == Lane::Reliable {
                 Delivery::Reliable
             } else {

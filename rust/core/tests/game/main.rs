@@ -1,6 +1,11 @@
 //! Several sessions playing together.
 
+mod bad_input;
+mod bandwidth;
 mod clock;
 mod fixture;
 mod ledger;
+mod mesh;
+mod packets;
+mod seats;
 mod trust;

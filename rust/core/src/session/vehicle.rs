@@ -166,7 +166,9 @@ impl Vehicle {
     pub fn make_local(&mut self) {
         self.takeover =
             self.follower().filter(|follower| follower.is_placed()).map(Follower::parting_velocity);
-        self.role = Role::Local(Box::default());
+        let mut publisher = Publisher::default();
+        publisher.set_carrier(self.follower().and_then(Follower::carrier));
+        self.role = Role::Local(Box::new(publisher));
     }
 
     pub fn forget_snapshots(&mut self) {

@@ -7,5 +7,7 @@ mod fixture;
 mod ledger;
 mod mesh;
 mod packets;
+mod rejoin_flood;
 mod seats;
+mod slow_cadence;
 mod trust;

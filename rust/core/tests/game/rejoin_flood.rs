@@ -1,0 +1,17 @@
+use vehicle_replica_core::HOST;
+use vehicle_replica_core::session::Lane;
+use vehicle_replica_core::wire::{DropReason, Message};
+
+use crate::bad_input::Siege;
+
+#[test]
+fn a_goodbye_does_not_reset_the_rate_limits() {
+    let mut siege = Siege::new(1);
+    let messages = [Message::Goodbye.encode(), Message::Hello { sent: 0.0 }.encode()];
+    for message in messages.iter().cycle().take(20_000) {
+        siege.burst(Lane::Reliable, message);
+    }
+    let floods = siege.game.peer(HOST).session.stats().dropped(DropReason::Flood);
+    assert!(floods >= 9000, "{floods} of 20,000 messages in one tick count as a flood");
+    siege.assert_unharmed();
+}

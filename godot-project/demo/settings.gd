@@ -21,6 +21,14 @@ var hand_over := true:
 	set(value):
 		hand_over = value
 		changed.emit()
+var trajectories := false:
+	set(value):
+		trajectories = value
+		changed.emit()
+
+
+func apply_to_network(network: VehicleNetwork) -> void:
+	network.show_trajectories = trajectories
 
 
 func apply_to_link(link: SimulatedLink) -> void:

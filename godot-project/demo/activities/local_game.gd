@@ -74,5 +74,7 @@ func _screen(actor: int) -> Screen:
 
 func _apply_settings() -> void:
 	_settings.apply_to_link(run.stage.link)
+	for peer: Run.Peer in run.stage.peers.values():
+		_settings.apply_to_network(peer.network)
 	for profile in _profiles:
 		_settings.apply_to_profile(profile)

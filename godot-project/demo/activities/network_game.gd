@@ -124,6 +124,7 @@ func _on_car_built(car: Car) -> void:
 
 func _apply_settings() -> void:
 	settings.apply_to_profile(_profile)
+	settings.apply_to_network(peer.network)
 
 
 func _announce(text: String) -> void:

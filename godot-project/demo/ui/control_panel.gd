@@ -1,5 +1,5 @@
 extends PanelContainer
-## The activity menu, the link's sliders and the hand-over switch.
+## The activity menu, the link's sliders and the switches.
 ##
 ## None of them takes the keyboard focus, which would take the arrow keys from the driver.
 
@@ -44,6 +44,9 @@ func edit(settings: Settings) -> void:
 	_hand_over.button_pressed = settings.hand_over
 	_hand_over.toggled.connect(switch)
 	switch.call(settings.hand_over)
+	(%Trajectories as CheckBox).toggled.connect(
+		func(is_on: bool) -> void: settings.trajectories = is_on
+	)
 
 
 ## The slider shows the setting times [param factor].

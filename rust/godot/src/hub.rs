@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use godot::classes::Engine;
 use godot::prelude::*;
+use vehicle_replica_core::link::Detour;
 use vehicle_replica_core::session::{Handle, Session};
 
 use crate::replica::Attachment;
@@ -15,6 +16,8 @@ use crate::replica::Attachment;
 pub struct Hub {
     pub session: RefCell<Session>,
     pub time: Cell<PhysicsTime>,
+    /// The bad network, while there is one.
+    pub detour: RefCell<Option<Detour>>,
     /// The `MultiplayerAPI` that it serves.
     pub api: Cell<Option<InstanceId>>,
     /// By handle.

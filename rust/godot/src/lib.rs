@@ -5,10 +5,13 @@
 
 mod body;
 mod convert;
+mod files;
 mod hub;
 mod link;
 mod network;
+mod overlay;
 mod profile;
+mod recording;
 mod replica;
 mod synced_property;
 mod values;

@@ -39,6 +39,8 @@ pub struct FollowerStats {
     pub error: f64,
     /// The share of local physics, from 0 to 1.
     pub local_weight: f64,
+    /// Whether it has just jumped, because it was too far off or stuck.
+    pub forced: bool,
 }
 
 /// Steers one body after its authority.
@@ -56,6 +58,8 @@ pub struct Follower {
     carrier: Option<u16>,
     /// The time of the last snapshot before the buffer was last emptied by a teleport.
     teleported_after: Option<f64>,
+    /// The error that has made it jump in the last tick, if one has.
+    forced_by: Option<f64>,
 }
 
 impl Follower {
@@ -148,7 +152,8 @@ impl Follower {
         FollowerStats {
             offset: self.offset.seconds(),
             snapshot_age: self.buffer.newest().map_or(0.0, |newest| now - newest.time),
-            error: self.local.compared.map_or(0.0, |(_, gap)| gap),
+            error: self.forced_by.or(self.local.compared.map(|(_, gap)| gap)).unwrap_or(0.0),
+            forced: self.forced_by.is_some(),
             local_weight: if self.local.coasting { 1.0 } else { self.local.hand_over.weight() },
         }
     }
@@ -162,7 +167,7 @@ impl Follower {
         is_free: impl Fn(&Pose) -> bool,
     ) -> Steering {
         let body = reading.motion;
-        self.local.glide = None;
+        (self.local.glide, self.forced_by) = (None, None);
         let Some((time, target)) = self.aim(tick) else {
             return self.coast(&body);
         };
@@ -194,6 +199,7 @@ impl Follower {
             && let Some(place) =
                 self.target_at(time, 1.0, tick).filter(|place| is_free(&place.motion.pose))
         {
+            self.forced_by = Some(gap);
             return self.jump(&place, tick);
         }
 

@@ -55,6 +55,17 @@ pub enum Steering {
     Jump(Motion),
 }
 
+impl Steering {
+    /// Where it leaves `body` before the step, and the velocity that it adds during the step.
+    pub fn outcome(self, body: Motion) -> (Motion, Twist) {
+        match self {
+            Self::Leave | Self::Sleep => (body, Twist::ZERO),
+            Self::Drive { velocity, nudge } => (body, velocity + nudge - body.velocity),
+            Self::Jump(place) => (place, Twist::ZERO),
+        }
+    }
+}
+
 /// One step of the path that a replica should be on.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Target {

@@ -1,9 +1,13 @@
 //! A seeded network in simulated time.
 
+mod detour;
+
 use std::collections::{BTreeMap, VecDeque};
 
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
+
+pub use detour::{Detour, Direction};
 
 use crate::PeerId;
 

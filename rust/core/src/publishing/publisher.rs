@@ -149,9 +149,9 @@ impl Publisher {
         self.current.as_ref().is_some_and(|now| now.activity != Activity::Moving)
     }
 
-    /// Whether its poses are relative to another vehicle.
-    pub fn is_carried(&self) -> bool {
-        self.carrier.is_some()
+    /// The vehicle that its poses are relative to.
+    pub fn carrier(&self) -> Option<u16> {
+        self.carrier
     }
 
     /// The last snapshot's state, stamped in world time.

@@ -7,6 +7,7 @@ use crate::checks::Watch;
 use crate::collisions::Mover;
 use crate::following::{Steering, Tick};
 use crate::motion::{Motion, Pose, Reading, Twist};
+use crate::recording::{Felt, Physics};
 use crate::values::ValueSample;
 use crate::wire::Message;
 
@@ -38,6 +39,7 @@ impl Session {
     /// The work of a tick that concerns all vehicles at once.
     pub fn tick(&mut self, local: f64, step: f64) {
         self.last_tick = local;
+        self.recorder.tick(self.settings.recording, step);
         self.list_new_vehicles(step);
         if self.is_host() {
             self.advance_seats(local);
@@ -103,10 +105,12 @@ impl Session {
             self.movers[handle.0] = None;
             return Steering::Drive { velocity: Twist::ZERO, nudge };
         }
-        match steering {
-            Steering::Jump(place) => self.moved(handle, place, true),
-            _ => self.moved(handle, reading.motion, false),
-        }
+        let (motion, steered) = steering.outcome(reading.motion);
+        let jumped = matches!(steering, Steering::Jump(_));
+        let felt = Felt::new(&touch, reading.contacts);
+        self.moved(handle, motion, jumped);
+        let physics = Physics { steered, gravity: reading.gravity.y, felt };
+        self.observe_frame(handle, motion, jumped, Some(physics), local);
         steering
     }
 
@@ -126,6 +130,7 @@ impl Session {
             }
         };
         self.moved(handle, motion, jumped);
+        self.observe_frame(handle, motion, jumped, None, local);
         Some(motion.pose)
     }
 
@@ -136,6 +141,7 @@ impl Session {
             publisher.observe_pose(pose, local, &vehicle.inputs.profile);
             let motion = publisher.motion().unwrap_or_default();
             self.moved(handle, motion, false);
+            self.observe_frame(handle, motion, false, None, local);
         }
     }
 
@@ -144,7 +150,9 @@ impl Session {
         let vehicle = &mut self.vehicles[handle.0];
         if let (Role::Local(publisher), None) = (&mut vehicle.role, vehicle.placement) {
             publisher.hold(pose, local);
-            self.moved(handle, Motion { pose, velocity: Twist::ZERO }, false);
+            let motion = Motion { pose, velocity: Twist::ZERO };
+            self.moved(handle, motion, false);
+            self.observe_frame(handle, motion, false, None, local);
         }
     }
 
@@ -169,6 +177,7 @@ impl Session {
         let vehicle = &mut self.vehicles[handle.0];
         if let Role::Local(publisher) = &mut vehicle.role {
             publisher.teleported(motion, vehicle.inputs.centre_of_mass, local);
+            vehicle.observed.jump();
             self.moved(handle, motion, true);
             return Ok(());
         }
@@ -274,10 +283,7 @@ impl Session {
 
     fn moved(&mut self, handle: Handle, motion: Motion, jumped: bool) {
         let vehicle = &self.vehicles[handle.0];
-        let carried = match &vehicle.role {
-            Role::Local(publisher) => publisher.is_carried(),
-            Role::Replica(follower) => follower.carrier().is_some(),
-        };
+        let carried = vehicle.carrier().is_some();
         self.movers[handle.0] =
             (motion.is_sane() && !carried).then_some(Mover { motion, hull: vehicle.inputs.hull });
         if jumped {

@@ -137,7 +137,7 @@ pub struct Stats {
     pub vehicles: usize,
     /// To the host and back, in seconds; 0 on the host.
     pub round_trip: f64,
-    /// The share of its recent packets that were not acknowledged, for the worst peer.
+    /// The share of recent packets that have not arrived here, from the worst peer.
     pub loss: f64,
     /// How often the clock has jumped.
     pub clock_jumps: u64,

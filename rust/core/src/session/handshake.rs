@@ -15,6 +15,7 @@ impl Session {
     /// vehicles that were another peer's become this one's.
     pub fn connect(&mut self, local: Option<PeerId>) {
         let before = std::mem::replace(&mut self.local, local);
+        self.last_id = local.unwrap_or(self.last_id);
         self.strangers.clear();
         self.hellos.clear();
         self.limits.clear();

@@ -145,11 +145,12 @@ impl Session {
         if entry.feed.latest().is_none_or(|latest| latest.time < snapshot.time) {
             entry.feed.push(snapshot);
         }
-        if let Some(vehicle) = entry.handle.map(|handle| &mut self.vehicles[handle.0])
-            && let Role::Replica(follower) = &mut vehicle.role
+        if let Some(handle) = entry.handle
+            && let Role::Replica(follower) = &mut self.vehicles[handle.0].role
             && follower.receive(snapshot, now)
         {
-            vehicle.count(size);
+            self.vehicles[handle.0].count(size);
+            self.observe_snapshot(handle, snapshot, local);
         }
         Ok(())
     }

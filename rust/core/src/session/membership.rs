@@ -42,6 +42,8 @@ impl Session {
             return Err(AddError::Full);
         }
         let handle = Handle(self.vehicles.insert(Vehicle::new(key.to_owned(), authority)));
+        self.added = self.added.wrapping_add(1);
+        self.vehicles[handle.0].observed.number = self.added;
         self.handles.insert(key.to_owned(), handle);
         self.movers.resize(self.movers.len().max(handle.0 + 1), None);
         self.restart(handle);
@@ -50,7 +52,11 @@ impl Session {
 
     /// Removes a vehicle for good. On the host this closes its ledger entry.
     pub fn remove_vehicle(&mut self, handle: Handle) {
-        let Some(vehicle) = self.vehicles.try_remove(handle.0) else { return };
+        if !self.vehicles.contains(handle.0) {
+            return;
+        }
+        self.recorder.depart(self.describe(handle));
+        let vehicle = self.vehicles.remove(handle.0);
         self.handles.remove(&vehicle.key);
         self.movers[handle.0] = None;
         self.events.retain(|event| event.vehicle() != Some(handle));

@@ -13,6 +13,7 @@ mod inbound;
 mod ledger;
 mod limits;
 mod membership;
+mod observing;
 mod outbound;
 mod peer;
 mod policing;
@@ -35,6 +36,7 @@ use crate::checks::CheckRules;
 use crate::clock::SharedClock;
 use crate::collisions::{CollisionPredictor, Mover};
 use crate::motion::Pose;
+use crate::recording::{Alarm, Recorder, RecordingRules};
 use crate::seats::SeatRules;
 use crate::snapshot::Snapshot;
 use crate::wire::Message;
@@ -44,7 +46,7 @@ use outbound::Outbox;
 use peer::Peer;
 use vehicle::Vehicle;
 
-/// The settings of a whole peer. All but the budget matter only on the host.
+/// The settings of a whole peer. Seats and checks matter only on the host.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Settings {
     /// For seats.
@@ -55,6 +57,10 @@ pub struct Settings {
     pub bytes_per_second: f64,
     /// The largest value of a reliable property.
     pub max_reliable_bytes: usize,
+    /// For the flight recorder.
+    pub recording: RecordingRules,
+    /// Whether each vehicle's trajectory is kept, for the overlay.
+    pub trajectories: bool,
 }
 
 impl Default for Settings {
@@ -64,6 +70,8 @@ impl Default for Settings {
             checks: CheckRules::default(),
             bytes_per_second: 30_000.0,
             max_reliable_bytes: 16_384,
+            recording: RecordingRules::default(),
+            trajectories: false,
         }
     }
 }
@@ -102,6 +110,12 @@ pub struct Session {
     outbox: Outbox,
     events: VecDeque<Event>,
     stats: Stats,
+    recorder: Recorder,
+    alarm: Alarm,
+    /// How many vehicles there have ever been.
+    added: u32,
+    /// This peer's id when it was last connected, or 0.
+    last_id: PeerId,
 }
 
 impl Session {
@@ -118,7 +132,7 @@ impl Session {
 
     /// The next thing that has happened.
     pub fn poll_event(&mut self) -> Option<Event> {
-        self.events.pop_front()
+        self.events.pop_front().inspect(|event| self.observe_event(event))
     }
 
     /// How many events are waiting.

@@ -126,9 +126,10 @@ impl Peer {
                 self.routes[usize::from(id)].acked = mark;
             }
         }
-        // Until sixteen packets have gone, the missing bits are of packets that never were.
-        if header.ack_bits != 0 && header.ack >= 16 {
-            self.loss += 0.05 * (f64::from(header.ack_bits.count_zeros()) / 16.0 - self.loss);
+        // Before the first packet that came, the missing bits are of packets that never were. The
+        // newest few may still come out of order.
+        if let Some((_, seen)) = self.received.filter(|(_, seen)| seen.leading_zeros() < 44) {
+            self.loss += 0.05 * (f64::from(((seen >> 4) as u16).count_zeros()) / 16.0 - self.loss);
         }
         Ok(())
     }

@@ -4,6 +4,7 @@ use glam::DVec3;
 
 use super::Problem;
 use super::ledger::Placement;
+use super::observing::Observed;
 use crate::PeerId;
 use crate::collisions::{ContactSense, Hull};
 use crate::following::{Follower, FollowerStats};
@@ -88,6 +89,7 @@ pub(super) struct Vehicle {
     /// Whether its poses are relative to a carrier that other peers cannot be told of yet.
     pub muted: bool,
     pub traffic: VehicleStats,
+    pub observed: Observed,
     /// The driver and the authority that the game has last been told of.
     pub announced: (PeerId, PeerId),
     /// Whether it was another peer's when the connection was lost, and so has no driver.
@@ -118,6 +120,7 @@ impl Vehicle {
             predicted_likelihood: 0.0,
             unlisted_for: Some(0.0),
             traffic: VehicleStats::default(),
+            observed: Observed::default(),
             closing_until: 0.0,
             muted: false,
             announced: (0, 0),
@@ -135,6 +138,14 @@ impl Vehicle {
         match &self.role {
             Role::Local(_) => None,
             Role::Replica(follower) => Some(follower),
+        }
+    }
+
+    /// The ledger's number of the vehicle that its poses are relative to.
+    pub fn carrier(&self) -> Option<u16> {
+        match &self.role {
+            Role::Local(publisher) => publisher.carrier(),
+            Role::Replica(follower) => follower.carrier(),
         }
     }
 

@@ -7,6 +7,7 @@ mod fixture;
 mod ledger;
 mod mesh;
 mod packets;
+mod recording;
 mod rejoin_flood;
 mod seats;
 mod slow_cadence;

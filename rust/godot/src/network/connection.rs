@@ -3,8 +3,9 @@
 use godot::classes::multiplayer_peer::ConnectionStatus;
 use godot::classes::{MultiplayerApi, OfflineMultiplayerPeer};
 use godot::prelude::*;
-use vehicle_replica_core::session::Session;
 use vehicle_replica_core::{HOST, PeerId};
+
+use crate::hub::Hub;
 
 /// The connection as last seen. It is polled, as not every change has a signal.
 #[derive(Default)]
@@ -16,12 +17,8 @@ pub struct Connection {
 
 impl Connection {
     /// Returns the peers that have left.
-    pub fn follow(
-        &mut self,
-        api: Option<Gd<MultiplayerApi>>,
-        session: &mut Session,
-        now: f64,
-    ) -> Vec<PeerId> {
+    pub fn follow(&mut self, api: Option<Gd<MultiplayerApi>>, hub: &Hub) -> Vec<PeerId> {
+        let (mut session, now) = (hub.session.borrow_mut(), hub.time.get().now());
         let peer = api.as_ref().and_then(|api| api.get_multiplayer_peer());
         let others = api.filter(|_| peer.is_some()).map(|api| api.get_peers()).unwrap_or_default();
         // Without a relay, every peer in the list is a connection of our own.
@@ -43,6 +40,9 @@ impl Connection {
             session.connect(identity.map(|(_, id)| id));
         } else {
             gone.iter().for_each(|peer| session.peer_left(*peer, now));
+        }
+        if let Some(detour) = &mut *hub.detour.borrow_mut() {
+            detour.retain(|peer| identity == self.identity && others.contains(peer));
         }
         others.as_slice().iter().filter(|_| is_mesh).for_each(|peer| session.peer_in_reach(*peer));
         *self = Self { identity, others };

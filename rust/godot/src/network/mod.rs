@@ -1,6 +1,10 @@
 //! `VehicleNetwork`: the loop that runs all of a peer's replicas, and the only RPCs.
 
 mod connection;
+mod monitors;
+mod saving;
+mod settings;
+mod traffic;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -8,15 +12,19 @@ use std::rc::Rc;
 use godot::classes::multiplayer_api::RpcMode;
 use godot::classes::multiplayer_peer::TransferMode;
 use godot::classes::node::ProcessMode;
+use godot::global::Error;
 use godot::prelude::*;
 use vehicle_replica_core::checks::{CheckRules, Violation};
+use vehicle_replica_core::recording::RecordingRules;
 use vehicle_replica_core::seats::SeatRules;
 use vehicle_replica_core::session::{Event, Lane, Settings};
-use vehicle_replica_core::wire::{DropReason, MAX_RELIABLE_BYTES};
+use vehicle_replica_core::wire::DropReason;
 
 use crate::hub::Hub;
+use crate::overlay::Overlay;
 use crate::replica::{Attachment, VehicleReplica};
 use connection::Connection;
+use monitors::Monitors;
 
 const GROUP: &str = "_vehicle_networks";
 const PACKET_RPC: &str = "_receive_packet";
@@ -70,6 +78,54 @@ pub struct VehicleNetwork {
     #[export(range = (0.5, 30.0, 0.5, or_greater, suffix = "s"))]
     #[init(val = CheckRules::default().hover_time)]
     hover_time: f64,
+    /// How far back the flight recorder reaches. 0 switches it off.
+    #[export_group(name = "Recorder")]
+    #[export(range = (0.0, 120.0, 1.0, or_greater, suffix = "s"))]
+    #[init(val = RecordingRules::default().seconds)]
+    recording_seconds: f64,
+    /// The most memory that it takes, up to 64 MB. One megabyte holds 30 s of about 8 moving
+    /// vehicles. When it is full, the oldest goes sooner.
+    #[export(range = (1.0, 64.0, 1.0, suffix = "MB"))]
+    #[init(val = RecordingRules::default().max_bytes as f64 / 1e6)]
+    recording_megabytes: f64,
+    /// Where recordings go that are given no path.
+    #[export]
+    #[init(val = "user://vehicle_recordings".into())]
+    recording_folder: GString,
+    /// Whether a recording is saved by itself, 2 s after a large correction or a violation and at
+    /// most once in 15 s. The newest 50 are kept.
+    #[export]
+    autosave_enabled: bool,
+    /// A correction is large when a replica is this far from where its authority was.
+    #[export(range = (0.1, 20.0, 0.1, or_greater, suffix = "m"))]
+    #[init(val = RecordingRules::default().alarm_error)]
+    autosave_error: f64,
+    /// Draws each vehicle's last 3 s: received snapshots as red dots, the extrapolation from each
+    /// as a dotted blue line, the path really taken in green, a ghost at the newest snapshot, and
+    /// the hand-over weight.
+    #[export_group(name = "Debug")]
+    #[export]
+    show_trajectories: bool,
+    /// Adds lag, jitter and loss to the vehicle traffic of a client, in both directions. It does
+    /// nothing on the host or in a release build, and leaves the game's other traffic alone.
+    #[export]
+    #[var(
+        hint = ENUM,
+        hint_string = "Off,Good (50 ms; 1% loss),Average (100 ms; 2% loss),Poor (250 ms; 5% loss),Custom"
+    )]
+    bad_network: i32,
+    /// The round trip that a custom bad network adds.
+    #[export(range = (0.0, 2000.0, 1.0, suffix = "ms"))]
+    #[init(val = 100.0)]
+    custom_round_trip_ms: f64,
+    /// The share by which each of its one-way delays varies up and down.
+    #[export(range = (0.0, 1.0, 0.01))]
+    #[init(val = 0.1)]
+    custom_jitter: f64,
+    /// The share of packets that it loses.
+    #[export(range = (0.0, 1.0, 0.01))]
+    #[init(val = 0.02)]
+    custom_loss: f64,
     /// On the host: `func(peer: int, replica: VehicleReplica, to: Transform3D) -> bool`, which says
     /// whether a client's own teleport is allowed. Without it, one is checked like any other move.
     #[var]
@@ -86,6 +142,8 @@ pub struct VehicleNetwork {
     complaints: Vec<&'static str>,
     hub: Rc<Hub>,
     connection: Connection,
+    monitors: Monitors,
+    overlay: Option<Overlay>,
     /// The time of the last frame, and how many ticks had run by then.
     last_frame: (f64, u64),
     base: Base<Node>,
@@ -94,6 +152,7 @@ pub struct VehicleNetwork {
 #[godot_api]
 impl INode for VehicleNetwork {
     fn enter_tree(&mut self) {
+        self.monitors.add(&self.hub);
         let mut base = self.base_mut();
         base.add_to_group(GROUP);
         base.set_process_mode(ProcessMode::ALWAYS);
@@ -111,9 +170,14 @@ impl INode for VehicleNetwork {
     fn exit_tree(mut this: Gd<Self>) {
         let hub = Self::connect(&this);
         hub.session.borrow_mut().say_goodbye();
-        Self::transmit(&this, &hub);
+        Self::transmit(&this, &hub, f64::INFINITY);
+        Self::autosave(&this, &hub, f64::INFINITY);
         hub.session.borrow_mut().connect(None);
-        this.bind_mut().connection = Connection::default();
+        hub.detour.take();
+        let mut network = this.bind_mut();
+        (network.connection, network.overlay) = (Connection::default(), None);
+        network.monitors.remove();
+        drop(network);
         Self::announce(&this, &hub);
         hub.each_attachment(|attachment| attachment.replica.clone().bind_mut().leave());
     }
@@ -149,16 +213,20 @@ impl INode for VehicleNetwork {
     fn process(mut this: Gd<Self>, _delta: f64) {
         let hub = Self::connect(&this);
         let time = hub.time.get();
-        let (_, ticks) =
+        let (last_time, ticks) =
             std::mem::replace(&mut this.bind_mut().last_frame, (time.now(), time.count));
         if ticks != time.count {
             let paused = this.get_tree().is_paused();
             hub.each_attachment(|attachment| attachment.capture(paused));
         }
+        let frame = time.now() - last_time;
+        Self::receive_held(&hub, frame);
         // Verdicts on what has just arrived, so that it is forwarded in this frame.
         Self::announce(&this, &hub);
         hub.session.borrow_mut().flush(time.now());
-        Self::transmit(&this, &hub);
+        Self::transmit(&this, &hub, frame);
+        Self::draw(&mut this, &hub);
+        Self::autosave(&this, &hub, time.now());
     }
 }
 
@@ -183,6 +251,26 @@ impl VehicleNetwork {
     /// [member property_validator]. That is always dropped.
     #[constant]
     const VIOLATION_PROPERTY: i32 = Violation::Property as i32;
+
+    /// Adds nothing.
+    #[constant]
+    const BAD_NETWORK_OFF: i32 = 0;
+    /// Adds 50 ms of round trip, 10% jitter and 1% loss.
+    #[constant]
+    const BAD_NETWORK_GOOD: i32 = 1;
+    /// Adds 100 ms of round trip, 10% jitter and 2% loss.
+    #[constant]
+    const BAD_NETWORK_AVERAGE: i32 = 2;
+    /// Adds 250 ms of round trip, 20% jitter and 5% loss.
+    #[constant]
+    const BAD_NETWORK_POOR: i32 = 3;
+    /// Adds [member custom_round_trip_ms], [member custom_jitter] and [member custom_loss].
+    #[constant]
+    const BAD_NETWORK_CUSTOM: i32 = 4;
+
+    /// The flight recorder has been written to `path`, on a call or by itself.
+    #[signal]
+    pub fn recording_saved(path: GString);
 
     /// On the host: `peer` has failed a check, with one of the `VIOLATION_` kinds. It comes at most
     /// once a second for each vehicle and kind, and the first time is also logged.
@@ -211,6 +299,16 @@ impl VehicleNetwork {
         if let Err(problem) = result {
             crate::complain(&this.upcast(), format!("set_player_key() did nothing: {problem}"));
         }
+    }
+
+    /// Writes the last [member recording_seconds] of snapshots, poses, contacts and seat changes to
+    /// `path`, replacing any file there, or to a new file in [member recording_folder]. The replay
+    /// viewer and [VehicleRecording] open it.
+    #[func(gd_self)]
+    fn save_recording(mut this: Gd<Self>, #[opt(default = "")] path: GString) -> Error {
+        this.bind_mut().pass_settings();
+        let path = if path.is_empty() { this.bind().new_path("") } else { path };
+        Self::save(&this, &path, "The game asked for it")
     }
 
     /// The shared clock: the host's physics time in seconds, as this peer estimates it. In a
@@ -270,73 +368,6 @@ impl VehicleNetwork {
         Some(Self::connect(&network.try_cast().ok()?))
     }
 
-    /// Hands the settings and the avatars' positions to the core.
-    fn pass_settings(&mut self) {
-        let (node, usual) = (self.to_gd().upcast(), Settings::default());
-        let mut sound = |name: &'static str, value: f64, least: f64, default: f64| {
-            if value >= least {
-                return value;
-            } else if !self.complaints.contains(&name) {
-                self.complaints.push(name);
-                crate::complain(
-                    &node,
-                    format!("{name} is {value}, so {default} is used. Set it to {least} or more"),
-                );
-            }
-            default
-        };
-        let mut session = self.hub.session.borrow_mut();
-        session.settings = Settings {
-            seats: SeatRules {
-                reach: sound("seat_reach", self.seat_reach, 0.0, usual.seats.reach),
-                keep_authority: sound(
-                    "keep_authority_time",
-                    self.keep_authority_time,
-                    0.0,
-                    usual.seats.keep_authority,
-                ),
-                keep_seat: sound("keep_seat_time", self.keep_seat_time, 0.0, usual.seats.keep_seat),
-            },
-            checks: CheckRules {
-                speed_tolerance: sound(
-                    "speed_tolerance",
-                    self.speed_tolerance,
-                    1.0,
-                    usual.checks.speed_tolerance,
-                ),
-                jump_distance: sound(
-                    "jump_distance",
-                    self.jump_distance,
-                    1.0,
-                    usual.checks.jump_distance,
-                ),
-                hover_time: sound("hover_time", self.hover_time, 0.5, usual.checks.hover_time),
-                enforced: self.enforce_checks,
-            },
-            bytes_per_second: sound(
-                "bytes_per_second",
-                self.bytes_per_second,
-                1000.0,
-                usual.bytes_per_second,
-            )
-            .min(1e9),
-            max_reliable_bytes: MAX_RELIABLE_BYTES.min(sound(
-                "max_reliable_bytes",
-                self.max_reliable_bytes as f64,
-                16.0,
-                usual.max_reliable_bytes as f64,
-            ) as usize),
-        };
-        self.avatars.retain(|peer, avatar| {
-            let present = avatar.is_instance_valid() && avatar.is_inside_tree();
-            session.set_avatar(
-                *peer,
-                present.then(|| crate::convert::to_core(avatar.get_global_position())),
-            );
-            avatar.is_instance_valid()
-        });
-    }
-
     /// Brings the session up to date with the `MultiplayerAPI`.
     fn connect(this: &Gd<Self>) -> Rc<Hub> {
         let mut network = this.clone();
@@ -344,33 +375,17 @@ impl VehicleNetwork {
         let mut network = network.bind_mut();
         let hub = network.hub.clone();
         hub.api.set(api.as_ref().map(Gd::instance_id));
-        let gone =
-            network.connection.follow(api, &mut hub.session.borrow_mut(), hub.time.get().now());
+        let gone = network.connection.follow(api, &hub);
         gone.iter().for_each(|peer| _ = network.avatars.remove(peer));
         hub
     }
 
-    fn receive(this: &Gd<Self>, lane: Lane, bytes: &PackedByteArray) {
-        let Some(api) = this.get_multiplayer() else { return };
-        let hub =
-            if lane == Lane::Reliable { Self::connect(this) } else { this.bind().hub.clone() };
-        let now = hub.time.get().now();
-        let arrival = (this.bind().last_frame.0 + now) / 2.0;
-        hub.session.borrow_mut().receive(
-            api.get_remote_sender_id(),
-            lane,
-            bytes.as_slice(),
-            arrival,
-            now,
-        );
-    }
-
-    fn transmit(this: &Gd<Self>, hub: &Hub) {
-        while let Some(transmit) = { hub.session.borrow_mut().poll_transmit() } {
-            let method = if transmit.lane == Lane::Reliable { MESSAGE_RPC } else { PACKET_RPC };
-            let bytes = PackedByteArray::from(transmit.bytes.as_slice());
-            this.clone().rpc_id(transmit.to.into(), method, &[bytes.to_variant()]);
-            hub.session.borrow_mut().recycle(transmit);
+    fn draw(this: &mut Gd<Self>, hub: &Hub) {
+        let overlay = this.bind_mut().overlay.take();
+        if this.bind().show_trajectories {
+            let mut overlay = overlay.unwrap_or_else(Overlay::new);
+            overlay.draw(hub);
+            this.bind_mut().overlay = Some(overlay);
         }
     }
 

@@ -9,6 +9,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use serde::Deserialize;
 use serde_json::json;
+use vehicle_replica_core::recording::RecordingRules;
 
 use crate::godot::{Godot, Run};
 use crate::{Addon, Engine, Stage, files, process, workspace};
@@ -70,6 +71,8 @@ struct Host {
 #[derive(Debug)]
 struct InCore {
     bytes_per_replica: f64,
+    /// What the flight recorder adds with 8 cars, and with 100.
+    recorder: [f64; 2],
     minutes: f64,
     /// In those minutes, on sender and receiver together.
     growth: f64,
@@ -97,12 +100,14 @@ pub fn run(godot: &Godot, addon: &Addon, out: &Path, small: bool) -> Result<Stri
 }
 
 fn measure_core(minutes: f64) -> InCore {
-    let settled = |cars, uptime| {
-        let mut pair = Pair::new(cars, uptime);
+    let usual = RecordingRules::default().seconds;
+    let settle = |mut pair: Pair| {
         pair.run(60.0);
         pair
     };
-    let held = |cars| settled(cars, 0.0).heaps()[1].bytes_current as f64;
+    let settled = |cars, uptime| settle(Pair::new(cars, uptime, usual));
+    let held =
+        |cars, recorded| settle(Pair::new(cars, 0.0, recorded)).heaps()[1].bytes_current as f64;
     let mut pair = settled(8, 0.0);
     let total = |pair: &Pair| {
         let [host, client] = pair.heaps();
@@ -115,7 +120,8 @@ fn measure_core(minutes: f64) -> InCore {
     pair.run(minutes * 60.0);
     let after = total(&pair);
     InCore {
-        bytes_per_replica: (held(100) - held(0)) / 100.0,
+        bytes_per_replica: (held(100, 0.0) - held(0, 0.0)) / 100.0,
+        recorder: [8, 100].map(|cars| held(cars, usual) - held(cars, 0.0)),
         minutes,
         growth: after[0] - before[0],
         allocations: after[1] - before[1],

@@ -98,6 +98,10 @@ impl Attachment {
         attachment
     }
 
+    pub fn handle(&self) -> Handle {
+        self.handle
+    }
+
     pub fn release(&self) {
         self.released.set(true);
         self.hub.session.borrow_mut().remove_vehicle(self.handle);

@@ -30,11 +30,12 @@ struct Machine {
 }
 
 impl Pair {
-    /// The host has been up for `uptime`.
-    pub fn new(cars: usize, uptime: f64) -> Self {
+    /// The host has been up for `uptime`, and both keep `recorded` seconds.
+    pub fn new(cars: usize, uptime: f64, recorded: f64) -> Self {
         let conditions =
             Conditions { round_trip: 0.1, jitter: 0.1, loss: 0.02, ..Conditions::default() };
-        let machines = [Machine::new(HOST, cars, uptime), Machine::new(2, cars, 0.0)];
+        let mut machines = [Machine::new(HOST, cars, uptime), Machine::new(2, cars, 0.0)];
+        machines.iter_mut().for_each(|it| it.session.settings.recording.seconds = recorded);
         Self { link: Link::new(conditions, 1), now: 0.0, machines }
     }
 

@@ -86,6 +86,10 @@ impl Rows {
     fn memory(&mut self, core: &InCore) {
         let kilobytes = core.bytes_per_replica / 1000.0;
         self.add("Core: memory of a replica, kB", 1, kilobytes, None, Some(16.0));
+        for (cars, bytes) in [8, 100].into_iter().zip(core.recorder) {
+            let name = format!("Core: the flight recorder's memory with {cars} cars, MB");
+            self.add(&name, 1, bytes / 1e6, None, None);
+        }
         let name = format!("Core: growth in {} minutes with 8 cars, bytes", core.minutes);
         self.add(&name, 0, core.growth, None, Some(0.0));
         self.add("Core: allocations in that time", 0, core.allocations, None, Some(0.0));

@@ -1,0 +1,172 @@
+//! The flight recorder and its files.
+
+use proptest::prelude::*;
+use vehicle_replica_core::HOST;
+use vehicle_replica_core::profile::Profile;
+use vehicle_replica_core::recording::{FileProblem, Incident, Recording, Track};
+
+use crate::fixture::{Game, SPEED};
+
+/// A host that has been up for 100 s, a client, and a car of each.
+fn played(seconds: f64) -> Game {
+    let mut game = Game::new(0.1, 1, 100.0);
+    game.join(2, 50.0);
+    game.run(1.0);
+    game.spawn("Host", HOST);
+    game.spawn("Client", 2);
+    game.run(seconds);
+    game
+}
+
+fn saved(game: &mut Game, peer: i32) -> Recording {
+    let (recording, problem) = Recording::read(&game.peer(peer).session.recording("Why"));
+    assert_eq!(problem, None);
+    recording
+}
+
+fn track<'a>(recording: &'a Recording, key: &str) -> &'a Track {
+    recording.tracks.iter().find(|track| track.key == key).unwrap()
+}
+
+fn frames(recording: &Recording) -> usize {
+    recording.tracks.iter().map(|track| track.frames.len()).sum()
+}
+
+fn csv(recording: &Recording) -> String {
+    let mut bytes = Vec::new();
+    recording.write_csv(&mut bytes).unwrap();
+    String::from_utf8(bytes).unwrap()
+}
+
+static FILE: std::sync::LazyLock<Vec<u8>> =
+    std::sync::LazyLock::new(|| played(10.0).peer(2).session.recording("Why"));
+
+#[test]
+fn two_peers_recordings_share_the_clock() {
+    let mut game = played(5.0);
+    for (peer, own, other) in [(HOST, "Host", "Client"), (2, "Client", "Host")] {
+        let recording = saved(&mut game, peer);
+        assert_eq!((recording.peer, recording.reason.as_str()), (peer, "Why"));
+        assert_eq!(recording.tracks[0].key, own);
+        for frame in recording.tracks.iter().flat_map(|it| &it.frames).filter(|it| it.time > 103.0)
+        {
+            let off = frame.motion.pose.position.x - SPEED * (frame.time - 100.0);
+            assert!(off.abs() < 0.5, "peer {peer} has a car {off} m off at {}", frame.time);
+        }
+        let snapshots = &track(&recording, other).snapshots;
+        assert!((80..=110).contains(&snapshots.len()), "{}", snapshots.len());
+        let ages = snapshots.iter().map(|it| it.arrival - it.snapshot.time);
+        assert!(ages.filter(|age| (0.03..0.12).contains(age)).count() > 75);
+        let incidents = &track(&recording, "Client").incidents;
+        assert!(incidents.iter().any(|(_, it)| *it == Incident::Authority(0, 2)), "{incidents:?}");
+    }
+}
+
+#[test]
+fn it_keeps_the_last_30_seconds() {
+    let (start, end) = saved(&mut played(70.0), 2).span().unwrap();
+    assert!((end - 171.0).abs() < 0.1 && (30.0..31.1).contains(&(end - start)), "{start} to {end}");
+}
+
+#[test]
+fn when_its_memory_is_full_the_oldest_goes() {
+    let mut game = played(0.0);
+    (0..20).for_each(|car| _ = game.spawn(&format!("Car{car}"), HOST));
+    game.peer(2).session.settings.recording.max_bytes = 200_000;
+    game.run(20.0);
+    let size = game.peer(2).session.recording("").len();
+    assert!((160_000..203_000).contains(&size), "{size}");
+    let (start, end) = saved(&mut game, 2).span().unwrap();
+    assert!(end > 120.9 && start > 110.0, "{start} to {end}");
+}
+
+#[test]
+fn it_survives_a_vehicle_and_a_connection_that_are_gone() {
+    let mut game = played(3.0);
+    let client = game.peer(2);
+    let (car, _) = client.poses.pop_first().unwrap();
+    client.session.remove_vehicle(car);
+    client.session.connect(None);
+    game.run(1.0);
+    let recording = saved(&mut game, 2);
+    let end = |key| track(&recording, key).frames.last().unwrap().time;
+    assert_eq!(recording.peer, 2);
+    assert!((end("Host") - 104.0).abs() < 0.1 && (end("Client") - 105.0).abs() < 0.1);
+}
+
+#[test]
+fn a_file_that_is_cut_anywhere_opens_as_far_as_it_goes() {
+    let (whole, mut last) = (frames(&Recording::read(&FILE).0), 0);
+    for length in (8..FILE.len()).step_by(97).chain([FILE.len() - 1]) {
+        let (recording, problem) = Recording::read(&FILE[..length]);
+        assert_eq!(problem, Some(FileProblem::CutShort), "at {length}");
+        assert!(frames(&recording) >= last);
+        last = frames(&recording);
+    }
+    assert_eq!(last, whole);
+}
+
+#[test]
+fn a_newer_file_says_so_and_opens_what_is_known() {
+    let mut file = FILE.clone();
+    file[6] = 2;
+    let (recording, problem) = Recording::read(&file);
+    assert_eq!((recording, problem), (Recording::read(&FILE).0, Some(FileProblem::Newer(2))));
+}
+
+#[test]
+fn another_kind_of_file_is_refused() {
+    for bytes in [&b""[..], b"VREC", b"t,px,py,pz\n0,0,0,0\n"] {
+        assert_eq!(Recording::read(bytes), (Recording::default(), Some(FileProblem::Foreign)));
+    }
+}
+
+#[test]
+fn a_file_of_format_version_1_opens_whole() {
+    let (recording, problem) = Recording::read(include_bytes!("../recordings/version-1.vrec"));
+    assert_eq!(problem, None);
+    let expected = include_str!("../recordings/version-1.csv");
+    assert!(csv(&recording).lines().eq(expected.lines()));
+    let snapshots = &track(&recording, "Vehicle1/Replica").snapshots;
+    let first = snapshots[0].snapshot;
+    assert_eq!((snapshots.len(), first.motion.velocity.linear.x), (32, 16.66));
+    assert!((first.time - 2.35).abs() < 1e-5 && (snapshots[0].arrival - 2.416667).abs() < 1e-5);
+}
+
+#[test]
+fn names_stay_text_in_a_csv() {
+    let mut game = played(0.0);
+    game.spawn("=SUM(A1),\"x\"\n", HOST);
+    game.run(0.1);
+    assert!(csv(&saved(&mut game, HOST)).contains(",\"'=SUM(A1),\"\"x\"\"\n\",1,authority,"));
+}
+
+#[test]
+fn another_profile_follows_the_same_snapshots_differently() {
+    let recording = Recording::read(&FILE).0;
+    let end = |recording: &Recording, key| {
+        track(recording, key).frames.last().unwrap().motion.pose.position.x
+    };
+    let same = recording.rerun(&Profile::default());
+    assert!((end(&same, "Host") - end(&recording, "Host")).abs() < 0.02);
+    let late = Profile { offset_lag_share: 1.0, offset_max: 1.0, ..Profile::default() };
+    let late = recording.rerun(&late);
+    assert!(end(&recording, "Host") - end(&late, "Host") > 0.8);
+    assert_eq!(track(&late, "Client"), track(&recording, "Client"));
+}
+
+proptest! {
+    #[test]
+    fn one_damaged_byte_costs_at_most_a_second(place in 8..FILE.len(), bits in 1..=u8::MAX) {
+        let mut file = FILE.clone();
+        file[place] ^= bits;
+        let (whole, (recording, problem)) = (Recording::read(&FILE).0, Recording::read(&file));
+        prop_assert!(problem.is_some());
+        prop_assert_eq!(recording.peer, 2);
+        prop_assert!(frames(&recording) + 2 * 51 >= frames(&whole));
+        for part in &recording.tracks {
+            let all = &track(&whole, &part.key).frames;
+            prop_assert!(part.frames.iter().step_by(20).all(|frame| all.contains(frame)));
+        }
+    }
+}

@@ -1,0 +1,55 @@
+//! The trajectory overlay of one network. Nothing of it exists while it is off.
+
+mod drawing;
+
+use std::collections::HashMap;
+
+use godot::prelude::*;
+use vehicle_replica_core::session::Handle;
+
+use crate::convert::to_core;
+use crate::hub::Hub;
+use drawing::{Drawing, Materials};
+
+/// Only so many vehicles are drawn: those nearest to the camera.
+const MAX_VEHICLES: usize = 32;
+
+pub struct Overlay {
+    materials: Materials,
+    /// By replica.
+    drawings: HashMap<InstanceId, Drawing>,
+}
+
+impl Overlay {
+    pub fn new() -> Self {
+        Self { materials: Materials::new(), drawings: HashMap::new() }
+    }
+
+    pub fn draw(&mut self, hub: &Hub) {
+        let mut old = std::mem::take(&mut self.drawings);
+        for (_, handle, replica) in nearest(hub) {
+            let id = replica.instance_id();
+            let mut drawing = old.remove(&id).unwrap_or_else(|| Drawing::new(replica));
+            if let Some(sketch) = { hub.session.borrow().sketch(handle, hub.time.get().now()) } {
+                drawing.show(&sketch, &self.materials);
+                self.drawings.insert(id, drawing);
+            }
+        }
+    }
+}
+
+fn nearest(hub: &Hub) -> Vec<(f64, Handle, Gd<Node>)> {
+    let mut all = Vec::new();
+    hub.each_attachment(|attachment| {
+        let replica = attachment.replica.clone().upcast::<Node>();
+        let place = hub.session.borrow().trajectory_end(attachment.handle());
+        if let Some(place) = place.filter(|_| replica.is_inside_tree()) {
+            let camera = replica.get_viewport().and_then(|viewport| viewport.get_camera_3d());
+            let eye = camera.map_or(place, |camera| to_core(camera.get_global_position()));
+            all.push((eye.distance(place), attachment.handle(), replica));
+        }
+    });
+    all.sort_by(|one, two| one.0.total_cmp(&two.0));
+    all.truncate(MAX_VEHICLES);
+    all
+}

@@ -40,11 +40,11 @@ func edit(settings: Settings) -> void:
 	_bind(%Loss, "Loss  %d%%", settings, &"loss", 100.0)
 	var switch := func(is_on: bool) -> void:
 		settings.hand_over = is_on
-		_hand_over.text = "Collision hand-over: " + ("on" if is_on else "off")
+		_hand_over.text = "Hand-over: " + ("on" if is_on else "off")
 	_hand_over.button_pressed = settings.hand_over
 	_hand_over.toggled.connect(switch)
 	switch.call(settings.hand_over)
-	(%Trajectories as CheckBox).toggled.connect(
+	(%Trajectories as CheckButton).toggled.connect(
 		func(is_on: bool) -> void: settings.trajectories = is_on
 	)
 

@@ -15,11 +15,11 @@ const SECONDS: f64 = 3.0;
 /// The most points or snapshots that it holds, whatever their rate.
 const CAPACITY: usize = 720;
 /// Seconds between the dots of an extrapolation.
-const DOT_INTERVAL: f64 = 0.0125;
+const DOT_INTERVAL: f64 = 0.025;
 /// The longest extrapolation that is drawn, in seconds.
 const MAX_REACH: f64 = 1.0;
 /// In metres.
-const RIBBON_WIDTH: f64 = 0.12;
+const RIBBON_WIDTH: f64 = 0.25;
 
 /// A trajectory as geometry. Points are relative to the origin, which keeps them exact far out.
 #[derive(Debug)]

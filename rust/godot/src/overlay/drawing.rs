@@ -69,6 +69,8 @@ impl Drawing {
         label.set_draw_flag(DrawFlags::DISABLE_DEPTH_TEST, true);
         label.set_draw_flag(DrawFlags::FIXED_SIZE, true);
         label.set_pixel_size(0.0012);
+        // Clear of a name tag, which games put at about the same height.
+        label.set_offset(Vector2::new(0.0, 50.0));
         label.set_render_priority(6);
         label.set_outline_render_priority(5);
         node.add_child(&label);

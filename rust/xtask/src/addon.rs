@@ -1,13 +1,13 @@
 //! Building the extension, and the list of files that make up the addon.
 
 use std::collections::BTreeMap;
-use std::env::consts::{ARCH, DLL_PREFIX, DLL_SUFFIX, OS};
+use std::env::consts::DLL_SUFFIX;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use serde_json::Value;
 
-use crate::{files, process, workspace};
+use crate::{Flavour, Platform, files, process, workspace};
 
 /// The addon's folder, in this repository and in every project.
 pub const FOLDER: &str = "addons/vehicle_replica";
@@ -28,34 +28,55 @@ pub enum Profile {
 pub struct Addon {
     /// The folder with the `.gdextension` file, scripts and resources.
     pub source: PathBuf,
-    /// The compiled extension.
+    /// The compiled extension, for the editor.
     pub library: PathBuf,
 }
 
 impl Addon {
     /// Builds the extension, if it is out of date.
     pub fn build(profile: Profile) -> Result<Self> {
-        let mut cargo = workspace::cargo();
-        cargo.args(["build", "-p", "vehicle-replica", "--message-format=json-render-diagnostics"]);
-        if profile == Profile::Release {
-            cargo.arg("--release");
-        }
-        let messages = process::capture(&mut cargo).context("the extension did not build")?;
-        let library = messages.lines().find_map(library_in);
         Ok(Self {
             source: workspace::root().join(FOLDER),
-            library: library.context("Cargo built no dynamic library for `vehicle-replica`")?,
+            library: build(profile, Flavour::Editor)?,
         })
     }
 
     /// Each file's path below the addon's folder, and where to copy it from.
     pub fn files(&self) -> Result<BTreeMap<String, PathBuf>> {
-        let mut files = files::list(&self.source)?;
-        files.retain(|name, _| !is_library(name));
-        let name = format!("bin/{}/{DLL_PREFIX}vehicle_replica{DLL_SUFFIX}", platform(OS, ARCH)?);
-        files.insert(name, self.library.clone());
+        let mut files = sources(&self.source)?;
+        files.insert(Platform::native()?.library(Flavour::Editor), self.library.clone());
         Ok(files)
     }
+}
+
+/// Builds a library for this machine, if it is out of date, and returns its path.
+pub fn build(profile: Profile, flavour: Flavour) -> Result<PathBuf> {
+    let mut cargo = workspace::cargo();
+    cargo.env("CARGO_TARGET_DIR", target_dir(flavour));
+    cargo.args(["build", "--message-format=json-render-diagnostics"]);
+    cargo.args(cargo_arguments(flavour)).args((profile == Profile::Release).then_some("--release"));
+    let messages = process::capture(&mut cargo).context("the extension did not build")?;
+    let library = messages.lines().find_map(library_in);
+    library.context("Cargo built no dynamic library for `vehicle-replica`")
+}
+
+/// What tells Cargo to build `flavour`.
+pub fn cargo_arguments(flavour: Flavour) -> impl Iterator<Item = &'static str> {
+    let features = (flavour == Flavour::Game).then_some("--no-default-features");
+    ["-p", "vehicle-replica"].into_iter().chain(features)
+}
+
+/// Cargo gives both flavours one file name, so each has a folder of its own.
+pub fn target_dir(flavour: Flavour) -> PathBuf {
+    let dir = workspace::target_dir();
+    if flavour == Flavour::Game { dir.join("game") } else { dir }
+}
+
+/// The files of the addon in `folder`, apart from libraries.
+pub fn sources(folder: &Path) -> Result<BTreeMap<String, PathBuf>> {
+    let mut files = files::list(folder)?;
+    files.retain(|name, _| !is_library(name));
+    Ok(files)
 }
 
 /// Whether a path below the addon's folder is a build product.
@@ -87,36 +108,9 @@ fn library_in(message: &str) -> Option<PathBuf> {
     names.find(|name| name.ends_with(DLL_SUFFIX)).map(PathBuf::from)
 }
 
-fn platform(os: &str, arch: &str) -> Result<String> {
-    Ok(match (os, arch) {
-        ("macos", _) => os.to_owned(),
-        ("linux" | "windows", "x86_64") => format!("{os}-x86_64"),
-        ("linux" | "windows", "aarch64") => format!("{os}-arm64"),
-        _ => {
-            bail!("{os} on {arch} is not supported; use Linux, Windows or macOS on x86_64 or arm64")
-        }
-    })
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn the_gdextension_file_names_the_library_of_every_platform() {
-        let path = workspace::root().join(FOLDER).join("vehicle_replica.gdextension");
-        let text = files::read_text(&path).unwrap();
-        for (os, file) in [
-            ("linux", "libvehicle_replica.so"),
-            ("windows", "vehicle_replica.dll"),
-            ("macos", "libvehicle_replica.dylib"),
-        ] {
-            for arch in ["x86_64", "aarch64"] {
-                let entry = format!("\"bin/{}/{file}\"", platform(os, arch).unwrap());
-                assert!(text.contains(&entry), "{entry} is missing");
-            }
-        }
-    }
 
     #[test]
     fn the_addon_carries_the_project_licence() {

@@ -5,6 +5,7 @@ mod log;
 mod official;
 mod run;
 mod search;
+mod template;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

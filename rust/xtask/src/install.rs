@@ -9,7 +9,7 @@ use std::path::{self, Component, Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::{Addon, Profile, addon, files};
+use crate::{Addon, Flavour, Platform, Profile, addon, files};
 
 const MANIFEST: &str = ".installed.json";
 
@@ -29,6 +29,8 @@ pub enum Edits {
 pub fn run(path: &Path, profile: Profile) -> Result<()> {
     let project = find_project(path)?;
     let kept = copy(&Addon::build(profile)?, &project, Edits::Keep)?;
+    let for_games = project.join(addon::FOLDER).join(Platform::native()?.library(Flavour::Game));
+    files::copy(&addon::build(profile, Flavour::Game)?, &for_games)?;
     println!("Installed Vehicle Replica in {}", project.join(addon::FOLDER).display());
     for name in &kept {
         println!("Kept your {name}. For this version's, delete it and install again.");

@@ -13,6 +13,8 @@ mod files;
 mod gdtoolkit;
 pub mod godot;
 pub mod install;
+pub mod package;
+mod platform;
 mod process;
 mod stage;
 pub mod typing;
@@ -20,4 +22,5 @@ pub mod workspace;
 
 pub use addon::{Addon, Profile};
 pub use files::list as list_files;
+pub use platform::{Flavour, Platform};
 pub use stage::{Engine, Stage};

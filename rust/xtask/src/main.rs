@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
-use xtask::{Profile, bench, check, demo, install};
+use xtask::{Profile, bench, check, demo, install, package};
 
 /// Builds, runs and installs Vehicle Replica.
 #[derive(Parser)]
@@ -20,6 +20,8 @@ enum Task {
         #[arg(long)]
         debug: bool,
     },
+    /// Build the zip that users unpack into their projects
+    Package(package::Options),
     /// Measure following and crashes in real Godot, and write tables and plots
     Bench(bench::Options),
     /// Check the formatting, lints and static types of all Rust and GDScript
@@ -32,6 +34,7 @@ fn main() -> ExitCode {
         Task::Install { project, debug } => {
             install::run(&project, if debug { Profile::Dev } else { Profile::Release })
         }
+        Task::Package(options) => package::run(&options).map(drop),
         Task::Bench(options) => bench::run(&options),
         Task::Check => check::run(),
     };

@@ -5,17 +5,24 @@
 
 use std::env::consts::{ARCH, OS};
 use std::fs;
-use std::io::Cursor;
+use std::io::{Cursor, Read};
 use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result, bail, ensure};
 use zip::ZipArchive;
 
-use crate::{files, process};
+use crate::{Platform, files, process};
 
-pub const VERSION: &str = "4.6.3-stable";
+const NEWEST: &str = "4.6.3";
 const SUMS: &str = "SHA512-SUMS.txt";
+
+/// One version of Godot.
+#[derive(Debug)]
+pub struct Release {
+    /// As in its tag: `4.4-stable`.
+    pub version: String,
+}
 
 /// The release's archive for one platform.
 #[derive(Debug, PartialEq, Eq)]
@@ -26,12 +33,8 @@ pub struct Asset {
 }
 
 impl Asset {
-    pub fn native() -> Result<Self> {
-        Self::new(OS, ARCH)
-    }
-
-    fn new(os: &str, arch: &str) -> Result<Self> {
-        let named = |suffix: &str| format!("Godot_v{VERSION}_{suffix}");
+    fn new(version: &str, os: &str, arch: &str) -> Result<Self> {
+        let named = |suffix: &str| format!("Godot_v{version}_{suffix}");
         // On Windows, only the console wrapper passes on the log.
         let (archive, program) = match (os, arch) {
             ("linux", "x86_64") => ("linux.x86_64.zip", named("linux.x86_64")),
@@ -45,29 +48,66 @@ impl Asset {
     }
 }
 
-pub fn url() -> String {
-    format!("https://github.com/godotengine/godot/releases/download/{VERSION}")
+impl Release {
+    /// `$GODOT_VERSION`, or the newest that the addon is tested with.
+    pub fn wanted() -> Self {
+        let number = std::env::var("GODOT_VERSION").ok().filter(|it| !it.is_empty());
+        Self { version: format!("{}-stable", number.as_deref().unwrap_or(NEWEST)) }
+    }
+
+    pub fn url(&self) -> String {
+        format!("https://github.com/godotengine/godot/releases/download/{}", self.version)
+    }
+
+    pub fn asset(&self) -> Result<Asset> {
+        Asset::new(&self.version, OS, ARCH)
+    }
+
+    /// Downloads the editor from `url`, verifies it and unpacks it into the empty folder `dir`.
+    pub fn fetch(&self, url: &str, dir: &Path) -> Result<()> {
+        let Asset { archive, program } = self.asset()?;
+        process::announce(&format!("Fetching Godot {} into {}", self.version, dir.display()));
+        ZipArchive::new(Cursor::new(verified(url, &archive, dir)?))
+            .and_then(|mut zip| zip.extract(dir))
+            .with_context(|| format!("cannot unpack {archive}"))?;
+        ensure!(dir.join(&program).is_file(), "{archive} does not contain {program}");
+        files::make_executable(&dir.join(program))
+    }
+
+    /// Downloads all export templates from `url`, and keeps this platform's as `path`.
+    pub fn fetch_template(&self, url: &str, path: &Path) -> Result<()> {
+        process::announce("Fetching Godot's export templates, about 1 GB, once");
+        let archive = format!("Godot_v{}_export_templates.tpz", self.version);
+        let mut zip =
+            ZipArchive::new(Cursor::new(verified(url, &archive, &path.with_file_name(""))?))?;
+        let mut template = Vec::new();
+        zip.by_name(&format!("templates/{}", template_name()?))?.read_to_end(&mut template)?;
+        files::write(path, template)
+    }
 }
 
-/// Downloads the release at `url`, verifies it and unpacks it into the empty folder `dir`.
-pub fn fetch(url: &str, dir: &Path) -> Result<()> {
-    let Asset { archive, program } = Asset::native()?;
-    process::announce(&format!("Fetching Godot {VERSION} into {}", dir.display()));
+/// This platform's release template in the official archive.
+pub fn template_name() -> Result<&'static str> {
+    Ok(match Platform::native()? {
+        Platform::LinuxX86_64 => "linux_release.x86_64",
+        Platform::LinuxArm64 => "linux_release.arm64",
+        Platform::WindowsX86_64 => "windows_release_x86_64.exe",
+        Platform::WindowsArm64 => "windows_release_arm64.exe",
+        Platform::Macos => "macos.zip",
+    })
+}
+
+fn verified(url: &str, archive: &str, dir: &Path) -> Result<Vec<u8>> {
     let sums = download(url, SUMS, dir)?;
     let sums = String::from_utf8_lossy(&sums);
     let expected =
-        checksum_of(&archive, &sums).with_context(|| format!("{SUMS} does not list {archive}"))?;
-
-    let bytes = download(url, &archive, dir)?;
+        checksum_of(archive, &sums).with_context(|| format!("{SUMS} does not list {archive}"))?;
+    let bytes = download(url, archive, dir)?;
     ensure!(
         files::sha512(&bytes).eq_ignore_ascii_case(expected),
         "{archive} does not have the SHA-512 checksum given in {SUMS}, so it was discarded"
     );
-    ZipArchive::new(Cursor::new(bytes))
-        .and_then(|mut zip| zip.extract(dir))
-        .with_context(|| format!("cannot unpack {archive}"))?;
-    ensure!(dir.join(&program).is_file(), "{archive} does not contain {program}");
-    files::make_executable(&dir.join(program))
+    Ok(bytes)
 }
 
 fn download(folder: &str, name: &str, dir: &Path) -> Result<Vec<u8>> {
@@ -104,9 +144,9 @@ mod tests {
             ("windows", "x86_64", "Godot_v4.6.3-stable_win64.exe.zip"),
             ("macos", "aarch64", "Godot_v4.6.3-stable_macos.universal.zip"),
         ] {
-            assert_eq!(Asset::new(os, arch).unwrap().archive, name);
+            assert_eq!(Asset::new("4.6.3-stable", os, arch).unwrap().archive, name);
         }
-        assert!(Asset::new("freebsd", "x86_64").is_err());
+        assert!(Asset::new("4.4-stable", "freebsd", "x86_64").is_err());
     }
 
     #[test]

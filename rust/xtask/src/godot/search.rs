@@ -7,7 +7,8 @@ use std::path::{self, Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::{Godot, debian, official};
+use super::official::Release;
+use super::{Godot, debian};
 use crate::{files, process, workspace};
 
 const ADVICE: &str = "Install Godot 4.4 or newer from https://godotengine.org/download, then put it \
@@ -38,17 +39,20 @@ pub enum Source {
     Official {
         /// The address of the folder with the archives and `SHA512-SUMS.txt`.
         url: String,
+        /// As in the release's tag: `4.4-stable`.
+        version: String,
     },
 }
 
 impl Search {
     /// The search for this user on this machine.
     pub fn from_environment() -> Self {
-        let source = if debian::is_this_system() {
+        let source = if debian::is_this_system() && variable("GODOT_VERSION").is_none() {
             let suite = env::var("GODOT_DEBIAN_SUITE");
             Source::Debian { suite: suite.unwrap_or_else(|_| debian::SUITE.to_owned()) }
         } else {
-            Source::Official { url: official::url() }
+            let release = Release::wanted();
+            Source::Official { url: release.url(), version: release.version }
         };
         Self {
             chosen: variable("GODOT"),
@@ -97,8 +101,9 @@ impl Search {
         let cache = self.cache.as_ref().context("there is no home folder to keep a download in")?;
         let (name, program) = match &self.source {
             Source::Debian { suite } => (format!("godot-debian-{suite}"), debian::LAUNCHER.into()),
-            Source::Official { .. } => {
-                (format!("godot-{}", official::VERSION), official::Asset::native()?.program)
+            Source::Official { version, .. } => {
+                let release = Release { version: version.clone() };
+                (format!("godot-{}", release.version), release.asset()?.program)
             }
         };
         let dir = path::absolute(cache.join(name))?;
@@ -122,7 +127,9 @@ impl Search {
     fn fetch(&self, dir: &Path) -> Result<()> {
         match &self.source {
             Source::Debian { suite } => debian::fetch(suite, dir),
-            Source::Official { url } => official::fetch(url, dir),
+            Source::Official { url, version } => {
+                Release { version: version.clone() }.fetch(url, dir)
+            }
         }
     }
 }

@@ -70,7 +70,7 @@ fn serve(release: Release) -> Server {
 }
 
 fn search(url: &str, cache: &Path) -> Search {
-    let source = Source::Official { url: url.to_owned() };
+    let source = Source::Official { url: url.to_owned(), version: "4.6.3-stable".to_owned() };
     Search { chosen: None, path: Vec::new(), cache: Some(cache.to_owned()), source }
 }
 

@@ -25,7 +25,7 @@ fn find(chosen: Option<&Path>, path: &TempDir) -> anyhow::Result<String> {
         chosen: chosen.map(Into::into),
         path: vec![path.path().to_owned()],
         cache: None,
-        source: Source::Official { url: String::new() },
+        source: Source::Official { url: String::new(), version: String::new() },
     };
     Ok(search.find()?.version().to_owned())
 }

@@ -1,0 +1,134 @@
+//! Whether a library would load on a user's machine, as far as its headers tell.
+
+use anyhow::{Context, Result, ensure};
+use goblin::Object;
+use goblin::mach::{Mach, MachO, SingleArch};
+
+/// The function that Godot calls.
+pub const ENTRY: &str = "gdext_rust_init";
+/// The minor version of the oldest glibc 2 that Godot's own builds run on.
+pub const OLDEST_GLIBC: u32 = 28;
+
+/// How the names of libraries start that every supported system has.
+const SYSTEM: [&str; 18] = [
+    "ld-linux",
+    "libc.so",
+    "libdl.so",
+    "libgcc_s.so",
+    "libm.so",
+    "libpthread.so",
+    "/usr/lib/libcharset.",
+    "/usr/lib/libiconv.",
+    "/usr/lib/libsystem.",
+    "advapi32.dll",
+    "api-ms-win-",
+    "bcrypt",
+    "kernel32.dll",
+    "ntdll.dll",
+    "userenv.dll",
+    "user32.dll",
+    "ws2_32.dll",
+    "ucrtbase.dll",
+];
+
+/// What one processor's code asks of the system.
+#[derive(Debug, Default)]
+struct Needs {
+    has_entry: bool,
+    libraries: Vec<String>,
+    glibc: Option<u32>,
+}
+
+/// Its needs in words, or why it would not load. One that is not `portable` is for machines like
+/// this one, and may need whatever this one has.
+pub fn library(bytes: &[u8], portable: bool) -> Result<String> {
+    let mut findings = Vec::new();
+    for needs in read(bytes)? {
+        needs.check(portable)?;
+        let glibc = needs.glibc.map_or(String::new(), |minor| format!(" of glibc 2.{minor}"));
+        findings.push(format!("exports {ENTRY}, needs {}{glibc}", needs.libraries.join(" ")));
+    }
+    Ok(findings.join("; "))
+}
+
+impl Needs {
+    fn check(&self, portable: bool) -> Result<()> {
+        ensure!(self.has_entry, "it does not export {ENTRY}");
+        for name in self.libraries.iter().filter(|_| portable) {
+            let is_system = SYSTEM.iter().any(|start| name.to_lowercase().starts_with(start));
+            ensure!(is_system, "it needs {name}, which is not part of the system");
+        }
+        let glibc = self.glibc.filter(|_| portable).unwrap_or(0);
+        ensure!(glibc <= OLDEST_GLIBC, "it needs glibc 2.{glibc}, not 2.{OLDEST_GLIBC}");
+        Ok(())
+    }
+}
+
+fn read(bytes: &[u8]) -> Result<Vec<Needs>> {
+    Ok(match Object::parse(bytes)? {
+        Object::Elf(elf) => {
+            let name = |at| elf.dynstrtab.get_at(at).unwrap_or_default();
+            let mut versions = Vec::new();
+            for file in elf.verneed.iter().flatten() {
+                versions.extend(file.iter().map(|version| name(version.vna_name)));
+            }
+            let minor = |it: &str| it.strip_prefix("GLIBC_2.")?.split('.').next()?.parse().ok();
+            vec![Needs {
+                has_entry: elf
+                    .dynsyms
+                    .iter()
+                    .any(|it| !it.is_import() && name(it.st_name) == ENTRY),
+                libraries: owned(&elf.libraries),
+                glibc: versions.into_iter().filter_map(minor).max(),
+            }]
+        }
+        Object::PE(pe) => vec![Needs {
+            has_entry: pe.exports.iter().any(|export| export.name == Some(ENTRY)),
+            libraries: owned(&pe.libraries),
+            glibc: None,
+        }],
+        Object::Mach(Mach::Binary(binary)) => vec![mach(&binary)?],
+        Object::Mach(Mach::Fat(all)) => (all.into_iter())
+            .map(|one| match one? {
+                SingleArch::MachO(binary) => mach(&binary),
+                SingleArch::Archive(_) => None.context("it holds a static library"),
+            })
+            .collect::<Result<_>>()?,
+        _ => None.context("it is no dynamic library")?,
+    })
+}
+
+fn mach(binary: &MachO) -> Result<Needs> {
+    Ok(Needs {
+        has_entry: binary.exports()?.iter().any(|it| it.name.strip_prefix('_') == Some(ENTRY)),
+        // The first is the library itself.
+        libraries: owned(binary.libs.get(1..).unwrap_or_default()),
+        glibc: None,
+    })
+}
+
+fn owned(names: &[&str]) -> Vec<String> {
+    names.iter().map(|&name| name.to_owned()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_program_without_the_entry_is_refused() {
+        let program = std::fs::read(std::env::current_exe().unwrap()).unwrap();
+        assert!(library(&program, false).unwrap_err().to_string().contains("does not export"));
+    }
+
+    #[test]
+    fn a_portable_library_needs_only_what_old_systems_have() {
+        let needs =
+            |name: &str, glibc| Needs { has_entry: true, libraries: vec![name.into()], glibc };
+        assert!(needs("KERNEL32.dll", None).check(true).is_ok());
+        assert!(needs("libc.so.6", Some(28)).check(true).is_ok());
+        assert!(needs("libc.so.6", Some(34)).check(false).is_ok());
+        assert!(needs("libc.so.6", Some(34)).check(true).is_err());
+        assert!(needs("libwinpthread-1.dll", None).check(true).is_err());
+    }
+}

@@ -1,0 +1,96 @@
+//! The zip as a user gets it: unpacked into a project outside the checkout, imported, run, exported.
+
+use std::env::consts::{ARCH, OS};
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use serde_json::{Value, json};
+use xtask::godot::{Godot, Run};
+use xtask::{package, workspace};
+use zip::ZipArchive;
+
+#[test]
+fn the_zip_drops_into_a_project_that_then_runs_and_exports() -> Result<()> {
+    let (godot, dir) = (Godot::find()?, tempfile::tempdir()?);
+    let project = dir.path().join("My Game");
+    let zip = package::run(&package::Options { debug: true, ..Default::default() })?;
+    let has_one_root = zip::read::root_dir_common_filter;
+    ZipArchive::new(File::open(zip)?)?.extract_unwrapped_root_dir(&project, has_one_root)?;
+    let top: Vec<_> = fs::read_dir(&project)?.flatten().map(|entry| entry.file_name()).collect();
+    assert_eq!(top, ["addons"]);
+    let notices = fs::read_to_string(project.join("addons/vehicle_replica/THIRD-PARTY.txt"))?;
+    assert!(notices.contains("MPL-2.0, https://github.com/godot-rust/gdext"));
+    assert!(notices.contains("Permission is hereby granted"));
+
+    for (name, path) in xtask::list_files(&workspace::root().join("tests/drop_in/project"))? {
+        fs::copy(path, project.join(name))?;
+    }
+    // As the manual says: without this list, Godot's first headless import crashes at exit.
+    fs::create_dir(project.join(".godot"))?;
+    let extension = "res://addons/vehicle_replica/vehicle_replica.gdextension\n";
+    fs::write(project.join(".godot/extension_list.cfg"), extension)?;
+    cleanly(godot.command(&project), &["--import"])?;
+    let in_editor = crash(godot.command(&project))?;
+    assert!(in_editor["round_trip"].as_f64() > Some(0.16), "{in_editor}");
+
+    let exported = crash(Command::new(export(&godot, &project, dir.path())?))?;
+    assert_eq!(exported["debug"], false);
+    assert!(exported["round_trip"].as_f64() < Some(0.14), "bad_network is on in {exported}");
+    Ok(())
+}
+
+/// Runs the project's crash, and checks that both peers saw it and agree on its outcome.
+fn crash(mut command: Command) -> Result<Value> {
+    command.env("RUST_LIB_BACKTRACE", "0").env("GODOT_SILENCE_ROOT_WARNING", "1");
+    let log = cleanly(command, &["--fixed-fps", "60"])?;
+    let line = log.lines().find_map(|line| line.strip_prefix("RESULT "));
+    let result: Value = serde_json::from_str(line.with_context(|| format!("no result in {log}"))?)?;
+    assert_eq!(result["impacts"], json!([1, 1]), "{result}");
+    assert!(result["apart"].as_f64().is_some_and(|metres| metres < 0.1), "{result}");
+    assert!(result["furthest"].as_f64().is_some_and(|metres| metres < 4.0), "{result}");
+    Ok(result)
+}
+
+/// Exports for this machine into `dir`, and returns the program.
+fn export(godot: &Godot, project: &Path, dir: &Path) -> Result<PathBuf> {
+    let arch = if ARCH == "aarch64" { "arm64" } else { ARCH };
+    let (platform, arch, file, program) = match OS {
+        "windows" => ("Windows Desktop", arch, "game.exe", "game.exe"),
+        "macos" => ("macOS", "universal", "game.app", "game.app/Contents/MacOS/Game"),
+        _ => ("Linux", arch, "game.bin", "game.bin"),
+    };
+    let preset = format!(
+        r#"[preset.0]
+name="Game"
+platform="{platform}"
+runnable=true
+export_filter="all_resources"
+include_filter=""
+exclude_filter=""
+
+[preset.0.options]
+custom_template/release={}
+binary_format/architecture="{arch}"
+application/bundle_identifier="example.game"
+application/modify_resources=false
+"#,
+        json!(godot.release_template()?)
+    );
+    fs::write(project.join("export_presets.cfg"), preset)?;
+    let target = dir.join(file);
+    cleanly(godot.command(project), &["--export-release", "Game", &target.to_string_lossy()])?;
+    let names = fs::read_dir(dir)?.flatten().map(|entry| entry.file_name());
+    assert_eq!(names.filter(|name| name.to_string_lossy().contains(".editor.")).count(), 0);
+    Ok(dir.join(program))
+}
+
+/// Runs headless, and returns the log, in which there is no error or warning.
+fn cleanly(mut command: Command, arguments: &[&str]) -> Result<String> {
+    command.arg("--headless").args(arguments);
+    let outcome = Run::new(command, Duration::from_secs(180)).finish()?;
+    outcome.require(|_| false)?;
+    Ok(outcome.log.text().to_owned())
+}

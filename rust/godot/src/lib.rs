@@ -11,6 +11,8 @@ mod network;
 mod profile;
 mod replica;
 mod synced_property;
+#[cfg(feature = "editor")]
+mod tuner;
 mod values;
 
 use godot::prelude::*;

@@ -6,7 +6,7 @@ mod results;
 mod scale;
 mod tables;
 mod targets;
-pub mod trace;
+mod tuner;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -15,6 +15,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use serde_json::{Value, json};
 use vehicle_replica_core::profile::Profile as Tunables;
+use vehicle_replica_tuning::drive;
 
 use crate::godot::{Godot, Run};
 use crate::{Addon, Engine, Profile, Stage, files, process, workspace};
@@ -37,6 +38,8 @@ pub enum Part {
     Scale,
     /// The clock and the gap between processes, over ENet on this machine
     Processes,
+    /// The tuner, from a poor profile and from the presets, for a car and a truck
+    Tuner,
 }
 
 /// What to measure.
@@ -70,7 +73,7 @@ pub struct Options {
 
 /// Runs the benchmark, prints its tables, and writes them with the plots to `target/bench`.
 pub fn run(options: &Options) -> Result<()> {
-    let trace = options.trace.as_deref().map(trace::load).transpose()?;
+    let trace = options.trace.as_deref().map(drive::load).transpose()?;
     let godot = Godot::find()?;
     let addon = Addon::build(if options.debug { Profile::Dev } else { Profile::Release })?;
     let out = workspace::target_dir().join("bench");
@@ -101,6 +104,9 @@ pub fn run(options: &Options) -> Result<()> {
     if options.includes(Part::Processes) {
         report += &processes::measure(&godot, &addon)?;
     }
+    if options.includes(Part::Tuner) {
+        report += &tuner::run(&godot, &addon, &out, options.seed)?;
+    }
     files::write(&out.join("report.md"), &report)?;
     plots::write(&results, &out)?;
     println!("{report}\nThe tables, plots and raw results are in {}", out.display());
@@ -112,7 +118,7 @@ impl Options {
         self.only.is_empty() || self.only.contains(&part)
     }
 
-    fn job(&self, engine: Engine, trace: &Option<Vec<trace::Row>>) -> Value {
+    fn job(&self, engine: Engine, trace: &Option<Vec<drive::Row>>) -> Value {
         json!({
             "engine": engine.name(),
             "drives": self.includes(Part::Drives),

@@ -31,7 +31,7 @@ pub fn load(path: &Path) -> Result<Vec<Row>> {
     read().with_context(|| format!("cannot read the drive in {}", path.display()))
 }
 
-/// Reads the text of a drive, as one row for each tick.
+/// Reads the text of a drive, as one row for each tick. Of several vehicles, it takes the first.
 pub fn parse(text: &str) -> Result<Vec<Row>> {
     let (header, records) = b",;\t|".iter().find_map(|delimiter| split(text, *delimiter)).context(
         "no row names the columns t, px, py, pz, qx, qy, qz and qw. Add a header row with those names",
@@ -51,7 +51,17 @@ pub fn parse(text: &str) -> Result<Vec<Row>> {
         );
     }
     let mut samples: Vec<Sample> = Vec::new();
+    let column = header.iter().position(|name| name == "vehicle");
+    let vehicle = |cells: &[String]| cells.get(column?).filter(|cell| !cell.is_empty()).cloned();
+    let first = records.iter().find_map(|(_, cells)| vehicle(cells));
     for (line, cells) in &records {
+        ensure!(
+            first.is_none() || vehicle(cells).is_some(),
+            "in row {line}, vehicle is empty. Name the vehicle in every row"
+        );
+        if vehicle(cells) != first {
+            continue;
+        }
         let sample = Sample::read(&header, cells).with_context(|| format!("in row {line}"))?;
         if samples.last().is_some_and(|last| sample.time <= last.time) {
             bail!(
@@ -187,6 +197,19 @@ mod tests {
     fn a_spreadsheets_version_reads_the_same() {
         let saved = "Lap 1\r\n\r\nPX;T ;Py;pz;qx;qy;qz;qw;note\r\n0;0;0,5;0;0;0;0;1;go\r\n;;;\r\n3;1,5;0,5;0;0;0;0;1\r\n6;3;0,5;0;0;0;0;1;\r\n";
         assert_eq!(parse(saved).unwrap(), parse(PLAIN).unwrap());
+    }
+
+    #[test]
+    fn only_the_first_vehicle_is_read() {
+        let rows = |name: &str, text: &str| {
+            text.lines().skip(1).map(|row| format!("{row},{name}\n")).collect::<String>()
+        };
+        let header = "t,px,py,pz,qx,qy,qz,qw,Vehicle\n";
+        let both =
+            [header, &rows("Red", PLAIN), &rows("Blue", &PLAIN.replace("0.5", "9"))].concat();
+        assert_eq!(parse(&both).unwrap(), parse(PLAIN).unwrap());
+        let error = parse(&both.replacen("Blue", "", 1)).unwrap_err().to_string();
+        assert!(error.starts_with("in row 5, vehicle is empty"), "{error}");
     }
 
     #[test]

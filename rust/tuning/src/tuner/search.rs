@@ -1,0 +1,282 @@
+//! The steps of a search. Profiles are only ever compared on the same runs, and each step has new
+//! ones, so that nothing is fitted to a few lucky crashes.
+
+use anyhow::Result;
+
+use super::score::{self, Figures};
+use super::space::{self, Values};
+use super::strategy::Strategy;
+use super::trials::{Purpose, Trial, Trials};
+
+const POPULATION: usize = 10;
+/// The share of the error that another choice must save.
+const CHOICE_GAIN: f64 = 0.02;
+/// The share of the error that a changed number must save, or it goes back to what it was.
+const NUMBER_GAIN: f64 = 0.005;
+/// A smaller budget is all spent on the search itself.
+const REVIEW_FROM: usize = 100;
+/// The runs of the last steps, as multiples of a generation's.
+const REVIEW_RUNS: usize = 2;
+const FINAL_RUNS: usize = 4;
+const REPORT_RUNS: usize = 10;
+
+/// Something that plays runs.
+pub trait Lab {
+    /// The figures of each profile in each trial. `played` is told of each few that are done.
+    fn play(
+        &mut self,
+        profiles: &[Values],
+        trials: &[Trial],
+        played: &mut dyn FnMut(usize),
+    ) -> Result<Vec<Vec<Figures>>>;
+}
+
+#[derive(Clone, Copy)]
+pub struct Budget {
+    /// The most profiles to try.
+    pub evaluations: usize,
+    /// The trials for each.
+    pub runs: usize,
+    pub seed: u32,
+}
+
+impl Budget {
+    /// More workers than this would mostly be idle.
+    pub fn widest_step(&self) -> usize {
+        self.runs * (POPULATION + 1) / 2
+    }
+
+    fn reviews(&self) -> bool {
+        self.evaluations >= REVIEW_FROM
+    }
+
+    /// What is left after the choices and the review.
+    fn generations(&self, choices: usize) -> usize {
+        let review = if self.reviews() { space::SINGLE_CHANGES } else { 0 };
+        self.evaluations.saturating_sub(choices + review) / POPULATION
+    }
+}
+
+/// The best profile, and how it and the starting one do on runs that the search did not see.
+pub struct Finding {
+    pub values: Values,
+    /// Whether the defaults beat what the search had found, and took its place.
+    pub is_default: bool,
+    pub evaluations: usize,
+    pub before: Vec<Figures>,
+    pub after: Vec<Figures>,
+}
+
+pub struct Search<'a> {
+    lab: &'a mut dyn Lab,
+    trials: Trials,
+    budget: Budget,
+    say: &'a mut dyn FnMut(&str),
+    evaluations: usize,
+    /// Trials played and planned, counted once for each profile.
+    progress: (usize, usize),
+}
+
+impl<'a> Search<'a> {
+    pub fn new(
+        lab: &'a mut dyn Lab,
+        trials: Trials,
+        budget: Budget,
+        say: &'a mut dyn FnMut(&str),
+    ) -> Self {
+        Self { lab, trials, budget, say, evaluations: 0, progress: (0, 1) }
+    }
+
+    pub fn run(mut self, start: &Values) -> Result<Finding> {
+        let (budget, choices) = (self.budget, space::other_choices(start));
+        let generations = budget.generations(choices.len());
+        let review = if budget.reviews() { (space::SINGLE_CHANGES + 2) * REVIEW_RUNS } else { 0 };
+        let searching = choices.len() + 1 + generations * (POPULATION + 1) + review;
+        self.progress.1 = (searching + 4 * FINAL_RUNS + 2 * REPORT_RUNS) * budget.runs;
+
+        let chosen = self.try_each("Trying each method", start, start, &choices, budget.runs)?;
+        let evolved = self.evolve(start, &chosen, generations)?;
+        let mut reviewed = evolved.clone();
+        if budget.reviews() {
+            let changes =
+                [space::ways_back(&evolved, start), space::other_choices(&evolved)].concat();
+            let runs = budget.runs * REVIEW_RUNS;
+            reviewed =
+                self.try_each("Undoing needless changes", start, &evolved, &changes, runs)?;
+        }
+
+        let finalists = [reviewed, evolved, space::defaults(start)];
+        let errors =
+            self.errors("Picking the best", start, &finalists, budget.runs * FINAL_RUNS)?;
+        // Of equals, the one with the fewest needless changes.
+        let errors = [errors[0] * (1.0 - CHOICE_GAIN), errors[1], errors[2]];
+        let best = (0..3).min_by(|one, two| errors[*one].total_cmp(&errors[*two])).unwrap_or(0);
+        let values = finalists[best].clone();
+
+        let unseen = self.trials.take(Purpose::Report, budget.runs * REPORT_RUNS);
+        let pair = [start.clone(), values.clone()];
+        let mut figures = self.play("Comparing on unseen runs", &pair, &unseen)?;
+        let (after, before) = (figures.remove(1), figures.remove(0));
+        Ok(Finding { values, is_default: best == 2, evaluations: self.evaluations, before, after })
+    }
+
+    fn evolve(&mut self, start: &Values, base: &Values, generations: usize) -> Result<Values> {
+        if generations == 0 {
+            return Ok(base.clone());
+        }
+        let mut strategy =
+            Strategy::new(space::point_of(base), POPULATION, self.budget.seed.into());
+        let mut best = String::new();
+        for generation in 1..=generations {
+            let points = strategy.ask()?.points;
+            let profiles: Vec<_> = points.iter().map(|at| space::values_at(at, base)).collect();
+            let label = format!("Generation {generation} of {generations}{best}");
+            let errors = self.errors(&label, start, &profiles, self.budget.runs)?;
+            self.evaluations += profiles.len();
+            let least = errors.iter().copied().fold(f64::INFINITY, f64::min);
+            best = format!("; the last one's best had {:.0}% of the error", least * 100.0);
+            strategy.tell(errors.iter().zip(&points).map(|(error, at)| error * straying(at)));
+        }
+        Ok(space::values_at(&strategy.ask()?.centre, base))
+    }
+
+    /// Tries each change to `base` by itself, and makes those that are worth it.
+    fn try_each(
+        &mut self,
+        label: &str,
+        start: &Values,
+        base: &Values,
+        changes: &[(&str, f64)],
+        runs: usize,
+    ) -> Result<Values> {
+        let mut profiles = vec![base.clone(); changes.len() + 1];
+        for (profile, (name, value)) in profiles.iter_mut().zip(changes) {
+            profile.insert(name.to_string(), *value);
+        }
+        let errors = self.errors(label, start, &profiles, runs)?;
+        self.evaluations += changes.len();
+        let mut ranked: Vec<_> = changes.iter().zip(&errors).collect();
+        ranked.sort_by(|one, two| two.1.total_cmp(one.1));
+        let mut values = base.clone();
+        for ((name, value), error) in ranked {
+            let allowed = if start[*name] == *value { NUMBER_GAIN } else { -CHOICE_GAIN };
+            if *error <= errors[changes.len()] * (1.0 + allowed) {
+                values.insert(name.to_string(), *value);
+            }
+        }
+        Ok(values)
+    }
+
+    /// Each profile's combined error on new runs, as a share of the starting profile's.
+    fn errors(
+        &mut self,
+        label: &str,
+        start: &Values,
+        profiles: &[Values],
+        runs: usize,
+    ) -> Result<Vec<f64>> {
+        let trials = self.trials.take(Purpose::Search, runs);
+        let all = [std::slice::from_ref(start), profiles].concat();
+        let figures = self.play(label, &all, &trials)?;
+        let error = |runs: &Vec<Figures>| score::combined(runs, &figures[0]).max(f64::EPSILON);
+        Ok(figures[1..].iter().map(|runs| error(runs) / error(&figures[0])).collect())
+    }
+
+    /// Plays equal profiles only once.
+    fn play(
+        &mut self,
+        label: &str,
+        profiles: &[Values],
+        trials: &[Trial],
+    ) -> Result<Vec<Vec<Figures>>> {
+        let mut distinct: Vec<Values> = Vec::new();
+        let mut place_of = |profile: &Values| {
+            distinct.iter().position(|other| other == profile).unwrap_or_else(|| {
+                distinct.push(profile.clone());
+                distinct.len() - 1
+            })
+        };
+        let places: Vec<_> = profiles.iter().map(&mut place_of).collect();
+        let mut shown = None;
+        let mut advance = |count: usize| {
+            self.progress.0 += count;
+            let percent = (100 * self.progress.0 / self.progress.1).min(99);
+            if shown.is_none_or(|shown| percent >= shown + 2) {
+                shown = Some(percent);
+                (self.say)(&format!("[{percent:3}%] {label}"));
+            }
+        };
+        advance(0);
+        let figures = self.lab.play(&distinct, trials, &mut advance)?;
+        self.progress.0 += (profiles.len() - distinct.len()) * trials.len();
+        Ok(places.into_iter().map(|place| figures[place].clone()).collect())
+    }
+}
+
+/// A factor that draws the search back from far outside the space, where all points are alike. It
+/// spares a margin, so that a value can settle on an edge, such as an offset of 0.
+fn straying(point: &[f64]) -> f64 {
+    1.0 + point.iter().map(|at| ((at - 0.5).abs() - 0.9).max(0.0).powi(2)).sum::<f64>()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A vehicle that wants yaw-rate arcs, a blend of 0.1 s and a ramp of 1.2 s, and minds nothing
+    /// else. Its runs differ in difficulty.
+    #[derive(Default)]
+    struct Bowl {
+        seeds: Vec<Vec<u64>>,
+    }
+
+    impl Lab for Bowl {
+        fn play(
+            &mut self,
+            profiles: &[Values],
+            trials: &[Trial],
+            played: &mut dyn FnMut(usize),
+        ) -> Result<Vec<Vec<Figures>>> {
+            self.seeds.push(trials.iter().map(|trial| trial.seed).collect());
+            played(profiles.len() * trials.len());
+            let runs = |values: &Values| {
+                let off = |name: &str, best: f64| (values[name] / best).ln().powi(2);
+                let method = (values["prediction"] - 1.0).abs();
+                let level = 1.0 + method + off("blend_time", 0.1) + off("ramp_time", 1.2);
+                let run = |trial: &Trial| level * (1 + trial.index % 7) as f64;
+                trials.iter().map(|trial| Figures::uniform(run(trial), 500.0)).collect()
+            };
+            Ok(profiles.iter().map(runs).collect())
+        }
+    }
+
+    fn search(lab: &mut Bowl, start: &Values, evaluations: usize, seed: u32) -> Finding {
+        let budget = Budget { evaluations, runs: 2, seed };
+        Search::new(lab, Trials::new(seed), budget, &mut |_| {}).run(start).unwrap()
+    }
+
+    #[test]
+    fn it_finds_what_matters_and_leaves_the_rest_as_it_was() {
+        let start = space::defaults(&Values::new());
+        for seed in 0..5 {
+            let found = search(&mut Bowl::default(), &start, 300, seed);
+            let changed: Vec<_> =
+                start.keys().filter(|name| start[*name] != found.values[*name]).collect();
+            assert_eq!(changed, ["blend_time", "prediction", "ramp_time"]);
+            assert!(found.after[0].gap < 0.11 && !found.is_default, "{:?}", found.values);
+        }
+    }
+
+    #[test]
+    fn it_keeps_its_budget_repeats_and_reports_on_unseen_runs() {
+        let start = space::defaults(&Values::new());
+        for evaluations in [12, 13, 99, 100] {
+            let mut lab = Bowl::default();
+            let found = search(&mut lab, &start, evaluations, 1);
+            assert!(found.evaluations <= evaluations);
+            assert_eq!(found.values, search(&mut Bowl::default(), &start, evaluations, 1).values);
+            let unseen = lab.seeds.pop().unwrap();
+            assert!(lab.seeds.concat().iter().all(|seed| !unseen.contains(seed)));
+        }
+    }
+}

@@ -4,6 +4,7 @@ extends RefCounted
 const Footprint := preload("footprint.gd")
 const Props := preload("props.gd")
 const Scenario := preload("scenario.gd")
+const Vehicle := preload("vehicle.gd")
 
 const KINDS: Array[String] = [
 	"head_on",
@@ -27,6 +28,9 @@ const MODES: Array[String] = ["steady", "evasive", "relayed", "phased"]
 ## The seed that varies nothing: every range gives its middle, and the vehicles coast.
 const PLAIN := -1
 const RUN_UP := 3.0
+## A game's own vehicle is kept on its line and on time, until this long before the impact.
+const RELEASE := 0.5
+const OWN_RUN_UP := 2.0
 const DAMPING := 0.1
 const STEP := 1.0 / 60.0
 
@@ -45,20 +49,25 @@ class Approach:
 
 	func pose(time: float) -> Transform3D:
 		var forward := Vector2(sin(heading), cos(heading))
-		return Props.standing(spot + forward * speed * time, heading, actor.size)
+		return actor.standing(spot + forward * speed * time, heading)
 
 
 var _random := RandomNumberGenerator.new()
 var _plain := false
+var _vehicle: Vehicle
 var _scenario := Scenario.new()
 var _approaches: Array[Approach] = []
 ## Whether the first two vehicles are moved back until they only just touch.
 var _meeting := true
 
 
-static func scenario(kind: String, mode: String = "steady", crash_seed: int = PLAIN) -> Scenario:
+## With [param vehicle], that takes the place of each standard car, at its own size and pace.
+static func scenario(
+	kind: String, mode: String = "steady", crash_seed: int = PLAIN, vehicle: Vehicle = null
+) -> Scenario:
 	assert(kind in KINDS and mode in MODES, "Use one of KINDS and one of MODES.")
 	var crash := new()
+	crash._vehicle = vehicle
 	crash._plain = crash_seed == PLAIN
 	crash._random.seed = hash([kind, crash_seed])
 	crash.call("_" + kind)
@@ -139,6 +148,8 @@ func _wall() -> void:
 	_add(Vector2.ZERO, 0.0, speed).thrust = 0.0
 	_add(Vector2(_vary(-1, 1), -4.2 - speed * _vary(0.1, 0.35)), 0.0, speed).thrust = 0.0
 	var place := Transform3D(Basis(Vector3.UP, deg_to_rad(_vary(-25, 25))), Vector3(0, 2, 3.3))
+	if _vehicle:
+		place.origin.z += (_vehicle.size.z - Props.CAR_SIZE.z) / 2.0
 	_scenario.scenery.append(Props.block.bind(Vector3(60, 4, 2), place))
 
 
@@ -148,24 +159,28 @@ func _near_miss() -> void:
 	var other := _vary(14, 28)
 	# The other car's tail clears this one's nose by this much.
 	var clearing := Vector2(own, other).normalized() * _vary(0.35, 1.5)
-	var reach := (Props.CAR_SIZE.x + Props.CAR_SIZE.z) / 2.0
-	_add(Vector2.ZERO, 0.0, own)
-	_add(Vector2(reach, reach) + clearing, 90.0, other)
+	var size := _add(Vector2.ZERO, 0.0, own).actor.size
+	_add(Vector2.ZERO, 90.0, other).spot = Vector2.ONE * (size.x + size.z) / 2.0 + clearing
 
 
 func _add(spot: Vector2, heading_degrees: float, speed: float) -> Approach:
 	var approach := Approach.new()
-	approach.actor = _scenario.add_actor()
+	approach.actor = _scenario.add_actor(_vehicle)
 	approach.actor.mass = Props.CAR_MASS * _vary(0.75, 1.25)
 	approach.spot = spot
 	approach.heading = deg_to_rad(heading_degrees)
 	approach.speed = speed
 	approach.thrust = speed * DAMPING if _side() < 0.0 else 0.0
+	if _vehicle:
+		approach.actor.mass = _vehicle.mass
+		approach.spot *= Footprint.flat(_vehicle.scale())
+		approach.speed *= _vehicle.pace
 	_approaches.append(approach)
 	return approach
 
 
 func _resize(approach: Approach, size: Vector3, mass: float, preset: String) -> void:
+	approach.actor.vehicle = null
 	approach.actor.size = size
 	approach.actor.mass = mass * _vary(0.75, 1.25)
 	approach.actor.preset = preset
@@ -173,18 +188,24 @@ func _resize(approach: Approach, size: Vector3, mass: float, preset: String) -> 
 
 func _finish(mode: String) -> Scenario:
 	var early := 0.0
-	while _meeting and _overlap(-early):
+	while _meeting and _overlap(-early) and early < 10.0:
 		early += 0.001
-	_scenario.impact_time = RUN_UP + _vary(0.0, 0.05)
+	_scenario.impact_time = (OWN_RUN_UP if _vehicle else RUN_UP) + _vary(0.0, 0.05)
 	_scenario.duration = _scenario.impact_time + 1.75
 	var first := 0 if _side() > 0.0 else 1
 	for index in _approaches.size():
 		var actor := _approaches[index].actor
 		actor.authority = (index + first) % _approaches.size() + (2 if mode == "relayed" else 1)
-		_back_up(_approaches[index], early)
 		var swerve := _vary(0.1, 0.4) * _side()
 		var panic := _scenario.impact_time - 1.0 / 3.0 if mode == "evasive" else INF
-		actor.drive = _driver(_approaches[index].thrust, _approaches[index].braking, panic, swerve)
+		var approach := _approaches[index]
+		if actor.vehicle:
+			actor.start = approach.pose(-early - _scenario.impact_time)
+			actor.start_velocity = actor.start.basis.z * approach.speed
+			actor.drive = _own_driver(approach, _scenario.impact_time - RELEASE, panic, swerve)
+		else:
+			_back_up(approach, early)
+			actor.drive = _driver(approach.thrust, approach.braking, panic, swerve)
 	return _scenario
 
 
@@ -213,6 +234,24 @@ static func _driver(thrust: float, braking: float, panic: float, swerve: float) 
 		body.engine_force = 0.0 if panicking else thrust * body.mass / 2.0
 		body.brake = (7.0 if panicking else braking) * body.mass * STEP / 4.0
 		body.steering = swerve if panicking else 0.0
+
+
+## Nothing is known of its drag, so it is towed along its line at first.
+static func _own_driver(
+	approach: Approach, release: float, panic: float, swerve: float
+) -> Callable:
+	var vehicle := approach.actor.vehicle
+	var start := approach.actor.start.origin
+	var velocity := approach.actor.start_velocity
+	var stops := approach.braking > 0.0
+	var eagerness := approach.thrust / 2.0
+	return func(body: RigidBody3D, time: float) -> void:
+		if time < release:
+			var behind := start + velocity * time - body.global_transform * vehicle.frame.origin
+			var missing := (velocity + behind * 2.0 - body.linear_velocity).slide(Vector3.UP)
+			body.apply_central_impulse(missing * body.mass * 0.3)
+		var speed := 0.0 if stops or time >= panic else vehicle.speed_of(body) + eagerness
+		vehicle.driver.call("drive", body, speed, swerve * 2.0 if time >= panic else 0.0)
 
 
 func _vary(least: float, most: float) -> float:

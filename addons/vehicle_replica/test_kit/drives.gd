@@ -51,7 +51,7 @@ static func steered(speed: float, steering: Callable) -> Scenario:
 
 ## A recorded drive, played by writing a row's velocities in each tick to a weightless, undamped
 ## body. A row is a position, a quaternion, a velocity and an angular velocity: 13 numbers.
-static func recorded(rows: Array) -> Scenario:
+static func recorded(rows: Array, size: Vector3 = Props.CAR_SIZE, mass: float = Props.CAR_MASS) -> Scenario:
 	var drive := Scenario.new()
 	drive.has_ground = false
 	drive.duration = (rows.size() - 1) / 60.0
@@ -60,7 +60,7 @@ static func recorded(rows: Array) -> Scenario:
 	car.start.origin = Vector3(first[0], first[1], first[2])
 	car.start.basis = Basis(Quaternion(first[3], first[4], first[5], first[6]).normalized())
 	car.build = func() -> RigidBody3D:
-		var body := Props.crate(Props.CAR_SIZE, Props.CAR_MASS)
+		var body := Props.crate(size, mass)
 		body.gravity_scale = 0.0
 		body.linear_damp_mode = RigidBody3D.DAMP_MODE_REPLACE
 		body.angular_damp_mode = RigidBody3D.DAMP_MODE_REPLACE

@@ -11,6 +11,8 @@ const PRESETS := "res://addons/vehicle_replica/presets/%s.tres"
 ## [br]- "none": no replication at all;
 ## [br]- the name of a preset.
 var method: String
+## Replaces the preset, or the profile that a game's own vehicle has.
+var profile: ReplicaProfile
 ## Profile values that replace the preset's.
 var overrides: Dictionary[String, Variant] = {}
 
@@ -28,24 +30,32 @@ func equip(body: Node3D, preset: String = "car") -> void:
 		node = _synchronizer()
 	else:
 		var replica := VehicleReplica.new()
-		replica.profile = _profile(preset)
+		replica.profile = _profile(load(PRESETS % preset))
 		node = replica
 	node.name = "Replica"
 	body.add_child(node)
 
 
-func _profile(preset: String) -> ReplicaProfile:
-	var is_preset := method not in ["default", "no_hand_over", "interpolation"]
-	var profile: ReplicaProfile = load(PRESETS % (method if is_preset else preset)).duplicate()
-	profile.hand_over_enabled = method not in ["no_hand_over", "interpolation"]
+## Gives this method's profile to the [param replica] of a game's own vehicle.
+func adjust(replica: VehicleReplica) -> void:
+	assert(method not in ["none", "synchronizer"], "A game's own vehicle keeps its VehicleReplica.")
+	replica.profile = _profile(replica.profile if replica.profile else ReplicaProfile.new())
+
+
+func _profile(usual: ReplicaProfile) -> ReplicaProfile:
+	if method not in ["default", "no_hand_over", "interpolation"]:
+		usual = load(PRESETS % method)
+	var made: ReplicaProfile = (profile if profile else usual).duplicate()
+	if method in ["no_hand_over", "interpolation"]:
+		made.hand_over_enabled = false
 	if method == "interpolation":
-		profile.offset_lag_share = 1.0
-		profile.offset_extra = 0.1
-		profile.offset_max = 1.0
-		profile.offset_collision_cut = 0.0
+		made.offset_lag_share = 1.0
+		made.offset_extra = 0.1
+		made.offset_max = 1.0
+		made.offset_collision_cut = 0.0
 	for key in overrides:
-		profile.set(key, overrides[key])
-	return profile
+		made.set(key, overrides[key])
+	return made
 
 
 func _synchronizer() -> MultiplayerSynchronizer:

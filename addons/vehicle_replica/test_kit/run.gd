@@ -13,6 +13,7 @@ const Replication := preload("replication.gd")
 const Scenario := preload("scenario.gd")
 const Stage := preload("stage.gd")
 const Track := preload("track.gd")
+const Vehicle := preload("vehicle.gd")
 
 var scenario: Scenario
 var stage: Stage
@@ -24,6 +25,8 @@ var tick_rates: Dictionary[int, float] = {}
 var spectators: Array[int] = []
 ## Whether it keeps tracks, which grow for as long as it runs.
 var recording := true
+## Seconds between the last peer's joining and the spawn, for a slow link's handshake.
+var warm_up := 0.0
 
 var _bodies: Dictionary[int, Array] = {}
 var _tracks: Dictionary[int, Array] = {}
@@ -57,6 +60,10 @@ func start() -> void:
 		peer.next_tick += _random.randf() / peer.tick_rate
 		if replication:
 			await stage.run_for(_random.randf_range(0.05, 0.3))
+	await stage.run_for(warm_up)
+	if scenario.has_own_vehicle():
+		# The kit's driver has the last word, after a script that reads Input.
+		stage.process_physics_priority = 1_000_000
 	_start = stage.time
 	for peer: Peer in stage.peers.values():
 		_populate(peer)
@@ -89,7 +96,15 @@ func body(actor: int, peer: int = 0) -> Node3D:
 
 
 func replica(actor: int, peer: int = 0) -> VehicleReplica:
+	if scenario.actors[actor].vehicle:
+		return Vehicle.replica_in(instance(actor, peer))
 	return body(actor, peer).get_node("Replica")
+
+
+## The root of the scene of [param actor], which is a game's own vehicle.
+func instance(actor: int, peer: int = 0) -> Node3D:
+	var holder := stage.peers[peer if peer else authority_of(actor)].get_node("Vehicle%d" % actor)
+	return holder.get_child(0)
 
 
 ## The track of [param actor] on [param peer], or on its authority.
@@ -98,42 +113,74 @@ func track(actor: int, peer: int = 0) -> Track:
 
 
 func _populate(peer: Peer) -> void:
+	var scenery := scenario.scenery.duplicate()
 	if scenario.has_ground:
-		peer.add_child(Props.ground())
-	for build in scenario.scenery:
-		peer.add_child(build.call())
+		scenery.push_front(Props.ground)
+	for build: Callable in scenery:
+		var piece: Node = build.call()
+		if piece is StaticBody3D and scenario.has_own_vehicle():
+			(piece as StaticBody3D).collision_layer = 0xFFFFFFFF
+		peer.add_child(piece)
 	_bodies[peer.id] = []
 	_tracks[peer.id] = []
 	for index in scenario.actors.size():
-		_bodies[peer.id].append(_build(index, peer))
 		_tracks[peer.id].append(Track.new())
-		peer.add_child(body(index, peer.id))
+		if scenario.actors[index].vehicle:
+			_spawn_own(index, peer)
+		else:
+			_bodies[peer.id].append(_build(index, peer))
+			peer.add_child(body(index, peer.id))
+
+
+func _spawn_own(index: int, peer: Peer) -> void:
+	var root := scenario.actors[index].vehicle.build(
+		_start_place(index, peer), _start_velocity(index, peer), authority_of(index)
+	)
+	var own := Vehicle.replica_in(root)
+	_bodies[peer.id].append(Vehicle.body_of(own))
+	_watch(Vehicle.body_of(own), index, peer)
+	var holder := Node3D.new()
+	holder.name = "Vehicle%d" % index
+	holder.add_child(root)
+	peer.add_child(holder)
+	if replication:
+		replication.adjust(own)
 
 
 func _build(index: int, peer: Peer) -> Node3D:
 	var actor := scenario.actors[index]
 	var node: Node3D = actor.build.call() if actor.build else Props.vehicle(actor.size, actor.mass)
-	var is_authority := peer.id == authority_of(index)
 	node.name = "Vehicle%d" % index
-	node.transform = (
-		actor.start
-		if is_authority
-		else Props.standing(Vector2(400 + index * 20, 400), 1.0, actor.size)
-	)
-	if is_authority and stage.interleaved:
-		# Its first tick comes later or sooner than the reference's, so it starts that much further
-		# on.
-		node.position += actor.start_velocity * (stage.coming_tick(peer) - _start - 1.0 / 60.0)
+	node.transform = _start_place(index, peer)
 	var rigid := node as RigidBody3D
 	if rigid:
-		rigid.linear_velocity = actor.start_velocity if is_authority else Vector3.ZERO
-		rigid.contact_monitor = true
-		rigid.max_contacts_reported = 16
-		rigid.body_entered.connect(_on_touched.bind(index, peer.id))
+		rigid.linear_velocity = _start_velocity(index, peer)
+		_watch(rigid, index, peer)
 	if replication:
 		replication.equip(node, actor.preset)
 		node.set_multiplayer_authority(actor.authority)
 	return node
+
+
+func _start_place(index: int, peer: Peer) -> Transform3D:
+	var actor := scenario.actors[index]
+	if peer.id != authority_of(index):
+		return actor.standing(Vector2(400 + index * maxf(20.0, actor.size.z * 2.0), 400), 1.0)
+	if not stage.interleaved:
+		return actor.start
+	# Its first tick comes later or sooner than the reference's, so it starts that much further on.
+	var lead := stage.coming_tick(peer) - _start - 1.0 / 60.0
+	return actor.start.translated(actor.start_velocity * lead)
+
+
+func _start_velocity(index: int, peer: Peer) -> Vector3:
+	return scenario.actors[index].start_velocity if peer.id == authority_of(index) else Vector3.ZERO
+
+
+func _watch(rigid: RigidBody3D, index: int, peer: Peer) -> void:
+	rigid.contact_monitor = true
+	rigid.max_contacts_reported = maxi(rigid.max_contacts_reported, 16)
+	rigid.body_entered.connect(_on_touched.bind(index, peer.id))
 
 
 func _on_touched(other: Node, actor: int, peer: int) -> void:
@@ -153,4 +200,5 @@ func _on_ticked(peer: Peer) -> void:
 		if actor.drive and peer.id == authority_of(index):
 			actor.drive.call(node, time)
 		if recording and node.is_inside_tree():
-			track(index, peer.id).record(time, node.global_transform)
+			var pose := node.global_transform
+			track(index, peer.id).record(time, pose * actor.vehicle.frame if actor.vehicle else pose)

@@ -2,6 +2,7 @@ extends RefCounted
 ## A drive or a crash: the scenery, the vehicles and what their drivers do.
 
 const Props := preload("props.gd")
+const Vehicle := preload("vehicle.gd")
 
 
 ## One vehicle.
@@ -16,10 +17,16 @@ class Actor:
 	var preset := "car"
 	var start := Props.standing(Vector2.ZERO, 0.0)
 	var start_velocity := Vector3.ZERO
-	## Returns a new body. When unset, a standard vehicle of this size and mass.
+	## A game's own vehicle. [member start] and the tracks are then those of its box.
+	var vehicle: Vehicle
+	## Returns a new body. With neither, it is a standard vehicle of this size and mass.
 	var build: Callable
 	## Called on the authority in each tick, with the body and the seconds since the start.
 	var drive: Callable
+
+	## Where it stands at rest on the ground at [param spot].
+	func standing(spot: Vector2, heading: float) -> Transform3D:
+		return vehicle.standing(spot, heading) if vehicle else Props.standing(spot, heading, size)
 
 
 var actors: Array[Actor] = []
@@ -31,6 +38,17 @@ var duration := 10.0
 var impact_time := 0.0
 
 
-func add_actor() -> Actor:
-	actors.append(Actor.new())
-	return actors[-1]
+## Adds [param vehicle], or else a standard car, standing at the origin.
+func add_actor(vehicle: Vehicle = null) -> Actor:
+	var actor := Actor.new()
+	if vehicle:
+		actor.vehicle = vehicle
+		actor.size = vehicle.size
+		actor.mass = vehicle.mass
+		actor.start = vehicle.standing(Vector2.ZERO, 0.0)
+	actors.append(actor)
+	return actor
+
+
+func has_own_vehicle() -> bool:
+	return actors.any(func(actor: Actor) -> bool: return actor.vehicle != null)

@@ -1,0 +1,69 @@
+extends RefCounted
+## One control of a vehicle, or one component of it.
+
+## As in [member SyncedProperty.path].
+var label: String
+var least: float
+var most: float
+
+var _node: NodePath
+var _property: NodePath
+var _is_switch := false
+
+
+func _init(path: String, from: float, to: float, component: String = "") -> void:
+	label = path + component
+	least = from
+	most = to
+	_node = path.get_slice(":", 0) if ":" in path and not path.begins_with(":") else "."
+	_property = label.substr(path.find(":") + 1)
+
+
+## The controls of [param replica] that could be a throttle, a brake or a steering wheel.
+static func list(replica: VehicleReplica, body: RigidBody3D) -> Array:
+	if replica.controls.is_empty() and body is VehicleBody3D:
+		return _built_in(body)
+	var levers := []
+	for control in replica.controls:
+		if not control:
+			continue
+		var whole := new(control.path, control.min_value, control.max_value)
+		var owner := body.get_node_or_null(whole._node)
+		match typeof(owner.get_indexed(whole._property) if owner else null):
+			TYPE_FLOAT:
+				levers.append(whole)
+			TYPE_BOOL:
+				whole._is_switch = true
+				whole.least = 0.0
+				whole.most = 1.0
+				levers.append(whole)
+			TYPE_VECTOR2:
+				for component: String in [":x", ":y"]:
+					levers.append(new(control.path, whole.least, whole.most, component))
+	return levers
+
+
+## Sets it to [param share] of its largest value, as far as its range allows.
+func pull(body: RigidBody3D, share: float) -> void:
+	var value: Variant = clampf(share * most, minf(least, most), maxf(least, most))
+	if _is_switch:
+		value = share >= 0.5
+	body.get_node(_node).set_indexed(_property, value)
+
+
+## Makes a throttle drive the other way.
+func reverse() -> void:
+	var old := most
+	most = least
+	least = old
+
+
+## These have no range, so they get that of a road car: 3.5 m/s² of thrust and 7 of braking.
+static func _built_in(body: RigidBody3D) -> Array:
+	var wheels := body.find_children("*", "VehicleWheel3D", false, false)
+	var driven := wheels.filter(func(wheel: VehicleWheel3D) -> bool: return wheel.use_as_traction)
+	var force := 3.5 * body.mass / maxi(driven.size(), 1)
+	var impulse := 7.0 * body.mass / Engine.physics_ticks_per_second / maxi(wheels.size(), 1)
+	return [
+		new("engine_force", -force, force), new("steering", -0.5, 0.5), new("brake", 0.0, impulse)
+	]

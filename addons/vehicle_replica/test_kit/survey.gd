@@ -1,0 +1,244 @@
+extends Node
+## Finds a vehicle scene's size, facing and controls, by trying it out offline on level ground.
+## [codeblock]
+## var survey := Survey.new()
+## add_child(survey)
+## var truck := await survey.measure(load("res://truck.tscn"))
+## var crash := Crashes.scenario("t_bone", "steady", 1, truck)
+## [/codeblock]
+
+const Autopilot := preload("autopilot.gd")
+const Lever := preload("lever.gd")
+const Pusher := preload("pusher.gd")
+const Run := preload("run.gd")
+const Scenario := preload("scenario.gd")
+const Track := preload("track.gd")
+const Vehicle := preload("vehicle.gd")
+
+const LENGTHS := Vector2(0.1, 50.0)
+## A control that gives less than these does not drive, steer or brake: m/s², and rad/m.
+const LEAST_THRUST := 0.2
+const LEAST_CURVATURE := 0.005
+const PULL_TIME := 1.5
+## A road car's top speed in staged runs, in m/s.
+const FULL_PACE := 30.0
+
+var _vehicle: Vehicle
+var _levers: Array[Lever] = []
+## The corners of its shapes, in the body's axes.
+var _corners := PackedVector3Array()
+## With built-in controls: from the middle of all wheels to the steered ones, in the body's axes.
+var _nose := Vector3.ZERO
+
+
+## Check the result's [code]problem[/code] before you use it. [param driver] has a method
+## [code]drive(body, speed, turn_rate)[/code], and takes the place of the autopilot.
+func measure(scene: PackedScene, driver: Object = null) -> Vehicle:
+	_vehicle = Vehicle.new()
+	_vehicle.scene = scene
+	for step: Callable in [_check, _inspect, _settle, _find_driver.bind(driver), _find_pace]:
+		_vehicle.problem = await step.call()
+		if _vehicle.problem:
+			break
+	return _vehicle
+
+
+func _check() -> String:
+	var root := _vehicle.scene.instantiate()
+	if not root:
+		return "it cannot be instantiated. Open it in the editor, and mend its errors"
+	var problem := ""
+	if root is not Node3D:
+		problem = "its root is a %s. Give a scene whose root is a Node3D" % root.get_class()
+	elif not Vehicle.replica_in(root):
+		problem = "it has no VehicleReplica for a RigidBody3D or VehicleBody3D. Add one to the body"
+	else:
+		_vehicle.frame = Transform3D(Vehicle.mount_in(root).basis.inverse())
+	root.free()
+	return problem
+
+
+## Looks at it in the tree, where its script has had its say.
+func _inspect() -> String:
+	var scenario := Scenario.new()
+	scenario.has_ground = false
+	scenario.duration = 0.03
+	scenario.add_actor(_vehicle)
+	var run := Run.new(scenario)
+	add_child(run)
+	await run.play()
+	var body: RigidBody3D = run.body(0)
+	var is_frozen := body.freeze
+	_vehicle.mass = body.mass
+	_vehicle.profile = run.replica(0).profile
+	_levers.assign(Lever.list(run.replica(0), body))
+	_nose = _nose_of(body) if run.replica(0).controls.is_empty() else Vector3.ZERO
+	_corners.clear()
+	for part in Vehicle.parts_in(run.instance(0)):
+		_corners += body.global_transform.affine_inverse() * part.global_transform * _outline(part)
+	run.free()
+	if is_frozen:
+		return "its body is frozen. Switch freeze off"
+	if _corners.is_empty():
+		return "its body has no collision shape. Add a CollisionShape3D"
+	_fit_box(_vehicle.frame.basis)
+	var length := maxf(_vehicle.size.x, _vehicle.size.z)
+	if not (length >= LENGTHS.x and length <= LENGTHS.y):
+		return "it is %.2f m long. Give a vehicle of 0.1 to 50 m" % length
+	return ""
+
+
+func _settle() -> String:
+	# High enough for wheels and rays below the shapes.
+	_vehicle.height = _vehicle.size.y / 2.0 + minf(_vehicle.size.x, _vehicle.size.z) / 2.0
+	var rest := (await _try(4.0, 0.0, Callable())).poses[-1]
+	if not rest.is_finite() or rest.origin.y < 0.0:
+		return "it falls through the ground. Give its body a collision_mask"
+	if rest.basis.y.y < 0.5 or rest.origin.y > _vehicle.height + 10.0:
+		return "it tips over or flies off when left alone. Make it stand on level ground"
+	_vehicle.height = rest.origin.y
+	return ""
+
+
+func _find_driver(own: Object) -> String:
+	for seated: bool in [true, false]:
+		_vehicle.seated = seated
+		if own:
+			var push := await _push(func(body: RigidBody3D) -> void: own.call("drive", body, 8.0, 0.0))
+			if push.length() > LEAST_THRUST:
+				_face(push)
+				_vehicle.driver = own
+		else:
+			_vehicle.driver = await _find_autopilot()
+		if _vehicle.driver:
+			return ""
+	if own:
+		return "the driver does not move it. Make drive(body, speed, turn_rate) set its controls"
+	_vehicle.seated = true
+	if _vehicle.size.x > _vehicle.size.z:
+		_face(Vector3.RIGHT)
+	var pusher := Pusher.new()
+	pusher.forward = _vehicle.frame.basis.z
+	_vehicle.driver = pusher
+	return ""
+
+
+func _find_autopilot() -> Autopilot:
+	var pilot := Autopilot.new()
+	var best := Vector3.ZERO
+	for lever in _levers:
+		var push := await _push(lever.pull.bind(1.0))
+		if push.length() > maxf(best.length(), LEAST_THRUST):
+			best = push
+			pilot.throttle = lever
+	if not pilot.throttle:
+		return null
+	if (_vehicle.frame.basis * best).dot(_nose) < 0.0:
+		pilot.throttle.reverse()
+		best = -best
+	_face(best)
+	pilot.forward = _vehicle.frame.basis.z
+	pilot.thrust = best.length()
+	await _find_steering_and_brake(pilot)
+	return pilot if pilot.steering else null
+
+
+func _find_steering_and_brake(pilot: Autopilot) -> void:
+	var speed := 6.0 * _pace_of_size()
+	var shortest := _distance(await _try(PULL_TIME, speed, Callable())) * 0.9
+	for lever in _levers:
+		if lever == pilot.throttle:
+			continue
+		var track := await _try(PULL_TIME, speed, lever.pull.bind(0.5))
+		var turn := 0.0
+		for index in range(1, track.times.size()):
+			turn += track.spin(index).y * (track.times[index] - track.times[index - 1])
+		var curvature := 2.0 * turn / maxf(_distance(track), speed * PULL_TIME / 4.0)
+		if absf(curvature) > maxf(absf(pilot.curvature), LEAST_CURVATURE) and lever.least < 0.0:
+			pilot.steering = lever
+			pilot.curvature = curvature
+		elif _distance(track) < shortest:
+			pilot.brake = lever
+			shortest = _distance(track)
+
+
+func _find_pace() -> String:
+	var floor_it := func(body: RigidBody3D) -> void: _vehicle.driver.call("drive", body, 35.0, 0.0)
+	var track := await _try(20.0, 0.0, floor_it)
+	var top_speed := track.velocity(track.times.size() - 1).slide(Vector3.UP).length()
+	if not top_speed > 0.5:
+		return "it does not get moving on level ground. Give it a driver script"
+	_vehicle.pace = minf(top_speed / FULL_PACE, _pace_of_size())
+	return ""
+
+
+## A model looks like the real thing at a speed that goes with the root of its scale.
+func _pace_of_size() -> float:
+	return minf(sqrt(_vehicle.scale().z), 1.0)
+
+
+## The acceleration from rest with [param act], in the box's axes.
+func _push(act: Callable) -> Vector3:
+	var track := await _try(PULL_TIME, 0.0, act)
+	var way := (track.poses[-1].origin - track.poses[0].origin).slide(Vector3.UP)
+	return way * 2.0 / (PULL_TIME * PULL_TIME)
+
+
+## Plays it from the origin, with [param act] called on its body in each tick.
+func _try(seconds: float, speed: float, act: Callable) -> Track:
+	var scenario := Scenario.new()
+	scenario.duration = seconds
+	var actor := scenario.add_actor(_vehicle)
+	actor.start_velocity = Vector3.BACK * speed
+	if act:
+		actor.drive = func(body: RigidBody3D, _time: float) -> void: act.call(body)
+	var run := Run.new(scenario)
+	add_child(run)
+	await run.play()
+	var track := run.track(0)
+	run.free()
+	return track
+
+
+## Turns the box to [param direction], or to a side of it that is within 5° of that.
+func _face(direction: Vector3) -> void:
+	var heading := atan2(direction.x, direction.z)
+	if absf(heading - snappedf(heading, PI / 2.0)) < deg_to_rad(5.0):
+		heading = snappedf(heading, PI / 2.0)
+	_fit_box(_vehicle.frame.basis * Basis(Vector3.UP, heading))
+
+
+func _fit_box(axes: Basis) -> void:
+	var box := AABB(_corners[0] * axes, Vector3.ZERO)
+	for corner in _corners:
+		box = box.expand(corner * axes)
+	_vehicle.frame = Transform3D(axes, axes * box.get_center())
+	_vehicle.size = box.size
+
+
+static func _distance(track: Track) -> float:
+	return track.poses[0].origin.distance_to(track.poses[-1].origin)
+
+
+static func _outline(body: RigidBody3D) -> PackedVector3Array:
+	var corners := PackedVector3Array()
+	for holder in body.get_shape_owners():
+		if body.is_shape_owner_disabled(holder):
+			continue
+		for index in body.shape_owner_get_shape_count(holder):
+			var box := body.shape_owner_get_shape(holder, index).get_debug_mesh().get_aabb()
+			for corner in 8:
+				corners.append(body.shape_owner_get_transform(holder) * box.get_endpoint(corner))
+	return corners
+
+
+static func _nose_of(body: RigidBody3D) -> Vector3:
+	var wheels := body.find_children("*", "VehicleWheel3D", false, false)
+	var middle := Vector3.ZERO
+	for wheel: VehicleWheel3D in wheels:
+		middle += wheel.position / wheels.size()
+	var nose := Vector3.ZERO
+	for wheel: VehicleWheel3D in wheels:
+		if wheel.use_as_steering:
+			nose += wheel.position - middle
+	return nose if nose.length() > 0.01 else Vector3.ZERO

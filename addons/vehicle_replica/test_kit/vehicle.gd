@@ -1,0 +1,88 @@
+extends RefCounted
+## A game's own vehicle scene, and what the kit knows about it. [code]survey.gd[/code] makes one.
+##
+## The kit places and tracks every vehicle by its box, which faces +Z and is level at rest, however
+## the scene itself is laid out.
+
+const Props := preload("props.gd")
+
+var scene: PackedScene
+## Why the scene cannot be used, with the fix. Empty if it can.
+var problem := ""
+## The profile that the scene has, or null.
+var profile: ReplicaProfile
+## The box's place on the body.
+var frame := Transform3D()
+## The box around the collision shapes: width, height and length.
+var size := Props.CAR_SIZE
+## From the ground to the centre of the box, at rest.
+var height := 0.0
+var mass := Props.CAR_MASS
+## The share of a road car's speeds at which it is staged.
+var pace := 1.0
+## Has [code]drive(body, speed, turn_rate)[/code], which works the controls for one tick. The speed
+## is in m/s, and the turn rate in rad/s to the left.
+var driver: Object
+## Whether its seat is taken. With an empty one, a script that reads [Input] leaves the controls be.
+var seated := true
+
+
+## The first replica under [param root] whose body is a [RigidBody3D], or null.
+static func replica_in(root: Node) -> VehicleReplica:
+	for replica: VehicleReplica in root.find_children("*", "VehicleReplica", true, false):
+		if body_of(replica):
+			return replica
+	return null
+
+
+static func body_of(replica: VehicleReplica) -> RigidBody3D:
+	return (replica.body if replica.body else replica.get_parent()) as RigidBody3D
+
+
+## The body, and any trailers and other loose parts.
+static func parts_in(root: Node) -> Array[RigidBody3D]:
+	var parts: Array[RigidBody3D] = []
+	parts.assign(root.find_children("*", "RigidBody3D", true, false))
+	if root is RigidBody3D:
+		parts.push_front(root)
+	return parts
+
+
+## A new instance with its box at [param place]. It is named after its [param authority], as many
+## scripts expect.
+func build(place: Transform3D, velocity: Vector3, authority: int) -> Node3D:
+	var root: Node3D = scene.instantiate()
+	root.name = str(authority)
+	root.set_multiplayer_authority(authority)
+	for replica: VehicleReplica in root.find_children("*", "VehicleReplica", true, false):
+		replica.vehicle_id = ""
+	replica_in(root).starts_with_driver = seated
+	root.transform = place * (mount_in(root) * frame).inverse() * root.transform
+	for part in parts_in(root):
+		part.linear_velocity = velocity
+	return root
+
+
+## The body's transform in an instance that is not in the tree.
+static func mount_in(root: Node) -> Transform3D:
+	var mount := Transform3D()
+	var node: Node = body_of(replica_in(root))
+	while node is Node3D:
+		mount = (node as Node3D).transform * mount
+		node = node.get_parent()
+	return mount.orthonormalized()
+
+
+## Where its box is when it stands on the ground at [param spot].
+func standing(spot: Vector2, heading: float) -> Transform3D:
+	return Transform3D(Basis(Vector3.UP, heading), Vector3(spot.x, height, spot.y))
+
+
+## Its size as a multiple of the standard car's.
+func scale() -> Vector3:
+	return size / Props.CAR_SIZE
+
+
+## Negative in reverse.
+func speed_of(body: RigidBody3D) -> float:
+	return body.linear_velocity.dot(body.global_basis * frame.basis.z)

@@ -18,6 +18,11 @@ const MAX_BYTES: u64 = 256 << 20;
 
 /// Reads the drive in the file at `path`, as one row for each tick.
 pub fn load(path: &Path) -> Result<Vec<Row>> {
+    load_as(path, &path.display().to_string())
+}
+
+/// Like [`load`], with errors that call the file `name`.
+pub fn load_as(path: &Path, name: &str) -> Result<Vec<Row>> {
     let read = || {
         let file = std::fs::File::open(path)?;
         ensure!(file.metadata()?.len() <= MAX_BYTES, "it is larger than 256 MB. Cut it shorter");
@@ -28,7 +33,7 @@ pub fn load(path: &Path) -> Result<Vec<Row>> {
             .read_to_end(&mut bytes)?;
         parse(&String::from_utf8_lossy(&bytes))
     };
-    read().with_context(|| format!("cannot read the drive in {}", path.display()))
+    read().with_context(|| format!("cannot read the drive in {name}"))
 }
 
 /// Reads the text of a drive, as one row for each tick. Of several vehicles, it takes the first.
@@ -66,6 +71,17 @@ pub fn parse(text: &str) -> Result<Vec<Row>> {
         if samples.last().is_some_and(|last| sample.time <= last.time) {
             bail!(
                 "in row {line}, t is not later than in the row before. Sort the rows by time, and remove repeats"
+            );
+        }
+        if let Some(last) = samples.last() {
+            let derived = sample.pose.offset_from(&last.pose) / (sample.time - last.time);
+            let velocity = Twist {
+                linear: sample.velocity.unwrap_or(derived.linear),
+                angular: sample.spin.unwrap_or(derived.angular),
+            };
+            ensure!(
+                Motion { pose: sample.pose, velocity }.is_sane(),
+                "in row {line}, the pose jumps by more than 2,000 m/s or 500 rad/s. Cut the drive there, or give velocities"
             );
         }
         samples.push(sample);
@@ -155,7 +171,10 @@ impl Sample {
 fn resample(samples: &[Sample], seconds: f64) -> Vec<Row> {
     let ticks = (seconds * TICK_RATE).round() as usize;
     // Rounded times must not blur rows that are a tick apart already.
-    let row_a_tick = samples.len() == ticks + 1;
+    let is_on_tick = |(tick, sample): (usize, &Sample)| {
+        ((sample.time - samples[0].time) * TICK_RATE - tick as f64).abs() < 0.5
+    };
+    let row_a_tick = samples.len() == ticks + 1 && samples.iter().enumerate().all(is_on_tick);
     let time_of = |index: usize| {
         if row_a_tick { index as f64 / TICK_RATE } else { samples[index].time - samples[0].time }
     };
@@ -225,6 +244,7 @@ mod tests {
         );
         assert!(error("1.5,3", "#N/A,3").starts_with("in row 3: t is"));
         assert!(error("qw", "qw,vx").starts_with("one of the columns vx, vy, vz is missing"));
+        assert!(error("1.5,3", "1.5,9000").starts_with("in row 3, the pose jumps"));
         assert!(error("qw", "w").starts_with("no row names the columns"));
     }
 }

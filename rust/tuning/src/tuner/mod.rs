@@ -1,5 +1,6 @@
 //! One run of the tuner, from its command line to its verdict.
 
+mod budget;
 mod channel;
 mod options;
 mod pool;
@@ -80,10 +81,11 @@ fn tune(
     say: &mut dyn FnMut(&str),
 ) -> Result<serde_json::Value> {
     let options = Options::read(arguments)?;
-    let trials =
-        Trials::load(options.seed, drives).map_err(|error| BadInput(format!("{error:#}")))?;
+    let trials = Trials::load(options.seed, options.drives.iter().zip(drives))
+        .map_err(|error| BadInput(format!("{error:#}")))?;
     say("[  0%] Measuring the vehicle");
     let (mut pool, vehicle) = Pool::start(worker, options.worker_count())?;
+    space::check(&vehicle.values).map_err(BadInput)?;
     let finding = Search::new(&mut pool, trials, options.budget(), say).run(&vehicle.values)?;
     let verdict = Verdict::judge(&finding.before, &finding.after);
     let report = report::write(&options, &vehicle, &finding, verdict, pool.messages());

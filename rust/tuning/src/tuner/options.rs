@@ -3,14 +3,14 @@
 use clap::{Parser, value_parser};
 use serde::Serialize;
 
-use super::search::Budget;
+use super::budget::Budget;
 
-const USAGE: &str = "godot --headless -s res://addons/vehicle_replica/tuner/tune.gd -- --scene <PATH> --out <PATH> [OPTIONS]";
+const USAGE: &str = "godot --headless --script res://addons/vehicle_replica/tuner/tune.gd -- --scene <PATH> --out <PATH> [OPTIONS]";
 const EXIT_CODES: &str = "Paths are res:// paths, absolute, or relative to the project.
 
 Exit codes:
   0  A better profile was saved
-  1  The tuner failed
+  1  The tuner failed, or was cancelled
   2  An option or a file is wrong
   3  Nothing better was found, and nothing was saved";
 
@@ -37,8 +37,8 @@ pub struct Options {
     /// A script with drive(body, speed, turn_rate), in place of the autopilot
     #[arg(long, value_name = "PATH")]
     pub driver: Option<String>,
-    /// From a client to the host and back, up to 1000
-    #[arg(long, value_name = "MS", default_value_t = 100.0, value_parser = up_to::<1000>)]
+    /// From a client to the host and back, up to 500
+    #[arg(long, value_name = "MS", default_value_t = 100.0, value_parser = up_to::<500>)]
     pub round_trip: f64,
     /// How far each one-way delay varies up and down, up to 100
     #[arg(long, value_name = "PERCENT", default_value_t = 10.0, value_parser = up_to::<100>)]
@@ -46,8 +46,11 @@ pub struct Options {
     /// Packets lost, up to 30
     #[arg(long, value_name = "PERCENT", default_value_t = 2.0, value_parser = up_to::<30>)]
     pub loss: f64,
-    /// The most profiles to try, from 12 to 2000
-    #[arg(long, value_name = "COUNT", default_value_t = 200, value_parser = value_parser!(u16).range(12..=2000))]
+    /// The time budget, from 10 to 86400. The closing comparisons are always played in full
+    #[arg(long, value_name = "SECONDS", default_value_t = 240, value_parser = value_parser!(u32).range(10..=86_400))]
+    pub seconds: u32,
+    /// The most profiles to try, from 12 to 2000. A search that ends by this count repeats exactly
+    #[arg(long, value_name = "COUNT", default_value_t = 400, value_parser = value_parser!(u16).range(12..=2000))]
     pub evaluations: u16,
     /// The drives, and as many crashes, that each is tried on, from 1 to 64
     #[arg(long, value_name = "COUNT", default_value_t = 4, value_parser = value_parser!(u16).range(1..=64))]
@@ -69,7 +72,12 @@ impl Options {
     }
 
     pub fn budget(&self) -> Budget {
-        Budget { evaluations: self.evaluations.into(), runs: self.runs.into(), seed: self.seed }
+        Budget {
+            seconds: self.seconds.into(),
+            evaluations: self.evaluations.into(),
+            runs: self.runs.into(),
+            seed: self.seed,
+        }
     }
 
     pub fn worker_count(&self) -> usize {

@@ -48,6 +48,7 @@ pub struct Pool {
     workers: Vec<Worker>,
     output: Receiver<Output>,
     messages: Vec<String>,
+    began: Instant,
 }
 
 struct Worker {
@@ -64,7 +65,7 @@ impl Pool {
         let (sender, output) = mpsc::sync_channel(1024);
         let workers = (0..count).map(|index| Worker::start(command, index, sender.clone()));
         let workers = workers.collect::<Result<_>>().context("cannot start a worker")?;
-        let mut pool = Self { workers, output, messages: Vec::new() };
+        let mut pool = Self { workers, output, messages: Vec::new(), began: Instant::now() };
         let mut waiting = count;
         loop {
             let (index, reply) = pool.next_reply()?;
@@ -126,11 +127,15 @@ impl Pool {
 }
 
 impl Lab for Pool {
+    fn seconds(&self) -> f64 {
+        self.began.elapsed().as_secs_f64()
+    }
+
     fn play(
         &mut self,
         profiles: &[Values],
         trials: &[Trial],
-        played: &mut dyn FnMut(usize),
+        played: &mut dyn FnMut(usize, f64),
     ) -> Result<Vec<Vec<Figures>>> {
         // Each job plays its crash offline too, so they are only split to keep all workers busy.
         let share = profiles.len().div_ceil((3 * self.workers.len()).div_ceil(trials.len()));
@@ -158,7 +163,7 @@ impl Lab for Pool {
             else {
                 bail!("a worker replied out of turn");
             };
-            played(results.len());
+            played(results.len(), self.seconds());
             figures[first..].iter_mut().zip(results).for_each(|(runs, run)| runs[trial] = run);
         }
     }

@@ -27,8 +27,10 @@ pub fn write(
     if !changes.is_empty() {
         let saved = verdict == Verdict::Better;
         parts.push(if saved { "## Changes" } else { "## Changes that were not saved" }.into());
-        if finding.is_default {
-            parts.push("These are the defaults, which beat the search's own best.".into());
+        if let Some([default, own]) =
+            finding.default_won.map(|pair| pair.map(|share| share * 100.0))
+        {
+            parts.push(format!("These are the defaults. In the search's last runs they had {default:.0}% of the starting error, and its own best had {own:.0}%."));
         }
         parts.push(table("Value", changes));
     }

@@ -3,65 +3,38 @@
 
 use anyhow::Result;
 
+use super::budget::{Budget, FINAL_RUNS, POPULATION, Pace, REPORT_RUNS, REVIEW_RUNS};
 use super::score::{self, Figures};
 use super::space::{self, Values};
 use super::strategy::Strategy;
 use super::trials::{Purpose, Trial, Trials};
 
-const POPULATION: usize = 10;
 /// The share of the error that another choice must save.
 const CHOICE_GAIN: f64 = 0.02;
 /// The share of the error that a changed number must save, or it goes back to what it was.
 const NUMBER_GAIN: f64 = 0.005;
-/// A smaller budget is all spent on the search itself.
-const REVIEW_FROM: usize = 100;
-/// The runs of the last steps, as multiples of a generation's.
-const REVIEW_RUNS: usize = 2;
-const FINAL_RUNS: usize = 4;
-const REPORT_RUNS: usize = 10;
 
 /// Something that plays runs.
 pub trait Lab {
-    /// The figures of each profile in each trial. `played` is told of each few that are done.
+    /// The figures of each profile in each trial. `played` is told of each few that are done, and
+    /// the time.
     fn play(
         &mut self,
         profiles: &[Values],
         trials: &[Trial],
-        played: &mut dyn FnMut(usize),
+        played: &mut dyn FnMut(usize, f64),
     ) -> Result<Vec<Vec<Figures>>>;
-}
 
-#[derive(Clone, Copy)]
-pub struct Budget {
-    /// The most profiles to try.
-    pub evaluations: usize,
-    /// The trials for each.
-    pub runs: usize,
-    pub seed: u32,
-}
-
-impl Budget {
-    /// More workers than this would mostly be idle.
-    pub fn widest_step(&self) -> usize {
-        self.runs * (POPULATION + 1) / 2
-    }
-
-    fn reviews(&self) -> bool {
-        self.evaluations >= REVIEW_FROM
-    }
-
-    /// What is left after the choices and the review.
-    fn generations(&self, choices: usize) -> usize {
-        let review = if self.reviews() { space::SINGLE_CHANGES } else { 0 };
-        self.evaluations.saturating_sub(choices + review) / POPULATION
-    }
+    /// The time since the tuner started.
+    fn seconds(&self) -> f64;
 }
 
 /// The best profile, and how it and the starting one do on runs that the search did not see.
 pub struct Finding {
     pub values: Values,
-    /// Whether the defaults beat what the search had found, and took its place.
-    pub is_default: bool,
+    /// If the defaults beat what the search had found, and took its place: the errors of the two,
+    /// as shares of the starting profile's.
+    pub default_won: Option<[f64; 2]>,
     pub evaluations: usize,
     pub before: Vec<Figures>,
     pub after: Vec<Figures>,
@@ -73,8 +46,7 @@ pub struct Search<'a> {
     budget: Budget,
     say: &'a mut dyn FnMut(&str),
     evaluations: usize,
-    /// Trials played and planned, counted once for each profile.
-    progress: (usize, usize),
+    pace: Pace,
 }
 
 impl<'a> Search<'a> {
@@ -84,20 +56,17 @@ impl<'a> Search<'a> {
         budget: Budget,
         say: &'a mut dyn FnMut(&str),
     ) -> Self {
-        Self { lab, trials, budget, say, evaluations: 0, progress: (0, 1) }
+        let pace = Pace::new(budget, lab.seconds());
+        Self { lab, trials, budget, say, evaluations: 0, pace }
     }
 
     pub fn run(mut self, start: &Values) -> Result<Finding> {
         let (budget, choices) = (self.budget, space::other_choices(start));
-        let generations = budget.generations(choices.len());
-        let review = if budget.reviews() { (space::SINGLE_CHANGES + 2) * REVIEW_RUNS } else { 0 };
-        let searching = choices.len() + 1 + generations * (POPULATION + 1) + review;
-        self.progress.1 = (searching + 4 * FINAL_RUNS + 2 * REPORT_RUNS) * budget.runs;
-
         let chosen = self.try_each("Trying each method", start, start, &choices, budget.runs)?;
-        let evolved = self.evolve(start, &chosen, generations)?;
+        let reviews = self.pace.affords_review();
+        let evolved = self.evolve(start, &chosen, reviews)?;
         let mut reviewed = evolved.clone();
-        if budget.reviews() {
+        if reviews {
             let changes =
                 [space::ways_back(&evolved, start), space::other_choices(&evolved)].concat();
             let runs = budget.runs * REVIEW_RUNS;
@@ -109,28 +78,30 @@ impl<'a> Search<'a> {
         let errors =
             self.errors("Picking the best", start, &finalists, budget.runs * FINAL_RUNS)?;
         // Of equals, the one with the fewest needless changes.
-        let errors = [errors[0] * (1.0 - CHOICE_GAIN), errors[1], errors[2]];
-        let best = (0..3).min_by(|one, two| errors[*one].total_cmp(&errors[*two])).unwrap_or(0);
-        let values = finalists[best].clone();
+        let own = usize::from(errors[1] < errors[0] * (1.0 - CHOICE_GAIN));
+        let default_won = (errors[2] < errors[own]).then_some([errors[2], errors[own]]);
+        let values = finalists[if default_won.is_some() { 2 } else { own }].clone();
 
         let unseen = self.trials.take(Purpose::Report, budget.runs * REPORT_RUNS);
         let pair = [start.clone(), values.clone()];
         let mut figures = self.play("Comparing on unseen runs", &pair, &unseen)?;
         let (after, before) = (figures.remove(1), figures.remove(0));
-        Ok(Finding { values, is_default: best == 2, evaluations: self.evaluations, before, after })
+        Ok(Finding { values, default_won, evaluations: self.evaluations, before, after })
     }
 
-    fn evolve(&mut self, start: &Values, base: &Values, generations: usize) -> Result<Values> {
-        if generations == 0 {
+    fn evolve(&mut self, start: &Values, base: &Values, reviews: bool) -> Result<Values> {
+        if !self.pace.affords_generation(self.evaluations, reviews) {
             return Ok(base.clone());
         }
         let mut strategy =
             Strategy::new(space::point_of(base), POPULATION, self.budget.seed.into());
         let mut best = String::new();
-        for generation in 1..=generations {
+        let mut generation = 0;
+        while self.pace.affords_generation(self.evaluations, reviews) {
+            generation += 1;
             let points = strategy.ask()?.points;
             let profiles: Vec<_> = points.iter().map(|at| space::values_at(at, base)).collect();
-            let label = format!("Generation {generation} of {generations}{best}");
+            let label = format!("Generation {generation}{best}");
             let errors = self.errors(&label, start, &profiles, self.budget.runs)?;
             self.evaluations += profiles.len();
             let least = errors.iter().copied().fold(f64::INFINITY, f64::min);
@@ -198,17 +169,16 @@ impl<'a> Search<'a> {
         };
         let places: Vec<_> = profiles.iter().map(&mut place_of).collect();
         let mut shown = None;
-        let mut advance = |count: usize| {
-            self.progress.0 += count;
-            let percent = (100 * self.progress.0 / self.progress.1).min(99);
+        let mut advance = |count: usize, seconds: f64| {
+            self.pace.note(count, seconds);
+            let percent = self.pace.percent();
             if shown.is_none_or(|shown| percent >= shown + 2) {
                 shown = Some(percent);
                 (self.say)(&format!("[{percent:3}%] {label}"));
             }
         };
-        advance(0);
+        advance(0, self.lab.seconds());
         let figures = self.lab.play(&distinct, trials, &mut advance)?;
-        self.progress.0 += (profiles.len() - distinct.len()) * trials.len();
         Ok(places.into_iter().map(|place| figures[place].clone()).collect())
     }
 }
@@ -228,17 +198,23 @@ mod tests {
     #[derive(Default)]
     struct Bowl {
         seeds: Vec<Vec<u64>>,
+        seconds: f64,
     }
 
     impl Lab for Bowl {
+        fn seconds(&self) -> f64 {
+            self.seconds
+        }
+
         fn play(
             &mut self,
             profiles: &[Values],
             trials: &[Trial],
-            played: &mut dyn FnMut(usize),
+            played: &mut dyn FnMut(usize, f64),
         ) -> Result<Vec<Vec<Figures>>> {
             self.seeds.push(trials.iter().map(|trial| trial.seed).collect());
-            played(profiles.len() * trials.len());
+            self.seconds += 0.1 * (profiles.len() * trials.len()) as f64;
+            played(profiles.len() * trials.len(), self.seconds);
             let runs = |values: &Values| {
                 let off = |name: &str, best: f64| (values[name] / best).ln().powi(2);
                 let method = (values["prediction"] - 1.0).abs();
@@ -251,7 +227,7 @@ mod tests {
     }
 
     fn search(lab: &mut Bowl, start: &Values, evaluations: usize, seed: u32) -> Finding {
-        let budget = Budget { evaluations, runs: 2, seed };
+        let budget = Budget { seconds: 1e4, evaluations, runs: 2, seed };
         Search::new(lab, Trials::new(seed), budget, &mut |_| {}).run(start).unwrap()
     }
 
@@ -263,7 +239,20 @@ mod tests {
             let changed: Vec<_> =
                 start.keys().filter(|name| start[*name] != found.values[*name]).collect();
             assert_eq!(changed, ["blend_time", "prediction", "ramp_time"]);
-            assert!(found.after[0].gap < 0.11 && !found.is_default, "{:?}", found.values);
+            assert!(found.after[0].gap < 0.11 && found.default_won.is_none(), "{:?}", found.values);
+        }
+    }
+
+    #[test]
+    fn it_uses_its_time_and_no_more() {
+        let start = space::defaults(&Values::new());
+        for seconds in [12.0, 30.0, 100.0] {
+            let (mut lab, mut percents) = (Bowl::default(), Vec::new());
+            let budget = Budget { seconds, evaluations: 2000, runs: 2, seed: 1 };
+            let mut say = |line: &str| percents.push(line[1..4].trim().parse::<u8>().unwrap());
+            Search::new(&mut lab, Trials::new(1), budget, &mut say).run(&start).unwrap();
+            assert!((seconds * 0.7..=seconds).contains(&lab.seconds), "{} s", lab.seconds);
+            assert!(percents.is_sorted() && percents.last() > Some(&70), "{percents:?}");
         }
     }
 

@@ -100,6 +100,27 @@ pub fn ways_back(values: &Values, start: &Values) -> Vec<(&'static str, f64)> {
 /// The most that [`other_choices`] and [`ways_back`] give together.
 pub const SINGLE_CHANGES: usize = AXES.len() + 4;
 
+/// Refuses a starting profile that the game would not use as it is.
+pub fn check(values: &Values) -> Result<(), String> {
+    let mut profile = Profile::default();
+    for (name, value) in values {
+        if let Some(number) = profile.number_mut(name) {
+            *number = *value;
+        }
+    }
+    let mut result = Ok(());
+    let mut refuse = |name: &str, range: String| {
+        result = Err(format!("the starting profile's {name} is {}. Set it {range}", values[name]));
+    };
+    profile.repair(|problem| refuse(problem.name, problem.range()));
+    for choice in &CHOICES {
+        if !(0.0..choice.labels.len() as f64).contains(&values[choice.name]) {
+            refuse(choice.name, format!("to one of {}", choice.labels.join(", ")));
+        }
+    }
+    result
+}
+
 /// `base`, with every searched value at its default.
 pub fn defaults(base: &Values) -> Values {
     let mut profile = Profile::default();
@@ -121,6 +142,14 @@ mod tests {
     fn the_defaults_are_a_point_of_the_space() {
         let defaults = defaults(&Values::new());
         assert_eq!(values_at(&point_of(&defaults), &defaults), defaults);
+    }
+
+    #[test]
+    fn a_starting_value_out_of_range_is_named() {
+        let mut values = defaults(&Values::new());
+        assert_eq!(check(&values), Ok(()));
+        values.insert("blend_time".into(), 9.0);
+        assert!(check(&values).unwrap_err().ends_with("is 9. Set it between 0.02 and 2 s"));
     }
 
     #[test]

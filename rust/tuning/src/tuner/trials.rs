@@ -40,13 +40,17 @@ pub struct Trials {
 }
 
 impl Trials {
-    pub fn load(seed: u32, paths: &[String]) -> Result<Self> {
+    /// Each drive has the name that the user knows it by, and the path of its CSV.
+    pub fn load<'a>(
+        seed: u32,
+        drives: impl Iterator<Item = (&'a String, &'a String)>,
+    ) -> Result<Self> {
         let mut trials = Self::new(seed);
-        for path in paths {
-            let rows = drive::load(Path::new(path))?;
+        for (name, path) in drives {
+            let rows = drive::load_as(Path::new(path), name)?;
             ensure!(
                 rows.len() >= LEAST_ROWS,
-                "the drive in {path} lasts {:.1} s. Give at least 6 s, as half is kept for the report",
+                "the drive in {name} lasts {:.1} s. Give at least 6 s, as half is kept for the report",
                 (rows.len() - 1) as f64 / 60.0
             );
             trials.add_drive(&rows);

@@ -1,0 +1,80 @@
+//! What a search may spend, and whether its next step fits.
+
+use super::space::SINGLE_CHANGES;
+
+pub const POPULATION: usize = 10;
+/// The runs of the last steps, as multiples of a generation's.
+pub const REVIEW_RUNS: usize = 2;
+pub const FINAL_RUNS: usize = 4;
+pub const REPORT_RUNS: usize = 10;
+
+/// The most that each step plays, in profiles with a generation's runs. All play the starting one.
+const GENERATION: usize = POPULATION + 1;
+const REVIEW: usize = (SINGLE_CHANGES + 2) * REVIEW_RUNS;
+const CLOSING: usize = 4 * FINAL_RUNS + 2 * REPORT_RUNS;
+/// With fewer generations than this, the review's share goes to them.
+const GENERATIONS_BEFORE_REVIEW: usize = 8;
+/// The closing steps play fewer profiles for each offline crash, so each takes longer.
+const CLOSING_SLOWNESS: f64 = 1.2;
+
+#[derive(Clone, Copy)]
+pub struct Budget {
+    pub seconds: f64,
+    /// The most profiles to try.
+    pub evaluations: usize,
+    /// The trials for each.
+    pub runs: usize,
+    pub seed: u32,
+}
+
+impl Budget {
+    /// More workers than this would mostly be idle.
+    pub fn widest_step(&self) -> usize {
+        self.runs * GENERATION / 2
+    }
+}
+
+/// How fast the budget goes.
+pub struct Pace {
+    budget: Budget,
+    began: f64,
+    now: f64,
+    /// Trials, counted once for each profile.
+    played: usize,
+}
+
+impl Pace {
+    pub fn new(budget: Budget, now: f64) -> Self {
+        Self { budget, began: now, now, played: 0 }
+    }
+
+    pub fn note(&mut self, played: usize, now: f64) {
+        self.played += played;
+        self.now = now;
+    }
+
+    /// Of the time or of the runs, whichever is further on.
+    pub fn percent(&self) -> usize {
+        let most = (self.budget.evaluations * GENERATION / POPULATION + CLOSING) * self.budget.runs;
+        let share = (self.played as f64 / most as f64).max(self.now / self.budget.seconds);
+        ((share * 100.0) as usize).min(99)
+    }
+
+    pub fn affords_review(&self) -> bool {
+        self.budget.evaluations >= GENERATIONS_BEFORE_REVIEW * POPULATION + SINGLE_CHANGES
+            && self.has_time_for(GENERATIONS_BEFORE_REVIEW * GENERATION + REVIEW)
+    }
+
+    /// After `tried` profiles, and with enough left for the review if there `is_review`.
+    pub fn affords_generation(&self, tried: usize, is_review: bool) -> bool {
+        let (profiles, plays) = if is_review { (SINGLE_CHANGES, REVIEW) } else { (0, 0) };
+        tried + POPULATION + profiles <= self.budget.evaluations
+            && self.has_time_for(GENERATION + plays)
+    }
+
+    fn has_time_for(&self, profiles: usize) -> bool {
+        let each = (self.now - self.began) / self.played.max(1) as f64 * self.budget.runs as f64;
+        self.now + each * (profiles as f64 + CLOSING as f64 * CLOSING_SLOWNESS)
+            <= self.budget.seconds
+    }
+}

@@ -51,7 +51,9 @@ static func steered(speed: float, steering: Callable) -> Scenario:
 
 ## A recorded drive, played by writing a row's velocities in each tick to a weightless, undamped
 ## body. A row is a position, a quaternion, a velocity and an angular velocity: 13 numbers.
-static func recorded(rows: Array, size: Vector3 = Props.CAR_SIZE, mass: float = Props.CAR_MASS) -> Scenario:
+static func recorded(
+	rows: Array, size: Vector3 = Props.CAR_SIZE, mass: float = Props.CAR_MASS
+) -> Scenario:
 	var drive := Scenario.new()
 	drive.has_ground = false
 	drive.duration = (rows.size() - 1) / 60.0

@@ -201,4 +201,6 @@ func _on_ticked(peer: Peer) -> void:
 			actor.drive.call(node, time)
 		if recording and node.is_inside_tree():
 			var pose := node.global_transform
-			track(index, peer.id).record(time, pose * actor.vehicle.frame if actor.vehicle else pose)
+			track(index, peer.id).record(
+				time, pose * actor.vehicle.frame if actor.vehicle else pose
+			)

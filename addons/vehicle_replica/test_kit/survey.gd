@@ -104,7 +104,9 @@ func _find_driver(own: Object) -> String:
 	for seated: bool in [true, false]:
 		_vehicle.seated = seated
 		if own:
-			var push := await _push(func(body: RigidBody3D) -> void: own.call("drive", body, 8.0, 0.0))
+			var push := await _push(
+				func(body: RigidBody3D) -> void: own.call("drive", body, 8.0, 0.0)
+			)
 			if push.length() > LEAST_THRUST:
 				_face(push)
 				_vehicle.driver = own

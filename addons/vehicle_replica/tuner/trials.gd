@@ -25,7 +25,9 @@ var _jitter: float
 var _loss: float
 
 
-func _init(vehicle: Vehicle, round_trip_ms: float, jitter_percent: float, loss_percent: float) -> void:
+func _init(
+	vehicle: Vehicle, round_trip_ms: float, jitter_percent: float, loss_percent: float
+) -> void:
 	_vehicle = vehicle
 	_round_trip_ms = round_trip_ms
 	_jitter = jitter_percent / 100.0
@@ -84,6 +86,7 @@ func _play(scenario: Scenario, profile: ReplicaProfile, run_seed: int) -> Run:
 		run.warm_up = 2.0 * _round_trip_ms / 1000.0
 	run.stage.link.jitter = _jitter
 	run.stage.link.loss = _loss
+	run.populated.connect(func(peer: Run.Peer) -> void: peer.network.recording_seconds = 0.0)
 	add_child(run)
 	await run.play()
 	remove_child(run)

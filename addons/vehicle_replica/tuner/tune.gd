@@ -7,7 +7,9 @@ extends SceneTree
 
 func _initialize() -> void:
 	if not ClassDB.class_exists("VehicleTunerInternal"):
-		printerr("Error: the addon's editor library is not loaded. Open the project in the editor once.")
+		printerr(
+			"Error: the addon's editor library is not loaded. Open the project in the editor once."
+		)
 		quit(1)
 		return
 	# Only now, as it does not compile without that library.

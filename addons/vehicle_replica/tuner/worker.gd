@@ -55,7 +55,9 @@ func _load_profile() -> String:
 	if _options.profile:
 		_profile = _load(_options.profile) as ReplicaProfile
 	if not _profile:
-		return "%s is missing, damaged or no ReplicaProfile. Give a profile's .tres" % _options.profile
+		return (
+			"%s is missing, damaged or no ReplicaProfile. Give a profile's .tres" % _options.profile
+		)
 	var values := ProfileValues.read(_profile)
 	for key in values:
 		if not is_finite(values[key]):

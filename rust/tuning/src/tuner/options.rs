@@ -53,7 +53,7 @@ pub struct Options {
     #[arg(long, value_name = "COUNT", default_value_t = 400, value_parser = value_parser!(u16).range(12..=2000))]
     pub evaluations: u16,
     /// The drives, and as many crashes, that each is tried on, from 1 to 64
-    #[arg(long, value_name = "COUNT", default_value_t = 4, value_parser = value_parser!(u16).range(1..=64))]
+    #[arg(long, value_name = "COUNT", default_value_t = 3, value_parser = value_parser!(u16).range(1..=64))]
     pub runs: u16,
     /// Chooses the runs and the search's steps
     #[arg(long, value_name = "NUMBER", default_value_t = 1)]

@@ -30,7 +30,7 @@ pub fn write(
         if let Some([default, own]) =
             finding.default_won.map(|pair| pair.map(|share| share * 100.0))
         {
-            parts.push(format!("These are the defaults. In the search's last runs they had {default:.0}% of the starting error, and its own best had {own:.0}%."));
+            parts.push(format!("These are the defaults. In the search's last runs they had {default:.0}% of the starting error, and its own best had {own:.0}%. Start from them to search further."));
         }
         parts.push(table("Value", changes));
     }
@@ -95,10 +95,7 @@ fn set_up(options: &Options, vehicle: &Vehicle, finding: &Finding) -> String {
         format!("Vehicle: {}", vehicle.description),
         format!("Starting profile: {}", options.profile.as_deref().unwrap_or("the scene's own")),
         format!("Link: {round_trip} ms round trip, {jitter}% jitter, {loss}% loss"),
-        format!(
-            "Search: {} profiles, each on {runs} drives and {runs} crashes, seed {seed}",
-            finding.evaluations
-        ),
+        format!("Search: {} profiles, runs for each: {runs}, seed: {seed}", finding.evaluations),
     ];
     lines.extend(options.driver.iter().map(|driver| format!("Driver: {driver}")));
     lines.extend(options.drives.iter().map(|drive| format!("Recorded drive: {drive}")));

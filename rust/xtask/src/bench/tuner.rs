@@ -17,9 +17,8 @@ const TARGET: (f64, f64) = (0.5, 300.0);
 /// Tunes a car and a truck with the default budget, and gives the table. The profiles and reports
 /// go to `out`.
 pub fn run(godot: &Godot, addon: &Addon, out: &Path, seed: u32) -> Result<String> {
-    let tests = workspace::root().join("tests");
-    let project = Stage::new("bench-tuner", tests.join("bench"), Engine::Jolt)
-        .folder(tests.join("project/support/tuner"), "support/tuner")
+    // Unlike the benchmark's own project, this one has the thread settings that a game has.
+    let project = Stage::new("bench-tuner", workspace::root().join("tests/project"), Engine::Jolt)
         .prepare(godot, addon)?;
     let mut rows = Vec::new();
     for (vehicle, start) in
@@ -51,22 +50,31 @@ pub fn run(godot: &Godot, addon: &Addon, out: &Path, seed: u32) -> Result<String
             (_, true) => "beats the preset",
             (_, false) => "nothing better",
         };
-        let source = if log.contains("These are the defaults") { "defaults" } else { "search" };
+        let source = match after_words(log, "its own best had ") {
+            Some(share) => format!("defaults; the search had {}", share.trim_end_matches('.')),
+            None => "search".to_owned(),
+        };
         rows.push(vec![
             vehicle.to_owned(),
             start.to_owned(),
             format!("{before:.3}"),
             format!("{after:.3}"),
-            source.to_owned(),
+            source,
+            after_words(log, "- Search: ").unwrap_or_default().to_owned(),
             format!("{seconds:.0}"),
             verdict.to_owned(),
         ]);
     }
     Ok(tables::table(
         "Tuner: combined error on unseen runs, with 2 workers on Jolt at 100 ms",
-        &["Vehicle", "From", "Before", "After", "Values from", "Seconds", "Verdict"],
+        &["Vehicle", "From", "Before", "After", "Values from", "Profiles", "Seconds", "Verdict"],
         rows,
     ))
+}
+
+/// The word that follows `words`.
+fn after_words<'a>(log: &'a str, words: &str) -> Option<&'a str> {
+    log.split_once(words)?.1.split_whitespace().next()
 }
 
 fn combined_errors(log: &str) -> Option<[f64; 2]> {

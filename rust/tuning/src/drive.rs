@@ -1,11 +1,15 @@
 //! Recorded drives in CSV, as people and spreadsheets save them.
 
+mod number;
+
 use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use vehicle_replica_core::glam::{DQuat, DVec3};
 use vehicle_replica_core::motion::{Motion, Pose, Twist};
+
+use number::Marks;
 
 /// Position, quaternion, velocity and angular velocity.
 pub type Row = [f64; 13];
@@ -56,6 +60,12 @@ pub fn parse(text: &str) -> Result<Vec<Row>> {
         );
     }
     let mut samples: Vec<Sample> = Vec::new();
+    let cells = records.iter().flat_map(|(_, cells)| cells.iter().zip(&header));
+    let marks = Marks::of(
+        cells
+            .filter(|(_, name)| POSE_COLUMNS.contains(&name.as_str()))
+            .map(|(cell, _)| cell.as_str()),
+    );
     let column = header.iter().position(|name| name == "vehicle");
     let vehicle = |cells: &[String]| cells.get(column?).filter(|cell| !cell.is_empty()).cloned();
     let first = records.iter().find_map(|(_, cells)| vehicle(cells));
@@ -67,7 +77,8 @@ pub fn parse(text: &str) -> Result<Vec<Row>> {
         if vehicle(cells) != first {
             continue;
         }
-        let sample = Sample::read(&header, cells).with_context(|| format!("in row {line}"))?;
+        let sample =
+            Sample::read(&header, cells, marks).with_context(|| format!("in row {line}"))?;
         if samples.last().is_some_and(|last| sample.time <= last.time) {
             bail!(
                 "in row {line}, t is not later than in the row before. Sort the rows by time, and remove repeats"
@@ -105,7 +116,12 @@ fn split(text: &str, delimiter: u8) -> Option<(Vec<String>, Vec<Record>)> {
         .flexible(true)
         .from_reader(text.as_bytes());
     let mut records = reader.records().flatten().map(|record| -> Record {
-        let line = record.position().map_or(0, csv::Position::line);
+        // A record's position is before the line breaks that lead up to it.
+        let line = record.position().map_or(0, |start| {
+            let rest = text.as_bytes().iter().skip(start.byte() as usize);
+            let breaks = rest.take_while(|byte| b"\r\n".contains(byte));
+            start.line() + breaks.filter(|byte| **byte == b'\n').count() as u64
+        });
         (line, record.iter().map(|cell| cell.trim().trim_matches('"').to_lowercase()).collect())
     });
     let (_, header) = records
@@ -125,7 +141,7 @@ struct Sample {
 }
 
 impl Sample {
-    fn read(header: &[String], cells: &[String]) -> Result<Self> {
+    fn read(header: &[String], cells: &[String], marks: Marks) -> Result<Self> {
         ensure!(
             cells.iter().skip(header.len()).all(String::is_empty),
             "there are more values than columns. With decimal commas, separate the values with semicolons"
@@ -133,13 +149,8 @@ impl Sample {
         let number = |name: &str| -> Result<Option<f64>> {
             let Some(column) = header.iter().position(|cell| cell == name) else { return Ok(None) };
             let cell = cells.get(column).map_or("", String::as_str);
-            let value = cell
-                .replace(',', ".")
-                .replace('−', "-")
-                .parse()
-                .ok()
-                .filter(|value: &f64| value.is_finite());
-            value
+            marks
+                .read(cell)
                 .map(Some)
                 .with_context(|| format!("{name} is \"{cell}\". Write a plain number there"))
         };
@@ -244,6 +255,8 @@ mod tests {
         );
         assert!(error("1.5,3", "#N/A,3").starts_with("in row 3: t is"));
         assert!(error("qw", "qw,vx").starts_with("one of the columns vx, vy, vz is missing"));
+        let spaced = PLAIN.replace("1.5,3", "\n\n1.5,n/a").replace('\n', "\r\n");
+        assert!(parse(&spaced).unwrap_err().to_string().starts_with("in row 5"));
         assert!(error("1.5,3", "1.5,9000").starts_with("in row 3, the pose jumps"));
         assert!(error("qw", "w").starts_with("no row names the columns"));
     }

@@ -1,6 +1,7 @@
 extends "res://kit_case.gd"
 ## The test kit with a game's own vehicle scenes.
 
+const Hover := preload("res://support/tuner/hover.tscn")
 const Manoeuvres := preload("res://addons/vehicle_replica/test_kit/manoeuvres.gd")
 const Survey := preload("res://addons/vehicle_replica/test_kit/survey.gd")
 const Vehicle := preload("res://addons/vehicle_replica/test_kit/vehicle.gd")
@@ -23,7 +24,7 @@ func measure(scene: PackedScene, driver: Object = null) -> Vehicle:
 
 ## The hovercraft after [param change] is called on its root.
 func altered(change: Callable) -> PackedScene:
-	var root: Node = load("res://support/tuner/hover.tscn").instantiate()
+	var root := Hover.instantiate()
 	change.call(root)
 	var scene := PackedScene.new()
 	scene.pack(root)
@@ -60,11 +61,10 @@ func test_a_truck_that_faces_backwards_below_its_root_on_other_layers() -> void:
 
 
 func test_a_rigid_body_by_its_controls_by_a_driver_and_by_pushing() -> void:
-	var scene: PackedScene = load("res://support/tuner/hover.tscn")
 	var bare := altered(func(root: Node) -> void: root.get_node("VehicleReplica").controls = [])
-	var found := await measure(scene)
+	var found := await measure(Hover)
 	check_equal(str(found.driver), "driven by power, rudder", "driver")
-	for vehicle: Vehicle in [found, await measure(scene, HoverDriver.new()), await measure(bare)]:
+	for vehicle: Vehicle in [found, await measure(Hover, HoverDriver.new()), await measure(bare)]:
 		await check_staged(vehicle, Vector3.RIGHT, Vector3(1.4, 0.5, 2.6))
 
 

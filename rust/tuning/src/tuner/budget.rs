@@ -12,8 +12,8 @@ pub const REPORT_RUNS: usize = 10;
 const GENERATION: usize = POPULATION + 1;
 const REVIEW: usize = (SINGLE_CHANGES + 2) * REVIEW_RUNS;
 const CLOSING: usize = 4 * FINAL_RUNS + 2 * REPORT_RUNS;
-/// With fewer generations than this, the review's share goes to them.
-const GENERATIONS_BEFORE_REVIEW: usize = 8;
+/// A search with fewer generations is a short one, and the review's share goes to them.
+pub const ENOUGH_GENERATIONS: usize = 8;
 /// The closing steps play fewer profiles for each offline crash, so each takes longer.
 const CLOSING_SLOWNESS: f64 = 1.2;
 
@@ -61,8 +61,8 @@ impl Pace {
     }
 
     pub fn affords_review(&self) -> bool {
-        self.budget.evaluations >= GENERATIONS_BEFORE_REVIEW * POPULATION + SINGLE_CHANGES
-            && self.has_time_for(GENERATIONS_BEFORE_REVIEW * GENERATION + REVIEW)
+        self.budget.evaluations >= ENOUGH_GENERATIONS * POPULATION + SINGLE_CHANGES
+            && self.has_time_for(ENOUGH_GENERATIONS * GENERATION + REVIEW)
     }
 
     /// After `tried` profiles, and with enough left for the review if there `is_review`.

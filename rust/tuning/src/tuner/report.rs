@@ -1,5 +1,6 @@
 //! The before-and-after report, in Markdown that also reads well as plain text.
 
+use super::budget::{ENOUGH_GENERATIONS, POPULATION};
 use super::options::Options;
 use super::pool::Vehicle;
 use super::score::{self, TERMS};
@@ -23,6 +24,13 @@ pub fn write(
         ),
         figures(finding),
     ];
+    if finding.evaluations < ENOUGH_GENERATIONS * POPULATION {
+        let advice = format!(
+            "The budget allowed only {} profiles. A larger one may find more.",
+            finding.evaluations
+        );
+        parts.insert(2, advice);
+    }
     let changes = changes(vehicle, finding);
     if !changes.is_empty() {
         let saved = verdict == Verdict::Better;

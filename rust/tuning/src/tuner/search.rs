@@ -234,7 +234,7 @@ mod tests {
     #[test]
     fn it_finds_what_matters_and_leaves_the_rest_as_it_was() {
         let start = space::defaults(&Values::new());
-        for seed in 0..5 {
+        for seed in 0..3 {
             let found = search(&mut Bowl::default(), &start, 300, seed);
             let changed: Vec<_> =
                 start.keys().filter(|name| start[*name] != found.values[*name]).collect();

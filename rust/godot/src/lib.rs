@@ -14,6 +14,8 @@ mod profile;
 mod recording;
 mod replica;
 mod synced_property;
+#[cfg(feature = "editor")]
+mod tuner;
 mod values;
 
 use godot::prelude::*;

@@ -1,11 +1,15 @@
 //! Recorded drives in CSV, as people and spreadsheets save them.
 
+mod number;
+
 use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use vehicle_replica_core::glam::{DQuat, DVec3};
 use vehicle_replica_core::motion::{Motion, Pose, Twist};
+
+use number::Marks;
 
 /// Position, quaternion, velocity and angular velocity.
 pub type Row = [f64; 13];
@@ -18,6 +22,11 @@ const MAX_BYTES: u64 = 256 << 20;
 
 /// Reads the drive in the file at `path`, as one row for each tick.
 pub fn load(path: &Path) -> Result<Vec<Row>> {
+    load_as(path, &path.display().to_string())
+}
+
+/// Like [`load`], with errors that call the file `name`.
+pub fn load_as(path: &Path, name: &str) -> Result<Vec<Row>> {
     let read = || {
         let file = std::fs::File::open(path)?;
         ensure!(file.metadata()?.len() <= MAX_BYTES, "it is larger than 256 MB. Cut it shorter");
@@ -28,10 +37,10 @@ pub fn load(path: &Path) -> Result<Vec<Row>> {
             .read_to_end(&mut bytes)?;
         parse(&String::from_utf8_lossy(&bytes))
     };
-    read().with_context(|| format!("cannot read the drive in {}", path.display()))
+    read().with_context(|| format!("cannot read the drive in {name}"))
 }
 
-/// Reads the text of a drive, as one row for each tick.
+/// Reads the text of a drive, as one row for each tick. Of several vehicles, it takes the first.
 pub fn parse(text: &str) -> Result<Vec<Row>> {
     let (header, records) = b",;\t|".iter().find_map(|delimiter| split(text, *delimiter)).context(
         "no row names the columns t, px, py, pz, qx, qy, qz and qw. Add a header row with those names",
@@ -51,11 +60,39 @@ pub fn parse(text: &str) -> Result<Vec<Row>> {
         );
     }
     let mut samples: Vec<Sample> = Vec::new();
+    let cells = records.iter().flat_map(|(_, cells)| cells.iter().zip(&header));
+    let marks = Marks::of(
+        cells
+            .filter(|(_, name)| POSE_COLUMNS.contains(&name.as_str()))
+            .map(|(cell, _)| cell.as_str()),
+    );
+    let column = header.iter().position(|name| name == "vehicle");
+    let vehicle = |cells: &[String]| cells.get(column?).filter(|cell| !cell.is_empty()).cloned();
+    let first = records.iter().find_map(|(_, cells)| vehicle(cells));
     for (line, cells) in &records {
-        let sample = Sample::read(&header, cells).with_context(|| format!("in row {line}"))?;
+        ensure!(
+            first.is_none() || vehicle(cells).is_some(),
+            "in row {line}, vehicle is empty. Name the vehicle in every row"
+        );
+        if vehicle(cells) != first {
+            continue;
+        }
+        let sample =
+            Sample::read(&header, cells, marks).with_context(|| format!("in row {line}"))?;
         if samples.last().is_some_and(|last| sample.time <= last.time) {
             bail!(
                 "in row {line}, t is not later than in the row before. Sort the rows by time, and remove repeats"
+            );
+        }
+        if let Some(last) = samples.last() {
+            let derived = sample.pose.offset_from(&last.pose) / (sample.time - last.time);
+            let velocity = Twist {
+                linear: sample.velocity.unwrap_or(derived.linear),
+                angular: sample.spin.unwrap_or(derived.angular),
+            };
+            ensure!(
+                Motion { pose: sample.pose, velocity }.is_sane(),
+                "in row {line}, the pose jumps by more than 2,000 m/s or 500 rad/s. Cut the drive there, or give velocities"
             );
         }
         samples.push(sample);
@@ -79,7 +116,12 @@ fn split(text: &str, delimiter: u8) -> Option<(Vec<String>, Vec<Record>)> {
         .flexible(true)
         .from_reader(text.as_bytes());
     let mut records = reader.records().flatten().map(|record| -> Record {
-        let line = record.position().map_or(0, csv::Position::line);
+        // A record's position is before the line breaks that lead up to it.
+        let line = record.position().map_or(0, |start| {
+            let rest = text.as_bytes().iter().skip(start.byte() as usize);
+            let breaks = rest.take_while(|byte| b"\r\n".contains(byte));
+            start.line() + breaks.filter(|byte| **byte == b'\n').count() as u64
+        });
         (line, record.iter().map(|cell| cell.trim().trim_matches('"').to_lowercase()).collect())
     });
     let (_, header) = records
@@ -99,7 +141,7 @@ struct Sample {
 }
 
 impl Sample {
-    fn read(header: &[String], cells: &[String]) -> Result<Self> {
+    fn read(header: &[String], cells: &[String], marks: Marks) -> Result<Self> {
         ensure!(
             cells.iter().skip(header.len()).all(String::is_empty),
             "there are more values than columns. With decimal commas, separate the values with semicolons"
@@ -107,13 +149,8 @@ impl Sample {
         let number = |name: &str| -> Result<Option<f64>> {
             let Some(column) = header.iter().position(|cell| cell == name) else { return Ok(None) };
             let cell = cells.get(column).map_or("", String::as_str);
-            let value = cell
-                .replace(',', ".")
-                .replace('−', "-")
-                .parse()
-                .ok()
-                .filter(|value: &f64| value.is_finite());
-            value
+            marks
+                .read(cell)
                 .map(Some)
                 .with_context(|| format!("{name} is \"{cell}\". Write a plain number there"))
         };
@@ -145,7 +182,10 @@ impl Sample {
 fn resample(samples: &[Sample], seconds: f64) -> Vec<Row> {
     let ticks = (seconds * TICK_RATE).round() as usize;
     // Rounded times must not blur rows that are a tick apart already.
-    let row_a_tick = samples.len() == ticks + 1;
+    let is_on_tick = |(tick, sample): (usize, &Sample)| {
+        ((sample.time - samples[0].time) * TICK_RATE - tick as f64).abs() < 0.5
+    };
+    let row_a_tick = samples.len() == ticks + 1 && samples.iter().enumerate().all(is_on_tick);
     let time_of = |index: usize| {
         if row_a_tick { index as f64 / TICK_RATE } else { samples[index].time - samples[0].time }
     };
@@ -190,6 +230,19 @@ mod tests {
     }
 
     #[test]
+    fn only_the_first_vehicle_is_read() {
+        let rows = |name: &str, text: &str| {
+            text.lines().skip(1).map(|row| format!("{row},{name}\n")).collect::<String>()
+        };
+        let header = "t,px,py,pz,qx,qy,qz,qw,Vehicle\n";
+        let both =
+            [header, &rows("Red", PLAIN), &rows("Blue", &PLAIN.replace("0.5", "9"))].concat();
+        assert_eq!(parse(&both).unwrap(), parse(PLAIN).unwrap());
+        let error = parse(&both.replacen("Blue", "", 1)).unwrap_err().to_string();
+        assert!(error.starts_with("in row 5, vehicle is empty"), "{error}");
+    }
+
+    #[test]
     fn mistakes_are_named_with_their_row() {
         let error = |from, to| format!("{:#}", parse(&PLAIN.replace(from, to)).unwrap_err());
         assert_eq!(
@@ -202,6 +255,9 @@ mod tests {
         );
         assert!(error("1.5,3", "#N/A,3").starts_with("in row 3: t is"));
         assert!(error("qw", "qw,vx").starts_with("one of the columns vx, vy, vz is missing"));
+        let spaced = PLAIN.replace("1.5,3", "\n\n1.5,n/a").replace('\n', "\r\n");
+        assert!(parse(&spaced).unwrap_err().to_string().starts_with("in row 5"));
+        assert!(error("1.5,3", "1.5,9000").starts_with("in row 3, the pose jumps"));
         assert!(error("qw", "w").starts_with("no row names the columns"));
     }
 }

@@ -5,6 +5,7 @@
 
 mod body;
 mod convert;
+mod editor;
 mod hub;
 mod link;
 mod network;

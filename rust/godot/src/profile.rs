@@ -11,7 +11,7 @@ macro_rules! define_resource {
         /// The defaults suit a car, and `addons/vehicle_replica/presets` has more. Give a vehicle
         /// the same profile on every peer. Edits apply at once in a running game.
         #[derive(GodotClass)]
-        #[class(init, base = Resource)]
+        #[class(tool, init, base = Resource)]
         pub struct ReplicaProfile {
             /// Whether a replica is a dynamic body, or is frozen and moved by its transform. That
             /// is cheaper, but others hit it as they would a moving wall. A body that is no

@@ -8,7 +8,7 @@ use vehicle_replica_core::values::Interpolation;
 /// It may be a `bool`, a number, a vector, a [Color], a [Quaternion] or a [Basis], or with
 /// [member reliable] any plain data.
 #[derive(GodotClass)]
-#[class(init, base = Resource)]
+#[class(tool, init, base = Resource)]
 pub struct SyncedProperty {
     /// The property's path from the body: `throttle` on the body itself, `Engine:gear` on its
     /// child, `..:horn` on its parent.

@@ -21,7 +21,7 @@ const MODES: [(TransferMode, Delivery); 3] = [
 
 /// A peer of a [SimulatedLink]. Get one from [method SimulatedLink.create_peer].
 #[derive(GodotClass)]
-#[class(tool, no_init, base = MultiplayerPeerExtension)]
+#[class(tool, no_init, internal, base = MultiplayerPeerExtension)]
 pub struct SimulatedPeer {
     id: PeerId,
     board: Rc<RefCell<Switchboard>>,

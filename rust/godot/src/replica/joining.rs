@@ -7,7 +7,7 @@ use godot::prelude::*;
 use vehicle_replica_core::HOST;
 use vehicle_replica_core::session::{AddError, Handle};
 
-use super::{Attachment, VehicleReplica};
+use super::{Attachment, VehicleReplica, mistakes};
 use crate::hub::Hub;
 use crate::network::VehicleNetwork;
 use crate::values::WheelState;
@@ -19,6 +19,9 @@ const PATIENCE: u32 = 4;
 impl VehicleReplica {
     /// Joins the network if that is still to do. On failure it tries again each tick.
     pub(super) fn join(mut this: Gd<Self>) {
+        if crate::editor::is_running() {
+            return this.set_physics_process(false);
+        }
         if this.is_inside_tree() && this.bind().attachment.is_none() {
             match Self::attach(&this) {
                 Ok(attachment) => {
@@ -49,28 +52,30 @@ impl VehicleReplica {
         }
     }
 
-    fn attach(this: &Gd<Self>) -> Result<Rc<Attachment>, String> {
+    /// The node that it moves.
+    pub fn find_body(this: &Gd<Self>) -> Result<Gd<Node3D>, &'static str> {
         let listed = this.bind().get_body();
         let beside_its_body = |parent: Gd<Node>| {
             !parent.is_class("PhysicsBody3D")
                 && parent.get_children().iter_shared().any(|child| child.is_class("RigidBody3D"))
         };
         if listed.is_none() && this.get_parent().is_some_and(beside_its_body) {
-            return Err("it stands beside a RigidBody3D, not under it. Set its body property to the node to replicate".into());
+            return Err(mistakes::BESIDE_BODY);
         }
-        let body = listed.or_else(|| this.get_parent()?.try_cast().ok()).ok_or(
-            "it has no body. Make it a child of a RigidBody3D or VehicleBody3D, or set its body property",
-        )?;
+        listed.or_else(|| this.get_parent()?.try_cast().ok()).ok_or(mistakes::NO_BODY)
+    }
+
+    fn attach(this: &Gd<Self>) -> Result<Rc<Attachment>, String> {
+        let body = Self::find_body(this)?;
         WheelState::note_mounts(&body);
-        let no_network = "there is no VehicleNetwork for its MultiplayerAPI. Add one to the game, best as an autoload";
-        let api = this.get_multiplayer().ok_or(no_network)?;
+        let api = this.get_multiplayer().ok_or(mistakes::NO_NETWORK)?;
         let key = Self::key(this, &api);
-        let hub = VehicleNetwork::find_hub(&this.clone().upcast()).ok_or(no_network)?;
+        let hub = VehicleNetwork::find_hub(&this.clone().upcast()).ok_or(mistakes::NO_NETWORK)?;
         if hub.bodies.borrow().contains(&(body.instance_id().to_i64() as u64)) {
-            return Err("its body has another VehicleReplica already. Remove one of the two".into());
+            return Err(mistakes::SHARED_BODY.into());
         }
         let handle = add(&hub, &key)
-            .map_err(|error| format!("it cannot join as \"{key:.100}\": {error}"))?;
+            .map_err(|error| mistakes::cannot_join(&key, error))?;
         Ok(Attachment::new(this.clone(), body, hub, handle))
     }
 

@@ -2,6 +2,7 @@
 
 mod attachment;
 mod joining;
+pub mod mistakes;
 
 use std::rc::Rc;
 
@@ -23,7 +24,7 @@ use crate::values::WheelState;
 /// publishes the body's motion; elsewhere it steers the body after that. The game also needs one
 /// [VehicleNetwork].
 #[derive(GodotClass)]
-#[class(init, base = Node)]
+#[class(tool, init, base = Node)]
 pub struct VehicleReplica {
     /// The [RigidBody3D] or [VehicleBody3D] to replicate; the parent when unset. Any other [Node3D]
     /// is moved by its transform.
@@ -32,27 +33,27 @@ pub struct VehicleReplica {
     body: Option<Gd<Node3D>>,
     /// How it sends, follows and crashes. When unset, the defaults for a car.
     #[export]
-    profile: Option<Gd<ReplicaProfile>>,
+    pub profile: Option<Gd<ReplicaProfile>>,
     /// The vehicle's identity across peers. When empty, this node's path under the multiplayer root
     /// as it first enters the tree.
     #[export]
     #[var(set)]
-    vehicle_id: GString,
+    pub vehicle_id: GString,
     /// With Automatic, the node hooks into the body's force-integration step. With Manual, the
     /// body's own `_integrate_forces` calls [method integrate]. The motion is the same.
     #[export(enum = (Automatic = 0, Manual = 1))]
-    integration: i32,
+    pub integration: i32,
     /// The driver's inputs, which are written on replicas before `_physics_process`. When empty, a
     /// [VehicleBody3D]'s steering, engine force and brake.
     #[export]
-    controls: Array<Option<Gd<SyncedProperty>>>,
+    pub controls: Array<Option<Gd<SyncedProperty>>>,
     /// Other values that the authority writes and replicas show: a gear, lights, a livery.
     #[export]
-    synced_properties: Array<Option<Gd<SyncedProperty>>>,
+    pub synced_properties: Array<Option<Gd<SyncedProperty>>>,
     /// Trailers and other jointed parts, at most 6, which travel and change hands with the vehicle.
     /// They need no [VehicleReplica] of their own.
     #[export]
-    attached_bodies: Array<Option<Gd<RigidBody3D>>>,
+    pub attached_bodies: Array<Option<Gd<RigidBody3D>>>,
     /// Another vehicle that this body rides in. While it is set, the body keeps its place relative
     /// to that on every peer, without reparenting. Set it on this body's authority.
     #[export]
@@ -100,6 +101,11 @@ impl INode for VehicleReplica {
         Self::join(this);
     }
 
+    #[func(gd_self)]
+    fn get_configuration_warnings(this: Gd<Self>) -> PackedStringArray {
+        crate::editor::warnings::of(&this.upcast())
+    }
+
     /// Accepts untyped arrays for the lists, as the engine's own classes do.
     fn on_set(&mut self, property: StringName, value: Variant) -> bool {
         fn retype<T: GodotClass>(list: &mut Array<Option<Gd<T>>>, value: &Variant) -> bool {
@@ -135,7 +141,7 @@ impl VehicleReplica {
     const AUTOMATIC: i32 = 0;
     /// The body's `_integrate_forces` calls [method integrate].
     #[constant]
-    const MANUAL: i32 = 1;
+    pub const MANUAL: i32 = 1;
 
     /// The vehicle is locked.
     #[constant]
@@ -280,12 +286,12 @@ impl VehicleReplica {
     }
 
     #[func]
-    fn get_body(&self) -> Option<Gd<Node3D>> {
+    pub fn get_body(&self) -> Option<Gd<Node3D>> {
         self.body.as_ref().filter(|body| body.is_instance_valid()).cloned()
     }
 
     #[func]
-    fn get_carrier(&self) -> Option<Gd<VehicleReplica>> {
+    pub fn get_carrier(&self) -> Option<Gd<VehicleReplica>> {
         self.carrier.as_ref().filter(|carrier| carrier.is_instance_valid()).cloned()
     }
 
@@ -331,6 +337,7 @@ impl VehicleReplica {
         let problem = match Self::attachment(&this).and_then(|attachment| action(&attachment)) {
             Some(Ok(())) => return,
             Some(Err(problem)) => problem.to_string(),
+            None if crate::editor::is_running() => "it works only in a running game. Check Engine.is_editor_hint() in a tool script".into(),
             None => "the node has not joined a network. Call it once the node, its body and a VehicleNetwork are in the tree".into(),
         };
         crate::complain(&this.upcast(), format!("{call}() did nothing: {problem}"));

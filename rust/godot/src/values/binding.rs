@@ -15,7 +15,8 @@ pub struct Property {
 }
 
 impl Property {
-    pub fn find(body: &Gd<Node3D>, path: &str) -> Result<Self, String> {
+    /// The node that `path` leads to, and the rest of the path.
+    pub fn locate<'a>(body: &Gd<Node3D>, path: &'a str) -> Result<(Gd<Node>, &'a str), String> {
         let (node, property) = path.split_once(':').unwrap_or(("", path));
         let owner = match node {
             "" => body.clone().upcast(),
@@ -23,6 +24,19 @@ impl Property {
                 format!("the body has no node \"{node}\". Write the path as \"property\" or \"Node:property\"")
             })?,
         };
+        Ok((owner, property))
+    }
+
+    /// A property with a type and no value, for a script that is not running.
+    pub fn stand_in(body: &Gd<Node3D>, kind: VariantType) -> Self {
+        Self { owner: body.clone().upcast(), path: NodePath::default(), kind }
+    }
+
+    pub fn find(body: &Gd<Node3D>, path: &str) -> Result<Self, String> {
+        let (owner, property) = Self::locate(body, path)?;
+        if property.is_empty() {
+            return Err("it names no property. Write the path as \"property\" or \"Node:property\"".into());
+        }
         let path = NodePath::from(&format!(":{property}"));
         match owner.get_indexed(&path).get_type() {
             VariantType::NIL => Err(

@@ -14,7 +14,8 @@ use vehicle_replica_core::wheels::Wheel;
 use vehicle_replica_core::wire::MAX_RELIABLE_VALUES;
 
 use crate::synced_property::SyncedProperty;
-use binding::{Binding, Property};
+use binding::Binding;
+pub use binding::Property;
 pub use reliable::Reliable;
 use wheels::WheelNode;
 pub use wheels::WheelState;
@@ -52,6 +53,18 @@ impl Layout {
         controls: &Listed,
         properties: &Listed,
         parts: usize,
+        report: impl FnMut(String),
+    ) -> Self {
+        Self::find_with(body, controls, properties, parts, |path| Property::find(body, path), report)
+    }
+
+    /// The same, with another way to `find` the property at a path.
+    pub fn find_with(
+        body: &Gd<Node3D>,
+        controls: &Listed,
+        properties: &Listed,
+        parts: usize,
+        find: impl Fn(&str) -> Result<Property, String>,
         mut report: impl FnMut(String),
     ) -> Self {
         let vehicle = body.clone().try_cast::<VehicleBody3D>().ok().filter(|_| controls.is_empty());
@@ -75,7 +88,7 @@ impl Layout {
                     continue;
                 };
                 let listed = listed.bind().settings();
-                match layout.add(body, &listed, is_control, room) {
+                match find(&listed.path).and_then(|found| layout.add(found, &listed, is_control, room)) {
                     Ok(()) => description += &format!(" {listed:?}"),
                     Err(problem) => {
                         report(format!("\"{}\" in {name} is not sent: {problem}", listed.path))
@@ -89,12 +102,11 @@ impl Layout {
 
     fn add(
         &mut self,
-        body: &Gd<Node3D>,
+        property: Property,
         listed: &crate::synced_property::Settings,
         is_control: bool,
         room: usize,
     ) -> Result<(), String> {
-        let property = Property::find(body, &listed.path)?;
         if listed.reliable && is_control {
             return Err(
                 "a control cannot be reliable. Switch that off, or move it to synced_properties"

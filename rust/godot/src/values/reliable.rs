@@ -15,7 +15,7 @@ pub struct Reliable {
 
 impl Reliable {
     pub fn new(property: Property, path: &str) -> Result<Self, String> {
-        if !is_plain(&property.get(), MAX_DEPTH) {
+        if property.kind == VariantType::OBJECT || !is_plain(&property.get(), MAX_DEPTH) {
             return Err("it holds an object, and no object is ever made from network data. Send a path, a name or the numbers in it".into());
         }
         Ok(Self { property, path: path.into() })

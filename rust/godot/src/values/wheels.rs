@@ -53,11 +53,13 @@ impl WheelNode {
         wheels
             .into_iter()
             .map(|mut node| {
-                if !node.has_meta(MOUNT_META) {
-                    let height = node.get_position().y;
+                let height = node.get_position().y;
+                if node.has_meta(MOUNT_META) {
+                    return Self { mount_height: node.get_meta(MOUNT_META).try_to().unwrap_or(0.0), node };
+                } else if !crate::editor::is_running() {
                     node.set_meta(MOUNT_META, &height.to_variant());
                 }
-                Self { mount_height: node.get_meta(MOUNT_META).try_to().unwrap_or(0.0), node }
+                Self { mount_height: height, node }
             })
             .collect()
     }

@@ -10,8 +10,7 @@ use vehicle_replica_core::values::ValueSample;
 
 use super::Attachment;
 use crate::body::Body;
-
-const MAX_PARTS: usize = 6;
+use crate::replica::mistakes::{self, MAX_PARTS};
 
 pub struct Part {
     pub body: Body,
@@ -38,7 +37,7 @@ impl Attachment {
         let mut nodes: Vec<_> =
             live.filter(|node| *node != self.body.node && node.is_inside_tree()).collect();
         if nodes.len() > MAX_PARTS {
-            self.complain_once("parts", format!("only {MAX_PARTS} attached_bodies are sent. Give the others a VehicleReplica of their own"));
+            self.complain_once("parts", mistakes::too_many_parts());
             nodes.truncate(MAX_PARTS);
         }
         if self

@@ -7,7 +7,7 @@ use godot::prelude::*;
 use vehicle_replica_core::motion::{Motion, Pose};
 
 use super::Attachment;
-use crate::replica::VehicleReplica;
+use crate::replica::{VehicleReplica, mistakes};
 
 const ALIGHTING_TICKS: u64 = 4;
 
@@ -136,7 +136,7 @@ impl Attachment {
         let named = self.replica.bind().get_carrier()?;
         let carrier = VehicleReplica::attachment(&named)?;
         if !Rc::ptr_eq(&carrier.hub, &self.hub) || carrier.has_carrier.get() {
-            self.complain_once("carrier", "its carrier is itself, is carried, or belongs to another VehicleNetwork. Name a vehicle that travels by itself");
+            self.complain_once("carrier", mistakes::BAD_CARRIER);
             return None;
         }
         Some(carrier)

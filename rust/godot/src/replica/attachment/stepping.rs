@@ -5,7 +5,7 @@ use godot::prelude::*;
 use vehicle_replica_core::following::Steering;
 
 use super::{Attachment, SLOW_TICKS};
-use crate::replica::VehicleReplica;
+use crate::replica::{VehicleReplica, mistakes};
 
 /// Ticks that an awake body may go without a call to `integrate` before that is an error.
 const MANUAL_PATIENCE: u32 = 30;
@@ -85,7 +85,7 @@ impl Attachment {
         if missed == MANUAL_PATIENCE {
             let problem = match self.replica.bind().integration {
                 VehicleReplica::MANUAL => {
-                    "integration is MANUAL, but integrate() is not called. Call it from the body's _integrate_forces, or use AUTOMATIC"
+                    mistakes::NOT_INTEGRATED
                 }
                 _ => {
                     "something else has taken the body's force-integration callback. Set integration to MANUAL, and call integrate() from there"

@@ -1,0 +1,46 @@
+@tool
+extends ItemList
+## What happened, on every peer that is shown. A click goes to that vehicle and moment.
+
+signal scrubbed(time: float)
+
+const Layer := preload("layer.gd")
+const LayerList := preload("layer_list.gd")
+const Replay := preload("replay.gd")
+
+var _replay: Replay
+var _events: Array[Dictionary] = []
+
+
+func watch(replay: Replay) -> void:
+	_replay = replay
+	replay.changed.connect(_on_changed)
+	item_selected.connect(_on_selected)
+
+
+## A vehicle's id without the name of its [VehicleReplica], if the id is that node's path.
+static func short_name(vehicle: String) -> String:
+	var is_path := "/" in vehicle and "replica" in vehicle.get_file().to_lower()
+	return vehicle.get_base_dir().get_file() if is_path else vehicle
+
+
+func _on_changed() -> void:
+	var events := _replay.events()
+	if events == _events:
+		return
+	_events = events
+	clear()
+	var swatches: Dictionary[Layer, Texture2D] = {}
+	for layer in _replay.layers:
+		swatches[layer] = LayerList.swatch(layer.colour, get_theme_default_font_size())
+	for event in events:
+		var text := "%.2f s  %s: %s" % [event.time, short_name(event.vehicle), event.text]
+		var index := add_item(text, swatches[event.layer])
+		set_item_tooltip(index, "%s, on %s\n%s" % [event.vehicle, event.layer.title, event.text])
+
+
+func _on_selected(index: int) -> void:
+	var event := _events[index]
+	if event.vehicle != _replay.vehicle and event.vehicle in _replay.vehicles():
+		_replay.select(event.vehicle)
+	scrubbed.emit(event.time)

@@ -18,7 +18,8 @@ pub struct Verdict {
 }
 
 impl Verdict {
-    pub(crate) fn new(outcome: Outcome) -> Self {
+    /// Reads the marks and the messages of a run.
+    pub fn new(outcome: Outcome) -> Self {
         let marks =
             |mark| outcome.log.text().lines().filter_map(move |line| line.strip_prefix(mark));
         let mut problems: Vec<_> = marks(FAILED).map(|text| format!("failed: {text}")).collect();

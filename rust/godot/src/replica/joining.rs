@@ -74,8 +74,7 @@ impl VehicleReplica {
         if hub.bodies.borrow().contains(&(body.instance_id().to_i64() as u64)) {
             return Err(mistakes::SHARED_BODY.into());
         }
-        let handle = add(&hub, &key)
-            .map_err(|error| mistakes::cannot_join(&key, error))?;
+        let handle = add(&hub, &key).map_err(|error| mistakes::cannot_join(&key, error))?;
         Ok(Attachment::new(this.clone(), body, hub, handle))
     }
 

@@ -103,7 +103,7 @@ impl INode for VehicleReplica {
 
     #[func(gd_self)]
     fn get_configuration_warnings(this: Gd<Self>) -> PackedStringArray {
-        crate::editor::warnings::of(&this.upcast())
+        crate::editor::warnings_of(&this.upcast())
     }
 
     /// Accepts untyped arrays for the lists, as the engine's own classes do.

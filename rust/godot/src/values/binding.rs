@@ -28,6 +28,7 @@ impl Property {
     }
 
     /// A property with a type and no value, for a script that is not running.
+    #[cfg(feature = "editor")]
     pub fn stand_in(body: &Gd<Node3D>, kind: VariantType) -> Self {
         Self { owner: body.clone().upcast(), path: NodePath::default(), kind }
     }
@@ -35,7 +36,9 @@ impl Property {
     pub fn find(body: &Gd<Node3D>, path: &str) -> Result<Self, String> {
         let (owner, property) = Self::locate(body, path)?;
         if property.is_empty() {
-            return Err("it names no property. Write the path as \"property\" or \"Node:property\"".into());
+            return Err(
+                "it names no property. Write the path as \"property\" or \"Node:property\"".into(),
+            );
         }
         let path = NodePath::from(&format!(":{property}"));
         match owner.get_indexed(&path).get_type() {

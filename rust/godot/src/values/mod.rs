@@ -55,7 +55,14 @@ impl Layout {
         parts: usize,
         report: impl FnMut(String),
     ) -> Self {
-        Self::find_with(body, controls, properties, parts, |path| Property::find(body, path), report)
+        Self::find_with(
+            body,
+            controls,
+            properties,
+            parts,
+            |path| Property::find(body, path),
+            report,
+        )
     }
 
     /// The same, with another way to `find` the property at a path.
@@ -88,7 +95,9 @@ impl Layout {
                     continue;
                 };
                 let listed = listed.bind().settings();
-                match find(&listed.path).and_then(|found| layout.add(found, &listed, is_control, room)) {
+                match find(&listed.path)
+                    .and_then(|found| layout.add(found, &listed, is_control, room))
+                {
                     Ok(()) => description += &format!(" {listed:?}"),
                     Err(problem) => {
                         report(format!("\"{}\" in {name} is not sent: {problem}", listed.path))

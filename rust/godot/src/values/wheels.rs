@@ -53,13 +53,13 @@ impl WheelNode {
         wheels
             .into_iter()
             .map(|mut node| {
-                let height = node.get_position().y;
+                let mut mount_height = node.get_position().y;
                 if node.has_meta(MOUNT_META) {
-                    return Self { mount_height: node.get_meta(MOUNT_META).try_to().unwrap_or(0.0), node };
+                    mount_height = node.get_meta(MOUNT_META).try_to().unwrap_or(0.0);
                 } else if !crate::editor::is_running() {
-                    node.set_meta(MOUNT_META, &height.to_variant());
+                    node.set_meta(MOUNT_META, &mount_height.to_variant());
                 }
-                Self { mount_height: height, node }
+                Self { mount_height, node }
             })
             .collect()
     }

@@ -127,7 +127,8 @@ fn check_integration(
         scripts::may_contain([body.clone()], "func _integrate_forces")
             || scripts::may_contain(nearby(), "body_set_force_integration_callback")
     };
-    let calls = || ["integrate(", "\"integrate\""].iter().any(|call| scripts::may_contain(nearby(), call));
+    let calls =
+        || ["integrate(", "\"integrate\""].iter().any(|call| scripts::may_contain(nearby(), call));
     let is_manual = replica.bind().integration == VehicleReplica::MANUAL;
     (is_manual && !(has_step() && calls())).then(|| mistakes::NOT_INTEGRATED.into())
 }

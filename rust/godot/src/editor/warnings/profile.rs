@@ -4,9 +4,10 @@ use godot::prelude::*;
 
 use crate::replica::VehicleReplica;
 
-pub fn check(replica: &Gd<VehicleReplica>, body: Option<&Gd<Node3D>>, found: &mut Vec<String>) {
+pub fn check(replica: &Gd<VehicleReplica>, found: &mut Vec<String>) {
     let Some(resource) = replica.bind().profile.clone() else { return };
-    let tuning = resource.bind().tuning(|_, problem| found.push(format!("its profile's {problem}")));
+    let tuning =
+        resource.bind().tuning(|_, problem| found.push(format!("its profile's {problem}")));
     let profile = tuning.profile;
     let mut ordered = |(low, less): (&str, f64), (high, more): (&str, f64), result: &str| {
         if less > more {
@@ -35,8 +36,4 @@ pub fn check(replica: &Gd<VehicleReplica>, body: Option<&Gd<Node3D>>, found: &mu
         ("teleport_distance", profile.teleport_distance),
         "a replica that is caught jumps when it should rest",
     );
-    let is_dynamic = !tuning.by_transform && body.is_some_and(|body| body.is_class("RigidBody3D"));
-    if is_dynamic && !profile.hand_over_enabled {
-        found.push("its profile has the hand-over off, so a replica drives on through whatever it hits. Switch on hand_over_enabled".into());
-    }
 }

@@ -57,7 +57,8 @@ pub fn has_network(file: &str) -> bool {
         return true;
     }
     let system = EditorInterface::singleton().get_resource_filesystem();
-    let Some(root) = system.filter(|system| !system.is_scanning()).and_then(|it| it.get_filesystem())
+    let Some(root) =
+        system.filter(|system| !system.is_scanning()).and_then(|it| it.get_filesystem())
     else {
         return true;
     };
@@ -135,7 +136,8 @@ fn read_role(path: &str, text: &str) -> Role {
         Role::None
     } else if has("type=\"VehicleNetwork\" parent=") {
         Role::Holder
-    } else if has("type=\"VehicleNetwork\"") || (has("extends VehicleNetwork") && !has("class_name"))
+    } else if has("type=\"VehicleNetwork\"")
+        || (has("extends VehicleNetwork") && !has("class_name"))
     {
         Role::Network
     } else if !path.ends_with(".gd") && !path.ends_with(".tscn")

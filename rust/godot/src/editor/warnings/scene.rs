@@ -24,7 +24,10 @@ impl Scene {
     pub fn survey(root: Gd<Node>) -> Self {
         let replicas = find(&root, "VehicleReplica");
         Self {
-            bodies: replicas.iter().map(|replica| VehicleReplica::find_body(replica).ok()).collect(),
+            bodies: replicas
+                .iter()
+                .map(|replica| VehicleReplica::find_body(replica).ok())
+                .collect(),
             networks: find(&root, "VehicleNetwork"),
             synchronizers: match replicas.is_empty() {
                 true => Vec::new(),

@@ -25,7 +25,8 @@ pub fn may_contain(nodes: impl IntoIterator<Item = Gd<Node>>, text: &str) -> boo
 
 pub fn declaration(node: &Gd<Node>, name: &str) -> Declaration {
     let Some(script) = chain(node).next() else { return Declaration::Missing };
-    let named = |entry: &VarDictionary| entry.get("name").is_some_and(|own| own.to_string() == name);
+    let named =
+        |entry: &VarDictionary| entry.get("name").is_some_and(|own| own.to_string() == name);
     match script.get_script_property_list().iter_shared().find(named) {
         Some(entry) => Declaration::Variable(entry),
         None if script.get_instance_base_type().is_empty() => Declaration::Unknown,

@@ -36,7 +36,9 @@ pub fn check(
         } else if owner == body.clone().upcast() && super::body::is_motion(name) {
             Some("is part of the body's motion, which is sent anyway. Remove it".into())
         } else {
-            find(&listed.path).ok().and_then(|property| check_range(&property, &owner, name, &listed))
+            find(&listed.path)
+                .ok()
+                .and_then(|property| check_range(&property, &owner, name, &listed))
         };
         found.extend(problem.map(|problem| format!("\"{}\" {problem}", listed.path)));
         paths.push(listed.path);
@@ -93,10 +95,8 @@ fn check_range(
 ) -> Option<String> {
     let Settings { min, max, precision, .. } = *listed;
     let is_rotation = listed.is_rotation && property.kind == VariantType::VECTOR3;
-    let is_ranged = !matches!(
-        property.kind,
-        VariantType::BOOL | VariantType::QUATERNION | VariantType::BASIS
-    );
+    let is_ranged =
+        !matches!(property.kind, VariantType::BOOL | VariantType::QUATERNION | VariantType::BASIS);
     if listed.reliable || is_rotation || !is_ranged || min >= max {
         return None;
     }
@@ -123,7 +123,9 @@ fn check_range(
 
 fn numbers(value: &Variant) -> Vec<f64> {
     let parts = match value.get_type() {
-        VariantType::INT | VariantType::FLOAT => return value.try_to_relaxed().into_iter().collect(),
+        VariantType::INT | VariantType::FLOAT => {
+            return value.try_to_relaxed().into_iter().collect();
+        }
         VariantType::VECTOR2 => value.to::<Vector2>().to_array().to_vec(),
         VariantType::VECTOR3 => value.to::<Vector3>().to_array().to_vec(),
         VariantType::VECTOR4 => value.to::<Vector4>().to_array().to_vec(),
@@ -140,7 +142,8 @@ fn numbers(value: &Variant) -> Vec<f64> {
 fn exported_range(owner: &Gd<Node>, name: &str) -> Option<[f64; 2]> {
     const RANGE_HINT: i32 = 1;
     let Declaration::Variable(entry) = scripts::declaration(owner, name) else { return None };
-    let hint = entry.get("hint_string").filter(|_| number(&entry, "hint") == RANGE_HINT)?.to_string();
+    let hint =
+        entry.get("hint_string").filter(|_| number(&entry, "hint") == RANGE_HINT)?.to_string();
     let unit = if hint.contains("radians") { 1f64.to_radians() } else { 1.0 };
     let mut bounds = hint.split(',').map(|bound| Some(bound.trim().parse::<f64>().ok()? * unit));
     Some([bounds.next()??, bounds.next()??])

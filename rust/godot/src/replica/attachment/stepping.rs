@@ -84,9 +84,7 @@ impl Attachment {
         self.missed_callbacks.set(missed.min(MANUAL_PATIENCE));
         if missed == MANUAL_PATIENCE {
             let problem = match self.replica.bind().integration {
-                VehicleReplica::MANUAL => {
-                    mistakes::NOT_INTEGRATED
-                }
+                VehicleReplica::MANUAL => mistakes::NOT_INTEGRATED,
                 _ => {
                     "something else has taken the body's force-integration callback. Set integration to MANUAL, and call integrate() from there"
                 }

@@ -1,0 +1,18 @@
+@tool
+extends EditorPlugin
+## Runs the case that is named after "--" once the editor is ready, and then closes the editor.
+
+
+func _ready() -> void:
+	var files := EditorInterface.get_resource_filesystem()
+	await files.filesystem_changed
+	while files.is_scanning():
+		await get_tree().process_frame
+	# The editor restores its layout and opens the main scene after the first scan.
+	await get_tree().create_timer(0.5).timeout
+	var case: Node = load(OS.get_cmdline_user_args()[0]).new()
+	add_child(case)
+	await case.call(&"run")
+	print("[case] finished, checks: ", case.get(&"checks_made"))
+	case.queue_free()
+	get_tree().root.propagate_notification(NOTIFICATION_WM_CLOSE_REQUEST)

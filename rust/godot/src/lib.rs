@@ -6,10 +6,13 @@
 mod body;
 mod convert;
 mod editor;
+mod files;
 mod hub;
 mod link;
 mod network;
+mod overlay;
 mod profile;
+mod recording;
 mod replica;
 mod synced_property;
 mod values;

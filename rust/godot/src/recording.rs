@@ -17,7 +17,7 @@ use crate::profile::{ReplicaProfile, Tuning};
 /// Times are seconds on the shared clock, so the recordings of several peers line up. Positions
 /// and velocities are those of the centre of mass.
 #[derive(GodotClass)]
-#[class(init, base = RefCounted)]
+#[class(tool, init, base = RefCounted)]
 pub struct VehicleRecording {
     recording: Recording,
     problem: String,

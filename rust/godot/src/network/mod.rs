@@ -20,9 +20,10 @@ use vehicle_replica_core::seats::SeatRules;
 use vehicle_replica_core::session::{Event, Lane, Settings};
 use vehicle_replica_core::wire::DropReason;
 
+use crate::editor;
 use crate::hub::Hub;
 use crate::overlay::Overlay;
-use crate::replica::{Attachment, VehicleReplica};
+use crate::replica::{Attachment, VehicleReplica, mistakes};
 use connection::Connection;
 use monitors::Monitors;
 
@@ -37,7 +38,7 @@ const PRIORITY: i32 = -1_000_000;
 /// A game needs one, at the same path on every peer, and best as an autoload. It works over any
 /// [MultiplayerPeer], keeps running while the tree is paused, and sends nothing offline.
 #[derive(GodotClass)]
-#[class(init, base = Node)]
+#[class(tool, init, base = Node)]
 pub struct VehicleNetwork {
     /// The most that this peer sends to any one other in snapshots. When that is too little, all
     /// vehicles are sent less often and none is left out.
@@ -152,6 +153,9 @@ pub struct VehicleNetwork {
 #[godot_api]
 impl INode for VehicleNetwork {
     fn enter_tree(&mut self) {
+        if editor::is_running() {
+            return;
+        }
         self.monitors.add(&self.hub);
         let mut base = self.base_mut();
         base.add_to_group(GROUP);
@@ -168,6 +172,9 @@ impl INode for VehicleNetwork {
 
     #[func(gd_self)]
     fn exit_tree(mut this: Gd<Self>) {
+        if editor::is_running() {
+            return;
+        }
         let hub = Self::connect(&this);
         hub.session.borrow_mut().say_goodbye();
         Self::transmit(&this, &hub, f64::INFINITY);
@@ -184,16 +191,16 @@ impl INode for VehicleNetwork {
 
     #[func(gd_self)]
     fn physics_process(mut this: Gd<Self>, delta: f64) {
+        if editor::is_running() {
+            return;
+        }
         let hub = Self::connect(&this);
         let time = hub.time.get().ticked(delta);
         hub.time.set(time);
         if time.count == 2
             && Self::find_hub(&this.clone().upcast()).is_some_and(|first| !Rc::ptr_eq(&first, &hub))
         {
-            crate::complain(
-                &this.clone().upcast(),
-                "its MultiplayerAPI has another VehicleNetwork already. Remove one of the two",
-            );
+            crate::complain(&this.clone().upcast(), mistakes::SECOND_NETWORK);
         }
         if delta > 0.0 {
             let paused = this.get_tree().is_paused();
@@ -211,6 +218,9 @@ impl INode for VehicleNetwork {
 
     #[func(gd_self)]
     fn process(mut this: Gd<Self>, _delta: f64) {
+        if editor::is_running() {
+            return;
+        }
         let hub = Self::connect(&this);
         let time = hub.time.get();
         let (last_time, ticks) =
@@ -227,6 +237,11 @@ impl INode for VehicleNetwork {
         Self::transmit(&this, &hub, frame);
         Self::draw(&mut this, &hub);
         Self::autosave(&this, &hub, time.now());
+    }
+
+    #[func(gd_self)]
+    fn get_configuration_warnings(this: Gd<Self>) -> PackedStringArray {
+        editor::warnings_of(&this.upcast())
     }
 }
 

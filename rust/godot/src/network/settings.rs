@@ -56,6 +56,15 @@ impl VehicleNetwork {
         }
     }
 
+    /// What is wrong with the settings.
+    #[cfg(feature = "editor")]
+    pub fn problems(&self) -> Vec<String> {
+        let mut problems = Vec::new();
+        self.settings(|_, problem| problems.push(problem));
+        self.bad_conditions(|_, problem| problems.push(problem));
+        problems
+    }
+
     /// Hands the settings and the avatars' positions to the core.
     pub(super) fn pass_settings(&mut self) {
         let mut problems = Vec::new();

@@ -29,7 +29,7 @@ pub fn check(network: &Gd<Node>, scene: &Scene, found: &mut Vec<String>) {
         ));
     }
     if let Ok(network) = network.clone().try_cast::<VehicleNetwork>() {
-        let _ = (network, &found); //NET
+        found.extend(network.bind().problems());
     }
     // The Scene dock has no row for a replica inside an instantiated scene.
     let mut hidden: Vec<_> = scene

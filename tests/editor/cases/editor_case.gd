@@ -29,6 +29,7 @@ func open_scene(path: String) -> Node:
 ## Writes a scene that has [param root] alone.
 func write_scene(root: Node, path: String) -> void:
 	var scene := PackedScene.new()
+	root.name = path.get_file().get_basename().to_pascal_case()
 	scene.pack(root)
 	root.free()
 	ResourceSaver.save(scene, path)

@@ -15,4 +15,5 @@ func _ready() -> void:
 	await case.call(&"run")
 	print("[case] finished, checks: ", case.get(&"checks_made"))
 	case.queue_free()
-	get_tree().root.propagate_notification(NOTIFICATION_WM_CLOSE_REQUEST)
+	var editor := get_tree().root.find_children("*", "EditorNode", false, false)[0]
+	editor.notification.call_deferred(NOTIFICATION_WM_CLOSE_REQUEST)

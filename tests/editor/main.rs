@@ -1,8 +1,6 @@
 //! The addon in the real editor, without a window. Each test installs it in a project that has
 //! never been opened.
 
-mod help;
-
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -29,12 +27,17 @@ fn the_editor_opens_and_closes_the_demo_with_a_clean_log() -> Result<()> {
     let project = project("demo", &settings)?;
     copy(&workspace::demo_project().join("demo"), &project.join("demo"))?;
     copy(&workspace::root().join("rust/core/tests/recordings"), &project.join("cases"))?;
-    run_case(&project, "demo")
+    run_cases(&project, &["demo"])
 }
 
 #[test]
-fn the_scene_dock_warns_of_each_mistake_and_of_nothing_else() -> Result<()> {
-    run_case(&project("warnings", BLANK)?, "warnings")
+fn each_mistake_has_a_warning_and_each_member_has_help() -> Result<()> {
+    let project = project("blank", BLANK)?;
+    // Godot leaves out the help of all extensions until it has cached its own, in its first run.
+    let mut first_run = godot(&project);
+    first_run.arg("--import");
+    Run::new(first_run, DEADLINE).finish()?.require(|_| false)?;
+    run_cases(&project, &["warnings", "help"])
 }
 
 /// A new project with the addon in it.
@@ -45,7 +48,7 @@ fn project(name: &str, settings: &str) -> Result<PathBuf> {
     }
     let project = home.join("project");
     fs::create_dir_all(&project)?;
-    fs::write(project.join("project.godot"), format!("{settings}{PROBE}"))?;
+    fs::write(project.join("project.godot"), settings)?;
     install::copy(&TOOLS.1, &project, Edits::Overwrite)?;
     Ok(project)
 }
@@ -61,9 +64,11 @@ fn godot(project: &Path) -> Command {
     command
 }
 
-/// Runs `cases/<name>.gd` in the editor, and then closes that as a user would.
-fn run_case(project: &Path, name: &str) -> Result<()> {
+/// Runs scripts from `cases/` in one editor, as it is slow to start, and closes it as a user would.
+fn run_cases(project: &Path, names: &[&str]) -> Result<()> {
     let tests = workspace::root().join("tests");
+    let settings = project.join("project.godot");
+    fs::write(&settings, fs::read_to_string(&settings)? + PROBE)?;
     copy(&tests.join("editor/probe"), &project.join("addons/probe"))?;
     copy(&tests.join("editor/cases"), &project.join("cases"))?;
     fs::copy(tests.join("project/scene_case.gd"), project.join("cases/scene_case.gd"))?;
@@ -71,7 +76,9 @@ fn run_case(project: &Path, name: &str) -> Result<()> {
     fs::write(project.join("cases/.gdignore"), "")?;
 
     let mut command = godot(project);
-    command.args(["--editor", "--", &format!("res://cases/{name}.gd")]);
+    command
+        .args(["--editor", "--"])
+        .args(names.iter().map(|name| format!("res://cases/{name}.gd")));
     let Verdict { problems, log } = Verdict::new(Run::new(command, DEADLINE).finish()?);
     ensure!(problems.is_empty(), "{}\n\nGodot's log:\n{}", problems.join("\n"), log.excerpt());
     Ok(())

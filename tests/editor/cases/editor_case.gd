@@ -18,8 +18,9 @@ func wait_for(condition: Callable) -> void:
 
 
 func open_scene(path: String) -> Node:
-	EditorInterface.open_scene_from_path(path)
 	var is_open := func() -> bool:
+		# The editor ignores this while it is still changing to the last scene.
+		EditorInterface.open_scene_from_path(path)
 		var root := EditorInterface.get_edited_scene_root()
 		return root != null and root.scene_file_path == path
 	await until(is_open, path + " does not open")

@@ -1,6 +1,6 @@
 @tool
 extends EditorPlugin
-## Runs the case that is named after "--" once the editor is ready, and then closes the editor.
+## Runs the cases that are named after "--" once the editor is ready, and then closes the editor.
 
 
 func _ready() -> void:
@@ -10,10 +10,13 @@ func _ready() -> void:
 		await get_tree().process_frame
 	# The editor restores its layout and opens the main scene after the first scan.
 	await get_tree().create_timer(0.5).timeout
-	var case: Node = load(OS.get_cmdline_user_args()[0]).new()
-	add_child(case)
-	await case.call(&"run")
-	print("[case] finished, checks: ", case.get(&"checks_made"))
-	case.queue_free()
+	var checks: Array[int] = []
+	for path in OS.get_cmdline_user_args():
+		var case: Node = load(path).new()
+		add_child(case)
+		await case.call(&"run")
+		checks.append(case.get(&"checks_made"))
+		case.queue_free()
+	print("[case] finished, checks: ", checks.min())
 	var editor := get_tree().root.find_children("*", "EditorNode", false, false)[0]
 	editor.notification.call_deferred(NOTIFICATION_WM_CLOSE_REQUEST)

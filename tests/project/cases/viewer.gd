@@ -4,7 +4,7 @@ const ENGINES = ["jolt"]
 const Layer := preload("res://addons/vehicle_replica/viewer/layer.gd")
 const Viewer := preload("res://addons/vehicle_replica/viewer/viewer.gd")
 const SCENE := "res://addons/vehicle_replica/viewer/viewer.tscn"
-const CAR_PROFILE := "res://addons/vehicle_replica/presets/car.tres"
+const CLASSIC := "res://addons/vehicle_replica/presets/classic.tres"
 const CLIENT_CAR := "Vehicle1/Replica"
 
 var _folder := "user://viewer_%d" % OS.get_process_id()
@@ -86,23 +86,24 @@ func test_keys_plots_and_events_move_the_time() -> void:
 
 
 func test_a_rerun_shows_the_difference_and_is_exported() -> void:
-	await _record("no_hand_over")
-	_viewer.open([_host, _client, CAR_PROFILE])
+	await _record("default")
+	_viewer.open([_host, _client, CLASSIC])
 	var replay := _viewer.replay
-	check_equal(_titles(), ["Peer 1", "Peer 2", "Peer 1 with car", "Peer 2 with car"], "layers")
-	var worst := func(layer: int) -> float:
-		return replay.figures.gap_of(replay.layers[layer]).peak(replay.end - 3.0)
-	check_less(worst.call(2), worst.call(0) * 0.6, "the worst gap with the hand-over")
-	replay.profile.hand_over_enabled = false
+	check_equal(_titles(), ["Peer 1", "Peer 2", "Peer 1 with classic", "Peer 2 with classic"], "layers")
+	var run_up := func(layer: int) -> float:
+		return replay.figures.gap_of(replay.layers[layer]).value_at(replay.start + 2.5)
+	check_less(run_up.call(0), 0.1, "the gap before the crash")
+	check_greater(run_up.call(2), 0.4, "the same with a profile that draws in the past")
+	replay.profile.offset_max = 0.0
 	await seconds(0.6)
-	check_greater(worst.call(2), worst.call(0) * 0.8, "the same after the profile is edited")
+	check_less(run_up.call(2), 0.1, "the same after that is edited to draw at the present")
 
 	var menu: PopupMenu = _viewer.get_node("%Toolbar/Export").get_popup()
 	menu.index_pressed.emit(2)
 	await ticks(2)
 	var dialog: FileDialog = _viewer.toolbar.find_children("*", "FileDialog", false, false)[0]
 	dialog.get_ok_button().pressed.emit()
-	var rows := FileAccess.get_file_as_string(_folder.path_join("host_car.csv")).split("\n", false)
+	var rows := FileAccess.get_file_as_string(_folder.path_join("host_classic.csv")).split("\n", false)
 	check_greater(rows.size(), replay.layers[2].tracks[CLIENT_CAR].times.size(), "rows")
 	check("is exported" in _notice(), "nothing is said of the export")
 	expect_message("cannot be written")
@@ -145,11 +146,11 @@ func test_the_scene_opens_the_files_on_its_command_line() -> void:
 	var project := ProjectSettings.globalize_path("res://")
 	var arguments := ["--headless", "--path", project, "--quit-after", "3", SCENE, "--"]
 	var cut := _write("cut.vrec", FileAccess.get_file_as_bytes(_client).slice(0, -100))
-	arguments += [ProjectSettings.globalize_path(_host), cut, CAR_PROFILE]
+	arguments += [ProjectSettings.globalize_path(_host), cut, CLASSIC]
 	var code := OS.execute(OS.get_executable_path(), arguments, output, true)
 	check_equal(code, 0, "exit code")
-	var said := output[0].strip_edges().split("\n", false).slice(1)
-	check(said.size() == 1 and "cut short" in said[0], "it prints " + output[0])
+	check(output[0].count("cut short") == 1, "it prints " + output[0])
+	check("ERROR" not in output[0] and "host.vrec" not in output[0], "it prints " + output[0])
 
 
 ## Saves a head-on crash on both peers, and shows an empty viewer.

@@ -53,6 +53,10 @@ func _show_viewer(network: VehicleNetwork = null) -> void:
 	if window.visible:
 		window.grab_focus()
 	else:
+		# The editor's theme gives a plain panel no background.
+		var background := StyleBoxFlat.new()
+		background.bg_color = window.get_theme_color(&"base_color", &"Editor")
+		_viewer.add_theme_stylebox_override(&"panel", background)
 		window.popup_centered_clamped(VIEWER_SIZE * EditorInterface.get_editor_scale(), 0.9)
 
 

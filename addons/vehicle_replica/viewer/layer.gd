@@ -12,17 +12,30 @@ var title: String
 var colour: Color
 var shown := true
 var tracks: Dictionary[String, Track] = {}
+## For a rerun, only those that the recording does not have.
+var events: Array[Dictionary] = []
 
 
 func _init(opened: VehicleRecording, file: String, rerun_with: String = "") -> void:
 	recording = opened
 	path = file
 	profile_name = rerun_with
+	events = recording.get_events()
 	for vehicle in recording.get_vehicles():
 		var track := Track.new(recording, vehicle)
 		# A rerun leaves the peer's own vehicles as they were.
 		if not track.times.is_empty() and (not is_rerun() or track.is_ever_replica()):
 			tracks[vehicle] = track
+
+
+## A new layer: the same snapshots, followed with [param profile].
+func rerun(profile: ReplicaProfile, named: String) -> RefCounted:
+	var again := new(recording.rerun(profile), path, named)
+	var known: Dictionary[Dictionary, bool] = {}
+	for event in events:
+		known[event] = true
+	again.events = again.events.filter(func(event: Dictionary) -> bool: return event not in known)
+	return again
 
 
 func is_rerun() -> bool:

@@ -43,7 +43,7 @@ func _draw() -> void:
 	var top := _least_top
 	for line in lines:
 		top = maxf(top, line.peak(from, to))
-	top = _round_up(top)
+	top = _round_up(top, [1.0, 1.5, 2.0, 3.0, 4.0, 6.0, 8.0])
 	_draw_grid(top)
 	var area := _area()
 	for event: Dictionary in _events:
@@ -86,7 +86,7 @@ func _draw_grid(top: float) -> void:
 			var label := String.num(top * share, 2).trim_suffix(".0")
 			var width := area.position.x - 0.4 * _em()
 			_write(self, Vector2(0, y + 0.3 * _em()), label, INK, HORIZONTAL_ALIGNMENT_RIGHT, width)
-	var interval := _round_up((to - from) * 6.0 * _em() / area.size.x)
+	var interval := _round_up((to - from) * 6.0 * _em() / area.size.x, [1.0, 2.0, 5.0])
 	for mark in range(ceili(from / interval), floori(to / interval) + 1):
 		var x := _x_of(mark * interval)
 		draw_line(Vector2(x, area.position.y), Vector2(x, area.end.y), GRID)
@@ -153,10 +153,10 @@ func _em() -> float:
 	return get_theme_default_font_size() * 0.85
 
 
-## The next of 1, 2 and 5 times a power of ten.
-static func _round_up(value: float) -> float:
+## The next number that is one of [param factors] times a power of ten.
+static func _round_up(value: float, factors: Array[float]) -> float:
 	var decade := pow(10.0, floorf(log(value) / log(10.0)))
-	for factor: float in [1.0, 2.0, 5.0]:
+	for factor in factors:
 		if value <= decade * factor * 1.0001:
 			return decade * factor
 	return decade * 10.0

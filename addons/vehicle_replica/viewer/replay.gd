@@ -62,10 +62,15 @@ func close(layer: Layer) -> void:
 func rerun(with_profile: ReplicaProfile) -> void:
 	profile = with_profile
 	_profile_values = _values_of(profile)
+	var hidden: Array[String] = []
+	for layer in _reruns:
+		if not layer.shown:
+			hidden.append(layer.path)
 	_reruns.clear()
 	if profile:
 		for layer in _opened:
-			var again := Layer.new(layer.recording.rerun(profile), layer.path, profile_name())
+			var again: Layer = layer.rerun(profile, _profile_name())
+			again.shown = layer.path not in hidden
 			if not again.tracks.is_empty():
 				_reruns.append(again)
 	_arrange()
@@ -75,11 +80,6 @@ func rerun(with_profile: ReplicaProfile) -> void:
 func follow_profile() -> void:
 	if _values_of(profile).hash() != _profile_values.hash():
 		rerun(profile)
-
-
-func profile_name() -> String:
-	var file := profile.resource_path.get_file().get_basename()
-	return file if file else "a profile"
 
 
 func select(id: String) -> void:
@@ -122,11 +122,9 @@ func vehicles() -> PackedStringArray:
 func events() -> Array[Dictionary]:
 	var all: Array[Dictionary] = []
 	for layer in layers:
-		for event: Dictionary in layer.recording.get_events() if layer.shown else []:
-			# All but a rerun's jumps are copies of the recording's.
-			if not layer.is_rerun() or (event.kind == "teleport" and event.vehicle in layer.tracks):
-				event.layer = layer
-				all.append(event)
+		if layer.shown:
+			for event in layer.events:
+				all.append(event.merged({"layer": layer}))
 	all.sort_custom(func(one: Dictionary, two: Dictionary) -> bool: return one.time < two.time)
 	return all
 
@@ -164,6 +162,11 @@ func _load_profile(path: String) -> void:
 		profile = loaded
 	else:
 		complained.emit('"%s" is no ReplicaProfile. Choose a file that holds one.' % path)
+
+
+func _profile_name() -> String:
+	var file := profile.resource_path.get_file().get_basename()
+	return file if file else "a profile"
 
 
 func _arrange() -> void:

@@ -104,6 +104,8 @@ func _dialog(mode: FileDialog.FileMode, filter: String, start: String) -> FileDi
 		FileDialog.ACCESS_RESOURCES if start == "res://" else FileDialog.ACCESS_FILESYSTEM
 	)
 	dialog.filters = [filter]
+	# A list, which shows long names whole. Godot 4.4 has no other mode, nor this property.
+	dialog.set(&"display_mode", 1)
 	add_child(dialog)
 	dialog.current_dir = start
 	for closing: Signal in [dialog.canceled, dialog.file_selected, dialog.files_selected]:

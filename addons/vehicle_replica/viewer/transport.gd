@@ -84,7 +84,7 @@ func _on_changed() -> void:
 	_slider.editable = not _replay.layers.is_empty()
 	_slider.set_block_signals(true)
 	_slider.min_value = _replay.start
-	_slider.max_value = _replay.end
+	_slider.max_value = maxf(_replay.end, _replay.start + 0.001)
 	_slider.set_block_signals(false)
 	_on_moved()
 

@@ -22,7 +22,7 @@ var _trails := Trails.new()
 var _focus := Vector3.ZERO
 var _orbit := Vector3(-0.65, 1.1, 0.0)
 ## In lengths of the chosen vehicle.
-var _distance := 3.0
+var _distance := 3.4
 var _length := 5.0
 
 

@@ -90,6 +90,7 @@ func test_a_rerun_shows_the_difference_and_is_exported() -> void:
 	_viewer.open([_host, _client, CLASSIC])
 	var replay := _viewer.replay
 	check_equal(_titles(), ["Peer 1", "Peer 2", "Peer 1 with classic", "Peer 2 with classic"], "layers")
+	check_equal(replay.layers[2].events, [], "events that the rerun repeats")
 	var run_up := func(layer: int) -> float:
 		return replay.figures.gap_of(replay.layers[layer]).value_at(replay.start + 2.5)
 	check_less(run_up.call(0), 0.1, "the gap before the crash")

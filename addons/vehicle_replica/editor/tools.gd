@@ -43,7 +43,7 @@ func _show_viewer(network: VehicleNetwork = null) -> void:
 		frame.title = VIEWER_TITLE
 		frame.visible = false
 		frame.transient = true
-		frame.wrap_controls = true
+		frame.min_size = VIEWER_SIZE * 0.7 * EditorInterface.get_editor_scale()
 		frame.close_requested.connect(frame.hide)
 		frame.add_child(_viewer)
 		EditorInterface.get_base_control().add_child(frame)
@@ -61,7 +61,7 @@ func _show_viewer(network: VehicleNetwork = null) -> void:
 
 
 func _show_tuner(replica: VehicleReplica) -> void:
-	var path := _scene_of(replica)
+	var path := (replica.owner if replica.owner else replica).scene_file_path
 	if path.is_empty():
 		_tell("The tuner drives the vehicle's saved scene. Save this scene first.")
 		return
@@ -71,14 +71,6 @@ func _show_tuner(replica: VehicleReplica) -> void:
 			return
 		EditorInterface.get_base_control().add_child(_tuner)
 	_tuner.call(&"open", path)
-
-
-## The file of the innermost scene that has both [param replica] and its body.
-static func _scene_of(replica: VehicleReplica) -> String:
-	var node: Node = replica.body if replica.body else replica.get_parent()
-	while node and not (node.scene_file_path and node.is_ancestor_of(replica)):
-		node = node.get_parent()
-	return node.scene_file_path if node else replica.scene_file_path
 
 
 func _instantiate(path: String) -> Node:

@@ -6,7 +6,8 @@ extends RefCounted
 const LONGEST_TICK := 0.11
 ## A vehicle that stands still is recorded only once a second.
 const LONGEST_REST := 1.1
-const RESTING_SPEED := 0.2
+const RESTING_SPEED := 0.5
+const RESTING_DISTANCE := 0.1
 ## Times closer than this are the same.
 const INSTANT := 1e-5
 
@@ -38,8 +39,7 @@ func tick_at(time: float) -> int:
 	var tick := times.bsearch(time + INSTANT, false) - 1
 	if tick < 0 or _runs_on(tick):
 		return tick
-	var is_resting := velocities[tick].length() < RESTING_SPEED
-	return tick if time - times[tick] <= (LONGEST_REST if is_resting else INSTANT) else -1
+	return tick if time - times[tick] <= (LONGEST_REST if _rests_after(tick) else INSTANT) else -1
 
 
 ## The pose at a [param time] that has a tick.
@@ -71,3 +71,13 @@ func _runs_on(tick: int) -> bool:
 		return false
 	var length := times[tick + 1] - times[tick]
 	return length > 0.0 and length <= LONGEST_TICK
+
+
+## Whether a pause after [param tick] is a standstill, and no hole in the recording.
+func _rests_after(tick: int) -> bool:
+	if velocities[tick].length() < RESTING_SPEED:
+		return true
+	return (
+		tick + 1 < times.size()
+		and transforms[tick].origin.distance_to(transforms[tick + 1].origin) < RESTING_DISTANCE
+	)

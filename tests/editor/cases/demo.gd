@@ -18,6 +18,12 @@ func run() -> void:
 	viewer.get_node("%Transport/Play").button_pressed = true
 	await until(func() -> bool: return viewer.replay.time > viewer.replay.start, "it does not play")
 
+	var size := viewer.get_window().size
+	viewer.open(["res://cases/version-1.csv"])
+	await get_tree().create_timer(0.1).timeout
+	check("no vehicle recording" in viewer.get_node("%Notice").text, "a table opens")
+	check_equal(viewer.get_window().size, size, "the window's size with a notice")
+
 
 func _scenes_in(folder: String) -> Array[String]:
 	var scenes: Array[String] = []

@@ -31,7 +31,9 @@ func _members(type: String) -> PackedStringArray:
 	for entry in ClassDB.class_get_property_list(type, true):
 		if entry.type != TYPE_NIL:
 			names.append(entry.name)
-	for entry in ClassDB.class_get_signal_list(type, true) + ClassDB.class_get_method_list(type, true):
+	for entry in (
+		ClassDB.class_get_signal_list(type, true) + ClassDB.class_get_method_list(type, true)
+	):
 		if not entry.name.begins_with("_"):
 			names.append(entry.name)
 	return names

@@ -34,6 +34,14 @@ func run() -> void:
 	await press(network, "Replay Viewer…")
 	check(find_instance(VIEWER).get_window().visible, "the viewer does not show")
 
+	# Without an owner it has no row, like one inside an instantiated scene.
+	var hidden := VehicleReplica.new()
+	hidden.vehicle_id = "bus"
+	_body(_level).add_child(hidden)
+	_expected = {network: "in an instantiated scene has a problem"}
+	await _compare()
+	hidden.free()
+
 	write_scene(VehicleNetwork.new(), "res://network.tscn")
 	ProjectSettings.set_setting("autoload/Net", "*res://network.tscn")
 	_expected = {network: 'The autoload "Net" is a VehicleNetwork already'}
@@ -71,7 +79,9 @@ func _add_integrations() -> void:
 
 func _add_synchronizers() -> void:
 	for property: String in ["position", "mass"]:
-		var body := _car("also syncs the body's position" if property == "position" else "").get_parent()
+		var body := (
+			_car("also syncs the body's position" if property == "position" else "").get_parent()
+		)
 		var synchronizer := MultiplayerSynchronizer.new()
 		synchronizer.replication_config = SceneReplicationConfig.new()
 		synchronizer.replication_config.add_property(".:" + property)
@@ -117,6 +127,7 @@ func _add_settings() -> void:
 	for _twin in 2:
 		_car("another vehicle has the same id").vehicle_id = "taxi"
 	_car("").vehicle_id = "bus"
+	_car("cannot join as").vehicle_id = "long".repeat(300)
 	for preset in DirAccess.get_files_at("res://addons/vehicle_replica/presets"):
 		_car("").profile = load("res://addons/vehicle_replica/presets".path_join(preset))
 	_profile("blend_time is -1").blend_time = -1.0
@@ -145,7 +156,9 @@ func _differences() -> PackedStringArray:
 		var wanted := _expected[node]
 		var shown := warnings_in(rows[node]) if node in rows else PackedStringArray(["?", "?"])
 		if not (shown.size() == 1 and wanted in shown[0] if wanted else shown.is_empty()):
-			differences.append('%s wants "%s", and has %s' % [_level.get_path_to(node), wanted, shown])
+			differences.append(
+				'%s wants "%s", and has %s' % [_level.get_path_to(node), wanted, shown]
+			)
 	return differences
 
 
@@ -153,7 +166,9 @@ func _check_icons(nodes: Array[Node]) -> void:
 	var rows := dock_rows()
 	for node in nodes:
 		var icon := rows[node].get_icon(0)
-		check_equal(icon.resource_path.get_file(), node.get_class().to_snake_case() + ".svg", "icon")
+		check_equal(
+			icon.resource_path.get_file(), node.get_class().to_snake_case() + ".svg", "icon"
+		)
 		check_equal(icon.get_width(), 16, "the icon's width")
 
 

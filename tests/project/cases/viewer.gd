@@ -50,6 +50,23 @@ func test_two_peers_are_laid_over_each_other() -> void:
 	check_equal(cars.size(), 2, "boxes after closing one")
 
 
+func test_a_car_that_stands_or_turns_back_stays_in_view() -> void:
+	var scenario := Scenario.new()
+	scenario.duration = 9.0
+	scenario.add_actor().start.origin.x = 10.0
+	scenario.add_actor().drive = func(body: RigidBody3D, time: float) -> void:
+		body.linear_velocity.z = 10.0 * sin(time)
+	await _record("default", scenario)
+	_viewer.open([_host, _client])
+	var cars: Array = _viewer.get_node("%World").cars
+	check_equal(cars.size(), 4, "boxes")
+	var missing := 0
+	for frame in 450:
+		_viewer.replay.seek(_viewer.replay.start + 1.0 + frame / 60.0)
+		missing += cars.filter(func(car: Node3D) -> bool: return not car.visible).size()
+	check_equal(missing, 0, "times that a box is missing")
+
+
 func test_keys_plots_and_events_move_the_time() -> void:
 	await _record("default")
 	_viewer.open([_host, _client])
@@ -89,7 +106,9 @@ func test_a_rerun_shows_the_difference_and_is_exported() -> void:
 	await _record("default")
 	_viewer.open([_host, _client, CLASSIC])
 	var replay := _viewer.replay
-	check_equal(_titles(), ["Peer 1", "Peer 2", "Peer 1 with classic", "Peer 2 with classic"], "layers")
+	check_equal(
+		_titles(), ["Peer 1", "Peer 2", "Peer 1 with classic", "Peer 2 with classic"], "layers"
+	)
 	check_equal(replay.layers[2].events, [], "events that the rerun repeats")
 	var run_up := func(layer: int) -> float:
 		return replay.figures.gap_of(replay.layers[layer]).value_at(replay.start + 2.5)
@@ -104,7 +123,9 @@ func test_a_rerun_shows_the_difference_and_is_exported() -> void:
 	await ticks(2)
 	var dialog: FileDialog = _viewer.toolbar.find_children("*", "FileDialog", false, false)[0]
 	dialog.get_ok_button().pressed.emit()
-	var rows := FileAccess.get_file_as_string(_folder.path_join("host_classic.csv")).split("\n", false)
+	var rows := FileAccess.get_file_as_string(_folder.path_join("host_classic.csv")).split(
+		"\n", false
+	)
 	check_greater(rows.size(), replay.layers[2].tracks[CLIENT_CAR].times.size(), "rows")
 	check("is exported" in _notice(), "nothing is said of the export")
 	expect_message("cannot be written")
@@ -154,9 +175,9 @@ func test_the_scene_opens_the_files_on_its_command_line() -> void:
 	check("ERROR" not in output[0] and "host.vrec" not in output[0], "it prints " + output[0])
 
 
-## Saves a head-on crash on both peers, and shows an empty viewer.
-func _record(method: String) -> Run:
-	var run: Run = await play(Crashes.scenario("head_on"), method)
+## Saves a scenario on both peers, and shows an empty viewer.
+func _record(method: String, scenario: Scenario = Crashes.scenario("head_on")) -> Run:
+	var run: Run = await play(scenario, method)
 	run.stage.peers[1].network.save_recording(_host)
 	run.stage.peers[2].network.save_recording(_client)
 	get_window().size = Vector2i(1100, 720)

@@ -5,6 +5,7 @@
 
 mod body;
 mod convert;
+mod editor;
 mod files;
 mod hub;
 mod link;

@@ -1,4 +1,4 @@
-extends "res://scene_case.gd"
+extends VehicleReplicaTest
 ## A scene test that stages peers with the addon's test kit.
 
 const CrashFigures = preload("res://addons/vehicle_replica/test_kit/crash_figures.gd")

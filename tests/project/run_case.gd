@@ -38,7 +38,7 @@ func _run(path: String, function: String, engine: String) -> void:
 		return
 	var case := script.new() as SceneCase
 	if case == null:
-		_abandon('%s must start with: extends "res://scene_case.gd"' % path)
+		_abandon('%s must start with: extends VehicleReplicaTest' % path)
 		return
 
 	root.add_child(case)

@@ -3,14 +3,14 @@ extends Node
 ## The addon's menu item, inspector buttons and windows. Its parent is the extension's
 ## [EditorPlugin].
 
-const InspectorButtons := preload("inspector_buttons.gd")
+const ReplicaInspectorButtons := preload("inspector_buttons.gd")
 
 const VIEWER := "res://addons/vehicle_replica/viewer/viewer.tscn"
 const TUNER := "res://addons/vehicle_replica/tuner/tuner_dialog.tscn"
 const VIEWER_TITLE := "Vehicle Replay Viewer"
 const VIEWER_SIZE := Vector2(1100, 720)
 
-var _buttons := InspectorButtons.new()
+var _buttons := ReplicaInspectorButtons.new()
 ## Both are made when first asked for, and keep their state when they are closed.
 var _viewer: Control
 var _tuner: Node

@@ -1,18 +1,18 @@
 extends RefCounted
 ## Drives a vehicle by its own controls, once a survey has found what each does.
 
-const Lever := preload("lever.gd")
+const KitLever := preload("lever.gd")
 
 ## The direction of travel, in the body's axes.
 var forward: Vector3
-var throttle: Lever
+var throttle: KitLever
 ## At full throttle, in m/s².
 var thrust: float
-var steering: Lever
+var steering: KitLever
 ## At full lock, in radians to the left for each metre.
 var curvature: float
 ## Without one, it brakes with the throttle in reverse.
-var brake: Lever
+var brake: KitLever
 
 
 func drive(body: RigidBody3D, speed: float, turn_rate: float) -> void:

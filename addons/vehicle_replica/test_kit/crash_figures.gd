@@ -2,10 +2,10 @@ extends RefCounted
 ## How a networked crash differs from its offline reference. All is taken from the bodies'
 ## transforms.
 
-const Footprint := preload("footprint.gd")
-const Run := preload("run.gd")
-const Scenario := preload("scenario.gd")
-const Track := preload("track.gd")
+const KitFootprint := preload("footprint.gd")
+const KitRun := preload("run.gd")
+const KitScenario := preload("scenario.gd")
+const KitTrack := preload("track.gd")
 
 const OUTCOME_AFTER := 1.0
 const WINDOW := 1.5
@@ -14,7 +14,7 @@ const CLEAR_CUT := 0.3
 
 
 ## When the first contact happens in [param reference]; if none does, when it was meant to.
-static func impact_time(reference: Run) -> float:
+static func impact_time(reference: KitRun) -> float:
 	var first := INF
 	for actor in reference.scenario.actors.size():
 		for time: float in reference.track(actor).touches.values():
@@ -24,19 +24,19 @@ static func impact_time(reference: Run) -> float:
 
 ## The worst vehicle's ground distance, on its authority, from its place in the reference one second
 ## after the impact.
-static func outcome_error(run: Run, reference: Run) -> float:
+static func outcome_error(run: KitRun, reference: KitRun) -> float:
 	var time := impact_time(reference) + OUTCOME_AFTER
 	var worst := 0.0
 	for actor in run.scenario.actors.size():
 		var apart := (
 			run.track(actor).pose_at(time).origin - reference.track(actor).pose_at(time).origin
 		)
-		worst = maxf(worst, Footprint.flat(apart).length())
+		worst = maxf(worst, KitFootprint.flat(apart).length())
 	return worst
 
 
 ## The largest gap of any replica in the 1.5 s after the impact.
-static func disagreement(run: Run, reference: Run) -> float:
+static func disagreement(run: KitRun, reference: KitRun) -> float:
 	var impact := impact_time(reference)
 	var worst := 0.0
 	for peer in run.peer_ids():
@@ -51,7 +51,7 @@ static func disagreement(run: Run, reference: Run) -> float:
 
 ## The fastest that any replica moves sideways relative to its authority, from half a second after
 ## the impact on: the slide with which a hand-over ends.
-static func slide(run: Run, reference: Run) -> float:
+static func slide(run: KitRun, reference: KitRun) -> float:
 	var impact := impact_time(reference)
 	var worst := 0.0
 	for peer in run.peer_ids():
@@ -68,7 +68,7 @@ static func slide(run: Run, reference: Run) -> float:
 
 ## The largest share by which the vehicles' kinetic energy on any peer exceeds the reference's,
 ## either before the impact or at the same moment, whichever is higher.
-static func energy_gain(run: Run, reference: Run) -> float:
+static func energy_gain(run: KitRun, reference: KitRun) -> float:
 	var impact := impact_time(reference)
 	var before := _energy(reference, 1, impact - 0.04)
 	var worst := 0.0
@@ -82,7 +82,7 @@ static func energy_gain(run: Run, reference: Run) -> float:
 
 ## Whether two vehicles touch in the reference but not on the authority of either, or the other way
 ## round, although they overlap or clear each other by [constant CLEAR_CUT] or more.
-static func missed(run: Run, reference: Run) -> bool:
+static func missed(run: KitRun, reference: KitRun) -> bool:
 	var count := run.scenario.actors.size()
 	for one in count:
 		for two in count:
@@ -95,7 +95,7 @@ static func missed(run: Run, reference: Run) -> bool:
 
 ## How close two vehicles come. If they touch: how deep they would have gone by carrying straight
 ## on.
-static func _clearance(reference: Run, one: int, two: int) -> float:
+static func _clearance(reference: KitRun, one: int, two: int) -> float:
 	var first := reference.track(one)
 	var second := reference.track(two)
 	var actors := reference.scenario.actors
@@ -107,11 +107,11 @@ static func _clearance(reference: Run, one: int, two: int) -> float:
 		var ahead := (index - held) / 60.0
 		var here := first.poses[held].translated(first.velocity(held) * ahead)
 		var there := second.poses[held].translated(second.velocity(held) * ahead)
-		least = minf(least, Footprint.separation(here, actors[one].size, there, actors[two].size))
+		least = minf(least, KitFootprint.separation(here, actors[one].size, there, actors[two].size))
 	return least
 
 
-static func _energy(run: Run, peer: int, time: float) -> float:
+static func _energy(run: KitRun, peer: int, time: float) -> float:
 	var total := 0.0
 	for index in run.scenario.actors.size():
 		var actor := run.scenario.actors[index]

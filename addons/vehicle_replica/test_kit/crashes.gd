@@ -1,10 +1,10 @@
 extends RefCounted
 ## The staged crashes. A seed varies speeds, angles, masses, offsets and the tick of impact.
 
-const Footprint := preload("footprint.gd")
-const Props := preload("props.gd")
-const Scenario := preload("scenario.gd")
-const Vehicle := preload("vehicle.gd")
+const KitFootprint := preload("footprint.gd")
+const KitProps := preload("props.gd")
+const KitScenario := preload("scenario.gd")
+const KitVehicle := preload("vehicle.gd")
 
 const KINDS: Array[String] = [
 	"head_on",
@@ -36,10 +36,10 @@ const STEP := 1.0 / 60.0
 
 
 ## A vehicle at the moment when the first two would be deepest in each other.
-class Approach:
+class KitApproach:
 	extends RefCounted
 
-	var actor: Scenario.Actor
+	var actor: KitScenario.KitActor
 	var spot: Vector2
 	var heading: float
 	var speed: float
@@ -54,17 +54,17 @@ class Approach:
 
 var _random := RandomNumberGenerator.new()
 var _plain := false
-var _vehicle: Vehicle
-var _scenario := Scenario.new()
-var _approaches: Array[Approach] = []
+var _vehicle: KitVehicle
+var _scenario := KitScenario.new()
+var _approaches: Array[KitApproach] = []
 ## Whether the first two vehicles are moved back until they only just touch.
 var _meeting := true
 
 
 ## With [param vehicle], that takes the place of each standard car, at its own size and pace.
 static func scenario(
-	kind: String, mode: String = "steady", crash_seed: int = PLAIN, vehicle: Vehicle = null
-) -> Scenario:
+	kind: String, mode: String = "steady", crash_seed: int = PLAIN, vehicle: KitVehicle = null
+) -> KitScenario:
 	assert(kind in KINDS and mode in MODES, "Use one of KINDS and one of MODES.")
 	var crash := new()
 	crash._vehicle = vehicle
@@ -75,7 +75,7 @@ static func scenario(
 
 
 ## The same crash with the first vehicle starting 5 cm away, to show what chaos alone costs.
-static func nudged(kind: String, mode: String, crash_seed: int) -> Scenario:
+static func nudged(kind: String, mode: String, crash_seed: int) -> KitScenario:
 	var crash := scenario(kind, mode, crash_seed)
 	crash.actors[0].start.origin += Vector3(0.05, 0, 0).rotated(Vector3.UP, crash_seed * 2.4)
 	return crash
@@ -125,14 +125,14 @@ func _shove() -> void:
 
 
 func _truck_into_car() -> void:
-	_resize(_add(Vector2.ZERO, 0.0, _vary(12, 24)), Props.TRUCK_SIZE, Props.TRUCK_MASS, "truck")
+	_resize(_add(Vector2.ZERO, 0.0, _vary(12, 24)), KitProps.TRUCK_SIZE, KitProps.TRUCK_MASS, "truck")
 	_add(Vector2(_vary(-0.8, 0.8), 2), _vary(0, 180) * _side(), _vary(3, 10))
 
 
 func _car_into_bike() -> void:
 	_add(Vector2.ZERO, 0.0, _vary(14, 26))
 	var bike := _add(Vector2(_vary(-0.4, 0.4), 2), _vary(0, 180) * _side(), _vary(3, 10))
-	_resize(bike, Props.BIKE_SIZE, Props.BIKE_MASS, "bike")
+	_resize(bike, KitProps.BIKE_SIZE, KitProps.BIKE_MASS, "bike")
 
 
 func _pile_up() -> void:
@@ -149,8 +149,8 @@ func _wall() -> void:
 	_add(Vector2(_vary(-1, 1), -4.2 - speed * _vary(0.1, 0.35)), 0.0, speed).thrust = 0.0
 	var place := Transform3D(Basis(Vector3.UP, deg_to_rad(_vary(-25, 25))), Vector3(0, 2, 3.3))
 	if _vehicle:
-		place.origin.z += (_vehicle.size.z - Props.CAR_SIZE.z) / 2.0
-	_scenario.scenery.append(Props.block.bind(Vector3(60, 4, 2), place))
+		place.origin.z += (_vehicle.size.z - KitProps.CAR_SIZE.z) / 2.0
+	_scenario.scenery.append(KitProps.block.bind(Vector3(60, 4, 2), place))
 
 
 func _near_miss() -> void:
@@ -163,30 +163,30 @@ func _near_miss() -> void:
 	_add(Vector2.ZERO, 90.0, other).spot = Vector2.ONE * (size.x + size.z) / 2.0 + clearing
 
 
-func _add(spot: Vector2, heading_degrees: float, speed: float) -> Approach:
-	var approach := Approach.new()
+func _add(spot: Vector2, heading_degrees: float, speed: float) -> KitApproach:
+	var approach := KitApproach.new()
 	approach.actor = _scenario.add_actor(_vehicle)
-	approach.actor.mass = Props.CAR_MASS * _vary(0.75, 1.25)
+	approach.actor.mass = KitProps.CAR_MASS * _vary(0.75, 1.25)
 	approach.spot = spot
 	approach.heading = deg_to_rad(heading_degrees)
 	approach.speed = speed
 	approach.thrust = speed * DAMPING if _side() < 0.0 else 0.0
 	if _vehicle:
 		approach.actor.mass = _vehicle.mass
-		approach.spot *= Footprint.flat(_vehicle.scale())
+		approach.spot *= KitFootprint.flat(_vehicle.scale())
 		approach.speed *= _vehicle.pace
 	_approaches.append(approach)
 	return approach
 
 
-func _resize(approach: Approach, size: Vector3, mass: float, preset: String) -> void:
+func _resize(approach: KitApproach, size: Vector3, mass: float, preset: String) -> void:
 	approach.actor.vehicle = null
 	approach.actor.size = size
 	approach.actor.mass = mass * _vary(0.75, 1.25)
 	approach.actor.preset = preset
 
 
-func _finish(mode: String) -> Scenario:
+func _finish(mode: String) -> KitScenario:
 	var early := 0.0
 	while _meeting and _overlap(-early) and early < 10.0:
 		early += 0.001
@@ -213,12 +213,12 @@ func _overlap(time: float) -> bool:
 	var one := _approaches[0]
 	var two := _approaches[1]
 	return (
-		Footprint.separation(one.pose(time), one.actor.size, two.pose(time), two.actor.size) < 0.0
+		KitFootprint.separation(one.pose(time), one.actor.size, two.pose(time), two.actor.size) < 0.0
 	)
 
 
 ## Works out the start that brings a vehicle to the impact on time, against the engine's damping.
-func _back_up(approach: Approach, early: float) -> void:
+func _back_up(approach: KitApproach, early: float) -> void:
 	var top_speed := approach.thrust / DAMPING
 	var growth := exp(DAMPING * _scenario.impact_time)
 	var excess := approach.speed - top_speed
@@ -238,7 +238,7 @@ static func _driver(thrust: float, braking: float, panic: float, swerve: float) 
 
 ## Nothing is known of its drag, so it is towed along its line at first.
 static func _own_driver(
-	approach: Approach, release: float, panic: float, swerve: float
+	approach: KitApproach, release: float, panic: float, swerve: float
 ) -> Callable:
 	var vehicle := approach.actor.vehicle
 	var start := approach.actor.start.origin

@@ -1,8 +1,8 @@
 extends RefCounted
 ## The staged drives of one car, which is the host's.
 
-const Props := preload("props.gd")
-const Scenario := preload("scenario.gd")
+const KitProps := preload("props.gd")
+const KitScenario := preload("scenario.gd")
 
 const KINDS: Array[String] = [
 	"straight", "circle", "slalom", "braking", "drift", "jump", "banked_turn", "rollover"
@@ -11,7 +11,7 @@ const BANK_RADIUS := 50.0
 const BANK_SLOPE := 0.4
 
 
-static func scenario(kind: String) -> Scenario:
+static func scenario(kind: String) -> KitScenario:
 	match kind:
 		"straight":
 			return cruise(30.0)
@@ -34,13 +34,13 @@ static func scenario(kind: String) -> Scenario:
 
 
 ## A car that holds its speed, which is negative in reverse, and its steering angle.
-static func cruise(speed: float, steering: float = 0.0) -> Scenario:
+static func cruise(speed: float, steering: float = 0.0) -> KitScenario:
 	return steered(speed, func(_time: float) -> float: return steering)
 
 
 ## A car that holds its speed, with [param steering] giving the angle for each time.
-static func steered(speed: float, steering: Callable) -> Scenario:
-	var drive := Scenario.new()
+static func steered(speed: float, steering: Callable) -> KitScenario:
+	var drive := KitScenario.new()
 	var car := drive.add_actor()
 	car.start_velocity = Vector3.BACK * speed
 	car.drive = func(body: VehicleBody3D, time: float) -> void:
@@ -52,9 +52,9 @@ static func steered(speed: float, steering: Callable) -> Scenario:
 ## A recorded drive, played by writing a row's velocities in each tick to a weightless, undamped
 ## body. A row is a position, a quaternion, a velocity and an angular velocity: 13 numbers.
 static func recorded(
-	rows: Array, size: Vector3 = Props.CAR_SIZE, mass: float = Props.CAR_MASS
-) -> Scenario:
-	var drive := Scenario.new()
+	rows: Array, size: Vector3 = KitProps.CAR_SIZE, mass: float = KitProps.CAR_MASS
+) -> KitScenario:
+	var drive := KitScenario.new()
 	drive.has_ground = false
 	drive.duration = (rows.size() - 1) / 60.0
 	var first: Array = rows[0]
@@ -62,7 +62,7 @@ static func recorded(
 	car.start.origin = Vector3(first[0], first[1], first[2])
 	car.start.basis = Basis(Quaternion(first[3], first[4], first[5], first[6]).normalized())
 	car.build = func() -> RigidBody3D:
-		var body := Props.crate(size, mass)
+		var body := KitProps.crate(size, mass)
 		body.gravity_scale = 0.0
 		body.linear_damp_mode = RigidBody3D.DAMP_MODE_REPLACE
 		body.angular_damp_mode = RigidBody3D.DAMP_MODE_REPLACE
@@ -79,7 +79,7 @@ static func hold_speed(body: VehicleBody3D, speed: float) -> void:
 	body.engine_force = clampf(speed * 0.1 + missing, -3.5, 3.5) * body.mass / 2.0
 
 
-static func _braking() -> Scenario:
+static func _braking() -> KitScenario:
 	var drive := cruise(30.0)
 	drive.actors[0].drive = func(body: VehicleBody3D, time: float) -> void:
 		var braking := time > 2.0 and time < 6.5
@@ -91,10 +91,10 @@ static func _braking() -> Scenario:
 
 
 ## Slippery rear tyres, and a driver who swings the tail out to either side in turn.
-static func _drift() -> Scenario:
+static func _drift() -> KitScenario:
 	var drive := cruise(22.0)
 	drive.actors[0].build = func() -> VehicleBody3D:
-		var body := Props.vehicle()
+		var body := KitProps.vehicle()
 		for wheel: VehicleWheel3D in body.find_children("*", "VehicleWheel3D", false, false):
 			wheel.wheel_friction_slip = 0.7 if wheel.use_as_traction else 1.0
 		return body
@@ -110,15 +110,15 @@ static func _drift() -> Scenario:
 
 
 ## A ramp that begins 3 s ahead, [param aside] from the car's line.
-static func _ramp(speed: float, size: Vector3, aside: float, pitch: float) -> Scenario:
+static func _ramp(speed: float, size: Vector3, aside: float, pitch: float) -> KitScenario:
 	var drive := cruise(speed)
 	drive.duration = 8.0
 	var place := Transform3D(Basis(Vector3.LEFT, pitch), Vector3(aside, 0.0, speed * 3.0))
-	drive.scenery.append(Props.block.bind(size, place.translated_local(Vector3.DOWN * 0.5)))
+	drive.scenery.append(KitProps.block.bind(size, place.translated_local(Vector3.DOWN * 0.5)))
 	return drive
 
 
-static func _banked_turn() -> Scenario:
+static func _banked_turn() -> KitScenario:
 	var drive := cruise(22.0)
 	var car := drive.actors[0]
 	drive.scenery.append(_bank)

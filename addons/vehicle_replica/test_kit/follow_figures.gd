@@ -1,8 +1,8 @@
 extends RefCounted
 ## How closely a replica follows its authority. All is taken from the bodies' transforms.
 
-const Footprint := preload("footprint.gd")
-const Track := preload("track.gd")
+const KitFootprint := preload("footprint.gd")
+const KitTrack := preload("track.gd")
 
 ## The distance at the same instant, for each tick, in metres.
 var gaps := PackedFloat64Array()
@@ -15,7 +15,7 @@ var ripples := PackedFloat64Array()
 
 
 ## Compares the ticks of [param shown] between two times with [param real].
-func _init(shown: Track, real: Track, from: float = 1.0, to: float = INF) -> void:
+func _init(shown: KitTrack, real: KitTrack, from: float = 1.0, to: float = INF) -> void:
 	var last_apart := Vector3.INF
 	var last_drift := Vector2.INF
 	for index in range(shown.index_at(from), shown.index_at(minf(to, real.times[-1]))):
@@ -23,7 +23,7 @@ func _init(shown: Track, real: Track, from: float = 1.0, to: float = INF) -> voi
 		var apart := shown.poses[index].origin - truth.origin
 		var turn := (truth.basis.transposed() * shown.poses[index].basis).get_rotation_quaternion()
 		var drift := (
-			Footprint.flat(apart - last_apart) / (shown.times[index] - shown.times[index - 1])
+			KitFootprint.flat(apart - last_apart) / (shown.times[index] - shown.times[index - 1])
 		)
 		gaps.append(apart.length())
 		heights.append(apart.y)

@@ -1,19 +1,19 @@
 extends RefCounted
 ## The staged drives of a game's own vehicle, which is the host's. A seed varies speeds and turns.
 
-const Props := preload("props.gd")
-const Scenario := preload("scenario.gd")
-const Vehicle := preload("vehicle.gd")
+const KitProps := preload("props.gd")
+const KitScenario := preload("scenario.gd")
+const KitVehicle := preload("vehicle.gd")
 
 const KINDS: Array[String] = ["slalom", "stop_and_go", "swerves", "jump"]
 const DURATION := 6.0
 
 
-static func scenario(kind: String, vehicle: Vehicle, drive_seed: int = 0) -> Scenario:
+static func scenario(kind: String, vehicle: KitVehicle, drive_seed: int = 0) -> KitScenario:
 	assert(kind in KINDS, "Use one of KINDS.")
 	var random := RandomNumberGenerator.new()
 	random.seed = hash([kind, drive_seed])
-	var drive := Scenario.new()
+	var drive := KitScenario.new()
 	drive.duration = DURATION
 	var speed := random.randf_range(12.0, 26.0) * vehicle.pace
 	# The turn rate that gives 3 to 6 m/s² to the side.
@@ -41,7 +41,7 @@ static func scenario(kind: String, vehicle: Vehicle, drive_seed: int = 0) -> Sce
 	return drive
 
 
-static func _ramp(vehicle: Vehicle, ahead: float, pitch: float) -> Callable:
+static func _ramp(vehicle: KitVehicle, ahead: float, pitch: float) -> Callable:
 	var size := Vector3(vehicle.size.x * 10.0, 1.0, vehicle.size.z * 4.0)
 	var place := Transform3D(Basis(Vector3.LEFT, pitch), Vector3(0.0, 0.0, ahead))
-	return Props.block.bind(size, place.translated_local(Vector3.DOWN * 0.5))
+	return KitProps.block.bind(size, place.translated_local(Vector3.DOWN * 0.5))

@@ -5,20 +5,20 @@ extends Node
 ## authority only through the network.
 
 ## A peer has its world and its bodies.
-signal populated(peer: Peer)
+signal populated(peer: KitPeer)
 
-const Peer := preload("peer.gd")
-const Props := preload("props.gd")
-const Replication := preload("replication.gd")
-const Scenario := preload("scenario.gd")
-const Stage := preload("stage.gd")
-const Track := preload("track.gd")
-const Vehicle := preload("vehicle.gd")
+const KitPeer := preload("peer.gd")
+const KitProps := preload("props.gd")
+const KitReplication := preload("replication.gd")
+const KitScenario := preload("scenario.gd")
+const KitStage := preload("stage.gd")
+const KitTrack := preload("track.gd")
+const KitVehicle := preload("vehicle.gd")
 
-var scenario: Scenario
-var stage: Stage
+var scenario: KitScenario
+var stage: KitStage
 ## When null, the run is the offline reference: one world, which simulates every vehicle.
-var replication: Replication
+var replication: KitReplication
 ## On an interleaved stage, the tick rate of each peer that does not have 60.
 var tick_rates: Dictionary[int, float] = {}
 ## Peers that only watch.
@@ -35,12 +35,12 @@ var _start := INF
 
 
 func _init(
-	to_play: Scenario, method: Replication = null, round_trip_ms: float = 100.0, run_seed: int = 0
+	to_play: KitScenario, method: KitReplication = null, round_trip_ms: float = 100.0, run_seed: int = 0
 ) -> void:
 	scenario = to_play
 	replication = method
 	_random.seed = run_seed
-	stage = Stage.new(round_trip_ms, run_seed)
+	stage = KitStage.new(round_trip_ms, run_seed)
 	stage.ticked.connect(_on_ticked)
 	add_child(stage)
 
@@ -65,7 +65,7 @@ func start() -> void:
 		# The kit's driver has the last word, after a script that reads Input.
 		stage.process_physics_priority = 1_000_000
 	_start = stage.time
-	for peer: Peer in stage.peers.values():
+	for peer: KitPeer in stage.peers.values():
 		_populate(peer)
 		populated.emit(peer)
 
@@ -97,7 +97,7 @@ func body(actor: int, peer: int = 0) -> Node3D:
 
 func replica(actor: int, peer: int = 0) -> VehicleReplica:
 	if scenario.actors[actor].vehicle:
-		return Vehicle.replica_in(instance(actor, peer))
+		return KitVehicle.replica_in(instance(actor, peer))
 	return body(actor, peer).get_node("Replica")
 
 
@@ -108,14 +108,14 @@ func instance(actor: int, peer: int = 0) -> Node3D:
 
 
 ## The track of [param actor] on [param peer], or on its authority.
-func track(actor: int, peer: int = 0) -> Track:
+func track(actor: int, peer: int = 0) -> KitTrack:
 	return _tracks[peer if peer else authority_of(actor)][actor]
 
 
-func _populate(peer: Peer) -> void:
+func _populate(peer: KitPeer) -> void:
 	var scenery := scenario.scenery.duplicate()
 	if scenario.has_ground:
-		scenery.push_front(Props.ground)
+		scenery.push_front(KitProps.ground)
 	for build: Callable in scenery:
 		var piece: Node = build.call()
 		if piece is StaticBody3D and scenario.has_own_vehicle():
@@ -124,7 +124,7 @@ func _populate(peer: Peer) -> void:
 	_bodies[peer.id] = []
 	_tracks[peer.id] = []
 	for index in scenario.actors.size():
-		_tracks[peer.id].append(Track.new())
+		_tracks[peer.id].append(KitTrack.new())
 		if scenario.actors[index].vehicle:
 			_spawn_own(index, peer)
 		else:
@@ -132,13 +132,13 @@ func _populate(peer: Peer) -> void:
 			peer.add_child(body(index, peer.id))
 
 
-func _spawn_own(index: int, peer: Peer) -> void:
+func _spawn_own(index: int, peer: KitPeer) -> void:
 	var root := scenario.actors[index].vehicle.build(
 		_start_place(index, peer), _start_velocity(index, peer), authority_of(index)
 	)
-	var own := Vehicle.replica_in(root)
-	_bodies[peer.id].append(Vehicle.body_of(own))
-	_watch(Vehicle.body_of(own), index, peer)
+	var own := KitVehicle.replica_in(root)
+	_bodies[peer.id].append(KitVehicle.body_of(own))
+	_watch(KitVehicle.body_of(own), index, peer)
 	var holder := Node3D.new()
 	holder.name = "Vehicle%d" % index
 	holder.add_child(root)
@@ -147,9 +147,9 @@ func _spawn_own(index: int, peer: Peer) -> void:
 		replication.adjust(own)
 
 
-func _build(index: int, peer: Peer) -> Node3D:
+func _build(index: int, peer: KitPeer) -> Node3D:
 	var actor := scenario.actors[index]
-	var node: Node3D = actor.build.call() if actor.build else Props.vehicle(actor.size, actor.mass)
+	var node: Node3D = actor.build.call() if actor.build else KitProps.vehicle(actor.size, actor.mass)
 	node.name = "Vehicle%d" % index
 	node.transform = _start_place(index, peer)
 	var rigid := node as RigidBody3D
@@ -162,7 +162,7 @@ func _build(index: int, peer: Peer) -> Node3D:
 	return node
 
 
-func _start_place(index: int, peer: Peer) -> Transform3D:
+func _start_place(index: int, peer: KitPeer) -> Transform3D:
 	var actor := scenario.actors[index]
 	if peer.id != authority_of(index):
 		return actor.standing(Vector2(400 + index * maxf(20.0, actor.size.z * 2.0), 400), 1.0)
@@ -173,11 +173,11 @@ func _start_place(index: int, peer: Peer) -> Transform3D:
 	return actor.start.translated(actor.start_velocity * lead)
 
 
-func _start_velocity(index: int, peer: Peer) -> Vector3:
+func _start_velocity(index: int, peer: KitPeer) -> Vector3:
 	return scenario.actors[index].start_velocity if peer.id == authority_of(index) else Vector3.ZERO
 
 
-func _watch(rigid: RigidBody3D, index: int, peer: Peer) -> void:
+func _watch(rigid: RigidBody3D, index: int, peer: KitPeer) -> void:
 	rigid.contact_monitor = true
 	rigid.max_contacts_reported = maxi(rigid.max_contacts_reported, 16)
 	rigid.body_entered.connect(_on_touched.bind(index, peer.id))
@@ -188,7 +188,7 @@ func _on_touched(other: Node, actor: int, peer: int) -> void:
 		track(actor, peer).touches.get_or_add(_bodies[peer].find(other), elapsed())
 
 
-func _on_ticked(peer: Peer) -> void:
+func _on_ticked(peer: KitPeer) -> void:
 	if peer.id not in _bodies:
 		return
 	var time := elapsed()

@@ -1,24 +1,24 @@
 extends RefCounted
 ## A drive or a crash: the scenery, the vehicles and what their drivers do.
 
-const Props := preload("props.gd")
-const Vehicle := preload("vehicle.gd")
+const KitProps := preload("props.gd")
+const KitVehicle := preload("vehicle.gd")
 
 
 ## One vehicle.
-class Actor:
+class KitActor:
 	extends RefCounted
 
 	## The peer that simulates it.
 	var authority := 1
-	var size := Props.CAR_SIZE
-	var mass := Props.CAR_MASS
+	var size := KitProps.CAR_SIZE
+	var mass := KitProps.CAR_MASS
 	## The preset that suits it, unless the run names a profile.
 	var preset := "car"
-	var start := Props.standing(Vector2.ZERO, 0.0)
+	var start := KitProps.standing(Vector2.ZERO, 0.0)
 	var start_velocity := Vector3.ZERO
 	## A game's own vehicle. [member start] and the tracks are then those of its box.
-	var vehicle: Vehicle
+	var vehicle: KitVehicle
 	## Returns a new body. With neither, it is a standard vehicle of this size and mass.
 	var build: Callable
 	## Called on the authority in each tick, with the body and the seconds since the start.
@@ -26,10 +26,10 @@ class Actor:
 
 	## Where it stands at rest on the ground at [param spot].
 	func standing(spot: Vector2, heading: float) -> Transform3D:
-		return vehicle.standing(spot, heading) if vehicle else Props.standing(spot, heading, size)
+		return vehicle.standing(spot, heading) if vehicle else KitProps.standing(spot, heading, size)
 
 
-var actors: Array[Actor] = []
+var actors: Array[KitActor] = []
 var has_ground := true
 ## Each returns a node for every peer's world.
 var scenery: Array[Callable] = []
@@ -39,8 +39,8 @@ var impact_time := 0.0
 
 
 ## Adds [param vehicle], or else a standard car, standing at the origin.
-func add_actor(vehicle: Vehicle = null) -> Actor:
-	var actor := Actor.new()
+func add_actor(vehicle: KitVehicle = null) -> KitActor:
+	var actor := KitActor.new()
 	if vehicle:
 		actor.vehicle = vehicle
 		actor.size = vehicle.size
@@ -51,4 +51,4 @@ func add_actor(vehicle: Vehicle = null) -> Actor:
 
 
 func has_own_vehicle() -> bool:
-	return actors.any(func(actor: Actor) -> bool: return actor.vehicle != null)
+	return actors.any(func(actor: KitActor) -> bool: return actor.vehicle != null)

@@ -2,12 +2,12 @@ extends Node
 ## Several peers in one process, joined by a [SimulatedLink], in simulated time.
 
 ## A peer's physics tick, after its [VehicleNetwork] has run. Drive and measure its bodies here.
-signal ticked(peer: Peer)
+signal ticked(peer: KitPeer)
 
-const Peer := preload("peer.gd")
+const KitPeer := preload("peer.gd")
 
 var link := SimulatedLink.new()
-var peers: Dictionary[int, Peer] = {}
+var peers: Dictionary[int, KitPeer] = {}
 ## Seconds since the stage began: the true time, which no peer knows.
 var time := 0.0
 ## Gives each frame to one peer alone, with a step of that peer's own length, so that peers can
@@ -15,7 +15,7 @@ var time := 0.0
 ## equal to the project's tick rate, and no other stage. Set it before the stage enters the tree.
 var interleaved := false
 
-var _running: Peer
+var _running: KitPeer
 
 
 ## The link has [param round_trip_ms], each delay varied by 10%, and 2% loss.
@@ -44,7 +44,7 @@ func _exit_tree() -> void:
 func _physics_process(delta: float) -> void:
 	if not interleaved:
 		time += delta
-		for peer: Peer in peers.values():
+		for peer: KitPeer in peers.values():
 			ticked.emit(peer)
 	elif _running:
 		ticked.emit(_running)
@@ -56,8 +56,8 @@ func _process(_delta: float) -> void:
 
 
 ## Adds a peer, whose clock starts now. Peer 1 is the host.
-func add_peer(id: int, connected: bool = true) -> Peer:
-	var peer := Peer.new()
+func add_peer(id: int, connected: bool = true) -> KitPeer:
+	var peer := KitPeer.new()
 	peer.id = id
 	peer.name = "Peer%d" % id
 	peer.next_tick = time
@@ -72,7 +72,7 @@ func add_peer(id: int, connected: bool = true) -> Peer:
 
 ## On an interleaved stage, at the start of a physics frame: the time of the next tick of [param
 ## peer].
-func coming_tick(peer: Peer) -> float:
+func coming_tick(peer: KitPeer) -> float:
 	return time if peer == _running else peer.next_tick
 
 
@@ -88,7 +88,7 @@ func _schedule() -> void:
 	if _running:
 		_running.set_running(false)
 	_running = null
-	for peer: Peer in peers.values():
+	for peer: KitPeer in peers.values():
 		if not _running or peer.next_tick < _running.next_tick:
 			_running = peer
 	link.advance(maxf(_running.next_tick - time, 0.0))

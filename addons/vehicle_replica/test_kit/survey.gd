@@ -7,13 +7,13 @@ extends Node
 ## var crash := Crashes.scenario("t_bone", "steady", 1, truck)
 ## [/codeblock]
 
-const Autopilot := preload("autopilot.gd")
-const Lever := preload("lever.gd")
-const Pusher := preload("pusher.gd")
-const Run := preload("run.gd")
-const Scenario := preload("scenario.gd")
-const Track := preload("track.gd")
-const Vehicle := preload("vehicle.gd")
+const KitAutopilot := preload("autopilot.gd")
+const KitLever := preload("lever.gd")
+const KitPusher := preload("pusher.gd")
+const KitRun := preload("run.gd")
+const KitScenario := preload("scenario.gd")
+const KitTrack := preload("track.gd")
+const KitVehicle := preload("vehicle.gd")
 
 const LENGTHS := Vector2(0.1, 50.0)
 ## A control that gives less than these does not drive, steer or brake: m/s², and rad/m.
@@ -23,8 +23,8 @@ const PULL_TIME := 1.5
 ## A road car's top speed in staged runs, in m/s.
 const FULL_PACE := 30.0
 
-var _vehicle: Vehicle
-var _levers: Array[Lever] = []
+var _vehicle: KitVehicle
+var _levers: Array[KitLever] = []
 ## The corners of its shapes, in the body's axes.
 var _corners := PackedVector3Array()
 ## With built-in controls: from the middle of all wheels to the steered ones, in the body's axes.
@@ -33,8 +33,8 @@ var _nose := Vector3.ZERO
 
 ## Check the result's [code]problem[/code] before you use it. [param driver] has a method
 ## [code]drive(body, speed, turn_rate)[/code], and takes the place of the autopilot.
-func measure(scene: PackedScene, driver: Object = null) -> Vehicle:
-	_vehicle = Vehicle.new()
+func measure(scene: PackedScene, driver: Object = null) -> KitVehicle:
+	_vehicle = KitVehicle.new()
 	_vehicle.scene = scene
 	for step: Callable in [_check, _inspect, _settle, _find_driver.bind(driver), _find_pace]:
 		_vehicle.problem = await step.call()
@@ -50,31 +50,31 @@ func _check() -> String:
 	var problem := ""
 	if root is not Node3D:
 		problem = "its root is a %s. Give a scene whose root is a Node3D" % root.get_class()
-	elif not Vehicle.replica_in(root):
+	elif not KitVehicle.replica_in(root):
 		problem = "it has no VehicleReplica for a RigidBody3D or VehicleBody3D. Add one to the body"
 	else:
-		_vehicle.frame = Transform3D(Vehicle.mount_in(root).basis.inverse())
+		_vehicle.frame = Transform3D(KitVehicle.mount_in(root).basis.inverse())
 	root.free()
 	return problem
 
 
 ## Looks at it in the tree, where its script has had its say.
 func _inspect() -> String:
-	var scenario := Scenario.new()
+	var scenario := KitScenario.new()
 	scenario.has_ground = false
 	scenario.duration = 0.03
 	scenario.add_actor(_vehicle)
-	var run := Run.new(scenario)
+	var run := KitRun.new(scenario)
 	add_child(run)
 	await run.play()
 	var body: RigidBody3D = run.body(0)
 	var is_frozen := body.freeze
 	_vehicle.mass = body.mass
 	_vehicle.profile = run.replica(0).profile
-	_levers.assign(Lever.list(run.replica(0), body))
+	_levers.assign(KitLever.list(run.replica(0), body))
 	_nose = _nose_of(body) if run.replica(0).controls.is_empty() else Vector3.ZERO
 	_corners.clear()
-	for part in Vehicle.parts_in(run.instance(0)):
+	for part in KitVehicle.parts_in(run.instance(0)):
 		_corners += body.global_transform.affine_inverse() * part.global_transform * _outline(part)
 	run.free()
 	if is_frozen:
@@ -119,14 +119,14 @@ func _find_driver(own: Object) -> String:
 	_vehicle.seated = true
 	if _vehicle.size.x > _vehicle.size.z:
 		_face(Vector3.RIGHT)
-	var pusher := Pusher.new()
+	var pusher := KitPusher.new()
 	pusher.forward = _vehicle.frame.basis.z
 	_vehicle.driver = pusher
 	return ""
 
 
-func _find_autopilot() -> Autopilot:
-	var pilot := Autopilot.new()
+func _find_autopilot() -> KitAutopilot:
+	var pilot := KitAutopilot.new()
 	var best := Vector3.ZERO
 	for lever in _levers:
 		var push := await _push(lever.pull.bind(1.0))
@@ -145,7 +145,7 @@ func _find_autopilot() -> Autopilot:
 	return pilot if pilot.steering else null
 
 
-func _find_steering_and_brake(pilot: Autopilot) -> void:
+func _find_steering_and_brake(pilot: KitAutopilot) -> void:
 	var speed := 6.0 * _pace_of_size()
 	var shortest := _distance(await _try(PULL_TIME, speed, Callable())) * 0.9
 	for lever in _levers:
@@ -187,14 +187,14 @@ func _push(act: Callable) -> Vector3:
 
 
 ## Plays it from the origin, with [param act] called on its body in each tick.
-func _try(seconds: float, speed: float, act: Callable) -> Track:
-	var scenario := Scenario.new()
+func _try(seconds: float, speed: float, act: Callable) -> KitTrack:
+	var scenario := KitScenario.new()
 	scenario.duration = seconds
 	var actor := scenario.add_actor(_vehicle)
 	actor.start_velocity = Vector3.BACK * speed
 	if act:
 		actor.drive = func(body: RigidBody3D, _time: float) -> void: act.call(body)
-	var run := Run.new(scenario)
+	var run := KitRun.new(scenario)
 	add_child(run)
 	await run.play()
 	var track := run.track(0)
@@ -218,7 +218,7 @@ func _fit_box(axes: Basis) -> void:
 	_vehicle.size = box.size
 
 
-static func _distance(track: Track) -> float:
+static func _distance(track: KitTrack) -> float:
 	return track.poses[0].origin.distance_to(track.poses[-1].origin)
 
 

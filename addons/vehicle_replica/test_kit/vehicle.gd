@@ -4,7 +4,7 @@ extends RefCounted
 ## The kit places and tracks every vehicle by its box, which faces +Z and is level at rest, however
 ## the scene itself is laid out.
 
-const Props := preload("props.gd")
+const KitProps := preload("props.gd")
 
 var scene: PackedScene
 ## Why the scene cannot be used, with the fix. Empty if it can.
@@ -14,10 +14,10 @@ var profile: ReplicaProfile
 ## The box's place on the body.
 var frame := Transform3D()
 ## The box around the collision shapes: width, height and length.
-var size := Props.CAR_SIZE
+var size := KitProps.CAR_SIZE
 ## From the ground to the centre of the box, at rest.
 var height := 0.0
-var mass := Props.CAR_MASS
+var mass := KitProps.CAR_MASS
 ## The share of a road car's speeds at which it is staged.
 var pace := 1.0
 ## Has [code]drive(body, speed, turn_rate)[/code], which works the controls for one tick. The speed
@@ -80,7 +80,7 @@ func standing(spot: Vector2, heading: float) -> Transform3D:
 
 ## Its size as a multiple of the standard car's.
 func scale() -> Vector3:
-	return size / Props.CAR_SIZE
+	return size / KitProps.CAR_SIZE
 
 
 ## Negative in reverse.

@@ -1,8 +1,8 @@
 extends RefCounted
 ## One run of the command: it hands the options to the search, and saves what that finds.
 
-const Launch := preload("launch.gd")
-const Output := preload("output.gd")
+const TunerLaunch := preload("launch.gd")
+const TunerOutput := preload("output.gd")
 
 const FAILURE := 1
 const BAD_INPUT := 2
@@ -22,19 +22,19 @@ func run(arguments: PackedStringArray) -> Variant:
 	var options: Dictionary = parsed.options
 	if options.watch_parent:
 		_tuner.watch_parent()
-	var output := Output.new(Launch.resolve(options.out), options.overwrite)
+	var output := TunerOutput.new(TunerLaunch.resolve(options.out), options.overwrite)
 	var drives := PackedStringArray()
 	var problem := output.check()
 	if not problem:
 		problem = _list_drives(options.drives, drives)
 	if problem:
 		return _fail(problem, BAD_INPUT)
-	var worker := Launch.arguments("worker.gd", arguments)
+	var worker := TunerLaunch.arguments("worker.gd", arguments)
 	worker.insert(0, OS.get_executable_path())
 	return _finish(JSON.parse_string(_tuner.run(arguments, drives, worker)), output)
 
 
-func _finish(result: Dictionary, output: Output) -> int:
+func _finish(result: Dictionary, output: TunerOutput) -> int:
 	if result.has("error"):
 		return _fail(result.error, result.exit)
 	print("[100%] Done\n\n", result.report)
@@ -49,7 +49,7 @@ func _finish(result: Dictionary, output: Output) -> int:
 ## Adds a CSV file to [param files] for each drive, and returns any problem.
 func _list_drives(drives: Array, files: PackedStringArray) -> String:
 	for drive: String in drives:
-		var path := Launch.resolve(drive)
+		var path := TunerLaunch.resolve(drive)
 		if path.get_extension().to_lower() == "vrec":
 			var recording := VehicleRecording.open(path)
 			if recording.get_vehicles().is_empty():

@@ -6,7 +6,7 @@ signal progressed(percent: int, step: String)
 ## [param text] is the report or the error. The code is the command's exit code.
 signal finished(code: int, text: String)
 
-const Launch := preload("launch.gd")
+const TunerLaunch := preload("launch.gd")
 
 ## A process that prints more, from an autoload for instance, loses its first lines.
 const KEPT_LINES := 400
@@ -38,7 +38,7 @@ func _exit_tree() -> void:
 func start(arguments: PackedStringArray) -> void:
 	cancel()
 	_lines.clear()
-	var all := Launch.arguments("tune.gd", arguments + PackedStringArray(["--watch-parent"]))
+	var all := TunerLaunch.arguments("tune.gd", arguments + PackedStringArray(["--watch-parent"]))
 	var process := OS.execute_with_pipe(OS.get_executable_path(), all, false)
 	if process.is_empty():
 		finished.emit(1, "Error: cannot start %s." % OS.get_executable_path())

@@ -1,7 +1,7 @@
 extends RefCounted
 ## Saves a tuned profile and its report. Each call returns its problem, or an empty string.
 
-const ProfileValues := preload("profile_values.gd")
+const TunerProfileValues := preload("profile_values.gd")
 
 var path: String
 
@@ -37,7 +37,7 @@ func save(values: Dictionary, report: String) -> String:
 	while FileAccess.file_exists(path) and not _may_overwrite:
 		number += 1
 		path = "%s_%d.tres" % [wanted.get_basename(), number]
-	var error := ResourceSaver.save(ProfileValues.build(values), _draft)
+	var error := ResourceSaver.save(TunerProfileValues.build(values), _draft)
 	if error != OK:
 		return _cannot_write(error)
 	var text := FileAccess.get_file_as_string(_draft)

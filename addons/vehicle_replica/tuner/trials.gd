@@ -1,15 +1,15 @@
 extends Node
 ## Plays one of the search's trials, a drive and a crash, with each of several profiles.
 
-const CrashFigures := preload("../test_kit/crash_figures.gd")
-const Crashes := preload("../test_kit/crashes.gd")
-const Drives := preload("../test_kit/drives.gd")
-const FollowFigures := preload("../test_kit/follow_figures.gd")
-const Manoeuvres := preload("../test_kit/manoeuvres.gd")
-const Replication := preload("../test_kit/replication.gd")
-const Run := preload("../test_kit/run.gd")
-const Scenario := preload("../test_kit/scenario.gd")
-const Vehicle := preload("../test_kit/vehicle.gd")
+const KitCrashFigures := preload("../test_kit/crash_figures.gd")
+const KitCrashes := preload("../test_kit/crashes.gd")
+const KitDrives := preload("../test_kit/drives.gd")
+const KitFollowFigures := preload("../test_kit/follow_figures.gd")
+const KitManoeuvres := preload("../test_kit/manoeuvres.gd")
+const KitReplication := preload("../test_kit/replication.gd")
+const KitRun := preload("../test_kit/run.gd")
+const KitScenario := preload("../test_kit/scenario.gd")
+const KitVehicle := preload("../test_kit/vehicle.gd")
 
 ## Their count shares no factor with that of the modes, so that all pairs come up.
 const CRASHES: Array[String] = [
@@ -19,14 +19,14 @@ const MODES: Array[String] = ["steady", "evasive", "relayed"]
 ## Stands for a figure of a run that has blown up.
 const WORST := 1000.0
 
-var _vehicle: Vehicle
+var _vehicle: KitVehicle
 var _round_trip_ms: float
 var _jitter: float
 var _loss: float
 
 
 func _init(
-	vehicle: Vehicle, round_trip_ms: float, jitter_percent: float, loss_percent: float
+	vehicle: KitVehicle, round_trip_ms: float, jitter_percent: float, loss_percent: float
 ) -> void:
 	_vehicle = vehicle
 	_round_trip_ms = round_trip_ms
@@ -40,7 +40,7 @@ func play(trial: Dictionary, profiles: Array[ReplicaProfile]) -> Array[Dictionar
 	var trial_seed: int = trial.seed
 	var drive := _drive(index, trial_seed, trial.rows)
 	var kind := CRASHES[index % CRASHES.size()]
-	var crash := Crashes.scenario(kind, MODES[index % MODES.size()], trial_seed, _vehicle)
+	var crash := KitCrashes.scenario(kind, MODES[index % MODES.size()], trial_seed, _vehicle)
 	var reference := await _play(crash, null, 0)
 	var results: Array[Dictionary] = []
 	for profile in profiles:
@@ -53,24 +53,24 @@ func play(trial: Dictionary, profiles: Array[ReplicaProfile]) -> Array[Dictionar
 	return results
 
 
-func _drive(index: int, trial_seed: int, rows: Variant) -> Scenario:
+func _drive(index: int, trial_seed: int, rows: Variant) -> KitScenario:
 	if rows:
-		return Drives.recorded(rows, _vehicle.size, _vehicle.mass)
+		return KitDrives.recorded(rows, _vehicle.size, _vehicle.mass)
 	# Recorded drives take every other trial, which must not starve two of the kinds.
-	var kind := Manoeuvres.KINDS[(index + (index >> 2)) % Manoeuvres.KINDS.size()]
-	return Manoeuvres.scenario(kind, _vehicle, trial_seed)
+	var kind := KitManoeuvres.KINDS[(index + (index >> 2)) % KitManoeuvres.KINDS.size()]
+	return KitManoeuvres.scenario(kind, _vehicle, trial_seed)
 
 
-func _figures(driven: Run, crashed: Run, reference: Run) -> Dictionary[String, float]:
+func _figures(driven: KitRun, crashed: KitRun, reference: KitRun) -> Dictionary[String, float]:
 	var from := 1.0 + _round_trip_ms / 1000.0
-	var following := FollowFigures.new(driven.track(0, 2), driven.track(0), from)
+	var following := KitFollowFigures.new(driven.track(0, 2), driven.track(0), from)
 	var figures: Dictionary[String, float] = {
 		"gap": following.gap(),
 		"ripple": following.ripple(),
 		"angle": following.angle(),
-		"outcome": CrashFigures.outcome_error(crashed, reference),
-		"disagreement": CrashFigures.disagreement(crashed, reference),
-		"slide": CrashFigures.slide(crashed, reference),
+		"outcome": KitCrashFigures.outcome_error(crashed, reference),
+		"disagreement": KitCrashFigures.disagreement(crashed, reference),
+		"slide": KitCrashFigures.slide(crashed, reference),
 	}
 	for key in figures:
 		figures[key] = figures[key] if figures[key] < WORST else WORST
@@ -79,14 +79,14 @@ func _figures(driven: Run, crashed: Run, reference: Run) -> Dictionary[String, f
 
 
 ## With no profile, it plays offline. The run is taken out of the tree, so that it costs no more.
-func _play(scenario: Scenario, profile: ReplicaProfile, run_seed: int) -> Run:
-	var run := Run.new(scenario, Replication.new() if profile else null, _round_trip_ms, run_seed)
+func _play(scenario: KitScenario, profile: ReplicaProfile, run_seed: int) -> KitRun:
+	var run := KitRun.new(scenario, KitReplication.new() if profile else null, _round_trip_ms, run_seed)
 	if profile:
 		run.replication.profile = profile
 		run.warm_up = 2.0 * _round_trip_ms / 1000.0
 	run.stage.link.jitter = _jitter
 	run.stage.link.loss = _loss
-	run.populated.connect(func(peer: Run.Peer) -> void: peer.network.recording_seconds = 0.0)
+	run.populated.connect(func(peer: KitRun.KitPeer) -> void: peer.network.recording_seconds = 0.0)
 	add_child(run)
 	await run.play()
 	remove_child(run)

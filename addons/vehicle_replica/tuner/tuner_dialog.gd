@@ -3,17 +3,17 @@ extends AcceptDialog
 ## The tuner's window. It runs the headless command, so the editor stays free meanwhile, and a
 ## search goes on while the window is closed.
 
-const Job := preload("job.gd")
-const Launch := preload("launch.gd")
-const PathField := preload("path_field.gd")
+const TunerJob := preload("job.gd")
+const TunerLaunch := preload("launch.gd")
+const TunerPathField := preload("path_field.gd")
 
 const ENDINGS: Dictionary[int, String] = {
 	0: "Saved a better profile.", 3: "Nothing better was found, and nothing was saved."
 }
 
-@onready var _job: Job = %Job
-@onready var _scene: PathField = %Scene
-@onready var _out: PathField = %Out
+@onready var _job: TunerJob = %Job
+@onready var _scene: TunerPathField = %Scene
+@onready var _out: TunerPathField = %Out
 @onready var _progress: ProgressBar = %Progress
 @onready var _status: Label = %Status
 @onready var _report: TextEdit = %Report
@@ -38,7 +38,7 @@ func open(scene_path: String) -> void:
 func _on_start_pressed() -> void:
 	if not _scene.text or not _out.text:
 		_show_state("Choose a saved vehicle scene, and a file to save the profile as.")
-	elif FileAccess.file_exists(Launch.resolve(_out.text)):
+	elif FileAccess.file_exists(TunerLaunch.resolve(_out.text)):
 		_overwrite.dialog_text = "%s exists.\nReplace it if a better profile is found?" % _out.text
 		_overwrite.popup_centered()
 	else:
@@ -78,7 +78,7 @@ func _on_job_finished(code: int, text: String) -> void:
 	_show_state(ENDINGS.get(code, "The tuner has stopped with an error."), text)
 	_progress.value = 100.0 if code in ENDINGS else 0.0
 	if code == 0 and _editor():
-		var path := Launch.resolve(_out.text)
+		var path := TunerLaunch.resolve(_out.text)
 		if ResourceLoader.has_cached(path):
 			# Or the editor would save the old values over the new.
 			ResourceLoader.load(path, "", ResourceLoader.CACHE_MODE_REPLACE)

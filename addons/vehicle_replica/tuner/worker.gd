@@ -1,15 +1,15 @@
 extends SceneTree
 ## A process that plays the search's runs. It gets the command's own arguments.
 
-const Launch := preload("launch.gd")
-const ProfileValues := preload("profile_values.gd")
-const Survey := preload("../test_kit/survey.gd")
-const Trials := preload("trials.gd")
-const Vehicle := preload("../test_kit/vehicle.gd")
+const TunerLaunch := preload("launch.gd")
+const TunerProfileValues := preload("profile_values.gd")
+const KitSurvey := preload("../test_kit/survey.gd")
+const TunerTrials := preload("trials.gd")
+const KitVehicle := preload("../test_kit/vehicle.gd")
 
 var _tuner := VehicleTunerInternal.new()
 var _options: Dictionary
-var _vehicle: Vehicle
+var _vehicle: KitVehicle
 var _profile: ReplicaProfile
 
 
@@ -24,13 +24,13 @@ func _initialize() -> void:
 	if problem:
 		_reply({"problem": problem})
 		return
-	_reply({"vehicle": {"description": _describe(), "values": ProfileValues.read(_profile)}})
-	var trials := Trials.new(_vehicle, _options.round_trip, _options.jitter, _options.loss)
+	_reply({"vehicle": {"description": _describe(), "values": TunerProfileValues.read(_profile)}})
+	var trials := TunerTrials.new(_vehicle, _options.round_trip, _options.jitter, _options.loss)
 	root.add_child(trials)
 	while true:
 		var job: Dictionary = JSON.parse_string(_tuner.next_job())
 		var profiles: Array[ReplicaProfile] = []
-		profiles.assign(job.profiles.map(ProfileValues.build))
+		profiles.assign(job.profiles.map(TunerProfileValues.build))
 		_reply({"figures": await trials.play(job.trial, profiles)})
 
 
@@ -44,7 +44,7 @@ func _load_vehicle() -> String:
 		driver = script.call("new") if script and script.can_instantiate() else null
 		if not driver or driver.get_method_argument_count("drive") != 3:
 			return "%s is no script with drive(body, speed, turn_rate). Add that" % _options.driver
-	var survey := Survey.new()
+	var survey := KitSurvey.new()
 	root.add_child(survey)
 	_vehicle = await survey.measure(scene, driver)
 	return "cannot tune %s: %s" % [_options.scene, _vehicle.problem] if _vehicle.problem else ""
@@ -58,7 +58,7 @@ func _load_profile() -> String:
 		return (
 			"%s is missing, damaged or no ReplicaProfile. Give a profile's .tres" % _options.profile
 		)
-	var values := ProfileValues.read(_profile)
+	var values := TunerProfileValues.read(_profile)
 	for key in values:
 		if not is_finite(values[key]):
 			return "the starting profile's %s is %s. Set it to a number" % [key, values[key]]
@@ -66,7 +66,7 @@ func _load_profile() -> String:
 
 
 func _load(path: String) -> Resource:
-	return load(Launch.resolve(path)) if ResourceLoader.exists(Launch.resolve(path)) else null
+	return load(TunerLaunch.resolve(path)) if ResourceLoader.exists(TunerLaunch.resolve(path)) else null
 
 
 func _describe() -> String:

@@ -2,14 +2,14 @@
 extends MeshInstance3D
 ## One vehicle in one layer: a solid box where that peer simulates it, an outline as a replica.
 
-const Track := preload("track.gd")
+const ViewerTrack := preload("track.gd")
 const SHADER := preload("car.gdshader")
 
-var _track: Track
+var _track: ViewerTrack
 var _paint := ShaderMaterial.new()
 
 
-func _init(track: Track, colour: Color) -> void:
+func _init(track: ViewerTrack, colour: Color) -> void:
 	_track = track
 	var box := track.bounds.size.max(Vector3.ONE * 0.3)
 	mesh = BoxMesh.new()

@@ -4,15 +4,15 @@ extends ItemList
 
 signal scrubbed(time: float)
 
-const Layer := preload("layer.gd")
-const LayerList := preload("layer_list.gd")
-const Replay := preload("replay.gd")
+const ViewerLayer := preload("layer.gd")
+const ViewerLayerList := preload("layer_list.gd")
+const ViewerReplay := preload("replay.gd")
 
-var _replay: Replay
+var _replay: ViewerReplay
 var _events: Array[Dictionary] = []
 
 
-func watch(replay: Replay) -> void:
+func watch(replay: ViewerReplay) -> void:
 	_replay = replay
 	replay.changed.connect(_on_changed)
 	item_selected.connect(_on_selected)
@@ -30,9 +30,9 @@ func _on_changed() -> void:
 		return
 	_events = events
 	clear()
-	var swatches: Dictionary[Layer, Texture2D] = {}
+	var swatches: Dictionary[ViewerLayer, Texture2D] = {}
 	for layer in _replay.layers:
-		swatches[layer] = LayerList.swatch(layer.colour, get_theme_default_font_size())
+		swatches[layer] = ViewerLayerList.swatch(layer.colour, get_theme_default_font_size())
 	for event in events:
 		var text := "%.2f s  %s: %s" % [event.time, short_name(event.vehicle), event.text]
 		var index := add_item(text, swatches[event.layer])

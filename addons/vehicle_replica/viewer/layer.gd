@@ -2,7 +2,7 @@
 extends RefCounted
 ## One peer's view of the game: a recording, or a rerun of one.
 
-const Track := preload("track.gd")
+const ViewerTrack := preload("track.gd")
 
 var recording: VehicleRecording
 var path: String
@@ -11,7 +11,7 @@ var profile_name: String
 var title: String
 var colour: Color
 var shown := true
-var tracks: Dictionary[String, Track] = {}
+var tracks: Dictionary[String, ViewerTrack] = {}
 ## For a rerun, only those that the recording does not have.
 var events: Array[Dictionary] = []
 
@@ -22,7 +22,7 @@ func _init(opened: VehicleRecording, file: String, rerun_with: String = "") -> v
 	profile_name = rerun_with
 	events = recording.get_events()
 	for vehicle in recording.get_vehicles():
-		var track := Track.new(recording, vehicle)
+		var track := ViewerTrack.new(recording, vehicle)
 		# A rerun leaves the peer's own vehicles as they were.
 		if not track.times.is_empty() and (not is_rerun() or track.is_ever_replica()):
 			tracks[vehicle] = track
@@ -52,7 +52,7 @@ func overlaps(other: VehicleRecording) -> bool:
 ## The time of the peer's nearest tick in [param direction], 1 or -1. Infinite if there is none.
 func next_time(time: float, direction: int) -> float:
 	var nearest := INF
-	for track: Track in tracks.values():
+	for track: ViewerTrack in tracks.values():
 		nearest = minf(nearest, track.next_time(time, direction) * direction)
 	return nearest * direction
 

@@ -2,13 +2,13 @@
 extends Tree
 ## The key to the colours: each layer, with the chosen vehicle's gap in it and a way to hide it.
 
-const Layer := preload("layer.gd")
-const Replay := preload("replay.gd")
+const ViewerLayer := preload("layer.gd")
+const ViewerReplay := preload("replay.gd")
 
-var _replay: Replay
+var _replay: ViewerReplay
 
 
-func watch(replay: Replay) -> void:
+func watch(replay: ViewerReplay) -> void:
 	_replay = replay
 	replay.changed.connect(_on_changed)
 	# A tree cannot be rebuilt while it handles a click.
@@ -41,7 +41,7 @@ static func swatch(colour: Color, font_size: int) -> Texture2D:
 	return ImageTexture.create_from_image(image)
 
 
-func _summary(layer: Layer) -> String:
+func _summary(layer: ViewerLayer) -> String:
 	var gap := _replay.figures.gap_of(layer)
 	if gap:
 		return "Gap: mean %.2f m, worst %.2f m" % [gap.mean(), gap.peak()]

@@ -2,13 +2,13 @@
 extends Control
 ## One figure over time, with a line for each layer, marks at events, and the values at the cursor.
 
-const Series := preload("series.gd")
+const ViewerSeries := preload("series.gd")
 
 const PAPER := Color("14171e")
 const GRID := Color(1, 1, 1, 0.09)
 const INK := Color("aab2c0")
 
-var lines: Array[Series] = []
+var lines: Array[ViewerSeries] = []
 var from := 0.0
 var to := 1.0
 var has_time_labels := false
@@ -55,8 +55,8 @@ func _draw() -> void:
 		_draw_series(line, top)
 
 
-func show_lines(all: Array[Series], events: Array) -> void:
-	lines = all.filter(func(line: Series) -> bool: return line.layer.shown)
+func show_lines(all: Array[ViewerSeries], events: Array) -> void:
+	lines = all.filter(func(line: ViewerSeries) -> bool: return line.layer.shown)
 	_events = events
 	queue_redraw()
 
@@ -96,7 +96,7 @@ func _draw_grid(top: float) -> void:
 			_write(self, place, label, INK, HORIZONTAL_ALIGNMENT_CENTER, 6.0 * _em())
 
 
-func _draw_series(line: Series, top: float) -> void:
+func _draw_series(line: ViewerSeries, top: float) -> void:
 	var area := _area()
 	var points := PackedVector2Array()
 	var last := line.times.bsearch(to, false) - 1

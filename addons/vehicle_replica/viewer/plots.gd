@@ -4,29 +4,29 @@ extends VBoxContainer
 
 signal scrubbed(time: float)
 
-const Plot := preload("plot.gd")
-const Replay := preload("replay.gd")
+const ViewerPlot := preload("plot.gd")
+const ViewerReplay := preload("replay.gd")
 
 const SHORTEST_SPAN := 0.25
 const ZOOM := 1.3
 
-var gap := Plot.new("Gap", "m", 0.1)
-var speed := Plot.new("Speed", "m/s", 1.0)
-var weight := Plot.new("Hand-over weight", "", 1.0)
+var gap := ViewerPlot.new("Gap", "m", 0.1)
+var speed := ViewerPlot.new("Speed", "m/s", 1.0)
+var weight := ViewerPlot.new("Hand-over weight", "", 1.0)
 
-var _replay: Replay
+var _replay: ViewerReplay
 var _from := 0.0
 var _span := INF
 
 
 func _init() -> void:
 	weight.has_time_labels = true
-	for plot: Plot in [gap, speed, weight]:
+	for plot: ViewerPlot in [gap, speed, weight]:
 		plot.gui_input.connect(_on_plot_input.bind(plot))
 		add_child(plot)
 
 
-func watch(replay: Replay) -> void:
+func watch(replay: ViewerReplay) -> void:
 	_replay = replay
 	replay.changed.connect(_on_changed)
 	replay.moved.connect(_on_moved)
@@ -46,7 +46,7 @@ func _on_changed() -> void:
 func _on_moved() -> void:
 	if _replay.time < _from - 1e-6 or _replay.time > _from + _span + 1e-6:
 		_show_range(_replay.time - _span / 2.0, _span)
-	for plot: Plot in [gap, speed, weight]:
+	for plot: ViewerPlot in [gap, speed, weight]:
 		plot.show_time(_replay.time)
 
 
@@ -55,11 +55,11 @@ func _show_range(from: float, span: float) -> void:
 	var whole := maxf(_replay.end - _replay.start, SHORTEST_SPAN)
 	_span = maxf(span, SHORTEST_SPAN) if span < whole else INF
 	_from = clampf(from, _replay.start, _replay.end - _span) if span < whole else _replay.start
-	for plot: Plot in [gap, speed, weight]:
+	for plot: ViewerPlot in [gap, speed, weight]:
 		plot.show_range(_from, _from + minf(_span, whole))
 
 
-func _on_plot_input(event: InputEvent, plot: Plot) -> void:
+func _on_plot_input(event: InputEvent, plot: ViewerPlot) -> void:
 	var mouse := event as InputEventMouse
 	if not mouse:
 		return

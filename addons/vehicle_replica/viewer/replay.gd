@@ -9,9 +9,9 @@ signal moved
 ## Something is wrong with a file. The message gives the cause and the fix.
 signal complained(message: String)
 
-const Figures := preload("figures.gd")
-const Layer := preload("layer.gd")
-const Track := preload("track.gd")
+const ViewerFigures := preload("figures.gd")
+const ViewerLayer := preload("layer.gd")
+const ViewerTrack := preload("track.gd")
 
 const COLOURS: Array[Color] = [
 	Color("56b4f5"),
@@ -25,17 +25,17 @@ const COLOURS: Array[Color] = [
 ]
 
 ## The recordings in the order of opening, and then their reruns.
-var layers: Array[Layer] = []
+var layers: Array[ViewerLayer] = []
 var vehicle := ""
-var figures := Figures.new([], "")
+var figures := ViewerFigures.new([], "")
 var start := 0.0
 var end := 0.0
 var time := 0.0
 ## What the recordings are run again with, or null.
 var profile: ReplicaProfile
 
-var _opened: Array[Layer] = []
-var _reruns: Array[Layer] = []
+var _opened: Array[ViewerLayer] = []
+var _reruns: Array[ViewerLayer] = []
 var _profile_values: Array = []
 
 
@@ -53,7 +53,7 @@ func open(paths: PackedStringArray) -> void:
 
 
 ## Closes a recording, or for a rerun all of them.
-func close(layer: Layer) -> void:
+func close(layer: ViewerLayer) -> void:
 	_opened.erase(layer)
 	rerun(null if layer.is_rerun() else profile)
 
@@ -69,7 +69,7 @@ func rerun(with_profile: ReplicaProfile) -> void:
 	_reruns.clear()
 	if profile:
 		for layer in _opened:
-			var again: Layer = layer.rerun(profile, _profile_name())
+			var again: ViewerLayer = layer.rerun(profile, _profile_name())
 			again.shown = layer.path not in hidden
 			if not again.tracks.is_empty():
 				_reruns.append(again)
@@ -84,11 +84,11 @@ func follow_profile() -> void:
 
 func select(id: String) -> void:
 	vehicle = id
-	figures = Figures.new(layers, vehicle)
+	figures = ViewerFigures.new(layers, vehicle)
 	changed.emit()
 
 
-func set_shown(layer: Layer, shown: bool) -> void:
+func set_shown(layer: ViewerLayer, shown: bool) -> void:
 	layer.shown = shown
 	changed.emit()
 
@@ -104,7 +104,7 @@ func step(direction: int) -> void:
 	var nearest := INF
 	for layer in _opened:
 		nearest = minf(nearest, absf(layer.next_time(time, direction) - time))
-		if nearest <= Track.LONGEST_TICK:
+		if nearest <= ViewerTrack.LONGEST_TICK:
 			break
 	if is_finite(nearest):
 		seek(time + nearest * direction)
@@ -130,7 +130,7 @@ func events() -> Array[Dictionary]:
 
 
 func _load_recording(path: String) -> void:
-	var layer := Layer.new(VehicleRecording.open(path), path)
+	var layer := ViewerLayer.new(VehicleRecording.open(path), path)
 	var problem := layer.recording.get_problem()
 	if problem:
 		complained.emit(problem)
@@ -142,7 +142,7 @@ func _load_recording(path: String) -> void:
 		if _is_same_file(_opened[index].path, path):
 			_opened[index] = layer
 			return
-	var overlaps := func(other: Layer) -> bool: return other.overlaps(layer.recording)
+	var overlaps := func(other: ViewerLayer) -> bool: return other.overlaps(layer.recording)
 	if not _opened.is_empty() and not _opened.any(overlaps):
 		complained.emit(
 			(

@@ -2,15 +2,15 @@
 extends RefCounted
 ## One line of a plot: a figure of one vehicle on one peer, over time.
 
-const Layer := preload("layer.gd")
-const Track := preload("track.gd")
+const ViewerLayer := preload("layer.gd")
+const ViewerTrack := preload("track.gd")
 
-var layer: Layer
+var layer: ViewerLayer
 var times := PackedFloat64Array()
 var values := PackedFloat64Array()
 
 
-func _init(of_layer: Layer) -> void:
+func _init(of_layer: ViewerLayer) -> void:
 	layer = of_layer
 
 
@@ -21,13 +21,13 @@ func add(time: float, value: float) -> void:
 
 ## Whether the line runs on from point [param index] to the next.
 func is_joined(index: int) -> bool:
-	return index + 1 < times.size() and times[index + 1] - times[index] <= Track.LONGEST_REST
+	return index + 1 < times.size() and times[index + 1] - times[index] <= ViewerTrack.LONGEST_REST
 
 
 ## The last value up to [param time], or NAN where there is no line.
 func value_at(time: float) -> float:
-	var index := times.bsearch(time + Track.INSTANT, false) - 1
-	if index < 0 or not (is_joined(index) or time - times[index] <= Track.LONGEST_TICK):
+	var index := times.bsearch(time + ViewerTrack.INSTANT, false) - 1
+	if index < 0 or not (is_joined(index) or time - times[index] <= ViewerTrack.LONGEST_TICK):
 		return NAN
 	return values[index]
 

@@ -3,24 +3,24 @@ extends HBoxContainer
 ## Choosing files, the vehicle and the profile, and exporting.
 
 signal files_chosen(paths: PackedStringArray)
-signal export_chosen(layer: Layer, path: String)
+signal export_chosen(layer: ViewerLayer, path: String)
 
-const Layer := preload("layer.gd")
-const Replay := preload("replay.gd")
+const ViewerLayer := preload("layer.gd")
+const ViewerReplay := preload("replay.gd")
 
 const PRESETS := "res://addons/vehicle_replica/presets"
 
 ## Where the dialog for recordings starts.
 var folder := "user://vehicle_recordings"
 
-var _replay: Replay
+var _replay: ViewerReplay
 
 @onready var _vehicle: OptionButton = $Vehicle
 @onready var _profile: OptionButton = $Profile
 @onready var _export: MenuButton = $Export
 
 
-func watch(replay: Replay) -> void:
+func watch(replay: ViewerReplay) -> void:
 	_replay = replay
 	replay.changed.connect(_on_changed)
 	($Open as Button).pressed.connect(_ask_for_recordings)

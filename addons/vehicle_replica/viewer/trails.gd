@@ -2,8 +2,8 @@
 extends MeshInstance3D
 ## The chosen vehicle's path in each layer around the present, and its snapshots as red crosses.
 
-const Replay := preload("replay.gd")
-const Track := preload("track.gd")
+const ViewerReplay := preload("replay.gd")
+const ViewerTrack := preload("track.gd")
 
 const SECONDS := 2.0
 const SNAPSHOT_COLOUR := Color("ff5252")
@@ -25,7 +25,7 @@ func _init() -> void:
 	mesh = _lines
 
 
-func show_replay(replay: Replay) -> void:
+func show_replay(replay: ViewerReplay) -> void:
 	_points.clear()
 	_colours.clear()
 	for layer in replay.layers:
@@ -42,14 +42,14 @@ func show_replay(replay: Replay) -> void:
 	_lines.surface_end()
 
 
-func _add_path(track: Track, colour: Color, time: float) -> void:
+func _add_path(track: ViewerTrack, colour: Color, time: float) -> void:
 	var first := maxi(track.times.bsearch(time - SECONDS), 1)
 	for tick in range(first, track.times.bsearch(time + SECONDS)):
 		var shade := Color(colour, 1.0 if track.times[tick] <= time else 0.35)
 		_add_line(track.transforms[tick - 1].origin, track.transforms[tick].origin, shade)
 
 
-func _add_snapshots(track: Track, time: float) -> void:
+func _add_snapshots(track: ViewerTrack, time: float) -> void:
 	for sent in track.reports:
 		if sent <= time and sent > time - SECONDS:
 			var place := track.reports[sent]

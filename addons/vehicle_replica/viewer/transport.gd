@@ -2,11 +2,11 @@
 extends HBoxContainer
 ## Playing, stepping and scrubbing, by button and by key.
 
-const Replay := preload("replay.gd")
+const ViewerReplay := preload("replay.gd")
 
 const RATES: Array[float] = [0.05, 0.1, 0.25, 0.5, 1.0, 2.0]
 
-var _replay: Replay
+var _replay: ViewerReplay
 
 @onready var _play: Button = $Play
 @onready var _rate: OptionButton = $Rate
@@ -46,7 +46,7 @@ func _input(event: InputEvent) -> void:
 	get_viewport().set_input_as_handled()
 
 
-func watch(replay: Replay) -> void:
+func watch(replay: ViewerReplay) -> void:
 	_replay = replay
 	replay.changed.connect(_on_changed)
 	replay.moved.connect(_on_moved)

@@ -2,21 +2,21 @@
 extends PanelContainer
 ## The replay viewer. Run as a scene, it opens the files that follow "--" on the command line.
 
-const EventList := preload("event_list.gd")
-const Layer := preload("layer.gd")
-const Plots := preload("plots.gd")
-const Replay := preload("replay.gd")
-const Toolbar := preload("toolbar.gd")
-const Transport := preload("transport.gd")
+const ViewerEventList := preload("event_list.gd")
+const ViewerLayer := preload("layer.gd")
+const ViewerPlots := preload("plots.gd")
+const ViewerReplay := preload("replay.gd")
+const ViewerToolbar := preload("toolbar.gd")
+const ViewerTransport := preload("transport.gd")
 
 const TITLE := "Vehicle Replay Viewer"
 const MOST_NOTICES := 5
 
-var replay := Replay.new()
+var replay := ViewerReplay.new()
 
 var _notices := PackedStringArray()
 
-@onready var toolbar: Toolbar = %Toolbar
+@onready var toolbar: ViewerToolbar = %Toolbar
 
 
 func _ready() -> void:
@@ -24,9 +24,9 @@ func _ready() -> void:
 		return
 	for part: Node in [toolbar, %World, %Plots, %Transport, %Layers, %Events]:
 		part.call(&"watch", replay)
-	var transport: Transport = %Transport
-	(%Plots as Plots).scrubbed.connect(transport.scrub)
-	(%Events as EventList).scrubbed.connect(transport.scrub)
+	var transport: ViewerTransport = %Transport
+	(%Plots as ViewerPlots).scrubbed.connect(transport.scrub)
+	(%Events as ViewerEventList).scrubbed.connect(transport.scrub)
 	(%ProfileWatch as Timer).timeout.connect(replay.follow_profile)
 	(%Dismiss as Button).pressed.connect(_clear_notices)
 	(%Side as Control).custom_minimum_size.x = 21.0 * get_theme_default_font_size()
@@ -46,7 +46,7 @@ func open(paths: PackedStringArray) -> void:
 	replay.open(paths)
 
 
-func export_csv(layer: Layer, path: String) -> void:
+func export_csv(layer: ViewerLayer, path: String) -> void:
 	_clear_notices()
 	if layer.recording.save_csv(path) == OK:
 		_notify('%s is exported to "%s".' % [layer.title, path])

@@ -2,23 +2,23 @@
 extends SubViewportContainer
 ## Every layer's vehicles in one 3D space. Dragging orbits the chosen one, and the wheel zooms.
 
-const Car := preload("car.gd")
-const Replay := preload("replay.gd")
-const Track := preload("track.gd")
-const Trails := preload("trails.gd")
+const ViewerCar := preload("car.gd")
+const ViewerReplay := preload("replay.gd")
+const ViewerTrack := preload("track.gd")
+const ViewerTrails := preload("trails.gd")
 const GRID := preload("grid.gdshader")
 
 const SKY := Color("1b1f29")
 const RADIANS_PER_PIXEL := 0.008
 const ZOOM := 1.15
 
-var cars: Array[Car] = []
+var cars: Array[ViewerCar] = []
 var camera := Camera3D.new()
 
-var _replay: Replay
+var _replay: ViewerReplay
 var _viewport := SubViewport.new()
 var _ground := MeshInstance3D.new()
-var _trails := Trails.new()
+var _trails := ViewerTrails.new()
 var _focus := Vector3.ZERO
 var _orbit := Vector3(-0.65, 1.1, 0.0)
 ## In lengths of the chosen vehicle.
@@ -59,7 +59,7 @@ func _gui_input(event: InputEvent) -> void:
 	_place_camera()
 
 
-func watch(replay: Replay) -> void:
+func watch(replay: ViewerReplay) -> void:
 	_replay = replay
 	replay.changed.connect(_on_changed)
 	replay.moved.connect(_on_moved)
@@ -71,8 +71,8 @@ func _on_changed() -> void:
 		car.free()
 	cars.clear()
 	for layer in _replay.layers:
-		for track: Track in layer.tracks.values() if layer.shown else []:
-			cars.append(Car.new(track, layer.colour))
+		for track: ViewerTrack in layer.tracks.values() if layer.shown else []:
+			cars.append(ViewerCar.new(track, layer.colour))
 			_viewport.add_child(cars[-1])
 	_on_moved()
 
@@ -90,10 +90,10 @@ func _on_moved() -> void:
 
 
 ## The authority's if that is shown, as it moves most evenly.
-func _followed_track() -> Track:
-	var followed: Track
+func _followed_track() -> ViewerTrack:
+	var followed: ViewerTrack
 	for layer in _replay.layers:
-		var track: Track = layer.tracks.get(_replay.vehicle)
+		var track: ViewerTrack = layer.tracks.get(_replay.vehicle)
 		if layer.shown and track and track.tick_at(_replay.time) >= 0:
 			if not followed or track.is_authority_at(_replay.time):
 				followed = track
@@ -101,7 +101,7 @@ func _followed_track() -> Track:
 
 
 ## A recording has no scenery, so the grid lies under the lowest that the vehicle is about now.
-func _ground_height(track: Track) -> float:
+func _ground_height(track: ViewerTrack) -> float:
 	var lowest := _focus.y
 	var time := _replay.time
 	for tick in range(track.times.bsearch(time - 1.0), track.times.bsearch(time + 1.0)):

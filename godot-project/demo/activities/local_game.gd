@@ -32,7 +32,7 @@ func _init(scenario: Scenario, settings: Settings) -> void:
 ## Waits for the peers to join. [param create_landscape] returns a landscape for each one's world.
 func start(create_landscape: Callable) -> void:
 	await run.start()
-	for peer: Run.Peer in run.stage.peers.values():
+	for peer: Run.KitPeer in run.stage.peers.values():
 		var landscape: Landscape = create_landscape.call()
 		landscape.paint_obstacles(peer)
 		peer.add_child(landscape)
@@ -46,7 +46,7 @@ func start(create_landscape: Callable) -> void:
 ## Stops time for good, and leaves the worlds on show.
 func hold() -> void:
 	run.stage.set_physics_process(false)
-	for peer: Run.Peer in run.stage.peers.values():
+	for peer: Run.KitPeer in run.stage.peers.values():
 		peer.set_running(false)
 
 
@@ -74,7 +74,7 @@ func _screen(actor: int) -> Screen:
 
 func _apply_settings() -> void:
 	_settings.apply_to_link(run.stage.link)
-	for peer: Run.Peer in run.stage.peers.values():
+	for peer: Run.KitPeer in run.stage.peers.values():
 		_settings.apply_to_network(peer.network)
 	for profile in _profiles:
 		_settings.apply_to_profile(profile)

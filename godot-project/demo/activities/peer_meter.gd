@@ -28,7 +28,7 @@ func _bytes_a_second() -> float:
 	return float(_sent[-1] - _sent[0]) * Engine.physics_ticks_per_second / (_sent.size() - 1)
 
 
-func _on_ticked(peer: Run.Peer) -> void:
+func _on_ticked(peer: Run.KitPeer) -> void:
 	if peer.id != _peer:
 		return
 	_sent.append(_run.stage.link.get_bytes_sent(_peer))

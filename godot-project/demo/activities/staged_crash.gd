@@ -95,7 +95,7 @@ func _measure() -> void:
 
 func _add_ghosts() -> void:
 	var actors := game.run.scenario.actors
-	for peer: Run.Peer in game.run.stage.peers.values():
+	for peer: Run.KitPeer in game.run.stage.peers.values():
 		for actor in actors.size():
 			var ghost := Ghost.new(actors[actor].size, _reference.track(actor), game.run.elapsed)
 			peer.add_child(ghost)

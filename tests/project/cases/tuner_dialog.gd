@@ -1,4 +1,4 @@
-extends "res://scene_case.gd"
+extends VehicleReplicaTest
 ## The tuner's window, with the real command behind it.
 
 const ENGINES := ["jolt"]

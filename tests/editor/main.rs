@@ -71,7 +71,6 @@ fn run_cases(project: &Path, names: &[&str]) -> Result<()> {
     fs::write(&settings, fs::read_to_string(&settings)? + PROBE)?;
     copy(&tests.join("editor/probe"), &project.join("addons/probe"))?;
     copy(&tests.join("editor/cases"), &project.join("cases"))?;
-    fs::copy(tests.join("project/scene_case.gd"), project.join("cases/scene_case.gd"))?;
     // The cases make networks, and must not be taken for part of the game.
     fs::write(project.join("cases/.gdignore"), "")?;
 

@@ -1,12 +1,12 @@
-//! Reading the cases out of a script's text, so that listing them needs no Godot.
+//! A script's tests, once for each physics engine.
 
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use vehicle_replica_testing::Script;
 use xtask::Engine;
 
 const DEFAULT_FPS: u32 = 60;
-const DEFAULT_DEADLINE_SECONDS: u32 = 60;
 
 /// One test function on one physics engine.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -28,24 +28,20 @@ pub struct Case {
 impl Case {
     /// All the cases in a script.
     pub fn parse(file: &str, script: &str) -> Result<Vec<Self>> {
-        let lines = script.lines().map(|line| line.split('#').next().unwrap_or_default());
-        let code = format!("\n{}", lines.collect::<Vec<_>>().join("\n"));
-        let engines = engines(&code)?;
-        let fps = number(&code, "FPS")?.unwrap_or(DEFAULT_FPS);
-        let seconds = number(&code, "DEADLINE")?.unwrap_or(DEFAULT_DEADLINE_SECONDS);
-        let threaded = constant(&code, "THREADED").is_some_and(|value| value.starts_with("true"));
-        ensure!(!code.contains("\nstatic func test_"), "a test cannot be static; remove `static`");
+        let script = Script::new(script);
+        let (engines, deadline) = (engines(&script)?, script.deadline()?);
+        let fps = script.fps()?.unwrap_or(DEFAULT_FPS);
+        let threaded = script.constant("THREADED").is_some_and(|value| value.starts_with("true"));
 
         let mut cases = Vec::new();
-        for declaration in code.split("\nfunc test_").skip(1) {
-            let test = declaration.split('(').next().unwrap_or_default().trim();
+        for test in script.tests()? {
             cases.extend(engines.iter().map(|&engine| Self {
                 file: file.to_owned(),
                 test: test.to_owned(),
                 engine,
                 fps,
                 threaded,
-                deadline: Duration::from_secs(seconds.into()),
+                deadline,
             }));
         }
         ensure!(
@@ -61,9 +57,9 @@ impl Case {
     }
 }
 
-fn engines(code: &str) -> Result<Vec<Engine>> {
+fn engines(script: &Script) -> Result<Vec<Engine>> {
     const ADVICE: &str = r#"ENGINES must be a list of "jolt", "godot_physics" or both"#;
-    let Some(value) = constant(code, "ENGINES") else {
+    let Some(value) = script.constant("ENGINES") else {
         return Ok(Engine::ALL.to_vec());
     };
     let (list, _) =
@@ -76,24 +72,6 @@ fn engines(code: &str) -> Result<Vec<Engine>> {
     }
     ensure!(!engines.is_empty(), ADVICE);
     Ok(Engine::ALL.into_iter().filter(|engine| engines.contains(engine)).collect())
-}
-
-fn number(code: &str, name: &str) -> Result<Option<u32>> {
-    let Some(value) = constant(code, name) else {
-        return Ok(None);
-    };
-    let value = value.lines().next().unwrap_or_default().trim();
-    let number = value.trim_end_matches(".0").parse().ok().filter(|&number| number > 0);
-    ensure!(number.is_some(), "{name} must be written as a whole number above 0, but is `{value}`");
-    Ok(number)
-}
-
-/// All the code after the `=` of a top-level constant, typed or not.
-fn constant<'a>(code: &'a str, name: &str) -> Option<&'a str> {
-    code.split("\nconst ").skip(1).find_map(|declaration| {
-        let (left, value) = declaration.split_once('=')?;
-        (left.split(':').next()?.trim() == name).then_some(value.trim_start())
-    })
 }
 
 #[cfg(test)]

@@ -1,12 +1,11 @@
-//! Finds the scene tests, runs each in a Godot process of its own and judges the log.
+//! This project's scene tests, on both physics engines and as cases of `cargo test`.
 
 #![forbid(unsafe_code)]
 #![deny(missing_docs)]
 
 mod case;
 mod suite;
-mod verdict;
 
 pub use case::Case;
 pub use suite::Suite;
-pub use verdict::Verdict;
+pub use vehicle_replica_testing::Verdict;

@@ -53,8 +53,8 @@ impl Suite {
             "--",
             &format!("res://{}/{}.gd", self.name, case.file),
             &format!("test_{}", case.test),
-            case.engine.name(),
             &case.deadline.as_secs().to_string(),
+            case.engine.name(),
         ]);
         Ok(Verdict::new(Run::new(command, case.deadline).finish()?))
     }
@@ -72,6 +72,7 @@ impl Suite {
                     .setting("physics/3d/run_on_separate_thread", &case.threaded.to_string())
                     .folder(&self.folder, self.name)
                     .folder(workspace::demo_project().join("demo"), "demo")
+                    .folder(workspace::demo_project().join("examples"), "examples")
                     .prepare(godot, addon)
             })?;
         Ok(project)

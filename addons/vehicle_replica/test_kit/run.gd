@@ -32,6 +32,8 @@ var _bodies: Dictionary[int, Array] = {}
 var _tracks: Dictionary[int, Array] = {}
 var _random := RandomNumberGenerator.new()
 var _start := INF
+## What each peer had sent when the vehicles spawned.
+var _sent_before: Dictionary[int, int] = {}
 
 
 func _init(
@@ -66,6 +68,7 @@ func start() -> void:
 		stage.process_physics_priority = 1_000_000
 	_start = stage.time
 	for peer: KitPeer in stage.peers.values():
+		_sent_before[peer.id] = stage.link.get_bytes_sent(peer.id) if replication else 0
 		_populate(peer)
 		populated.emit(peer)
 
@@ -73,6 +76,11 @@ func start() -> void:
 ## Seconds since the vehicles spawned.
 func elapsed() -> float:
 	return stage.time - _start
+
+
+## What [param peer] has sent since the vehicles spawned.
+func bytes_per_second(peer: int) -> float:
+	return (stage.link.get_bytes_sent(peer) - _sent_before[peer]) / elapsed()
 
 
 func peer_ids() -> Array[int]:

@@ -16,6 +16,8 @@ mod recording;
 mod replica;
 mod synced_property;
 #[cfg(feature = "editor")]
+mod testing;
+#[cfg(feature = "editor")]
 mod tuner;
 mod values;
 

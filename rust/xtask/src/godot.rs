@@ -1,9 +1,7 @@
 //! Finding a Godot editor, running it and reading its log.
 
 mod debian;
-mod log;
 mod official;
-mod run;
 mod search;
 mod template;
 
@@ -13,8 +11,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 
-pub use log::{Log, Message, Severity};
-pub use run::{Ending, Outcome, Run};
+pub use vehicle_replica_testing::{Ending, Log, Message, Outcome, Run, Severity};
 pub use search::{Search, Source};
 
 const MINIMUM_VERSION: (u32, u32) = (4, 4);

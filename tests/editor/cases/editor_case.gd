@@ -1,5 +1,5 @@
 @tool
-extends "scene_case.gd"
+extends "res://addons/vehicle_replica/test_kit/checks.gd"
 ## A test that uses the editor through its docks, menus and buttons.
 
 const PATIENCE_MSEC := 15_000

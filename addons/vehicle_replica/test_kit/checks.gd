@@ -1,7 +1,8 @@
 extends Node
-## The base of every scene test. Each [code]test_[/code] function runs in a process of its own.
+## The checks and waits of a [VehicleReplicaTest].
 ##
-## A failed check does not end the test. The harness reads the lines that start with "[case]".
+## A failed check does not end the test. The process that started this one reads the lines that
+## begin with "[lb]case]".
 
 ## How many checks the test has made. A test that makes none fails.
 var checks_made := 0

@@ -1,8 +1,8 @@
-//! Judging a case from its log. `scene_case.gd` and `run_case.gd` print the marks read here.
+//! Judging a test by its log. The kit's `checks.gd` and `one_test.gd` print the marks read here.
 
 use std::collections::BTreeMap;
 
-use xtask::godot::{Log, Message, Outcome, Severity};
+use crate::{Log, Message, Outcome, Severity};
 
 const FAILED: &str = "[case] failed: ";
 const EXPECTS: &str = "[case] expects: ";

@@ -1,0 +1,144 @@
+extends Node
+## Stages and measures what a [VehicleReplicaTest] asks for.
+
+## The call cannot be carried out. [param problem] gives the cause and the fix.
+signal refused(problem: String)
+
+const KitCrashFigures := preload("crash_figures.gd")
+const KitCrashes := preload("crashes.gd")
+const KitFollowFigures := preload("follow_figures.gd")
+const KitManoeuvres := preload("manoeuvres.gd")
+const KitReplication := preload("replication.gd")
+const KitRun := preload("run.gd")
+const KitScenario := preload("scenario.gd")
+const KitSurvey := preload("survey.gd")
+const KitVehicle := preload("vehicle.gd")
+
+const RANGES: Dictionary[String, Array] = {
+	"round_trip_ms": [0, 1000], "jitter": [0, 1], "loss": [0, 0.5], "peer_count": [2, 16]
+}
+const OTHER_SETTINGS: Array[String] = ["run_seed", "vehicle_profile", "vehicle_driver"]
+const DURATIONS := Vector2(3.0, 3600.0)
+
+var _settings: Dictionary[String, Variant] = {}
+## By scene and driver.
+var _surveyed: Dictionary[Array, KitVehicle] = {}
+
+
+func take_settings(test: Node) -> void:
+	for key: String in RANGES.keys() + OTHER_SETTINGS:
+		_settings[key] = test.get(key)
+
+
+func drive(scene: PackedScene, kind: String) -> VehicleReplicaFigures:
+	var vehicle := await _prepare(scene, _unknown(kind, KitManoeuvres.KINDS))
+	if not vehicle:
+		return VehicleReplicaFigures.new()
+	return await _drive(KitManoeuvres.scenario(kind, vehicle, _settings.run_seed))
+
+
+func drive_by(scene: PackedScene, duration: float, control: Callable) -> VehicleReplicaFigures:
+	var problem := ""
+	if not (duration >= DURATIONS.x and duration <= DURATIONS.y):
+		problem = "the duration is %s. Give one from 3 to 3600 s" % duration
+	elif not control.is_valid() or control.get_argument_count() != 2:
+		problem = "the control does not take a body and a time. Give it those two arguments"
+	var vehicle := await _prepare(scene, problem)
+	if not vehicle:
+		return VehicleReplicaFigures.new()
+	var scenario := KitScenario.new()
+	scenario.duration = duration
+	scenario.add_actor(vehicle).drive = control
+	return await _drive(scenario)
+
+
+func crash(scene: PackedScene, kind: String) -> VehicleReplicaFigures:
+	var vehicle := await _prepare(scene, _unknown(kind, KitCrashes.KINDS))
+	if not vehicle:
+		return VehicleReplicaFigures.new()
+	var scenario := KitCrashes.scenario(kind, "steady", _settings.run_seed, vehicle)
+	var reference := await _play(KitRun.new(scenario))
+	var run := await _play(_networked(scenario))
+	var figures := _following(run)
+	figures.outcome_error = KitCrashFigures.outcome_error(run, reference)
+	figures.disagreement = KitCrashFigures.disagreement(run, reference)
+	figures.energy_gain = KitCrashFigures.energy_gain(run, reference)
+	reference.free()
+	run.free()
+	return figures
+
+
+func _drive(scenario: KitScenario) -> VehicleReplicaFigures:
+	scenario.actors[0].authority = 2
+	var run := await _play(_networked(scenario))
+	var figures := _following(run)
+	run.free()
+	return figures
+
+
+## The surveyed vehicle, or null after a refusal.
+func _prepare(scene: PackedScene, problem: String) -> KitVehicle:
+	for key in RANGES:
+		if not (_settings[key] >= RANGES[key][0] and _settings[key] <= RANGES[key][1]):
+			problem = "%s is %s. Set it between %s and %s" % ([key, _settings[key]] + RANGES[key])
+	var driver: Object = _settings.vehicle_driver
+	if driver and driver.get_method_argument_count("drive") != 3:
+		problem = "vehicle_driver has no drive(body, speed, turn_rate). Add that method"
+	if not scene:
+		problem = 'the scene is null. Pass one, as in preload("res://car.tscn")'
+	if problem:
+		refused.emit(problem)
+		return null
+	if [scene, driver] not in _surveyed:
+		var survey := KitSurvey.new()
+		add_child(survey)
+		_surveyed[[scene, driver]] = await survey.measure(scene, driver)
+		survey.queue_free()
+	var vehicle := _surveyed[[scene, driver]]
+	if vehicle.problem:
+		refused.emit("cannot stage %s: %s" % [scene.resource_path, vehicle.problem])
+	return null if vehicle.problem else vehicle
+
+
+func _networked(scenario: KitScenario) -> KitRun:
+	var round_trip: float = _settings.round_trip_ms
+	var run := KitRun.new(scenario, KitReplication.new(), round_trip, _settings.run_seed)
+	run.replication.profile = _settings.vehicle_profile
+	run.spectators.assign(range(2, _settings.peer_count + 1))
+	run.warm_up = 1.0 + 4.0 * round_trip / 1000.0
+	run.stage.link.jitter = _settings.jitter
+	run.stage.link.loss = _settings.loss
+	return run
+
+
+## The run is taken out of the tree at its end, so that it costs no more.
+func _play(run: KitRun) -> KitRun:
+	add_child(run)
+	await run.play()
+	remove_child(run)
+	await get_tree().process_frame
+	return run
+
+
+func _following(run: KitRun) -> VehicleReplicaFigures:
+	var figures := VehicleReplicaFigures.new()
+	var from := 1.0 + run.stage.link.round_trip_ms / 1000.0
+	for actor in run.scenario.actors.size():
+		for peer in run.peer_ids():
+			if peer == run.authority_of(actor):
+				continue
+			var one := KitFollowFigures.new(run.track(actor, peer), run.track(actor), from)
+			figures.gap = _worse(figures.gap, one.gap())
+			figures.worst_gap = _worse(figures.worst_gap, one.worst_gap())
+			figures.ripple = _worse(figures.ripple, one.ripple())
+			figures.angle = _worse(figures.angle, one.angle())
+	figures.bytes_per_second = run.bytes_per_second(2)
+	return figures
+
+
+static func _worse(so_far: float, next: float) -> float:
+	return next if is_nan(so_far) else maxf(so_far, next)
+
+
+static func _unknown(kind: String, kinds: Array[String]) -> String:
+	return "" if kind in kinds else 'there is no "%s". Use one of %s' % [kind, ", ".join(kinds)]

@@ -1,0 +1,49 @@
+extends SceneTree
+## Runs one test. The arguments after "--" are: script, function, deadline in seconds.
+
+const KitChecks := preload("checks.gd")
+
+## The parent kills this process at the deadline. Should the parent die, it quits this much later.
+const ORPHAN_SECONDS := 10
+
+var _give_up_msec := 0
+
+
+func _initialize() -> void:
+	var arguments := OS.get_cmdline_user_args()
+	if arguments.size() < 3:
+		_abandon("expected: -- <script> <function> <deadline>. Use run_tests.gd instead")
+		return
+	_give_up_msec = (arguments[2].to_int() + ORPHAN_SECONDS) * 1000
+	await process_frame
+	_run(arguments[0], arguments[1])
+
+
+func _process(_delta: float) -> bool:
+	return Time.get_ticks_msec() > _give_up_msec
+
+
+func _run(path: String, function: String) -> void:
+	var script := load(path) as GDScript
+	if script == null or not script.can_instantiate():
+		_abandon("%s does not compile" % path)
+		return
+	var case := script.new() as KitChecks
+	if case == null:
+		_abandon("%s must start with: extends VehicleReplicaTest" % path)
+		return
+
+	root.add_child(case)
+	await case.call(function)
+	var checks_made := case.checks_made
+	# Errors in tearing the scene down belong to the test too.
+	case.queue_free()
+	await process_frame
+	await process_frame
+	print("[case] finished, checks: ", checks_made)
+	quit()
+
+
+func _abandon(reason: String) -> void:
+	print("[case] failed: ", reason)
+	quit(1)

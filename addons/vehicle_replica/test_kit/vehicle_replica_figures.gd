@@ -1,0 +1,25 @@
+class_name VehicleReplicaFigures
+extends RefCounted
+## What a [VehicleReplicaTest] has measured, from the bodies' transforms on every peer.
+##
+## Each is the worst among the vehicles and the peers. What was not measured is NaN, which passes
+## no check.
+
+## The mean distance from a replica to the real vehicle at the same instant, in metres.
+var gap := NAN
+## The largest such distance.
+var worst_gap := NAN
+## How unevenly a replica moves: the 99th percentile of the change, from tick to tick, of its
+## velocity relative to the real vehicle, in metres a second.
+var ripple := NAN
+## The mean rotation between the two, in degrees.
+var angle := NAN
+## What a driver's peer sends, without the transport's headers.
+var bytes_per_second := NAN
+## After a crash: how far a vehicle is, one second after the impact, from where the same crash
+## leaves it offline, in metres.
+var outcome_error := NAN
+## After a crash: the largest gap in the 1.5 s after the impact, in metres.
+var disagreement := NAN
+## After a crash: the share by which the kinetic energy exceeds the offline crash's.
+var energy_gain := NAN

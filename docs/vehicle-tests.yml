@@ -1,0 +1,37 @@
+# Runs a game's VehicleReplicaTest scripts. Copy it to .github/workflows/.
+name: Vehicle tests
+
+on: [push, pull_request]
+
+permissions:
+  contents: read
+
+env:
+  GODOT_VERSION: 4.6.3
+
+jobs:
+  test:
+    runs-on: ubuntu-latest
+    timeout-minutes: 15
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          lfs: true
+      - name: Fetch Godot
+        working-directory: ${{ runner.temp }}
+        run: |
+          name="Godot_v$GODOT_VERSION-stable_linux.x86_64"
+          curl -fsSLO "https://github.com/godotengine/godot/releases/download/$GODOT_VERSION-stable/$name.zip"
+          unzip -q "$name.zip"
+          sudo mv "$name" /usr/local/bin/godot
+      - name: Import the project
+        run: |
+          mkdir -p .godot && find . -name '*.gdextension' | sed 's|^\./|res://|' > .godot/extension_list.cfg
+          godot --headless --import
+      - name: Run the tests
+        run: godot --headless --script res://addons/vehicle_replica/test_kit/run_tests.gd -- --junit report.xml
+      - uses: actions/upload-artifact@v4
+        if: always()
+        with:
+          name: vehicle-tests
+          path: report.xml

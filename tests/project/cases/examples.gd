@@ -1,0 +1,88 @@
+extends "res://kit_case.gd"
+## The examples, each on a host and a client. Both read the same keys.
+
+var worlds = {}
+
+
+func start(example):
+	var stage = Stage.new(100.0, 1)
+	add_child(stage)
+	for id in [1, 2]:
+		var peer = stage.add_peer(id, false)
+		peer.network.free()
+		worlds[id] = load("res://examples/%s/main.tscn" % example).instantiate()
+		peer.add_child(worlds[id])
+		peer.api.multiplayer_peer = stage.link.create_peer(id)
+		if id == 1:
+			worlds[id].get_node("Lobby").hosted.emit()
+	await seconds(2.5)
+
+
+func hold(actions, duration):
+	actions.map(Input.action_press)
+	await seconds(duration)
+	actions.map(Input.action_release)
+
+
+func place(peer, path):
+	return worlds[peer].get_node(path).global_position
+
+
+func check_agreed(path, limit = 0.15):
+	check_less(place(1, path).distance_to(place(2, path)), limit, "gap of " + path)
+
+
+func test_least() -> void:
+	await start("least")
+	check_less(place(2, "Players/2").distance_to(Vector3(5, 0.7, 0)), 0.3, "distance from start")
+	await hold(["ui_up"], 3.0)
+	for car in ["Players/1", "Players/2"]:
+		check_greater(place(1, car).z, 10.0, "distance driven")
+		check_agreed(car)
+	worlds[2].multiplayer.multiplayer_peer.close()
+	await seconds(1.0)
+	check_equal(worlds[1].get_node("Players").get_child_count(), 1, "cars left")
+
+
+func test_ray_car() -> void:
+	await start("ray_car")
+	await hold(["ui_up"], 5.0)
+	await hold(["ui_up", "ui_right"], 1.0)
+	check_greater(place(1, "Players/2").z, 40.0, "distance driven")
+	check_agreed("Players/2")
+	var shown = worlds[1].get_node("Players/2")
+	check_equal(shown.turn, -1.0, "the replica's control")
+	check_greater(shown.slip.length(), 0.5, "the replica's slip")
+	check_less(shown.slip.distance_to(worlds[2].get_node("Players/2").slip), 0.3, "slip's error")
+
+
+func test_trailer() -> void:
+	await start("trailer")
+	worlds[1].get_node("Players/1").set_physics_process(false)
+	await hold(["ui_up"], 3.0)
+	await hold(["ui_up", "ui_left"], 2.5)
+	check_agreed("Players/2/Tractor")
+	check_agreed("Players/2/Trailer", 0.3)
+	var truck = worlds[1].get_node("Players/2")
+	var bend = truck.get_node("Tractor").rotation.y - truck.get_node("Trailer").rotation.y
+	check_greater(bend, 0.1, "angle at the hitch")
+	check_greater(place(1, "Players/2/Trailer").z, 10.0, "distance towed")
+
+
+func test_get_in() -> void:
+	await start("get_in")
+	worlds[1].get_node("Players/1").set_physics_process(false)
+	var car = worlds[1].get_node("Car/VehicleReplica")
+	await hold(["ui_accept"], 0.5)
+	check_equal(worlds[2].get_node("Players/2/Hint").text, "Too far away", "hint")
+	await hold(["ui_up"], 3.0)
+	await hold(["ui_accept"], 0.5)
+	check_equal(car.get_driver(), 2, "driver")
+	await hold(["ui_up"], 2.0)
+	check_greater(place(1, "Car").z, 17.0, "the car's place")
+	check_less(place(1, "Players/2").distance_to(place(1, "Car")), 1.0, "from driver to car")
+	await hold(["ui_accept"], 3.0)
+	check_equal(car.get_driver(), 0, "driver")
+	check_greater(place(1, "Players/2").distance_to(place(1, "Car")), 1.9, "from walker to car")
+	check_agreed("Players/2")
+	check_agreed("Car")

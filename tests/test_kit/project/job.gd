@@ -1,0 +1,2 @@
+class_name Job
+extends Node

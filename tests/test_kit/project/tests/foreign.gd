@@ -1,0 +1,5 @@
+extends Node
+
+
+func test_of_another_framework():
+	push_error("not ours")

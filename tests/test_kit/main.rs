@@ -10,8 +10,9 @@ use xtask::{Addon, Engine, Profile, Stage, workspace};
 
 static PROJECT: LazyLock<(Godot, PathBuf)> = LazyLock::new(|| {
     let (godot, addon) = (Godot::find().unwrap(), Addon::build(Profile::Dev).unwrap());
-    let stage = Stage::new("test-kit", workspace::root().join("tests/test_kit/project"), Engine::Jolt)
-        .folder(workspace::demo_project().join("examples"), "examples");
+    let stage =
+        Stage::new("test-kit", workspace::root().join("tests/test_kit/project"), Engine::Jolt)
+            .folder(workspace::demo_project().join("examples"), "examples");
     let project = stage.prepare(&godot, &addon).unwrap();
     (godot, project)
 });
@@ -49,7 +50,9 @@ fn it_finds_the_tests_and_reports_each_failure() {
 
 #[test]
 fn a_choice_of_passing_tests_ends_with_0() {
-    assert!(run(&["res://tests/good.gd", "--filter", "compiles"], 0).contains("1 passed, 0 failed"));
+    assert!(
+        run(&["res://tests/good.gd", "--filter", "compiles"], 0).contains("1 passed, 0 failed")
+    );
 }
 
 #[test]

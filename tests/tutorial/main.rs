@@ -22,7 +22,7 @@ fn the_tutorial_leads_to_two_networked_cars_and_passing_tests() -> Result<()> {
     let play = |arguments: &[&str]| {
         let mut command = godot.command(&project);
         command.args(["--headless", "--script", "res://player.gd"]).args(arguments);
-        places(&finish(command)?)
+        places::<2>(&finish(command)?)
     };
     let (host, client) = thread::scope(|scope| {
         let host = scope.spawn(|| play(&[]));

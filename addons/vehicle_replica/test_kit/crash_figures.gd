@@ -107,7 +107,9 @@ static func _clearance(reference: KitRun, one: int, two: int) -> float:
 		var ahead := (index - held) / 60.0
 		var here := first.poses[held].translated(first.velocity(held) * ahead)
 		var there := second.poses[held].translated(second.velocity(held) * ahead)
-		least = minf(least, KitFootprint.separation(here, actors[one].size, there, actors[two].size))
+		least = minf(
+			least, KitFootprint.separation(here, actors[one].size, there, actors[two].size)
+		)
 	return least
 
 

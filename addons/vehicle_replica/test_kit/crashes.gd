@@ -125,7 +125,9 @@ func _shove() -> void:
 
 
 func _truck_into_car() -> void:
-	_resize(_add(Vector2.ZERO, 0.0, _vary(12, 24)), KitProps.TRUCK_SIZE, KitProps.TRUCK_MASS, "truck")
+	_resize(
+		_add(Vector2.ZERO, 0.0, _vary(12, 24)), KitProps.TRUCK_SIZE, KitProps.TRUCK_MASS, "truck"
+	)
 	_add(Vector2(_vary(-0.8, 0.8), 2), _vary(0, 180) * _side(), _vary(3, 10))
 
 
@@ -213,7 +215,8 @@ func _overlap(time: float) -> bool:
 	var one := _approaches[0]
 	var two := _approaches[1]
 	return (
-		KitFootprint.separation(one.pose(time), one.actor.size, two.pose(time), two.actor.size) < 0.0
+		KitFootprint.separation(one.pose(time), one.actor.size, two.pose(time), two.actor.size)
+		< 0.0
 	)
 
 

@@ -37,7 +37,10 @@ var _sent_before: Dictionary[int, int] = {}
 
 
 func _init(
-	to_play: KitScenario, method: KitReplication = null, round_trip_ms: float = 100.0, run_seed: int = 0
+	to_play: KitScenario,
+	method: KitReplication = null,
+	round_trip_ms: float = 100.0,
+	run_seed: int = 0
 ) -> void:
 	scenario = to_play
 	replication = method
@@ -157,7 +160,9 @@ func _spawn_own(index: int, peer: KitPeer) -> void:
 
 func _build(index: int, peer: KitPeer) -> Node3D:
 	var actor := scenario.actors[index]
-	var node: Node3D = actor.build.call() if actor.build else KitProps.vehicle(actor.size, actor.mass)
+	var node: Node3D = (
+		actor.build.call() if actor.build else KitProps.vehicle(actor.size, actor.mass)
+	)
 	node.name = "Vehicle%d" % index
 	node.transform = _start_place(index, peer)
 	var rigid := node as RigidBody3D

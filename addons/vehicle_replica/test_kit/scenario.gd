@@ -26,7 +26,9 @@ class KitActor:
 
 	## Where it stands at rest on the ground at [param spot].
 	func standing(spot: Vector2, heading: float) -> Transform3D:
-		return vehicle.standing(spot, heading) if vehicle else KitProps.standing(spot, heading, size)
+		return (
+			vehicle.standing(spot, heading) if vehicle else KitProps.standing(spot, heading, size)
+		)
 
 
 var actors: Array[KitActor] = []

@@ -80,7 +80,9 @@ func _figures(driven: KitRun, crashed: KitRun, reference: KitRun) -> Dictionary[
 
 ## With no profile, it plays offline. The run is taken out of the tree, so that it costs no more.
 func _play(scenario: KitScenario, profile: ReplicaProfile, run_seed: int) -> KitRun:
-	var run := KitRun.new(scenario, KitReplication.new() if profile else null, _round_trip_ms, run_seed)
+	var run := KitRun.new(
+		scenario, KitReplication.new() if profile else null, _round_trip_ms, run_seed
+	)
 	if profile:
 		run.replication.profile = profile
 		run.warm_up = 2.0 * _round_trip_ms / 1000.0

@@ -66,7 +66,11 @@ func _load_profile() -> String:
 
 
 func _load(path: String) -> Resource:
-	return load(TunerLaunch.resolve(path)) if ResourceLoader.exists(TunerLaunch.resolve(path)) else null
+	return (
+		load(TunerLaunch.resolve(path))
+		if ResourceLoader.exists(TunerLaunch.resolve(path))
+		else null
+	)
 
 
 func _describe() -> String:

@@ -95,11 +95,13 @@ impl Game {
             "found no test. Write a script that starts with `extends {BASE_CLASS}` and has a \
              function whose name starts with test_"
         );
-        tests.retain(|test| format!("{}::{}", test.script, test.function).contains(&options.filter));
+        tests
+            .retain(|test| format!("{}::{}", test.script, test.function).contains(&options.filter));
         ensure!(!tests.is_empty(), "no test's path or name has \"{}\" in it", options.filter);
 
         let cores = || thread::available_parallelism().map_or(1, usize::from);
-        let findings = self.play_all(&tests, options.workers.map_or_else(cores, usize::from), print);
+        let findings =
+            self.play_all(&tests, options.workers.map_or_else(cores, usize::from), print);
         let failed = findings.iter().filter(|finding| !finding.problems.is_empty()).count();
         print(&format!("\n{} passed, {failed} failed", findings.len() - failed));
         if let Some(path) = report {
@@ -151,12 +153,14 @@ impl Game {
         let parent = match script.base().filter(|_| depth > 0) {
             None => None,
             Some(BASE_CLASS) => return true,
-            Some(base) => match base.strip_prefix(['"', '\'']).map(|it| it.trim_end_matches(['"', '\''])) {
-                Some(path) if path.ends_with("/vehicle_replica_test.gd") => return true,
-                Some(path) if path.starts_with("res://") => Some(self.resolve(path)),
-                Some(path) => Some(file.with_file_name(path)),
-                None => self.global_class(base),
-            },
+            Some(base) => {
+                match base.strip_prefix(['"', '\'']).map(|it| it.trim_end_matches(['"', '\''])) {
+                    Some(path) if path.ends_with("/vehicle_replica_test.gd") => return true,
+                    Some(path) if path.starts_with("res://") => Some(self.resolve(path)),
+                    Some(path) => Some(file.with_file_name(path)),
+                    None => self.global_class(base),
+                }
+            }
         };
         parent.is_some_and(|it| read(&it).is_ok_and(|script| self.is_ours(&it, &script, depth - 1)))
     }
@@ -170,7 +174,12 @@ impl Game {
     }
 
     /// Prints each result as it comes, and returns all in the tests' order.
-    fn play_all(&self, tests: &[Test], workers: usize, print: &mut dyn FnMut(&str)) -> Vec<Finding> {
+    fn play_all(
+        &self,
+        tests: &[Test],
+        workers: usize,
+        print: &mut dyn FnMut(&str),
+    ) -> Vec<Finding> {
         let (next, (sender, results)) = (&AtomicUsize::new(0), mpsc::channel());
         let mut findings: Vec<(usize, Finding)> = thread::scope(|scope| {
             for sender in vec![sender; workers.min(tests.len())] {

@@ -11,8 +11,8 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 
-pub use vehicle_replica_testing::{Ending, Log, Message, Outcome, Run, Severity};
 pub use search::{Search, Source};
+pub use vehicle_replica_testing::{Ending, Log, Message, Outcome, Run, Severity};
 
 const MINIMUM_VERSION: (u32, u32) = (4, 4);
 const VERSION_DEADLINE: Duration = Duration::from_secs(30);

@@ -252,7 +252,8 @@ static func _own_driver(
 		if time < release:
 			var behind := start + velocity * time - body.global_transform * vehicle.frame.origin
 			var missing := (velocity + behind * 2.0 - body.linear_velocity).slide(Vector3.UP)
-			body.apply_central_impulse(missing * body.mass * 0.3)
+			# Not an impulse: until its first step, GodotPhysics3D takes a body to weigh 1 kg.
+			body.apply_central_force(missing * body.mass * 0.3 / STEP)
 		var speed := 0.0 if stops or time >= panic else vehicle.speed_of(body) + eagerness
 		vehicle.driver.call("drive", body, speed, swerve * 2.0 if time >= panic else 0.0)
 

@@ -16,12 +16,11 @@ func drive(body: RigidBody3D, speed: float, turn_rate: float) -> void:
 	# A vehicle that was knocked backwards reports a negative speed.
 	var push := along * (absf(speed) - velocity.dot(along)) * 4.0
 	push += Vector3.UP.cross(velocity) * turn_rate
-	var step := body.get_physics_process_delta_time()
-	body.apply_central_impulse(push.limit_length(STRONGEST) * body.mass * step)
+	body.apply_central_force(push.limit_length(STRONGEST) * body.mass)
 	var inverse_inertia := body.get_inverse_inertia_tensor().y.y
 	if turn_rate != 0.0 and inverse_inertia > 0.0:
 		var missing := turn_rate - body.angular_velocity.y
-		body.apply_torque_impulse(Vector3.UP * missing * 8.0 * step / inverse_inertia)
+		body.apply_torque(Vector3.UP * missing * 8.0 / inverse_inertia)
 
 
 func _to_string() -> String:

@@ -72,6 +72,7 @@ func test_trailer() -> void:
 func test_get_in() -> void:
 	await start("get_in")
 	worlds[1].get_node("Players/1").set_physics_process(false)
+	check_less(place(1, "Players/1").slide(Vector3.UP).length(), 0.01, "push from a player's spawn")
 	var car = worlds[1].get_node("Car/VehicleReplica")
 	await hold(["ui_accept"], 0.5)
 	check_equal(worlds[2].get_node("Players/2/Hint").text, "Too far away", "hint")

@@ -5,10 +5,11 @@ mod state;
 
 use std::cell::{Cell, OnceCell};
 
+use godot::classes::physics_server_3d::{BodyMode, BodyState};
 use godot::classes::rigid_body_3d::FreezeMode;
 use godot::classes::{
-    CollisionObject3D, PhysicsDirectBodyState3D, PhysicsServer3D, RigidBody3D, SphereShape3D,
-    VehicleBody3D,
+    CollisionObject3D, PhysicsBody3D, PhysicsDirectBodyState3D, PhysicsServer3D, RigidBody3D,
+    SphereShape3D, VehicleBody3D,
 };
 use godot::prelude::*;
 use vehicle_replica_core::collisions::Hull;
@@ -179,8 +180,8 @@ impl Body {
     /// Moves the node and its physics body, with no sweep.
     pub fn place(&self, motion: &Motion) {
         self.set_pose(&motion.pose);
-        let mut node = self.node.clone();
-        node.force_update_transform();
+        let node = self.node.clone();
+        self.arrive();
         let velocity = convert::to_godot(motion.velocity.linear);
         if let Some(mut rigid) = self.rigid.clone() {
             rigid.set_linear_velocity(velocity);
@@ -188,6 +189,25 @@ impl Body {
             rigid.set_sleeping(false);
         } else if let Ok(mut character) = node.try_cast::<godot::classes::CharacterBody3D>() {
             character.set_velocity(velocity);
+        }
+    }
+
+    /// Makes the physics body jump to the node. A kinematic one would otherwise sweep there in the
+    /// next step, and take along whoever stands beside it.
+    pub fn arrive(&self) {
+        self.node.clone().force_update_transform();
+        let Ok(solid) = self.node.clone().try_cast::<PhysicsBody3D>() else { return };
+        if !(solid.is_class("CharacterBody3D") || solid.is_class("AnimatableBody3D")) {
+            return;
+        }
+        let (mut server, body) = (PhysicsServer3D::singleton(), solid.get_rid());
+        for mode in [BodyMode::STATIC, BodyMode::KINEMATIC] {
+            server.body_set_mode(body, mode);
+            server.body_set_state(
+                body,
+                BodyState::TRANSFORM,
+                &solid.get_global_transform().to_variant(),
+            );
         }
     }
 

@@ -25,6 +25,9 @@ impl Attachment {
             }
             Event::SeatRefused(_, reason) => replica.signals().seat_refused().emit(reason as i32),
             Event::Teleported(_) => {
+                if self.body.rigid.is_none() && self.is_in_world() {
+                    self.body.arrive();
+                }
                 self.reset_interpolation();
                 replica.signals().teleported().emit();
             }

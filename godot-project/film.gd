@@ -16,7 +16,7 @@ const TITLES: Dictionary[String, String] = {
 }
 const VIEW_SIZE := Vector2i(440, 300)
 ## The seconds before and after the impact that are filmed.
-const SPAN := Vector2(-1.0, 1.6)
+const SPAN := Vector2(-0.7, 1.6)
 
 
 func _initialize() -> void:
@@ -71,7 +71,9 @@ func _dress(peer: Run.KitPeer, run: Run, reference: Run, view: SubViewport) -> v
 			# The look needs one, which stays out of the tree and so does nothing.
 			replica = VehicleReplica.new()
 			body.tree_exited.connect(replica.free)
-		body.add_child(VehicleLook.new(replica, actor.preset, actor.size, LocalGame.COLOURS[index]))
+		var look := VehicleLook.new(replica, actor.preset, actor.size, LocalGame.COLOURS[index])
+		look.get_child(-1).free()  # The name tag.
+		body.add_child(look)
 		peer.add_child(Ghost.new(actor.size, reference.track(index), run.elapsed))
 	var camera := Camera3D.new()
 	camera.fov = 42.0

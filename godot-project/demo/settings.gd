@@ -21,6 +21,10 @@ var hand_over := true:
 	set(value):
 		hand_over = value
 		changed.emit()
+var server_authority := false:
+	set(value):
+		server_authority = value
+		changed.emit()
 var trajectories := false:
 	set(value):
 		trajectories = value
@@ -35,6 +39,10 @@ func apply_to_link(link: SimulatedLink) -> void:
 	link.round_trip_ms = round_trip_ms
 	link.jitter = jitter
 	link.loss = loss
+
+
+func apply_to_replica(replica: VehicleReplica) -> void:
+	replica.authority_mode = VehicleReplica.SERVER if server_authority else VehicleReplica.DRIVER
 
 
 func apply_to_profile(profile: ReplicaProfile) -> void:

@@ -204,7 +204,8 @@ func _finish(mode: String) -> KitScenario:
 		if actor.vehicle:
 			actor.start = approach.pose(-early - _scenario.impact_time)
 			actor.start_velocity = actor.start.basis.z * approach.speed
-			actor.drive = _own_driver(approach, _scenario.impact_time - RELEASE, panic, swerve)
+			actor.drive = _own_driver(approach, panic, swerve)
+			actor.push = _tow(actor, _scenario.impact_time - RELEASE)
 		else:
 			_back_up(approach, early)
 			actor.drive = _driver(approach.thrust, approach.braking, panic, swerve)
@@ -240,20 +241,23 @@ static func _driver(thrust: float, braking: float, panic: float, swerve: float) 
 
 
 ## Nothing is known of its drag, so it is towed along its line at first.
-static func _own_driver(
-	approach: KitApproach, release: float, panic: float, swerve: float
-) -> Callable:
+static func _tow(actor: KitScenario.KitActor, release: float) -> Callable:
+	var start := actor.start.origin
+	var velocity := actor.start_velocity
+	var centre := actor.vehicle.frame.origin
+	return func(body: RigidBody3D, time: float) -> void:
+		# Until its first step, GodotPhysics3D takes a body to weigh 1 kg.
+		if time > 2.5 * STEP and time < release:
+			var behind := start + velocity * time - body.global_transform * centre
+			var missing := (velocity + behind * 2.0 - body.linear_velocity).slide(Vector3.UP)
+			body.apply_central_impulse(missing * body.mass * 0.3)
+
+
+static func _own_driver(approach: KitApproach, panic: float, swerve: float) -> Callable:
 	var vehicle := approach.actor.vehicle
-	var start := approach.actor.start.origin
-	var velocity := approach.actor.start_velocity
 	var stops := approach.braking > 0.0
 	var eagerness := approach.thrust / 2.0
 	return func(body: RigidBody3D, time: float) -> void:
-		if time < release:
-			var behind := start + velocity * time - body.global_transform * vehicle.frame.origin
-			var missing := (velocity + behind * 2.0 - body.linear_velocity).slide(Vector3.UP)
-			# Not an impulse: until its first step, GodotPhysics3D takes a body to weigh 1 kg.
-			body.apply_central_force(missing * body.mass * 0.3 / STEP)
 		var speed := 0.0 if stops or time >= panic else vehicle.speed_of(body) + eagerness
 		vehicle.driver.call("drive", body, speed, swerve * 2.0 if time >= panic else 0.0)
 

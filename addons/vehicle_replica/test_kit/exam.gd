@@ -128,6 +128,8 @@ func _following(run: KitRun) -> VehicleReplicaFigures:
 			if peer == run.authority_of(actor):
 				continue
 			var one := KitFollowFigures.new(run.track(actor, peer), run.track(actor), from)
+			if peer == run.driver_of(actor):
+				figures.prediction_gap = _worse(figures.prediction_gap, one.gap())
 			figures.gap = _worse(figures.gap, one.gap())
 			figures.worst_gap = _worse(figures.worst_gap, one.worst_gap())
 			figures.ripple = _worse(figures.ripple, one.ripple())

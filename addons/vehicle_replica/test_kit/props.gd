@@ -33,6 +33,24 @@ static func vehicle(size: Vector3 = CAR_SIZE, mass: float = CAR_MASS) -> Vehicle
 	return body
 
 
+## The controls of such a vehicle, with the ranges that a server needs.
+static func controls(mass: float) -> Array[SyncedProperty]:
+	var ranges: Dictionary[String, Array] = {
+		"steering": [-1.0, 1.0, 0.002],
+		"engine_force": [-8.0 * mass, 8.0 * mass, 1.0],
+		"brake": [0.0, mass / 8.0, 0.05],
+	}
+	var list: Array[SyncedProperty] = []
+	for path in ranges:
+		var control := SyncedProperty.new()
+		control.path = path
+		control.min_value = ranges[path][0]
+		control.max_value = ranges[path][1]
+		control.precision = ranges[path][2]
+		list.append(control)
+	return list
+
+
 ## Where a vehicle of [param size] stands at rest on the ground at [param spot].
 static func standing(spot: Vector2, heading: float, size: Vector3 = CAR_SIZE) -> Transform3D:
 	return Transform3D(

@@ -1,8 +1,8 @@
 extends Node
 ## Plays a scenario on a stage, and records every body on every peer.
 ##
-## Only authorities are driven. Replicas spawn elsewhere and at rest, so they can agree with their
-## authority only through the network.
+## Replicas spawn elsewhere and at rest, so they can agree with their authority only through the
+## network. A peer that runs ahead of the host is driven and recorded in its own time.
 
 ## A peer has its world and its bodies.
 signal populated(peer: KitPeer)
@@ -32,6 +32,8 @@ var _bodies: Dictionary[int, Array] = {}
 var _tracks: Dictionary[int, Array] = {}
 var _random := RandomNumberGenerator.new()
 var _start := INF
+## The host's clock when the vehicles spawned.
+var _host_start := 0.0
 ## What each peer had sent when the vehicles spawned.
 var _sent_before: Dictionary[int, int] = {}
 
@@ -81,6 +83,13 @@ func elapsed() -> float:
 	return stage.time - _start
 
 
+## The same in the world of [param peer], during its tick.
+func elapsed_on(peer: int) -> float:
+	var network := stage.peers[peer].network
+	var lead: float = network.get_stats().lead if _has_served() else 0.0
+	return network.get_time() + lead - _host_start if lead else elapsed()
+
+
 ## What [param peer] has sent since the vehicles spawned.
 func bytes_per_second(peer: int) -> float:
 	return (stage.link.get_bytes_sent(peer) - _sent_before[peer]) / elapsed()
@@ -89,7 +98,7 @@ func bytes_per_second(peer: int) -> float:
 func peer_ids() -> Array[int]:
 	var ids: Array[int] = [1]
 	if replication:
-		for id: int in range(scenario.actors.size()).map(authority_of) + spectators:
+		for id: int in range(scenario.actors.size()).map(driver_of) + spectators:
 			if id not in ids:
 				ids.append(id)
 	if replication and ids.size() == 1:
@@ -97,8 +106,12 @@ func peer_ids() -> Array[int]:
 	return ids
 
 
-func authority_of(actor: int) -> int:
+func driver_of(actor: int) -> int:
 	return scenario.actors[actor].authority if replication else 1
+
+
+func authority_of(actor: int) -> int:
+	return 1 if scenario.actors[actor].served else driver_of(actor)
 
 
 ## The body of [param actor] on [param peer], or on its authority.
@@ -123,6 +136,13 @@ func track(actor: int, peer: int = 0) -> KitTrack:
 	return _tracks[peer if peer else authority_of(actor)][actor]
 
 
+func _has_served() -> bool:
+	for actor in scenario.actors:
+		if actor.served:
+			return replication != null
+	return false
+
+
 func _populate(peer: KitPeer) -> void:
 	var scenery := scenario.scenery.duplicate()
 	if scenario.has_ground:
@@ -145,7 +165,7 @@ func _populate(peer: KitPeer) -> void:
 
 func _spawn_own(index: int, peer: KitPeer) -> void:
 	var root := scenario.actors[index].vehicle.build(
-		_start_place(index, peer), _start_velocity(index, peer), authority_of(index)
+		_start_place(index, peer), _start_velocity(index, peer), driver_of(index)
 	)
 	var own := KitVehicle.replica_in(root)
 	_bodies[peer.id].append(KitVehicle.body_of(own))
@@ -172,6 +192,12 @@ func _build(index: int, peer: KitPeer) -> Node3D:
 	if replication:
 		replication.equip(node, actor.preset)
 		node.set_multiplayer_authority(actor.authority)
+		if actor.served:
+			var served: VehicleReplica = node.get_node("Replica")
+			served.authority_mode = VehicleReplica.SERVER
+			served.controls = (
+				KitProps.controls(actor.mass) if node is VehicleBody3D else served.controls
+			)
 	return node
 
 
@@ -198,22 +224,38 @@ func _watch(rigid: RigidBody3D, index: int, peer: KitPeer) -> void:
 
 func _on_touched(other: Node, actor: int, peer: int) -> void:
 	if other.name != &"Ground":
-		track(actor, peer).touches.get_or_add(_bodies[peer].find(other), elapsed())
+		track(actor, peer).touches.get_or_add(_bodies[peer].find(other), elapsed_on(peer))
 
 
 func _on_ticked(peer: KitPeer) -> void:
 	if peer.id not in _bodies:
 		return
-	var time := elapsed()
+	if peer.id == 1 and _has_served():
+		_host_start = peer.network.get_time() - elapsed()
+	var time := elapsed_on(peer.id)
 	for index in scenario.actors.size():
 		if not is_instance_valid(_bodies[peer.id][index]):
 			continue
 		var node: Node3D = _bodies[peer.id][index]
 		var actor := scenario.actors[index]
-		if actor.drive and peer.id == authority_of(index):
-			actor.drive.call(node, time)
+		if peer.id == authority_of(index) or (peer.id == driver_of(index) and node.visible):
+			_work(index, peer.id, time)
 		if recording and node.is_inside_tree():
 			var pose := node.global_transform
 			track(index, peer.id).record(
 				time, pose * actor.vehicle.frame if actor.vehicle else pose
 			)
+
+
+func _work(index: int, peer: int, time: float) -> void:
+	var actor := scenario.actors[index]
+	if actor.push:
+		actor.push.call(body(index, peer), time)
+	# The host stands in until the driver's first controls have come.
+	var drives: bool = (
+		peer == driver_of(index)
+		or (actor.vehicle and actor.vehicle.pushed)
+		or replica(index, peer).get_stats().commanded_ticks == 0
+	)
+	if actor.drive and drives:
+		actor.drive.call(body(index, peer), time)

@@ -9,8 +9,10 @@ const KitVehicle := preload("vehicle.gd")
 class KitActor:
 	extends RefCounted
 
-	## The peer that simulates it.
+	## The peer that drives it, and simulates it unless it is served.
 	var authority := 1
+	## Whether the host simulates it.
+	var served := false
 	var size := KitProps.CAR_SIZE
 	var mass := KitProps.CAR_MASS
 	## The preset that suits it, unless the run names a profile.
@@ -21,8 +23,10 @@ class KitActor:
 	var vehicle: KitVehicle
 	## Returns a new body. With neither, it is a standard vehicle of this size and mass.
 	var build: Callable
-	## Called on the authority in each tick, with the body and the seconds since the start.
+	## Called on the driver's peer in each tick, with the body and the seconds since the start.
 	var drive: Callable
+	## The same for forces from outside, which the host of a served vehicle applies too.
+	var push: Callable
 
 	## Where it stands at rest on the ground at [param spot].
 	func standing(spot: Vector2, heading: float) -> Transform3D:
@@ -47,9 +51,16 @@ func add_actor(vehicle: KitVehicle = null) -> KitActor:
 		actor.vehicle = vehicle
 		actor.size = vehicle.size
 		actor.mass = vehicle.mass
+		actor.served = vehicle.served
 		actor.start = vehicle.standing(Vector2.ZERO, 0.0)
 	actors.append(actor)
 	return actor
+
+
+## Has the host simulate every vehicle, or each driver its own.
+func serve(is_served: bool = true) -> void:
+	for actor in actors:
+		actor.served = is_served
 
 
 func has_own_vehicle() -> bool:

@@ -71,6 +71,7 @@ func _inspect() -> String:
 	var is_frozen := body.freeze
 	_vehicle.mass = body.mass
 	_vehicle.profile = run.replica(0).profile
+	_vehicle.served = run.replica(0).authority_mode == VehicleReplica.SERVER
 	_levers.assign(KitLever.list(run.replica(0), body))
 	_nose = _nose_of(body) if run.replica(0).controls.is_empty() else Vector3.ZERO
 	_corners.clear()
@@ -122,6 +123,7 @@ func _find_driver(own: Object) -> String:
 	var pusher := KitPusher.new()
 	pusher.forward = _vehicle.frame.basis.z
 	_vehicle.driver = pusher
+	_vehicle.pushed = true
 	return ""
 
 

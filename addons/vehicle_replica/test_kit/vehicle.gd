@@ -25,6 +25,10 @@ var pace := 1.0
 var driver: Object
 ## Whether its seat is taken. With an empty one, a script that reads [Input] leaves the controls be.
 var seated := true
+## Whether its [member VehicleReplica.authority_mode] is Server.
+var served := false
+## Whether its driver pushes it from outside, rather than work its controls.
+var pushed := false
 
 
 ## The first replica under [param root] whose body is a [RigidBody3D], or null.

@@ -9,6 +9,9 @@ extends RefCounted
 var gap := NAN
 ## The largest such distance.
 var worst_gap := NAN
+## Under server authority: the mean distance from a driver's own vehicle to the server's at the same
+## tick, in metres.
+var prediction_gap := NAN
 ## How unevenly a replica moves: the 99th percentile of the change, from tick to tick, of its
 ## velocity relative to the real vehicle, in metres a second.
 var ripple := NAN

@@ -1,5 +1,5 @@
 extends "activity.gd"
-## The user drives the host's car and a bot the client's, in an arena.
+## The user drives the client's car and a bot the host's, in an arena.
 
 const Arena := preload("../driving/arena.gd")
 const BotDriver := preload("../driving/bot_driver.gd")
@@ -19,8 +19,8 @@ var game: LocalGame
 func _ready() -> void:
 	var scenario := Scenario.new()
 	scenario.scenery = Arena.barriers()
-	_add_car(scenario, 1, Props.standing(Vector2(0, -20), 0.0))
-	_add_car(scenario, 2, Props.standing(Vector2(0, 20), PI))
+	_add_car(scenario, 2, Props.standing(Vector2(0, -20), 0.0))
+	_add_car(scenario, 1, Props.standing(Vector2(0, 20), PI))
 	game = LocalGame.new(scenario, settings)
 	game.run.recording = false
 	add_child(game)
@@ -28,9 +28,12 @@ func _ready() -> void:
 
 	var run := game.run
 	run.stage.peers[1].network.teleport_validator = Arena.allows_reset
-	add_child(KeyboardDriver.new(run.body(USER), run.replica(USER)))
+	var keys := KeyboardDriver.new(run.body(USER, 2), run.replica(USER, 2))
+	keys.home = scenario.actors[USER].start
+	keys.reset_wanted.connect(run.replica(USER, 1).teleport)
+	add_child(keys)
 	# The bot knows only what its own peer shows: it aims at the replica of the user's car.
-	add_child(BotDriver.new(run.body(BOT), run.replica(BOT), run.body(USER, run.authority_of(BOT))))
+	add_child(BotDriver.new(run.body(BOT), run.replica(BOT), run.body(USER, 1)))
 	game.screens[USER].title += ": you"
 	game.screens[BOT].title += ": the bot"
 	screens_changed.emit(game.screens)

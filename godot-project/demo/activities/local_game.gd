@@ -3,6 +3,7 @@ extends Node
 
 const Landscape := preload("../looks/landscape.gd")
 const PeerMeter := preload("peer_meter.gd")
+const Props := preload("res://addons/vehicle_replica/test_kit/props.gd")
 const Replication := preload("res://addons/vehicle_replica/test_kit/replication.gd")
 const Run := preload("res://addons/vehicle_replica/test_kit/run.gd")
 const Scenario := preload("res://addons/vehicle_replica/test_kit/scenario.gd")
@@ -17,7 +18,7 @@ var run: Run
 var screens: Array[Screen] = []
 
 var _settings: Settings
-var _profiles: Array[ReplicaProfile] = []
+var _replicas: Array[VehicleReplica] = []
 
 
 func _init(scenario: Scenario, settings: Settings) -> void:
@@ -56,18 +57,19 @@ func _equip(actor: int, peer: int) -> void:
 		run.replica(actor, peer), details.preset, details.size, COLOURS[actor]
 	)
 	run.body(actor, peer).add_child(look)
-	_profiles.append(run.replica(actor, peer).profile)
+	run.replica(actor, peer).controls = Props.controls(details.mass)
+	_replicas.append(run.replica(actor, peer))
 
 
 func _screen(actor: int) -> Screen:
-	var peer := run.authority_of(actor)
+	var peer := run.driver_of(actor)
 	var meter := PeerMeter.new(run, peer)
 	add_child(meter)
 	var screen := Screen.new()
 	screen.title = "Host's screen" if peer == 1 else "Client %d's screen" % (peer - 1)
 	screen.colour = COLOURS[actor]
 	screen.world = run.stage.peers[peer].find_world_3d()
-	screen.subject = run.body(actor)
+	screen.subject = run.body(actor, peer)
 	screen.readout = meter.describe
 	return screen
 
@@ -76,5 +78,7 @@ func _apply_settings() -> void:
 	_settings.apply_to_link(run.stage.link)
 	for peer: Run.KitPeer in run.stage.peers.values():
 		_settings.apply_to_network(peer.network)
-	for profile in _profiles:
-		_settings.apply_to_profile(profile)
+	run.scenario.serve(_settings.server_authority)
+	for replica in _replicas:
+		_settings.apply_to_profile(replica.profile)
+		_settings.apply_to_replica(replica)

@@ -118,6 +118,7 @@ func _on_peer_connected(id: int) -> void:
 
 func _on_car_built(car: Car) -> void:
 	car.replica.profile = _profile
+	settings.apply_to_replica(car.replica)
 	if player:
 		car.add_child(VehicleLook.new(car.replica, "car", Props.CAR_SIZE, car.paint))
 
@@ -125,6 +126,8 @@ func _on_car_built(car: Car) -> void:
 func _apply_settings() -> void:
 	settings.apply_to_profile(_profile)
 	settings.apply_to_network(peer.network)
+	for car in fleet.cars():
+		settings.apply_to_replica(car.replica)
 
 
 func _announce(text: String) -> void:

@@ -40,5 +40,8 @@ func _on_ticked(peer: Run.KitPeer) -> void:
 		var shown := _run.body(actor, _peer)
 		# A replica is hidden until its first pose arrives.
 		if _run.authority_of(actor) != _peer and shown.visible:
-			_gap = maxf(_gap, shown.global_position.distance_to(_run.body(actor).global_position))
-			_local_weight = maxf(_local_weight, _run.replica(actor, _peer).get_stats().local_weight)
+			var stats := _run.replica(actor, _peer).get_stats()
+			var gap := shown.global_position.distance_to(_run.body(actor).global_position)
+			# A peer that runs ahead can be judged only once the real vehicle has got there.
+			_gap = maxf(_gap, gap if _run.elapsed_on(_peer) == _run.elapsed() else stats.error)
+			_local_weight = maxf(_local_weight, stats.local_weight)

@@ -97,9 +97,11 @@ func _add_ghosts() -> void:
 	var actors := game.run.scenario.actors
 	for peer: Run.KitPeer in game.run.stage.peers.values():
 		for actor in actors.size():
-			var ghost := Ghost.new(actors[actor].size, _reference.track(actor), game.run.elapsed)
+			var ghost := Ghost.new(
+				actors[actor].size, _reference.track(actor), game.run.elapsed_on.bind(peer.id)
+			)
 			peer.add_child(ghost)
-			if peer.id == game.run.authority_of(actor):
+			if peer.id == game.run.driver_of(actor):
 				var heading := actors[actor].start.basis.get_euler().y
 				game.screens[actor].companion = ghost
 				game.screens[actor].camera_heading = heading + CAMERA_ANGLE

@@ -1,5 +1,8 @@
 extends Node
-## Works the controls of a car, on its authority only. The replicas get them from the addon.
+## Works the controls of a car, on one peer only. The others get them from the addon.
+
+## The car should go to [param place], but the server simulates it and must do that.
+signal reset_wanted(place: Transform3D)
 
 const Arena := preload("arena.gd")
 
@@ -25,16 +28,17 @@ var turn := 0.0
 var braking := false
 ## Gives the driven wheels more than they can put down.
 var burning_out := false
+## Where a reset puts it.
+var home: Transform3D
 
 var _replica: VehicleReplica
-var _home: Transform3D
 var _stranded_for := 0.0
 
 
 func _init(to_drive: VehicleBody3D, replica: VehicleReplica) -> void:
 	car = to_drive
 	_replica = replica
-	_home = car.global_transform
+	home = car.global_transform
 
 
 func _physics_process(delta: float) -> void:
@@ -51,7 +55,11 @@ func _physics_process(delta: float) -> void:
 ## Puts the car back at its start, on every peer. It drops from above whatever may stand there.
 func reset() -> void:
 	_stranded_for = 0.0
-	_replica.teleport(_home.translated(Vector3.UP * 1.2))
+	var place := home.translated(Vector3.UP * 1.2)
+	if _replica.is_multiplayer_authority():
+		_replica.teleport(place)
+	else:
+		reset_wanted.emit(place)
 
 
 func forward_speed() -> float:

@@ -22,6 +22,8 @@ func _process(_delta: float) -> void:
 	var is_local := _replica.is_multiplayer_authority()
 	if _replica.get_driver() == 0:
 		text = "empty" if is_local else "empty replica"
+	elif _replica.is_driven_here():
+		text = "driven here" if is_local else "predicted here"
 	else:
-		text = "driven here" if is_local else "replica"
+		text = "simulated here" if is_local else "replica"
 	modulate = Color.WHITE if is_local else REPLICA_COLOUR

@@ -44,6 +44,9 @@ func edit(settings: Settings) -> void:
 	_hand_over.button_pressed = settings.hand_over
 	_hand_over.toggled.connect(switch)
 	switch.call(settings.hand_over)
+	(%Server as CheckButton).toggled.connect(
+		func(is_on: bool) -> void: settings.server_authority = is_on
+	)
 	(%Trajectories as CheckButton).toggled.connect(
 		func(is_on: bool) -> void: settings.trajectories = is_on
 	)

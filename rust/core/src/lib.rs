@@ -9,6 +9,7 @@
 pub mod checks;
 pub mod clock;
 pub mod collisions;
+pub mod driving;
 pub mod following;
 pub mod link;
 pub mod motion;

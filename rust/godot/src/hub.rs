@@ -20,6 +20,8 @@ pub struct Hub {
     pub detour: RefCell<Option<Detour>>,
     /// The `MultiplayerAPI` that it serves.
     pub api: Cell<Option<InstanceId>>,
+    /// How many more steps all step functions together may replay in this frame.
+    pub replay_steps: Cell<u32>,
     /// By handle.
     attachments: RefCell<Vec<Option<Rc<Attachment>>>>,
     /// The instance ids of the replicas' bodies.

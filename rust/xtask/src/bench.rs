@@ -1,9 +1,11 @@
 //! `cargo xtask bench`: drives and crashes in real Godot, on both physics engines.
 
+mod measured;
 mod plots;
 pub mod processes;
 mod results;
 mod scale;
+mod server;
 mod tables;
 mod targets;
 mod tuner;
@@ -38,6 +40,8 @@ pub enum Part {
     Scale,
     /// The clock and the gap between processes, over ENet on this machine
     Processes,
+    /// Server authority: prediction, pushes and crashes, at 100 and 250 ms with 5% loss
+    Server,
     /// The tuner, from a poor profile and from the presets, for a car and a truck
     Tuner,
 }
@@ -97,6 +101,9 @@ pub fn run(options: &Options) -> Result<()> {
 
     let mut report =
         format!("Godot {}\n{}{}", godot.version(), tables::all(&results), targets::table(&results));
+    if options.includes(Part::Server) {
+        report += &server::run(&godot, &addon, options.seed, options.runs)?;
+    }
     // These measure real time, so nothing else may run beside them.
     if options.includes(Part::Scale) {
         report += &scale::run(&godot, &addon, &out, options.debug)?;

@@ -87,3 +87,17 @@ func test_get_in() -> void:
 	check_greater(place(1, "Players/2").distance_to(place(1, "Car")), 1.9, "from walker to car")
 	check_agreed("Players/2")
 	check_agreed("Car")
+
+
+func test_aircraft() -> void:
+	await start("aircraft")
+	worlds[1].get_node("Players/1").set_physics_process(false)
+	await hold(["ui_select"], 7.0)
+	await hold(["ui_select", "ui_down"], 0.5)
+	await hold(["ui_select"], 2.0)
+	check_greater(place(1, "Players/2").y, 10.0, "height")
+	check_equal(worlds[1].get_node("Players/2").power, 1.0, "power")
+	# The driver's world is ahead, so it shows where the server's aircraft is going to be.
+	var predicted = place(2, "Players/2")
+	await hold(["ui_select"], worlds[2].get_node("VehicleNetwork").get_stats().lead)
+	check_less(place(1, "Players/2").distance_to(predicted), 0.1, "gap at the same tick")

@@ -10,4 +10,4 @@ pub use contacts::{Contact, ContactSense, Obstruction, Touch};
 pub use hand_over::HandOver;
 pub use hull::Hull;
 pub use predictor::{CollisionPredictor, Mover};
-pub(crate) use replay::Replay;
+pub(crate) use replay::{Own, Replay};

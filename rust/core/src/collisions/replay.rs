@@ -3,8 +3,13 @@
 //! Both peers simulate the same crash, so the replica's own motion is the best prediction there
 //! is. Each snapshot is compared with what was believed at its time, and only the difference is
 //! carried forward to now. If the crash went the same way on both peers, nothing is corrected.
+//!
+//! A vehicle that is driven here and simulated by the server is corrected in this way all the time.
+
+use glam::{DQuat, DVec3};
 
 use super::Touch;
+use crate::driving::HISTORY;
 use crate::following::Trail;
 use crate::motion::{Motion, Twist};
 use crate::snapshot::{Activity, Snapshot};
@@ -19,6 +24,20 @@ const WEAR_TIME: f64 = 0.25;
 /// Each peer's correction pushes the other's real vehicle, so the least bias would drive both
 /// along.
 const SLACK: (f64, f64) = (0.02, 0.06);
+
+/// A driver's own vehicle is let be within these, which are about the precision of a snapshot: in
+/// metres and radians, and those a second.
+const OWN_SLACK: [(f64, f64); 2] = [(0.005, 0.002), (0.02, 0.01)];
+
+/// What matters of a vehicle that is driven here.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Own {
+    /// For each axis, how far it is left to local physics.
+    pub freedom: Twist,
+    pub is_colliding: bool,
+    /// The world time that passes in the coming step, as a multiple of it.
+    pub pace: f64,
+}
 
 #[derive(Debug, Default)]
 pub(crate) struct Replay {
@@ -49,18 +68,27 @@ impl Replay {
         body: &Motion,
         touch: &Touch,
         known: &Snapshot,
+        own: Option<Own>,
         time: f64,
         step: f64,
     ) -> Motion {
         if touch.jolted {
             self.jolts.push(time);
         }
-        self.beliefs.push(time, self.belief(body));
+        match own {
+            Some(_) => self.beliefs.push_keeping(HISTORY, time, self.belief(body)),
+            None => self.beliefs.push(time, self.belief(body)),
+        }
         if known.time > self.seen_time {
-            self.learn(known, touch.pressing || touch.stacked, time, step);
+            self.learn(body, known, touch.pressing || touch.stacked, own, time, step);
         }
         // In a silence, nothing else would bound the list.
         self.jolts.retain(|jolt| *jolt > (known.time - JOLT_MARGIN).max(time - 1.0));
+        if let Some(Own { freedom, pace, .. }) = own {
+            self.error -= self.belief(body).velocity * ((pace - 1.0) * step);
+            self.error = self.error.mix(Twist::ZERO, freedom);
+            self.drift = self.drift.mix(Twist::ZERO, freedom);
+        }
         self.belief(body)
     }
 
@@ -74,7 +102,15 @@ impl Replay {
         Motion { pose: body.pose.moved(self.error * -1.0), velocity: body.velocity - self.drift }
     }
 
-    fn learn(&mut self, known: &Snapshot, touching: bool, time: f64, step: f64) {
+    fn learn(
+        &mut self,
+        body: &Motion,
+        known: &Snapshot,
+        touching: bool,
+        own: Option<Own>,
+        time: f64,
+        step: f64,
+    ) {
         self.seen_time = known.time;
         let just_crashed =
             std::mem::replace(&mut self.seen_impacts, known.impacts) != known.impacts;
@@ -89,26 +125,69 @@ impl Replay {
             return;
         }
 
-        let (offset, surprise) = if touching {
-            (beyond(offset, SLACK.0), beyond(surprise, SLACK.1))
-        } else {
-            (offset, surprise)
+        let mut news = match touching {
+            true => News::new(beyond(offset, (SLACK.0, 0.0)), beyond(surprise, (SLACK.1, 0.0))),
+            false => News::new(offset, surprise),
         };
-        let shift = |at: f64| {
-            let left = ((known.time - at).min(0.0) / WEAR_TIME).exp();
-            (offset + surprise * (WEAR_TIME * (1.0 - left)), surprise * left)
-        };
+        if let Some(own) = own.filter(|own| !own.is_colliding) {
+            news = news.for_driver(&believed, own.freedom);
+        }
         for (at, belief) in self.beliefs.entries_mut() {
-            let (moved, sped) = shift(at);
+            let (moved, sped) = news.effect(&believed, belief, at - known.time);
             *belief = Motion { pose: belief.pose.moved(moved), velocity: belief.velocity + sped };
         }
-        let (moved, sped) = shift(time);
+        let (moved, sped) = news.effect(&believed, &self.belief(body), time - known.time);
         self.error -= moved;
         self.drift -= sped;
     }
 }
 
-/// What is left of `difference` with `slack` taken off its linear part.
-fn beyond(difference: Twist, slack: f64) -> Twist {
-    Twist { linear: difference.linear - difference.linear.clamp_length_max(slack), ..difference }
+/// How a snapshot differs from what was believed at its time.
+struct News {
+    offset: Twist,
+    /// The velocity that friction wears down, and that which stays.
+    fading: Twist,
+    lasting: Twist,
+    /// How the path since then is turned.
+    turn: DQuat,
+}
+
+impl News {
+    fn new(offset: Twist, surprise: Twist) -> Self {
+        Self { offset, fading: surprise, lasting: Twist::ZERO, turn: DQuat::IDENTITY }
+    }
+
+    /// A vehicle under way goes where it points, and its tyres resist only sliding.
+    fn for_driver(&self, then: &Motion, freedom: Twist) -> Self {
+        let offset = beyond(self.offset.mix(Twist::ZERO, freedom), OWN_SLACK[0]);
+        let grip = freedom.linear.y;
+        let turn = DQuat::from_rotation_y(offset.angular.y * grip);
+        let mut surprise = self.fading;
+        surprise.linear -= turn * then.velocity.linear - then.velocity.linear;
+        let surprise = beyond(surprise.mix(Twist::ZERO, freedom), OWN_SLACK[1]);
+        let ahead = (then.velocity.linear / 2.0).clamp_length_max(1.0);
+        let linear = surprise.linear.lerp(ahead * surprise.linear.dot(ahead), grip);
+        let lasting = Twist { linear, angular: DVec3::ZERO };
+        Self { offset, fading: surprise - lasting, lasting, turn }
+    }
+
+    /// What it adds to the pose and the velocity of `belief`, which is `age` seconds after `then`.
+    fn effect(&self, then: &Motion, belief: &Motion, age: f64) -> (Twist, Twist) {
+        let left = (-age.max(0.0) / WEAR_TIME).exp();
+        let swing = |vector| Twist { linear: self.turn * vector - vector, angular: DVec3::ZERO };
+        let carried = self.fading * (WEAR_TIME * (1.0 - left)) + self.lasting * age.max(0.0);
+        (
+            self.offset + carried + swing(belief.pose.position - then.pose.position),
+            self.fading * left + self.lasting + swing(belief.velocity.linear),
+        )
+    }
+}
+
+/// What is left of `difference` with `slack` taken off its two parts.
+fn beyond(difference: Twist, slack: (f64, f64)) -> Twist {
+    let Twist { linear, angular } = difference;
+    Twist {
+        linear: linear - linear.clamp_length_max(slack.0),
+        angular: angular - angular.clamp_length_max(slack.1),
+    }
 }

@@ -22,10 +22,24 @@ pub struct Tick<'a> {
     pub now: f64,
     /// The length of the coming step.
     pub step: f64,
+    /// The world time that passes in it, as a multiple of it. A changing lead makes that not 1.
+    pub pace: f64,
     /// The vehicle's tunables.
     pub profile: &'a Profile,
     /// From 0 to 1.
     pub collision_likelihood: f64,
+}
+
+/// Who works a replica's controls.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Pilot {
+    /// Another peer. The body follows snapshots.
+    #[default]
+    Remote,
+    /// This peer. The body runs ahead by local physics, and snapshots correct its past.
+    Local,
+    /// This peer, with a step function that does the correcting. The body is only ever placed.
+    Stepped,
 }
 
 /// Diagnostics of one replica.
@@ -47,6 +61,7 @@ pub struct FollowerStats {
 #[derive(Debug, Default)]
 pub struct Follower {
     buffer: SnapshotBuffer,
+    pilot: Pilot,
     cadence: Cadence,
     offset: TimeOffset,
     local: LocalState,
@@ -74,6 +89,13 @@ impl Follower {
     /// followed until the new one's come.
     pub fn transfer(&mut self) {
         self.transferred = true;
+    }
+
+    /// Says who works the controls from now on.
+    pub fn set_pilot(&mut self, pilot: Pilot) {
+        if std::mem::replace(&mut self.pilot, pilot) != pilot {
+            (self.offset, self.local.replay) = Default::default();
+        }
     }
 
     /// How the body goes on when this peer takes it over: the velocity to give it if it has been
@@ -182,9 +204,18 @@ impl Follower {
 
         self.local.begin(&body, tick);
         self.local.feel(reading, touch, time, tick.step);
-        let gap = self.local.compare(known, &body, &target, tick.profile);
-        let (target, local) = self.local.hand_over(&body, touch, known, target, time, tick);
-        if overdue {
+        let is_own = self.pilot != Pilot::Remote;
+        let gap = self.local.compare(known, &body, &target, is_own, tick.profile);
+        let freedom = match known.activity {
+            Activity::Held => Twist::ZERO,
+            _ => self.local.ground.freedom(known.time, tick.profile.ground_tolerance),
+        };
+        let (target, local) = match self.pilot {
+            Pilot::Remote => self.local.hand_over(&body, touch, known, target, time, tick),
+            Pilot::Local => (self.local.reconcile(&body, touch, known, freedom, tick), 1.0),
+            Pilot::Stepped => (target, 1.0),
+        };
+        if overdue && !is_own {
             return self.coast(&body);
         }
         self.local.coasting = false;
@@ -196,6 +227,7 @@ impl Follower {
         let lost = self.local.obstacle.outwaited(blocked, gap, speed, profile, tick.step)
             || gap > profile.teleport_distance + speed * TELEPORT_TRAVEL;
         if lost
+            && !overdue
             && let Some(place) =
                 self.target_at(time, 1.0, tick).filter(|place| is_free(&place.motion.pose))
         {
@@ -203,10 +235,10 @@ impl Follower {
             return self.jump(&place, tick);
         }
 
-        let freedom = match known.activity {
-            Activity::Held => Twist::ZERO,
-            _ => self.local.ground.freedom(known.time, profile.ground_tolerance),
-        };
+        if self.pilot == Pilot::Stepped {
+            return Steering::Leave;
+        }
+        let colliding = self.local.hand_over.replay_share();
         let situation = Situation {
             body,
             target,
@@ -216,11 +248,11 @@ impl Follower {
             freedom,
             knocked: touch.knocked,
             touching: touch.pressing && profile.hand_over_enabled,
-            wall: wall.filter(|_| local == 0.0 || known.activity == Activity::Resting),
-            collision_likelihood: tick.collision_likelihood,
-            held: known.activity == Activity::Held,
+            wall: wall.filter(|_| !is_own && (local == 0.0 || known.activity == Activity::Resting)),
+            urgency: tick.collision_likelihood.max(colliding),
+            hurried: known.activity == Activity::Held || (is_own && colliding == 0.0),
         };
-        if let Some(steering) = self.local.settle(&situation, known, time) {
+        if !is_own && let Some(steering) = self.local.settle(&situation, known, time) {
             return steering;
         }
         let (velocity, nudge) = self.local.helm.steer(&situation, profile, tick.step);
@@ -255,10 +287,13 @@ impl Follower {
             speed: self.buffer.newest()?.motion.velocity.linear.length(),
             collision_likelihood: tick.collision_likelihood,
         };
-        let (offset, next_offset) = self.offset.advance(inputs, tick.profile, tick.step);
+        let (offset, next_offset) = match self.pilot {
+            Pilot::Remote => self.offset.advance(inputs, tick.profile, tick.step),
+            Pilot::Local | Pilot::Stepped => (0.0, 0.0),
+        };
         let time = tick.now - offset;
         self.buffer.forget_before(time - 2.0 * tick.step);
-        let pace = 1.0 - (next_offset - offset) / tick.step;
+        let pace = tick.pace - (next_offset - offset) / tick.step;
         Some((time, self.target_at(time, pace, tick)?))
     }
 
@@ -316,6 +351,7 @@ mod tests {
             let tick = Tick {
                 now: f64::from(index) / 60.0,
                 step: 1.0 / 60.0,
+                pace: 1.0,
                 profile: &profile,
                 collision_likelihood: 0.0,
             };

@@ -4,7 +4,7 @@ use super::ground::Ground;
 use super::obstacle::Obstacle;
 use super::steering::{Helm, Situation, Target};
 use super::{Steering, Tick, Trail};
-use crate::collisions::{HandOver, Replay, Touch};
+use crate::collisions::{HandOver, Own, Replay, Touch};
 use crate::motion::{Motion, Pose, Reading, Twist, flat};
 use crate::profile::Profile;
 use crate::snapshot::{Activity, Snapshot};
@@ -60,10 +60,12 @@ impl LocalState {
         known: &Snapshot,
         body: &Motion,
         target: &Target,
+        is_own: bool,
         profile: &Profile,
     ) -> f64 {
         let is_new = self.compared.is_none_or(|(time, _)| time != known.time);
-        let then = match known.activity {
+        // A driver may have pulled away since.
+        let then = match if is_own { Activity::Moving } else { known.activity } {
             Activity::Moving if is_new => self.trail.at(known.time, Pose::lerp),
             Activity::Moving => None,
             Activity::Resting | Activity::Held => Some(body.pose),
@@ -100,10 +102,25 @@ impl LocalState {
         if was_idle {
             self.replay.start(self.helm.correction(), known);
         }
-        let replayed = self.replay.estimate(body, touch, known, time, tick.step);
+        let replayed = self.replay.estimate(body, touch, known, None, time, tick.step);
         let share = self.hand_over.replay_share();
         target.motion = target.motion.lerp(&replayed, share);
         (target, share)
+    }
+
+    /// For a vehicle that is driven here: the server's state, with the motion since then on top.
+    pub fn reconcile(
+        &mut self,
+        body: &Motion,
+        touch: &Touch,
+        known: &Snapshot,
+        freedom: Twist,
+        tick: &Tick,
+    ) -> Target {
+        self.hand_over.advance(touch, known, tick.now, tick.profile);
+        let own = Own { freedom, is_colliding: !self.hand_over.is_idle(), pace: tick.pace };
+        let motion = self.replay.estimate(body, touch, known, Some(own), tick.now, tick.step);
+        Target { motion, gain: Twist::ZERO }
     }
 
     /// Leaves a replica alone once it stands where its resting authority does, so that it can

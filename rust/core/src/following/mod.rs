@@ -14,9 +14,11 @@ mod towing;
 mod trail;
 
 pub use buffer::{Arrival, SnapshotBuffer};
-pub use follower::{Follower, FollowerStats, Tick};
+pub use follower::{Follower, FollowerStats, Pilot, Tick};
 pub use offset::{OffsetInputs, TimeOffset};
 pub use prediction::predict;
+pub(crate) use smoothing::Spring;
+pub(crate) use steering::SPRING_TURNS;
 pub use steering::Steering;
 pub use towing::Towing;
 pub(crate) use trail::Trail;

@@ -39,7 +39,7 @@ impl VelocityBlend {
 
 /// A critically damped spring, stable at any step.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Spring {
+pub(crate) struct Spring {
     /// The natural frequency, in radians a second.
     pub rate: f64,
     /// The fastest that it pulls, in metres a second.

@@ -12,7 +12,7 @@ use crate::profile::{Profile, Smoothing};
 
 /// The spring's rate times the blend time. It leaves about a third of an error after that time,
 /// which follows as closely as a velocity blend that is restarted by each snapshot.
-const SPRING_TURNS: f64 = 2.2;
+pub(crate) const SPRING_TURNS: f64 = 2.2;
 /// How much stiffer the spring gets when a collision is certain or under way: then place matters
 /// more than looks.
 const URGENCY: f64 = 4.0;
@@ -102,9 +102,10 @@ pub(super) struct Situation {
     pub touching: bool,
     /// The direction away from a wall that is in the way.
     pub wall: Option<DVec3>,
-    pub collision_likelihood: f64,
-    /// Whether the authority was stopped dead. Then a quick return looks better than a creep.
-    pub held: bool,
+    /// How near a collision is, or how far under way, from 0 to 1.
+    pub urgency: f64,
+    /// Whether a quick return looks better than a creep, as when the authority was stopped dead.
+    pub hurried: bool,
 }
 
 #[derive(Debug, Default)]
@@ -186,11 +187,11 @@ impl Helm {
         if blends {
             return self.blend.advance(profile.blend_time, step).mix(Twist::ZERO, now.freedom);
         }
-        let urgency = 1.0 + URGENCY * now.collision_likelihood.max(now.local);
+        let urgency = 1.0 + URGENCY * now.urgency;
         let rate = SPRING_TURNS / profile.blend_time * now.strength;
         let spring = Spring {
             rate: rate * urgency,
-            max_speed: if now.held { f64::INFINITY } else { profile.slide_speed }
+            max_speed: if now.hurried { f64::INFINITY } else { profile.slide_speed }
                 + SLIDE_SHARE * believed.linear.length()
                 + LARGE_ERROR_RATE * (error.linear.length() - LARGE_ERROR).max(0.0),
         };

@@ -13,7 +13,12 @@ pub(crate) struct Trail<T> {
 
 impl<T> Trail<T> {
     pub fn push(&mut self, time: f64, state: T) {
-        while self.entries.front().is_some_and(|(oldest, _)| *oldest < time - LENGTH) {
+        self.push_keeping(LENGTH, time, state);
+    }
+
+    /// The same for a trail of `length` seconds.
+    pub fn push_keeping(&mut self, length: f64, time: f64, state: T) {
+        while self.entries.front().is_some_and(|(oldest, _)| *oldest < time - length) {
             self.entries.pop_front();
         }
         self.entries.push_back((time, state));

@@ -84,6 +84,7 @@ fn rerun(track: &Track, profile: &Profile) -> Track {
         let tick = Tick {
             now: recorded.time,
             step: recorded.step,
+            pace: 1.0,
             profile,
             collision_likelihood: was.likelihood,
         };

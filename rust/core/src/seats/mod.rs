@@ -98,7 +98,7 @@ impl Seat {
 
     /// `peer` has disconnected. If it drove and has a `key`, the seat is kept for it.
     pub fn disconnect(&mut self, peer: PeerId, key: Option<&str>, now: f64, rules: &SeatRules) {
-        if self.authority == peer {
+        if self.authority == peer || self.driver == peer {
             let kept = key
                 .filter(|_| self.driver == peer)
                 .map(|key| (key.to_owned(), now + rules.keep_seat));

@@ -5,7 +5,7 @@ use super::vehicle::Role;
 use super::{Event, Handle, Inputs, Problem, Session, VehicleStats};
 use crate::checks::Watch;
 use crate::collisions::Mover;
-use crate::following::{Steering, Tick};
+use crate::following::{Pilot, Steering, Tick};
 use crate::motion::{Motion, Pose, Reading, Twist};
 use crate::recording::{Felt, Physics};
 use crate::values::ValueSample;
@@ -38,11 +38,13 @@ impl Session {
 
     /// The work of a tick that concerns all vehicles at once.
     pub fn tick(&mut self, local: f64, step: f64) {
-        self.last_tick = local;
+        (self.last_tick, self.step) = (local, step);
         self.recorder.tick(self.settings.recording, step);
         self.list_new_vehicles(step);
         if self.is_host() {
             self.advance_seats(local);
+        } else {
+            self.keep_lead(local, step);
         }
         if self.local.is_none() || local < self.next_prediction {
             return;
@@ -65,10 +67,16 @@ impl Session {
         local: f64,
         step: f64,
     ) -> Steering {
-        let now = self.world_time(local);
+        let (now, pace) = (self.world_time(local), self.lead.pace(local, step));
         let vehicle = &mut self.vehicles[handle.0];
         let (collision_likelihood, placement) =
             (vehicle.collision_likelihood(), vehicle.take_placement());
+        let pilot = match vehicle.is_predicted() {
+            true if vehicle.inputs.has_step_function => Pilot::Stepped,
+            true => Pilot::Local,
+            false => Pilot::Remote,
+        };
+        let lacks_lead = pilot != Pilot::Remote && self.lead.offset(local).is_none();
         let Inputs { profile, hull, .. } = &vehicle.inputs;
         let touch = vehicle.sense.feel(reading, profile, local);
         self.events.extend(touch.impacts.iter().map(|impact| Event::Collided(handle, *impact)));
@@ -86,7 +94,7 @@ impl Session {
                     nudge: Twist::ZERO,
                 })
             }
-            (Role::Replica(_), _) if self.clock.is_settling() => Steering::Leave,
+            (Role::Replica(_), _) if self.clock.is_settling() || lacks_lead => Steering::Leave,
             (Role::Replica(follower), _) => {
                 let is_free = |pose: &Pose| {
                     let others =
@@ -95,7 +103,8 @@ impl Session {
                         .filter_map(|(_, other)| other.as_ref())
                         .any(|other| hull.overlaps(pose, &other.hull, &other.motion.pose))
                 };
-                let tick = Tick { now, step, profile, collision_likelihood };
+                let tick = Tick { now, step, pace, profile, collision_likelihood };
+                follower.set_pilot(pilot);
                 follower.steer(reading, &touch, &tick, is_free)
             }
         };
@@ -124,8 +133,9 @@ impl Session {
             Role::Local(_) => (placement?, true),
             Role::Replica(_) if self.clock.is_settling() => return None,
             Role::Replica(follower) => {
-                let tick =
-                    Tick { now, step, profile: &vehicle.inputs.profile, collision_likelihood };
+                let (pace, profile) = (self.lead.pace(local, step), &vehicle.inputs.profile);
+                let tick = Tick { now, step, pace, profile, collision_likelihood };
+                follower.set_pilot(Pilot::Remote);
                 follower.glide(pose, &tick)?
             }
         };

@@ -137,6 +137,8 @@ pub struct Stats {
     pub vehicles: usize,
     /// To the host and back, in seconds; 0 on the host.
     pub round_trip: f64,
+    /// How far its world runs ahead of the shared clock, in seconds.
+    pub lead: f64,
     /// The share of recent packets that have not arrived here, from the worst peer.
     pub loss: f64,
     /// How often the clock has jumped.

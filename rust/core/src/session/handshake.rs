@@ -24,7 +24,7 @@ impl Session {
             self.player_keys.clear();
             for handle in self.all_handles() {
                 let vehicle = &mut self.vehicles[handle.0];
-                let was_ours = Some(vehicle.claimed) == before;
+                let was_ours = vehicle.is_predicted() || Some(vehicle.claimed) == before;
                 vehicle.orphaned = !was_ours;
                 self.events.extend((!was_ours).then_some(Event::Abandoned(handle)));
                 self.impose(
@@ -160,7 +160,7 @@ impl Session {
         self.peers.clear();
         self.host_heard = 0.0;
         self.ledger = Ledger::default();
-        self.clock = SharedClock::default();
+        (self.clock, self.lead, self.timing) = (SharedClock::default(), Default::default(), None);
         for handle in self.all_handles() {
             self.restart(handle);
         }

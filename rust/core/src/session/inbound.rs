@@ -5,6 +5,7 @@ use super::vehicle::Role;
 use super::{Event, Lane, Session};
 use crate::checks::Violation;
 use crate::clock::RoundTrip;
+use crate::driving::MAX_LEAD;
 use crate::seats::Seat;
 use crate::snapshot::Snapshot;
 use crate::wire::{DropReason, Header, Message, PacketReader, Record, STAMP_UNIT, unwrap_near};
@@ -12,8 +13,6 @@ use crate::{HOST, PeerId};
 
 /// How far a sender's clock may be ahead of ours, in seconds.
 const MAX_CLOCK_ERROR: f64 = 0.1;
-/// How far a sender's world may run ahead of its clock, in seconds.
-const MAX_LEAD: f64 = 1.0;
 /// The oldest snapshot that is used, in seconds.
 const MAX_AGE: f64 = 3.0;
 
@@ -74,12 +73,18 @@ impl Session {
             self.suspect_stall(from, header.time - near, local);
         }
         let mut all_used = true;
-        while let Some(record) = packet.next_record(|id, epoch| {
-            self.ledger.get(id).filter(|entry| entry.epoch == epoch)?.feed.latest()
-        }) {
-            let result = record.and_then(|(record, size)| {
-                self.receive_record(from, &header, &record, size, local)
-            });
+        loop {
+            let latest =
+                |id, epoch| self.ledger.get(id).filter(|entry| entry.epoch == epoch)?.feed.latest();
+            let result = if let Some(record) = packet.next_driving() {
+                record.and_then(|record| self.receive_driving(from, &header, record, local))
+            } else if let Some(record) = packet.next_record(latest) {
+                record.and_then(|(record, size)| {
+                    self.receive_record(from, &header, &record, size, local)
+                })
+            } else {
+                break;
+            };
             all_used &= result.is_ok();
             self.count(result);
         }

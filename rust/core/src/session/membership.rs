@@ -81,10 +81,17 @@ impl Session {
         match (vehicle.id, self.local) {
             (Some(_), None) => {}
             (None, _) => self.restart(handle),
-            (Some(id), Some(HOST)) if authority > 0 => self.change_seat(id, |seat, _| {
-                *seat =
-                    Seat::new(if seat.driver == NOBODY { NOBODY } else { authority }, authority);
-            }),
+            (Some(id), Some(HOST)) if authority > 0 => {
+                self.change_seat(id, |seat, _| {
+                    *seat = Seat::new(
+                        if seat.driver == NOBODY { NOBODY } else { authority },
+                        authority,
+                    );
+                });
+                if self.vehicles[handle.0].served {
+                    self.impose(handle, HOST);
+                }
+            }
             (Some(_), _) => self.impose(handle, before),
         }
     }
@@ -187,8 +194,9 @@ impl Session {
     pub(super) fn restart(&mut self, handle: Handle) {
         let vehicle = &mut self.vehicles[handle.0];
         (vehicle.id, vehicle.placement, vehicle.teleport_asked) = (None, None, None);
-        vehicle.closing_until = 0.0;
-        if self.local.is_none_or(|local| local == vehicle.claimed) {
+        (vehicle.closing_until, vehicle.remote) = (0.0, None);
+        let authority = if vehicle.served { HOST } else { vehicle.claimed };
+        if self.local.is_none_or(|local| local == authority) {
             vehicle.make_local();
         } else {
             vehicle.role = Role::Replica(Box::default());
@@ -224,7 +232,7 @@ impl Session {
 
     /// Brings a vehicle in line with its entry. It is `transferred` if that has a new epoch.
     pub(super) fn follow_entry(&mut self, id: u16, transferred: bool) {
-        let (own_id, clock_offset) = (self.own_id(), self.world_time(0.0));
+        let (own_id, clock_offset) = (self.own_id(), self.world_offset(self.last_tick));
         let Some(entry) = self.ledger.get_mut(id) else { return };
         let (Some(handle), Seat { driver, authority, .. }) = (entry.handle, &entry.seat) else {
             return;
@@ -244,6 +252,8 @@ impl Session {
                 vehicle.role = Role::Replica(Box::new(Follower::taking_over_from(last)));
             }
         }
+        self.connect_ends(handle, driver, authority);
+        let vehicle = &mut self.vehicles[handle.0];
         let (was_driver, was_authority) =
             std::mem::replace(&mut vehicle.announced, (driver, authority));
         let lost_its_driver = was_driver != NOBODY && driver != was_driver;

@@ -6,6 +6,7 @@
 
 mod allowance;
 mod bodies;
+mod driving;
 mod events;
 mod feed;
 mod handshake;
@@ -35,6 +36,7 @@ pub use vehicle::{Handle, Inputs, VehicleStats};
 use crate::checks::CheckRules;
 use crate::clock::SharedClock;
 use crate::collisions::{CollisionPredictor, Mover};
+use crate::driving::{Lead, Timing};
 use crate::motion::Pose;
 use crate::recording::{Alarm, Recorder, RecordingRules};
 use crate::seats::SeatRules;
@@ -96,8 +98,12 @@ pub struct Session {
     /// The peers that have been reported for speaking another version.
     strangers: Vec<PeerId>,
     clock: SharedClock,
-    lead: f64,
+    lead: Lead,
+    /// On a client: what the host has last said of how its controls arrive.
+    timing: Option<Timing>,
     last_tick: f64,
+    /// The length of that tick.
+    step: f64,
     /// On the host: the seconds lost in its last stall, and when that was noticed.
     stall: Option<(f64, f64)>,
     ledger: Ledger,
@@ -124,12 +130,6 @@ impl Session {
         local + self.clock.offset()
     }
 
-    /// Makes this peer's world run `lead` seconds ahead of the shared clock, or behind if negative.
-    /// It stamps and samples snapshots in that time.
-    pub fn set_lead(&mut self, lead: f64) {
-        self.lead = lead;
-    }
-
     /// The next thing that has happened.
     pub fn poll_event(&mut self) -> Option<Event> {
         self.events.pop_front().inspect(|event| self.observe_event(event))
@@ -147,13 +147,19 @@ impl Session {
             peers: self.peers.len(),
             vehicles: self.vehicles.len(),
             round_trip: self.clock.round_trip(),
+            lead: self.world_offset(self.last_tick) - self.clock.offset(),
             loss: losses.fold(0.0, f64::max),
             ..self.stats
         }
     }
 
     fn world_time(&self, local: f64) -> f64 {
-        self.shared_time(local) + self.lead
+        local + self.world_offset(local)
+    }
+
+    /// World time minus local time. Snapshots are stamped and sampled in world time.
+    fn world_offset(&self, local: f64) -> f64 {
+        self.lead.offset(local).unwrap_or(self.clock.offset())
     }
 
     /// Whether this peer keeps the ledger: it is the host, or offline.
@@ -189,6 +195,7 @@ impl Session {
     fn advance_clock(&mut self, local: f64) {
         let Some(jump) = self.clock.advance(local) else { return };
         self.stats.clock_jumps += 1;
+        self.lead.shift(jump, self.step);
         if jump < 0.0 {
             self.vehicles.iter_mut().for_each(|(_, vehicle)| vehicle.forget_snapshots());
             for id in self.ledger.ids() {

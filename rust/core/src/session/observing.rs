@@ -167,7 +167,7 @@ impl Session {
     fn set_recorder_clock(&mut self) {
         let has_joined = self.host_heard != 0.0 && !self.clock.is_settling();
         let is_shared = self.local == Some(HOST) || has_joined;
-        self.recorder.set_clock(is_shared.then(|| self.world_time(0.0)));
+        self.recorder.set_clock(is_shared.then(|| self.world_offset(self.last_tick)));
     }
 
     fn in_world(&self, motion: Motion, carrier: Option<u16>) -> Option<Motion> {

@@ -23,14 +23,14 @@ const RPC_BYTES: usize = 4;
 
 #[derive(Debug, Default)]
 pub(super) struct Outbox {
-    ready: VecDeque<Transmit>,
+    pub ready: VecDeque<Transmit>,
     /// The memory of packets that have been sent.
-    spare: Vec<Vec<u8>>,
+    pub spare: Vec<Vec<u8>>,
     /// Reused in every frame: where each driver is, the vehicles that are due with how overdue,
     /// and one encoded record.
     viewpoints: Vec<(PeerId, DVec3)>,
     due: Vec<(f64, u16)>,
-    record: Vec<u8>,
+    pub record: Vec<u8>,
 }
 
 impl Outbox {
@@ -63,6 +63,7 @@ impl Session {
         }
         if !self.clock.is_settling() {
             self.publish();
+            self.send_controls(local);
         }
         self.find_viewpoints();
         let mut peers = std::mem::take(&mut self.peers);
@@ -92,7 +93,7 @@ impl Session {
     }
 
     fn publish(&mut self) {
-        let clock_offset = self.world_time(0.0);
+        let clock_offset = self.world_offset(self.last_tick);
         let mut unsendable = Vec::new();
         for (index, vehicle) in &mut self.vehicles {
             let (Role::Local(publisher), Some(id)) =
@@ -212,6 +213,13 @@ impl Session {
                     snapshot: *snapshot,
                 });
                 if whole.is_some_and(|whole| whole.encode(sections, time, record).is_ok()) {
+                    let remote = entry.handle.and_then(|it| self.vehicles[it.0].remote.as_ref());
+                    if let Some(report) = remote
+                        .filter(|_| entry.seat.driver == to)
+                        .and_then(|remote| remote.report(peer.punctuality.timing(), self.last_tick))
+                    {
+                        report.encode(id, time, record);
+                    }
                     if !packet.push(record) {
                         break;
                     }

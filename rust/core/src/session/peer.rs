@@ -6,6 +6,7 @@ use std::collections::VecDeque;
 use super::allowance::Allowance;
 use super::feed::{Mark, Route};
 use crate::PeerId;
+use crate::driving::Punctuality;
 use crate::wire::{DropReason, Header, STAMP_UNIT};
 
 /// A record is given up on after this many later packets.
@@ -29,6 +30,9 @@ pub(super) struct Peer {
     pub ahead: Option<(f64, f64)>,
     /// The bytes that may be sent to it.
     pub budget: Allowance,
+    /// On the host: how its controls arrive, and the last packet that had some.
+    pub punctuality: Punctuality,
+    timed: Option<u16>,
     /// By vehicle id.
     routes: Vec<Route>,
     /// The records that it has not answered for: the packet, the vehicle and the snapshot.
@@ -58,6 +62,8 @@ impl Peer {
             ahead: None,
             direct: Vec::new(),
             budget: Allowance::default(),
+            punctuality: Punctuality::default(),
+            timed: None,
             routes: Vec::new(),
             in_flight: VecDeque::with_capacity(256),
             outward: None,
@@ -98,6 +104,13 @@ impl Peer {
         self.used |= 1_u64.checked_shl(behind.into()).unwrap_or(0);
     }
 
+    /// On the host: notes the delay of packet `sequence`, however many records of controls it has.
+    pub fn time_controls(&mut self, sequence: u16, delay: f64) {
+        if self.timed.replace(sequence) != Some(sequence) {
+            self.punctuality.arrived(delay);
+        }
+    }
+
     pub fn loss(&self) -> f64 {
         self.loss
     }
@@ -108,6 +121,7 @@ impl Peer {
         let ahead = header.sequence.wrapping_sub(highest) as i16;
         let distance = u32::from(ahead.unsigned_abs());
         self.received = Some(if ahead > 0 {
+            self.punctuality.count(distance - 1);
             self.used = self.used.checked_shl(distance).unwrap_or(0);
             (header.sequence, seen.checked_shl(distance).unwrap_or(0) | 1)
         } else {
@@ -115,6 +129,7 @@ impl Peer {
             if seen & bit != 0 {
                 return Err(DropReason::Duplicate);
             }
+            self.punctuality.count_late();
             (highest, seen | bit)
         });
         let age = |sequence: u16| header.ack.wrapping_sub(sequence) as i16;

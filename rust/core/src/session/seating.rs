@@ -81,7 +81,7 @@ impl Session {
         let authority = if self.local.is_some() { vehicle.claimed.max(HOST) } else { HOST };
         Seat::new(
             if vehicle.inputs.starts_with_driver && !vehicle.orphaned { authority } else { NOBODY },
-            authority,
+            if vehicle.served { HOST } else { authority },
         )
     }
 
@@ -128,6 +128,9 @@ impl Session {
         let Some(entry) = self.ledger.get_mut(id) else { return };
         let before = (entry.seat.driver, entry.seat.authority);
         change(&mut entry.seat, &self.settings.seats);
+        if entry.handle.is_some_and(|handle| self.vehicles[handle.0].served) {
+            entry.seat.authority = HOST;
+        }
         if before == (entry.seat.driver, entry.seat.authority) {
             return;
         }

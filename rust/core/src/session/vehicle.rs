@@ -3,6 +3,7 @@
 use glam::DVec3;
 
 use super::Problem;
+use super::driving::Remote;
 use super::ledger::Placement;
 use super::observing::Observed;
 use crate::PeerId;
@@ -36,6 +37,10 @@ pub struct Inputs {
     pub centre_of_mass: DVec3,
     /// The values as they stand on this peer. On a replica only their layout matters.
     pub values: Values,
+    /// How many of them are controls.
+    pub control_count: usize,
+    /// Whether the game steps it by a function, which can be replayed.
+    pub has_step_function: bool,
     /// Whether its authority at spawn is also its driver.
     pub starts_with_driver: bool,
     /// On the host: whether requests for its seat are refused.
@@ -59,6 +64,10 @@ pub struct VehicleStats {
     pub snapshots: u64,
     /// Their size.
     pub bytes: u64,
+    /// On the server: the ticks in which another peer has driven it.
+    pub commanded_ticks: u64,
+    /// Those whose own controls had not arrived.
+    pub late_controls: u64,
 }
 
 #[derive(Debug)]
@@ -78,6 +87,12 @@ pub(super) struct Vehicle {
     /// Its number in the ledger.
     pub id: Option<u16>,
     pub role: Role,
+    /// Whether the host simulates it whoever drives.
+    pub served: bool,
+    /// On its driver's peer and on its authority, while those are not the same.
+    pub remote: Option<Box<Remote>>,
+    /// The last such driver, and when it got out.
+    pub parting: Option<(PeerId, f64)>,
     pub sense: ContactSense,
     /// Where the host has sent it, until its body's next step.
     pub placement: Option<Placement>,
@@ -115,6 +130,9 @@ impl Vehicle {
             claimed,
             id: None,
             role: Role::Local(Box::default()),
+            served: false,
+            remote: None,
+            parting: None,
             sense: ContactSense::default(),
             placement: None,
             predicted_likelihood: 0.0,
@@ -147,6 +165,10 @@ impl Vehicle {
             Role::Local(publisher) => publisher.carrier(),
             Role::Replica(follower) => follower.carrier(),
         }
+    }
+
+    pub fn is_predicted(&self) -> bool {
+        self.remote.as_ref().is_some_and(|remote| remote.is_driver())
     }
 
     pub fn is_hidden(&self) -> bool {

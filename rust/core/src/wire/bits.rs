@@ -23,15 +23,20 @@ pub(super) fn write_group(bits: &mut impl BitWrite, values: &[i32]) -> io::Resul
 }
 
 pub(super) fn read_group<const N: usize>(bits: &mut impl BitRead) -> io::Result<[i32; N]> {
+    let mut values = [0; N];
+    read_list(bits, &mut values).map(|()| values)
+}
+
+/// Reads a group into `values`, which are all zero.
+pub(super) fn read_list(bits: &mut impl BitRead, values: &mut [i32]) -> io::Result<()> {
     let mut width = bits.read::<4, u32>()?;
     if width == 15 {
         width += bits.read::<5, u32>()?;
     }
-    let mut values = [0; N];
     for value in values.iter_mut().filter(|_| width > 0) {
         *value = bits.read_var(width)?;
     }
-    Ok(values)
+    Ok(())
 }
 
 pub(super) fn write_scaled<const N: usize>(

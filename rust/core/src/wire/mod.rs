@@ -1,10 +1,12 @@
 //! The bytes that travel between peers. `docs/wire-format.md` specifies them.
 
 mod bits;
+mod driving;
 mod message;
 mod packet;
 mod record;
 
+pub use driving::{ControlRun, Driving, MAX_RUN, Report};
 pub use message::{MAX_KEY_BYTES, MAX_RELIABLE_BYTES, MAX_RELIABLE_VALUES, Message};
 pub use packet::{Header, MAX_PACKET_BYTES, PacketReader, PacketWriter, STAMP_UNIT};
 pub use record::{EPOCH_PERIOD, MAX_VEHICLES, NEAR_TRAVEL, Record, Sections};

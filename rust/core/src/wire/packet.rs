@@ -2,7 +2,7 @@
 
 use bitstream_io::{BigEndian, ByteRead, ByteReader};
 
-use super::{DropReason, Record, VERSION, unwrap_near};
+use super::{Driving, DropReason, Record, VERSION, unwrap_near};
 use crate::snapshot::Snapshot;
 
 /// The longest packet. With Godot's and ENet's headers it stays below the size that ENet splits.
@@ -106,6 +106,11 @@ impl<'a> PacketReader<'a> {
             sync: (flags == HAS_SYNC).then(|| reader.read()).transpose()?,
         };
         Ok(Self { header, records })
+    }
+
+    /// The next record and its vehicle, if that is no snapshot. A bad one ends the packet.
+    pub fn next_driving(&mut self) -> Option<Result<(u16, Driving), DropReason>> {
+        Driving::decode(&mut self.records, self.header.time)
     }
 
     /// The next record and its size, or `None` at the end, which a malformed record also is.

@@ -1,4 +1,4 @@
-use crate::fixture::{Game, SPEED};
+use crate::fixture::Game;
 
 /// A client that joins at a time and tick phase that depend on the seed.
 fn joined(round_trip: f64, tick_rate: f64, seed: u64, uptime: f64) -> Game {
@@ -79,16 +79,6 @@ fn thirty_days_of_uptime_cost_no_precision() {
     };
     // The second crosses the moment at which the header's time wraps for the sixth time.
     assert!((gap(0.0) - gap(6.0 * 429_496.729_6 - 3.0)).abs() < 0.005);
-}
-
-#[test]
-fn a_peer_with_a_lead_sees_others_that_far_ahead_and_is_seen_in_shared_time() {
-    let mut game = joined(0.1, 60.0, 1, 0.0);
-    game.peer(2).session.set_lead(0.1);
-    let (hosts, clients) = (game.spawn("host", 1), game.spawn("client", 2));
-    game.run(5.0);
-    assert!((game.gap(2, hosts) - 0.1 * SPEED).abs() < 0.1);
-    assert!((game.gap(1, clients) + 0.1 * SPEED).abs() < 0.1);
 }
 
 #[test]

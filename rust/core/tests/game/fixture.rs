@@ -25,6 +25,8 @@ pub struct Machine {
     pub events: Vec<Event>,
     /// The height of the vehicles that it simulates.
     pub altitude: f64,
+    /// For each tick of a vehicle that another peer drives: its number, and its one control.
+    pub obeyed: Vec<(i32, Option<i32>)>,
     /// Keeps its traffic, if there is one.
     pub tap: Option<Tap>,
 }
@@ -67,6 +69,7 @@ impl Game {
             poses: BTreeMap::new(),
             events: Vec::new(),
             altitude: 0.0,
+            obeyed: Vec::new(),
             tap: None,
         };
         self.machines.entry(id).insert_entry(machine).into_mut()
@@ -165,6 +168,10 @@ impl Machine {
                 self.session.observe_pose(handle, *pose, self.local);
             }
             *pose = self.session.step_pose(handle, *pose, self.local, self.step).unwrap_or(*pose);
+            let tick = self.session.tick_number(self.local, self.step) as i32;
+            self.session.take_controls(handle, [tick].into_iter().collect(), self.local, self.step);
+            let command = self.session.obey_driver(handle);
+            self.obeyed.extend(command.map(|it| (tick, it.controls.map(|controls| controls[0]))));
         }
         while let Some(packet) = link.receive(id, self.last_tick) {
             let lane = if packet.delivery == Delivery::Reliable {

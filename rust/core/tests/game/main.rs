@@ -10,5 +10,6 @@ mod packets;
 mod recording;
 mod rejoin_flood;
 mod seats;
+mod served;
 mod slow_cadence;
 mod trust;

@@ -135,8 +135,10 @@ fn draw(car: &[Motion], mut link: Link, profile: &Profile, blended: bool) -> Vec
             follower.receive(&snapshot, now);
             buffer.insert(snapshot);
         }
-        let glided = follower
-            .glide(Pose::default(), &Tick { now, step: FRAME, profile, collision_likelihood: 0.0 });
+        let glided = follower.glide(
+            Pose::default(),
+            &Tick { now, step: FRAME, pace: 1.0, profile, collision_likelihood: 0.0 },
+        );
         if frame >= WARM_UP {
             let (offset, newest) = (follower.stats(now).offset, buffer.newest().unwrap());
             let direct = buffer.sample(now - offset, profile.prediction).unwrap();

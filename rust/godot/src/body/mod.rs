@@ -37,6 +37,8 @@ pub struct Body {
     /// While it is frozen for the sake of being moved by transform: the mode that it had.
     frozen: Cell<Option<FreezeMode>>,
     hooked: Cell<bool>,
+    /// Whether this has switched its custom integrator on.
+    unforced: Cell<bool>,
     surroundings: OnceCell<Gd<SphereShape3D>>,
 }
 
@@ -57,6 +59,7 @@ impl Body {
             hidden: Cell::default(),
             frozen: Cell::default(),
             hooked: Cell::default(),
+            unforced: Cell::default(),
             surroundings: OnceCell::new(),
         }
     }
@@ -121,6 +124,16 @@ impl Body {
             let callback = if hooked { callback() } else { Callable::invalid() };
             PhysicsServer3D::singleton()
                 .body_set_force_integration_callback(rigid.get_rid(), &callback);
+        }
+    }
+
+    /// Keeps the engine from adding gravity, damping and forces, or undoes that.
+    pub fn set_unforced(&self, unforced: bool) {
+        if let Some(rigid) = self.rigid.as_ref().filter(|_| unforced != self.unforced.get())
+            && unforced != rigid.is_using_custom_integrator()
+        {
+            self.unforced.set(unforced);
+            rigid.clone().set_use_custom_integrator(unforced);
         }
     }
 
@@ -215,6 +228,7 @@ impl Body {
     pub fn release(&self) {
         if self.node.is_instance_valid() {
             self.hook(false, Callable::invalid);
+            self.set_unforced(false);
             self.set_frozen(false);
             self.set_hidden(false);
         }

@@ -37,9 +37,13 @@ impl Body {
         }
     }
 
-    pub(super) fn read_motion(&self, state: &State) -> Motion {
+    pub fn read_motion(&self, state: &State) -> Motion {
         self.centre.set(Some(to_core(state.get_center_of_mass_local())));
         Motion { pose: self.pose_at(&state.get_transform()), velocity: velocity(state) }
+    }
+
+    pub fn set_velocity(&self, state: &mut State, velocity: Twist) {
+        set_velocity(state, velocity);
     }
 
     pub fn steer(&self, state: &mut State, steering: Steering, step: f64) {

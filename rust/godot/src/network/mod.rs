@@ -15,6 +15,7 @@ use godot::classes::node::ProcessMode;
 use godot::global::Error;
 use godot::prelude::*;
 use vehicle_replica_core::checks::{CheckRules, Violation};
+use vehicle_replica_core::driving::MAX_REPLAY_A_FRAME;
 use vehicle_replica_core::recording::RecordingRules;
 use vehicle_replica_core::seats::SeatRules;
 use vehicle_replica_core::session::{Event, Lane, Settings};
@@ -195,6 +196,7 @@ impl INode for VehicleNetwork {
             return;
         }
         let hub = Self::connect(&this);
+        hub.each_attachment(Attachment::take_controls);
         let time = hub.time.get().ticked(delta);
         hub.time.set(time);
         if time.count == 2
@@ -229,6 +231,7 @@ impl INode for VehicleNetwork {
             let paused = this.get_tree().is_paused();
             hub.each_attachment(|attachment| attachment.capture(paused));
         }
+        hub.replay_steps.set(MAX_REPLAY_A_FRAME);
         let frame = time.now() - last_time;
         Self::receive_held(&hub, frame);
         // Verdicts on what has just arrived, so that it is forwarded in this frame.
@@ -334,8 +337,8 @@ impl VehicleNetwork {
         self.hub.session.borrow().shared_time(self.hub.time.get().now())
     }
 
-    /// Diagnostics, whose keys may change between releases: `peers`, `vehicles`, `round_trip` in
-    /// seconds, `loss`, `clock_jumps`, `bytes_sent`, `bytes_received`, and `dropped`, which counts
+    /// Diagnostics, whose keys may change between releases: `peers`, `vehicles`, `round_trip` and
+    /// `lead` in seconds, `loss`, `clock_jumps`, `bytes_sent`, `bytes_received`, and `dropped`, which counts
     /// what was not used by reason.
     #[func]
     fn get_stats(&self) -> VarDictionary {
@@ -348,6 +351,7 @@ impl VehicleNetwork {
             "peers" => stats.peers as i64,
             "vehicles" => stats.vehicles as i64,
             "round_trip" => stats.round_trip,
+            "lead" => stats.lead,
             "loss" => stats.loss,
             "clock_jumps" => stats.clock_jumps as i64,
             "bytes_sent" => stats.bytes_sent as i64,

@@ -39,6 +39,10 @@ pub struct VehicleReplica {
     #[export]
     #[var(set)]
     pub vehicle_id: GString,
+    /// With Driver, the driver's peer simulates the vehicle. With Server, the host does: the driver
+    /// sends only its [member controls], and predicts the result. Give every peer the same.
+    #[export(enum = (Driver = 0, Server = 1))]
+    pub authority_mode: i32,
     /// With Automatic, the node hooks into the body's force-integration step. With Manual, the
     /// body's own `_integrate_forces` calls [method integrate]. The motion is the same.
     #[export(enum = (Automatic = 0, Manual = 1))]
@@ -77,6 +81,13 @@ pub struct VehicleReplica {
     /// and the built-in prediction counts. Set it on the peers where the vehicle is a replica.
     #[var]
     collision_likelihood: f64,
+    /// Optional: `func(state: Dictionary, controls: Dictionary, delta: float) -> Dictionary`, which
+    /// moves the vehicle in place of the engine's forces, so that it can be replayed exactly. The
+    /// state has `transform`, `linear_velocity`, `angular_velocity` and the synced properties by
+    /// their paths. It must depend on nothing else that changes, and do nothing but return the next.
+    #[var]
+    #[init(val = Callable::invalid())]
+    step_function: Callable,
 
     attachment: Option<Rc<Attachment>>,
     /// The path that stands in for an empty `vehicle_id`, and the `MultiplayerAPI` it was taken
@@ -142,6 +153,13 @@ impl VehicleReplica {
     /// The body's `_integrate_forces` calls [method integrate].
     #[constant]
     pub const MANUAL: i32 = 1;
+
+    /// The driver's peer simulates the vehicle.
+    #[constant]
+    const DRIVER: i32 = 0;
+    /// The host simulates it, from the driver's controls.
+    #[constant]
+    pub const SERVER: i32 = 1;
 
     /// The vehicle is locked.
     #[constant]
@@ -211,7 +229,7 @@ impl VehicleReplica {
     }
 
     /// Asks the host for the driver's seat. The answer is [signal driver_changed] or
-    /// [signal seat_refused]. The driver's peer simulates the vehicle.
+    /// [signal seat_refused].
     #[func(gd_self)]
     fn request_driver_seat(this: Gd<Self>) {
         Self::use_seat(this, "request_driver_seat", true);
@@ -235,6 +253,9 @@ impl VehicleReplica {
     /// Host only. Has `peer` simulate the vehicle with nobody in its seat, as for an AI car.
     #[func(gd_self)]
     fn assign_authority(this: Gd<Self>, peer: i32) {
+        if peer != 1 && this.bind().authority_mode == Self::SERVER {
+            return crate::complain(&this.upcast(), mistakes::SERVED_ELSEWHERE);
+        }
         Self::assign(this, "assign_authority", peer, 1, |session, handle, _| {
             session.assign_authority(handle, peer)
         });
@@ -266,7 +287,8 @@ impl VehicleReplica {
     }
 
     /// Diagnostics, whose keys may change between releases: `offset` and `snapshot_age` in seconds,
-    /// `error` in metres, `local_weight`, `collision_likelihood`, `snapshots` and `bytes`.
+    /// `error` in metres, `local_weight`, `collision_likelihood`, `snapshots` and `bytes`; on the
+    /// server also `commanded_ticks`, and `late_controls` among them.
     #[func(gd_self)]
     fn get_stats(this: Gd<Self>) -> VarDictionary {
         let stats = Self::attachment(&this)
@@ -282,6 +304,8 @@ impl VehicleReplica {
             "collision_likelihood" => stats.collision_likelihood,
             "snapshots" => stats.snapshots as i64,
             "bytes" => stats.bytes as i64,
+            "commanded_ticks" => stats.commanded_ticks as i64,
+            "late_controls" => stats.late_controls as i64,
         }
     }
 
@@ -325,6 +349,12 @@ impl VehicleReplica {
 impl VehicleReplica {
     pub fn attachment(this: &Gd<Self>) -> Option<Rc<Attachment>> {
         this.bind().attachment.clone()
+    }
+
+    /// Whether the host simulates it whoever drives, and its step function.
+    fn mode(&self) -> (bool, Option<Callable>) {
+        let function = self.step_function.is_valid().then(|| self.step_function.clone());
+        (self.authority_mode == Self::SERVER, function)
     }
 
     /// Makes one of the game's calls, and says why if it does nothing.

@@ -1,6 +1,7 @@
 //! One listed property, as numbers.
 
 use godot::prelude::*;
+use vehicle_replica_core::glam::{DQuat, DVec4};
 use vehicle_replica_core::values::{Channel, Interpolation, ValueSample, Values};
 
 use crate::synced_property::Settings;
@@ -66,7 +67,9 @@ impl Property {
 }
 
 pub struct Binding {
-    property: Property,
+    pub property: Property,
+    /// Its path as listed.
+    pub name: GString,
     channel: Channel,
     /// For a rotation, which is sent as a quaternion: whether it is interpolated.
     rotation: Option<bool>,
@@ -87,8 +90,12 @@ impl Binding {
             VariantType::INT => Channel::new(listed.min, listed.max, 1.0, Interpolation::None),
             _ => Channel::new(listed.min, listed.max, listed.precision, listed.interpolation),
         };
-        let binding =
-            Self { property, channel: channel.map_err(|problem| problem.to_string())?, rotation };
+        let binding = Self {
+            property,
+            name: listed.path.as_str().into(),
+            channel: channel.map_err(|problem| problem.to_string())?,
+            rotation,
+        };
         if binding.width() == 0 {
             return Err("it is no bool, number, vector, colour or rotation. Switch on reliable to send any other type".into());
         }
@@ -107,7 +114,12 @@ impl Binding {
     }
 
     pub fn read(&self, values: &mut Values) {
-        let value = self.property.get();
+        let numbers = self.numbers(&self.property.get());
+        numbers.for_each(|number| values.push(self.channel.quantise(number)));
+    }
+
+    /// The numbers that `value` is made of.
+    pub fn numbers(&self, value: &Variant) -> impl Iterator<Item = f64> + use<> {
         let turn = |basis: Basis| {
             crate::convert::pose(&Transform3D::new(basis, Vector3::ZERO), Default::default())
                 .rotation
@@ -131,24 +143,37 @@ impl Binding {
                 let Color { r, g, b, a } = value.to();
                 [r, g, b, a].map(f64::from)
             }
+            VariantType::BOOL => [u8::from(value.booleanize()).into(), 0.0, 0.0, 0.0],
             _ => [value.try_to_relaxed().unwrap_or(0.0), 0.0, 0.0, 0.0],
         };
-        numbers[..self.width()]
-            .iter()
-            .for_each(|number| values.push(self.channel.quantise(*number)));
+        numbers.into_iter().take(self.width())
     }
 
     /// Writes the numbers from `index` on, or with no sample the value at rest. Returns the next
     /// index.
     pub fn write(&self, sample: Option<&ValueSample>, index: usize) -> usize {
-        let number = |at: usize| {
-            sample.map_or(self.channel.rest(), |sample| sample.value(index + at, &self.channel))
-        };
-        let part = |at: usize| number(at) as real;
-        let value = match (self.rotation, self.property.kind) {
-            (Some(interpolated), kind) => {
-                let turn =
-                    sample.map(|sample| sample.rotation(index, interpolated)).unwrap_or_default();
+        self.property.set(&self.value(sample, index));
+        index + self.width()
+    }
+
+    /// The value that [`Binding::write`] writes.
+    pub fn value(&self, sample: Option<&ValueSample>, index: usize) -> Variant {
+        self.variant(match (sample, self.rotation) {
+            (None, Some(_)) => DQuat::IDENTITY.to_array(),
+            (None, None) => [self.channel.rest(); 4],
+            (Some(sample), Some(interpolated)) => sample.rotation(index, interpolated).to_array(),
+            (Some(sample), None) => {
+                std::array::from_fn(|at| sample.value(index + at, &self.channel))
+            }
+        })
+    }
+
+    /// The inverse of [`Binding::numbers`].
+    pub fn variant(&self, numbers: [f64; 4]) -> Variant {
+        let (number, part) = (|at: usize| numbers[at], |at: usize| numbers[at] as real);
+        match (self.rotation, self.property.kind) {
+            (Some(_), kind) => {
+                let turn = DVec4::from(numbers).normalize_or(DVec4::W);
                 let [x, y, z, w] = turn.to_array().map(|part| part as real);
                 let turn = Quaternion::new(x, y, z, w);
                 match kind {
@@ -168,8 +193,6 @@ impl Binding {
                 Color::from_rgba(part(0), part(1), part(2), part(3)).to_variant()
             }
             _ => number(0).to_variant(),
-        };
-        self.property.set(&value);
-        index + self.width()
+        }
     }
 }

@@ -2,6 +2,7 @@
 //! the poses of its attached bodies, in that order.
 
 mod binding;
+mod commands;
 mod reliable;
 mod wheels;
 
@@ -181,7 +182,11 @@ impl Layout {
 
     /// Writes the controls and the properties. With no sample, it puts the controls to rest.
     pub fn write(&self, sample: Option<&ValueSample>) {
-        let driving = sample.filter(|sample| !sample.coasting);
+        self.write_controls(sample.filter(|sample| !sample.coasting));
+        self.write_properties(sample);
+    }
+
+    fn write_controls(&self, driving: Option<&ValueSample>) {
         if let Some(mut body) = self.vehicle.clone() {
             let control = |index: usize| {
                 driving.map_or(0.0, |sample| sample.value(index, &VEHICLE_CONTROLS[index]) as f32)
@@ -191,6 +196,9 @@ impl Layout {
             body.set_brake(control(2));
         }
         self.controls.iter().fold(0, |index, binding| binding.write(driving, index));
+    }
+
+    pub fn write_properties(&self, sample: Option<&ValueSample>) {
         if sample.is_some() {
             self.properties
                 .iter()

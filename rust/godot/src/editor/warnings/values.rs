@@ -23,7 +23,11 @@ pub fn check(
         (replica.controls.clone(), replica.synced_properties.clone(), parts)
     };
     let find = |path: &str| find(body, path, scene);
-    Layout::find_with(body, &controls, &properties, parts, find, |problem| found.push(problem));
+    let layout =
+        Layout::find_with(body, &controls, &properties, parts, find, |problem| found.push(problem));
+    let is_served = replica.bind().authority_mode == VehicleReplica::SERVER;
+    let may_list = || scripts::may_contain(scene.lineage(&replica.clone().upcast()), ".controls");
+    found.extend(layout.server_problem().filter(|_| is_served && !may_list()));
 
     let mut paths = Vec::new();
     for listed in controls.iter_shared().chain(properties.iter_shared()).flatten() {

@@ -51,6 +51,7 @@ impl Attachment {
             .then(|| self.call(|session, handle, now| session.teleport(handle, origin, now)))??;
         if result.is_ok() && self.is_in_world() {
             let place = Motion { pose: self.body.pose_at(transform), velocity };
+            self.stepper.take();
             self.carry_parts(&place);
             self.body.place(&place);
         }
@@ -62,7 +63,10 @@ impl Attachment {
             self.prepare(true);
         }
         let (sample, standing) = self.ask(|session, handle, now| {
-            (session.values(handle, now), session.is_standing(handle))
+            (
+                session.values(handle, now).filter(|_| !self.predicted.get()),
+                session.is_standing(handle),
+            )
         })?;
         self.layout().wheel(index, sample.as_ref(), standing)
     }

@@ -1,9 +1,11 @@
 //! A replica that has joined a network: its work in each tick and frame.
 
 mod calls;
+mod driving;
 mod events;
 mod parts;
 mod riding;
+mod step_function;
 mod stepping;
 
 use std::cell::{Cell, RefCell, RefMut};
@@ -12,6 +14,7 @@ use std::rc::Rc;
 use godot::classes::PhysicsBody3D;
 use godot::prelude::*;
 use vehicle_replica_core::collisions::Contact;
+use vehicle_replica_core::driving::Stepper;
 use vehicle_replica_core::following::Steering;
 use vehicle_replica_core::session::{Handle, Session};
 use vehicle_replica_core::values::Values;
@@ -62,6 +65,11 @@ pub struct Attachment {
     /// The tick in which the body's state was last read, and the steering that came of it.
     stepped: Cell<(u64, Steering)>,
     missed_callbacks: Cell<u32>,
+    /// Whether this peer sends its controls to the server, and the tick that they were last of.
+    predicted: Cell<bool>,
+    taken: Cell<u64>,
+    step_function: RefCell<Option<Callable>>,
+    stepper: RefCell<Stepper>,
 }
 
 impl Attachment {
@@ -92,6 +100,10 @@ impl Attachment {
             contacts: RefCell::default(),
             stepped: Cell::new((0, Steering::Leave)),
             missed_callbacks: Cell::default(),
+            predicted: Cell::default(),
+            taken: Cell::default(),
+            step_function: RefCell::default(),
+            stepper: RefCell::default(),
         });
         hub.bodies.borrow_mut().insert(attachment.body.id());
         hub.set_attachment(handle, Some(attachment.clone()));
@@ -136,7 +148,18 @@ impl Attachment {
         if ticking && self.age.get() > 1 && !self.is_due(SETTINGS_TICKS) {
             return;
         }
+        let (served, function) = self.replica.bind().mode();
+        self.session().iter_mut().for_each(|session| session.set_served(self.handle, served));
         self.claim();
+        let has_step_function = function.is_some() && self.body.rigid.is_some();
+        if function.is_some() && !has_step_function {
+            self.complain_once(
+                "step_function",
+                "its step_function is not used. Make its body a RigidBody3D",
+            );
+        }
+        self.step_function.replace(function);
+        self.body.set_unforced(has_step_function);
         let replica = self.replica.bind();
         let (profile, manual) =
             (replica.profile.clone(), replica.integration == VehicleReplica::MANUAL);
@@ -152,6 +175,7 @@ impl Attachment {
                 (replica.collision_likelihood, replica.starts_with_driver);
             (inputs.seat_locked, inputs.expected_top_speed) =
                 (replica.seat_locked, replica.expected_top_speed);
+            inputs.has_step_function = has_step_function;
         }
         drop(replica);
         let tuning = profile.map_or_else(Tuning::default, |profile| {
@@ -200,6 +224,7 @@ impl Attachment {
 
     /// Takes what the game has set in this frame's ticks: values, and a pose set by transform.
     pub fn capture(&self, paused: bool) {
+        self.take_controls();
         let Some(due) = self
             .session()
             .filter(|session| self.in_tree.get() && session.is_local(self.handle))
@@ -282,10 +307,15 @@ impl Attachment {
             Layout::find(&self.body.node, &controls, &properties, self.parts().len(), |problem| {
                 self.complain_once(&problem, &problem)
             });
-        let values = self.read_values(&layout);
+        let (served, function) = self.replica.bind().mode();
+        let problems =
+            [layout.server_problem().filter(|_| served), function.and(layout.step_problem())];
+        problems.iter().flatten().for_each(|problem| self.complain_once(problem, problem));
+        let (values, control_count) = (self.read_values(&layout), layout.control_count());
         self.layout.replace(Rc::new(layout));
         if let Some(mut session) = self.session() {
-            session.inputs_mut(self.handle).values = values;
+            let inputs = session.inputs_mut(self.handle);
+            (inputs.values, inputs.control_count) = (values, control_count);
         }
     }
 

@@ -20,6 +20,7 @@ impl Attachment {
             && self.body.is_dynamic()
         {
             self.missed_callbacks.set(0);
+            self.take_controls();
             self.step(&mut state, time.count + 1, time.next_tick(), time.step);
         }
     }
@@ -48,7 +49,8 @@ impl Attachment {
         self.finish_alighting();
         self.show();
         let Some(mut session) = self.session().filter(|_| self.is_in_world()) else { return };
-        let local = session.is_local(self.handle);
+        let (local, commanded) = (session.is_local(self.handle), session.is_commanded(self.handle));
+        self.predicted.set(session.is_predicted(self.handle));
         let sample = if local { None } else { session.values(self.handle, time.tick) };
         if !local && session.is_host() && self.is_due(SLOW_TICKS) {
             session.inputs_mut(self.handle).unsupported = self.body.is_unsupported();
@@ -57,8 +59,12 @@ impl Attachment {
         if !paused {
             self.tow(sample.as_ref());
         }
-        if !local {
+        if commanded {
+            self.obey_driver();
+        } else if !local && !self.predicted.get() {
             self.layout().write(sample.as_ref());
+        } else if !local && self.step_function.borrow().is_none() {
+            self.layout().write_properties(sample.as_ref());
         }
     }
 
@@ -125,9 +131,11 @@ impl Attachment {
         let mut session = self.hub.session.borrow_mut();
         session.inputs_mut(self.handle).centre_of_mass = self.body.centre();
         let steering = session.step_body(self.handle, &reading, time, step);
-        drop(session);
+        let touched = !reading.contacts.is_empty();
+        drop((session, contacts));
         self.body.steer(state, steering, step);
         self.stepped.set((tick, steering));
+        self.run_step_function(state, steering, touched, (time, step));
         steering
     }
 }

@@ -1,0 +1,281 @@
+//! A vehicle that supplies its own step function, and so can be replayed exactly.
+//!
+//! The function's states are the truth, and the body is steered along them. Whatever the engine or
+//! the game does to the body besides, such as a collision, is noted as a *knock*, which a replay
+//! adds again in the same tick.
+
+use std::collections::VecDeque;
+
+use arrayvec::ArrayVec;
+
+use super::{Command, HISTORY, MAX_EXTRAS, State};
+use crate::following::{SPRING_TURNS, Spring};
+use crate::motion::{Motion, Twist};
+
+/// The most steps that one vehicle replays in a tick. A longer replay goes on in the next.
+const MAX_REPLAY: u32 = 48;
+/// The most that all vehicles of a peer replay in a frame, so that a slow one cannot spiral.
+pub const MAX_REPLAY_A_FRAME: u32 = 256;
+/// The most ticks that it keeps, however short they are.
+const CAPACITY: usize = 2048;
+/// After a gap of more ticks than this, it starts afresh from the body.
+const MAX_GAP: i64 = 8;
+/// Differences below these, in metres or radians and those a second, are the engine's rounding.
+const NOISE: (f64, f64) = (0.02, 0.002);
+
+/// What a stepper needs from outside.
+pub trait Surroundings {
+    /// What the vehicle is told to do in the step from `tick`.
+    fn command(&mut self, tick: i64) -> Command;
+    /// The game's step function. None if it has failed.
+    fn step(&mut self, state: &State, command: &Command) -> Option<State>;
+    /// Whether this frame has room for one more replayed step.
+    fn may_replay(&mut self) -> bool;
+}
+
+#[derive(Clone, Debug, Default)]
+struct Knock {
+    moved: Twist,
+    sped: Twist,
+    extras: ArrayVec<f32, MAX_EXTRAS>,
+}
+
+#[derive(Debug)]
+struct Entry {
+    /// At the start of the tick, with its knock.
+    state: State,
+    knock: Option<Box<Knock>>,
+    /// For the step from here. None until that is taken.
+    command: Option<Command>,
+}
+
+/// Runs one vehicle's step function.
+#[derive(Debug, Default)]
+pub struct Stepper {
+    step: f64,
+    /// The tick of the first entry.
+    first: i64,
+    history: VecDeque<Entry>,
+    /// The tick whose state is right while those after it are not.
+    replaying: Option<i64>,
+    /// The server's word, until a replay is free to start from it.
+    told: Option<(i64, State)>,
+    /// Where the last step should have left the body, and the extras that the game was given.
+    expected: Option<(Motion, State)>,
+    correction: Twist,
+}
+
+impl Stepper {
+    /// On the driver's peer: takes the server's state at the start of `tick`.
+    pub fn correct(&mut self, tick: i64, state: State) {
+        self.told = Some((tick, state));
+    }
+
+    /// On the server: the latest state that no control can change any more, and its tick.
+    pub fn settled(&self) -> Option<(i64, &State)> {
+        let is_open = |entry: &Entry| entry.command.as_ref().is_none_or(|it| it.provisional);
+        // The last entry has yet to get its knock.
+        let open = self.history.iter().position(is_open)?.min(self.history.len().checked_sub(2)?);
+        let tick = (self.first + open as i64).min(self.replaying.unwrap_or(i64::MAX));
+        Some((tick, &self.entry(tick)?.state))
+    }
+
+    /// Takes the body at the start of `tick`, as a state. Returns the velocity to give it and the
+    /// state that it is heading for. Corrections take about `blend_time`.
+    pub fn advance(
+        &mut self,
+        body: &State,
+        touched: bool,
+        (tick, step): (i64, f64),
+        blend_time: f64,
+        outside: &mut impl Surroundings,
+    ) -> Option<(Twist, State)> {
+        let last = self.first + self.history.len() as i64 - 1;
+        let is_alike = |(_, given): &(_, State)| given.extras().len() == body.extras().len();
+        let follows = step == self.step && (-1..=MAX_GAP).contains(&(tick - last));
+        match self.expected.take().filter(|expected| follows && is_alike(expected)) {
+            Some((motion, given)) => self.feel(body, touched, &motion, &given),
+            None => {
+                *self = Self { step, first: tick, ..Self::default() };
+                self.history.push_back(Entry { state: body.clone(), knock: None, command: None });
+            }
+        }
+        self.revise(outside);
+        self.replay(outside)?;
+        while self.first + (self.history.len() as i64) < tick + 2 {
+            let (from, entry) =
+                (self.first + self.history.len() as i64 - 1, self.history.back_mut()?);
+            let command = entry.command.insert(outside.command(from));
+            let state = outside.step(&entry.state, command)?;
+            self.history.push_back(Entry { state, knock: None, command: None });
+        }
+        let excess =
+            self.history.len().saturating_sub(((HISTORY / step) as usize).clamp(4, CAPACITY));
+        self.history.drain(..excess);
+        self.first += excess as i64;
+
+        let (here, next) =
+            (self.entry(tick)?.state.motion().pose, self.entry(tick + 1)?.state.clone());
+        let pose = body.motion().pose;
+        let spring = Spring { rate: SPRING_TURNS / blend_time, max_speed: f64::INFINITY };
+        self.correction = spring.advance(pose.offset_from(&here), self.correction, step);
+        let velocity = next.motion().pose.offset_from(&here) / step + self.correction;
+        self.expected =
+            Some((Motion { pose: pose.moved(velocity * step), velocity }, next.clone()));
+        Some((velocity, next))
+    }
+
+    fn entry(&self, tick: i64) -> Option<&Entry> {
+        self.history.get(usize::try_from(tick - self.first).ok()?)
+    }
+
+    fn feel(&mut self, body: &State, touched: bool, expected: &Motion, given: &State) {
+        let motion = body.motion();
+        let knock = Knock {
+            moved: motion.pose.offset_from(&expected.pose),
+            sped: motion.velocity - expected.velocity,
+            extras: body
+                .extras()
+                .zip(given.extras())
+                .map(|(now, was)| (now - was) as f32)
+                .collect(),
+        };
+        let is_felt = touched
+            || !knock.moved.is_within(NOISE.0, NOISE.0)
+            || !knock.sped.is_within(NOISE.1, NOISE.1);
+        let knock =
+            if is_felt { knock } else { Knock { extras: knock.extras, ..Knock::default() } };
+        if let Some(entry) = self.history.back_mut()
+            && (is_felt || knock.extras.iter().any(|change| *change != 0.0))
+        {
+            entry.state = knocked(&entry.state, &knock);
+            entry.knock = Some(Box::new(knock));
+        }
+    }
+
+    /// Finds the first tick that has gone otherwise than was thought.
+    fn revise(&mut self, outside: &mut impl Surroundings) {
+        for (tick, entry) in (self.first..).zip(&mut self.history) {
+            if let Some(old) = entry.command.as_mut().filter(|old| old.provisional) {
+                let new = outside.command(tick);
+                if new.controls != old.controls {
+                    self.replaying = Some(self.replaying.map_or(tick, |from| from.min(tick)));
+                }
+                *old = new;
+            }
+        }
+        let Some((tick, state)) = self.told.take_if(|_| self.replaying.is_none()) else { return };
+        let entry = usize::try_from(tick - self.first).ok().and_then(|at| self.history.get_mut(at));
+        if let Some(entry) =
+            entry.filter(|entry| entry.state.extras().len() == state.extras().len())
+            && !entry.state.is_close_to(&state)
+        {
+            (entry.state, self.replaying) = (state, Some(tick));
+        }
+    }
+
+    fn replay(&mut self, outside: &mut impl Surroundings) -> Option<()> {
+        for _ in 0..MAX_REPLAY {
+            let Some(tick) = self.replaying else { break };
+            let Some(Entry { state, command: Some(command), .. }) = self.entry(tick) else {
+                self.replaying = None;
+                break;
+            };
+            if !outside.may_replay() {
+                break;
+            }
+            let state = outside.step(state, command)?;
+            let next = self.history.get_mut((tick + 1 - self.first) as usize)?;
+            next.state =
+                next.knock.as_ref().map_or_else(|| state.clone(), |it| knocked(&state, it));
+            self.replaying = Some(tick + 1);
+        }
+        Some(())
+    }
+}
+
+fn knocked(state: &State, knock: &Knock) -> State {
+    let Motion { pose, velocity } = state.motion();
+    let motion = Motion { pose: pose.moved(knock.moved), velocity: velocity + knock.sped };
+    let extras = state.extras().zip(&knock.extras).map(|(was, change)| was + f64::from(*change));
+    State::new(&motion, extras).unwrap_or_else(|| state.clone())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const STEP: f64 = 1.0 / 60.0;
+
+    /// A body with drag and one control, its thrust. Controls from tick `known` on are yet to come.
+    struct Sledge {
+        body: Motion,
+        known: i64,
+        steps: u32,
+        stepper: Option<Stepper>,
+    }
+
+    impl Surroundings for Sledge {
+        fn command(&mut self, tick: i64) -> Command {
+            let controls = (tick < self.known).then(|| [(tick % 40) as i32].into_iter().collect());
+            Command { provisional: controls.is_none(), controls }
+        }
+
+        fn step(&mut self, state: &State, command: &Command) -> Option<State> {
+            self.steps += 1;
+            let (mut motion, thrust) =
+                (state.motion(), command.controls.as_ref().map_or(0, |it| it[0]));
+            motion.velocity.linear.x += (f64::from(thrust) - motion.velocity.linear.x) * STEP;
+            motion.pose = motion.pose.moved(motion.velocity * STEP);
+            State::new(&motion, [])
+        }
+
+        fn may_replay(&mut self) -> bool {
+            true
+        }
+    }
+
+    impl Sledge {
+        fn new(known: i64) -> Self {
+            Self { body: Motion::default(), known, steps: 0, stepper: Some(Stepper::default()) }
+        }
+
+        /// Returns the last state, and the most steps in one tick.
+        fn run(&mut self, ticks: std::ops::Range<i64>) -> (State, u32) {
+            let (mut stepper, mut most, mut last) = (self.stepper.take().unwrap(), 0, None);
+            for tick in ticks {
+                let body = State::new(&self.body, []).unwrap();
+                let (velocity, next) =
+                    stepper.advance(&body, false, (tick, STEP), 0.25, self).unwrap();
+                self.body = Motion { pose: self.body.pose.moved(velocity * STEP), velocity };
+                (most, last) = (most.max(std::mem::take(&mut self.steps)), Some(next));
+            }
+            self.stepper = Some(stepper);
+            (last.unwrap(), most)
+        }
+    }
+
+    #[test]
+    fn late_controls_end_in_the_very_same_state_and_a_long_replay_is_spread_out() {
+        let (mut prompt, mut late) = (Sledge::new(i64::MAX), Sledge::new(20));
+        late.run(0..280);
+        assert_eq!(late.stepper.as_ref().unwrap().settled().unwrap().0, 20);
+        late.known = i64::MAX;
+        assert_eq!(late.run(280..400), (prompt.run(0..400).0, MAX_REPLAY + 1));
+        assert!(late.body.pose.position.distance(prompt.body.pose.position) < 0.01);
+    }
+
+    #[test]
+    fn a_driver_learns_of_a_push_by_replaying_from_the_servers_state() {
+        let (mut server, mut driver) = (Sledge::new(i64::MAX), Sledge::new(i64::MAX));
+        server.run(0..30);
+        server.body.velocity.linear.z += 5.0;
+        server.run(30..40);
+        driver.run(0..60);
+        let (tick, state) = server.stepper.as_ref().unwrap().settled().unwrap();
+        driver.stepper.as_mut().unwrap().correct(tick, state.clone());
+        let (theirs, ours) = (server.run(40..61).0, driver.run(60..61).0);
+        assert!(theirs == ours && ours.motion().pose.position.z > 2.0);
+        assert!(driver.body.pose.position.z < 0.2, "it has jumped");
+    }
+}

@@ -1,0 +1,35 @@
+//! Controls between a driver's peer and the server that simulates its vehicle.
+
+use super::Attachment;
+
+impl Attachment {
+    /// On the driver's peer: takes the controls that the game has set in the last tick, unless that
+    /// is done already. The end of a frame, the body's callback and the next tick all call this.
+    pub fn take_controls(&self) {
+        let time = self.hub.time.get();
+        if !self.predicted.get()
+            || self.taken.replace(time.count) == time.count
+            || !self.is_in_world()
+        {
+            return;
+        }
+        let controls = self.layout().controls();
+        if let Some(mut session) = self.session() {
+            session.take_controls(self.handle, controls, time.tick, time.step);
+        }
+    }
+
+    /// On the server: writes this tick's controls, if another peer drives.
+    pub(super) fn obey_driver(&self) {
+        let command = self.session().and_then(|mut session| session.obey_driver(self.handle));
+        let Some(command) = command else { return };
+        let layout = self.layout();
+        // The driver's own body is awake all the time.
+        if let Some(rigid) = self.body.rigid.as_ref().filter(|_| !self.simulated.get())
+            && command.controls.as_ref().is_some_and(|controls| *controls != layout.controls())
+        {
+            rigid.clone().set_sleeping(false);
+        }
+        layout.obey(&command);
+    }
+}

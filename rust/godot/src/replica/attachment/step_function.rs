@@ -1,0 +1,118 @@
+//! Running a game's own step function.
+
+use godot::classes::PhysicsDirectBodyState3D;
+use godot::prelude::*;
+use vehicle_replica_core::driving::{Command, State, Surroundings};
+use vehicle_replica_core::following::Steering;
+use vehicle_replica_core::motion::{Motion, Twist};
+
+use super::Attachment;
+use crate::convert::{self, to_core, to_godot};
+use crate::values::Layout;
+
+const NO_STATE: &str = "its step_function has returned no state, or one that is not finite or beyond the limits. Return the Dictionary that it gets, with each entry of the same type";
+
+/// One tick's calls of the function.
+struct Call<'a> {
+    attachment: &'a Attachment,
+    function: Callable,
+    layout: &'a Layout,
+    step: f64,
+}
+
+impl Attachment {
+    /// Moves the body by the game's step function, if there is one. The body has been `steered`.
+    pub(super) fn run_step_function(
+        &self,
+        state: &mut Gd<PhysicsDirectBodyState3D>,
+        steered: Steering,
+        touched: bool,
+        (time, step): (f64, f64),
+    ) {
+        let Some(function) = self.step_function.borrow().clone() else { return };
+        let Some((is_ours, tick, told, blend_time)) =
+            self.session().filter(|it| !it.is_hidden(self.handle)).map(|mut session| {
+                (
+                    session.is_local(self.handle) || session.is_predicted(self.handle),
+                    session.tick_number(time, step),
+                    session.take_state(self.handle, step),
+                    session.inputs_mut(self.handle).profile.blend_time,
+                )
+            })
+        else {
+            return;
+        };
+        let (layout, mut stepper) = (self.layout(), self.stepper.take());
+        let Some(body) = State::new(&self.body.read_motion(state), layout.extras()) else { return };
+        let mut call = Call { attachment: self, function, layout: &layout, step };
+        if !is_ours {
+            // On a replica it stands in for gravity, drag and thrust.
+            let command = call.command(tick);
+            let next = (steered != Steering::Sleep).then(|| call.step(&body, &command)).flatten();
+            return next
+                .into_iter()
+                .for_each(|next| self.body.set_velocity(state, next.motion().velocity));
+        }
+        if matches!(steered, Steering::Jump(_)) {
+            stepper = Default::default();
+        }
+        told.into_iter().for_each(|(tick, state)| stepper.correct(tick, state));
+        let Some((velocity, next)) =
+            stepper.advance(&body, touched, (tick, step), blend_time, &mut call)
+        else {
+            return;
+        };
+        if let Some(mut session) = self.session() {
+            session.tell_state(self.handle, stepper.settled().map(|(tick, it)| (tick, it.clone())));
+            self.body.set_velocity(state, velocity);
+        }
+        self.stepper.replace(stepper);
+        layout.set_extras(&next);
+    }
+}
+
+impl Surroundings for Call<'_> {
+    /// A step uses the controls that were set in the tick before, as the engine's own vehicles do.
+    fn command(&mut self, tick: i64) -> Command {
+        let sent =
+            self.attachment.session().and_then(|it| it.command(self.attachment.handle, tick - 1));
+        sent.unwrap_or_else(|| Command {
+            controls: Some(self.layout.controls()),
+            provisional: false,
+        })
+    }
+
+    fn step(&mut self, state: &State, command: &Command) -> Option<State> {
+        let (Motion { pose, velocity }, body) = (state.motion(), &self.attachment.body);
+        let mut given = vdict! {
+            "transform" => convert::transform(&pose, body.centre()),
+            "linear_velocity" => to_godot(velocity.linear),
+            "angular_velocity" => to_godot(velocity.angular),
+        };
+        self.layout.describe_extras(state, &mut given);
+        let controls = self.layout.describe_controls(command);
+        let result = self.function.callv(&varray![&given, &controls, self.step]);
+        if !self.attachment.is_in_world() {
+            return None;
+        }
+        let next = result.try_to::<AnyDictionary>().ok().and_then(|next| {
+            let vector = |key: &str| next.get(key)?.try_to().ok().map(to_core);
+            let transform = next.get("transform")?.try_to().ok().filter(Transform3D::is_finite)?;
+            let velocity =
+                Twist { linear: vector("linear_velocity")?, angular: vector("angular_velocity")? };
+            State::new(
+                &Motion { pose: body.pose_at(&transform), velocity },
+                self.layout.extras_in(&next)?,
+            )
+        });
+        if next.is_none() {
+            self.attachment.complain_once("step_function", NO_STATE);
+        }
+        next
+    }
+
+    fn may_replay(&mut self) -> bool {
+        let left = &self.attachment.hub.replay_steps;
+        left.replace(left.get().saturating_sub(1)) > 0
+    }
+}

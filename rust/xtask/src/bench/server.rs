@@ -1,0 +1,79 @@
+//! The benchmark's `server` part: server authority against its targets.
+
+use anyhow::{Result, anyhow};
+
+use super::measured::{Measured, Over, verdict};
+use super::tables;
+use crate::godot::Godot;
+use crate::{Addon, Engine, process};
+
+const WORST: Over = Over::Percentile(1.0);
+const MEDIAN: Over = Over::Percentile(0.5);
+
+/// The subject, the figure, its label, how it is summed up, its factor, and its limits at 100 and
+/// 250 ms.
+type Row = (&'static str, &'static str, &'static str, Over, f64, Option<[f64; 2]>);
+
+/// Measures with a quarter of `runs` crashes in each mode, and gives the table.
+pub fn run(godot: &Godot, addon: &Addon, seed: u32, runs: u32) -> Result<String> {
+    process::announce("Measuring server authority on both physics engines");
+    let arguments = [seed, runs.div_ceil(4)];
+    let measure =
+        |engine| Measured::run("res://support/server_bench.gd", &arguments, engine, godot, addon);
+    let all = std::thread::scope(|scope| {
+        Engine::ALL.map(|engine| scope.spawn(move || measure(engine))).map(|worker| worker.join())
+    });
+    let mut table = Vec::new();
+    for measured in all {
+        let measured = measured.map_err(|_| anyhow!("a benchmark thread panicked"))??;
+        for (index, trip) in [100.0, 250.0].into_iter().enumerate() {
+            for (subject, name, label, over, factor, limits) in rows() {
+                let value = measured.figure(trip, subject, name, over) * factor;
+                let engine = measured.engine.name().to_owned();
+                let cells = [
+                    engine,
+                    format!("{trip} ms"),
+                    format!("{subject}: {label}"),
+                    format!("{value:.3}"),
+                ];
+                table.push([&cells[..], &verdict(value, limits.map(|it| it[index]))].concat());
+            }
+        }
+    }
+    let header = ["Engine", "Round trip", "Figure", "Measured", "At most", "Verdict"];
+    Ok(tables::table("Server authority, with 5% loss", &header, table))
+}
+
+fn rows() -> Vec<Row> {
+    let both = |limit| Some([limit; 2]);
+    let mut rows = vec![(
+        "car",
+        "wrong",
+        "controls lost or in the wrong tick, %",
+        Over::Mean,
+        100.0,
+        both(0.1),
+    )];
+    for (subject, gap) in [("car", 0.05), ("aircraft", 0.01)] {
+        rows.extend([
+            (subject, "slower", "ticks of response other than offline", WORST, 1.0, both(0.0)),
+            (subject, "gap", "slalom, mean distance, m", Over::Mean, 1.0, both(gap)),
+            (subject, "largest", "push, largest distance, m", WORST, 1.0, None),
+            (subject, "left", "push, distance from 1 s after the news, m", WORST, 1.0, both(0.1)),
+            (subject, "step", "push, largest extra step, m", WORST, 1.0, None),
+            (subject, "jumps", "push, jumps", WORST, 1.0, both(0.0)),
+            (subject, "upload", "upload, B/s", WORST, 1.0, both(1500.0)),
+            (subject, "lead", "lead, ms", Over::Mean, 1000.0, None),
+        ]);
+    }
+    for mode in ["steady", "evasive", "relayed", "mixed"] {
+        rows.extend([
+            (mode, "apart", "largest distance, median, m", MEDIAN, 1.0, Some([0.5, 1.0])),
+            (mode, "apart", "largest distance, 90th, m", Over::Percentile(0.9), 1.0, None),
+            (mode, "energy", "energy gain, 90th, %", Over::Percentile(0.9), 100.0, both(2.0)),
+            (mode, "energy", "energy gain, largest, %", WORST, 100.0, None),
+            (mode, "crashed", "runs with a contact, %", Over::Mean, 100.0, None),
+        ]);
+    }
+    rows
+}

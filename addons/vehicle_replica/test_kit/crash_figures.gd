@@ -67,16 +67,22 @@ static func slide(run: KitRun, reference: KitRun) -> float:
 
 
 ## The largest share by which the vehicles' kinetic energy on any peer exceeds the reference's,
-## either before the impact or at the same moment, whichever is higher.
+## either before the impact or at the same moment, whichever is higher. A peer that runs ahead may
+## not know yet that the other driver has braked, so what it had itself before the impact counts too.
 static func energy_gain(run: KitRun, reference: KitRun) -> float:
 	var impact := impact_time(reference)
 	var before := _energy(reference, 1, impact - 0.04)
 	var worst := 0.0
+	var own_before: Dictionary[int, float] = {}
+	for actor in run.scenario.actors.size():
+		if run.driver_of(actor) != run.authority_of(actor):
+			own_before[run.driver_of(actor)] = _energy(run, run.driver_of(actor), impact - 0.1)
 	var clock := reference.track(0)
 	for index in range(clock.index_at(impact), clock.index_at(impact + WINDOW)):
 		var allowed := maxf(before, _energy(reference, 1, clock.times[index]))
 		for peer in run.peer_ids():
-			worst = maxf(worst, _energy(run, peer, clock.times[index]) / allowed - 1.0)
+			var most := maxf(allowed, own_before.get(peer, 0.0))
+			worst = maxf(worst, _energy(run, peer, clock.times[index]) / most - 1.0)
 	return worst
 
 

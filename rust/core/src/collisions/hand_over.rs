@@ -157,7 +157,8 @@ mod tests {
 
     #[test]
     fn it_holds_then_stays_mostly_local_then_ramps_back() {
-        let weights = weights(&Profile::default(), 0.5, lagging(0.05, true));
+        let weights =
+            weights(&Profile { ramp_time: 0.6, ..Profile::default() }, 0.5, lagging(0.05, true));
         assert_eq!(held_for(&weights), 10);
         assert_eq!(weights[40], 0.8);
         assert!(weights[85] > 0.3 && weights[85] < 0.5);
@@ -176,7 +177,8 @@ mod tests {
 
     #[test]
     fn the_hold_ends_at_its_limit_in_silence() {
-        let weights = weights(&Profile::default(), 0.0, |_| lagging(0.1, false)(0.0));
+        let profile = Profile { ramp_time: 0.6, ..Profile::default() };
+        let weights = weights(&profile, 0.0, |_| lagging(0.1, false)(0.0));
         assert_eq!(held_for(&weights), 100);
         assert_eq!(weights[200], 0.0);
     }

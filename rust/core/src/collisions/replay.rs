@@ -29,6 +29,9 @@ const SLACK: (f64, f64) = (0.02, 0.06);
 /// metres and radians, and those a second.
 const OWN_SLACK: [(f64, f64); 2] = [(0.005, 0.002), (0.02, 0.01)];
 
+/// Between these speeds across the body, in metres a second, its tyres go from gripping to sliding.
+const SLIP: (f64, f64) = (0.3, 0.8);
+
 /// What matters of a vehicle that is driven here.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Own {
@@ -157,11 +160,13 @@ impl News {
         Self { offset, fading: surprise, lasting: Twist::ZERO, turn: DQuat::IDENTITY }
     }
 
-    /// A vehicle under way goes where it points, and its tyres resist only sliding.
+    /// A vehicle that grips goes where it points, and its tyres resist only sideways motion.
     fn for_driver(&self, then: &Motion, freedom: Twist) -> Self {
         let offset = beyond(self.offset.mix(Twist::ZERO, freedom), OWN_SLACK[0]);
         let grip = freedom.linear.y;
-        let turn = DQuat::from_rotation_y(offset.angular.y * grip);
+        let along = (then.pose.rotation.inverse() * then.velocity.linear).abs();
+        let sliding = ((along.x.min(along.z) - SLIP.0) / (SLIP.1 - SLIP.0)).clamp(0.0, 1.0);
+        let turn = DQuat::from_rotation_y(offset.angular.y * grip * (1.0 - sliding));
         let mut surprise = self.fading;
         surprise.linear -= turn * then.velocity.linear - then.velocity.linear;
         let surprise = beyond(surprise.mix(Twist::ZERO, freedom), OWN_SLACK[1]);

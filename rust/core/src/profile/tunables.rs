@@ -84,7 +84,7 @@ macro_rules! with_tunables {
             touch_weight = 0.8, (0.0, 1.0, 0.01), "× local";
             /// The time from the end of a collision back to pure dead reckoning. Light vehicles
             /// leave collisions sooner and want less.
-            ramp_time = 0.6, (0.0, 5.0, 0.01), "s";
+            ramp_time = 2.0, (0.0, 5.0, 0.01), "s";
         }
     };
 }

@@ -51,7 +51,7 @@ const AXES: [Axis; 13] = [
     axis("hold_time", 0.0, 0.6, 0.1, 100.0),
     axis("hold_limit", 0.1, 3.0, 0.0, 100.0),
     axis("touch_weight", 0.0, 1.0, 2.0, 100.0),
-    axis("ramp_time", 0.05, 2.0, 0.1, 100.0),
+    axis("ramp_time", 0.05, 4.0, 0.1, 100.0),
 ];
 
 impl Axis {

@@ -11,6 +11,7 @@ const NetworkGame := preload("activities/network_game.gd")
 const Settings := preload("settings.gd")
 const SplitScreen := preload("ui/split_screen.gd")
 const StagedCrash := preload("activities/staged_crash.gd")
+const TownChase := preload("activities/town_chase.gd")
 const NETWORK_DIALOG := preload("ui/network_dialog.tscn")
 
 var settings := Settings.new()
@@ -31,6 +32,7 @@ func _ready() -> void:
 	_panel.activity_picked.connect(_start)
 	_panel.network_picked.connect(_ask_where)
 	_panel.add_activity("Free drive", FreeDrive.new)
+	_panel.add_activity("Town chase", TownChase.new)
 	for kind in Crashes.KINDS:
 		_panel.add_activity("Crash: " + StagedCrash.title_of(kind), StagedCrash.new.bind(kind))
 	var problem := endpoint.parse(arguments)

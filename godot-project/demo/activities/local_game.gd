@@ -11,7 +11,7 @@ const Screen := preload("../screen.gd")
 const Settings := preload("../settings.gd")
 const VehicleLook := preload("../looks/vehicle_look.gd")
 
-const COLOURS: Array[Color] = [Color("f0582b"), Color("2f8cf0"), Color("f2c230")]
+const COLOURS: Array[Color] = [Color("f0582b"), Color("2f8cf0"), Color("f2c230"), Color("3fbf6a")]
 
 var run: Run
 ## One for each vehicle, in the scenario's order: the screen of the peer that drives it.

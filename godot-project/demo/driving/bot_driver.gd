@@ -32,12 +32,16 @@ func _decide(delta: float) -> void:
 	_watch_progress(delta)
 	var goal := car.to_local(_retreat if _is_retreating else _interception())
 	var bearing := atan2(goal.x, goal.z)
-	var speed := CRUISING_SPEED if absf(bearing) < 0.6 else CORNERING_SPEED
+	var speed := _cruising_speed() if absf(bearing) < 0.6 else CORNERING_SPEED
 	turn = clampf(bearing * 2.5, -1.0, 1.0)
 	throttle = clampf(speed - forward_speed(), -1.0, 1.0)
 	if _reversing_for > 0.0:
 		turn = -signf(bearing)
 		throttle = -1.0
+
+
+func _cruising_speed() -> float:
+	return CRUISING_SPEED
 
 
 func _choose_phase() -> void:

@@ -30,6 +30,8 @@ var braking := false
 var burning_out := false
 ## Where a reset puts it.
 var home: Transform3D
+## How far from the origin it may go.
+var bounds := Arena.RADIUS
 
 var _replica: VehicleReplica
 var _stranded_for := 0.0
@@ -46,7 +48,7 @@ func _physics_process(delta: float) -> void:
 		return
 	_decide(delta)
 	_work_controls(delta)
-	var is_stranded := car.global_basis.y.y < 0.5 or not Arena.contains(car.global_position)
+	var is_stranded := car.global_basis.y.y < 0.5 or car.global_position.length() > bounds
 	_stranded_for = _stranded_for + delta if is_stranded else 0.0
 	if _stranded_for > RESCUE_AFTER:
 		reset()

@@ -19,6 +19,7 @@ pub mod recording;
 pub mod seats;
 pub mod session;
 pub mod snapshot;
+pub mod traffic;
 pub mod trajectory;
 pub mod values;
 pub mod wheels;

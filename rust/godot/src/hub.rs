@@ -73,6 +73,11 @@ impl PhysicsTime {
         self.tick + self.step
     }
 
+    /// The time that the bodies' transforms are of.
+    pub fn of_bodies(&self) -> f64 {
+        if Engine::singleton().is_in_physics_frame() { self.now() } else { self.tick }
+    }
+
     /// The time of the tick under way, or of the frame between two ticks.
     pub fn now(&self) -> f64 {
         let engine = Engine::singleton();

@@ -17,6 +17,7 @@ mod replica;
 mod synced_property;
 #[cfg(feature = "editor")]
 mod testing;
+mod traffic;
 #[cfg(feature = "editor")]
 mod tuner;
 mod values;

@@ -8,6 +8,7 @@ mod scale;
 mod server;
 mod tables;
 mod targets;
+mod traffic;
 mod tuner;
 
 use std::collections::BTreeMap;
@@ -42,6 +43,8 @@ pub enum Part {
     Processes,
     /// Server authority: prediction, pushes and crashes, at 100 and 250 ms with 5% loss
     Server,
+    /// Distant cars, change-overs and crashes into traffic
+    Traffic,
     /// The tuner, from a poor profile and from the presets, for a car and a truck
     Tuner,
 }
@@ -110,6 +113,9 @@ pub fn run(options: &Options) -> Result<()> {
     }
     if options.includes(Part::Processes) {
         report += &processes::measure(&godot, &addon)?;
+    }
+    if options.includes(Part::Traffic) {
+        report += &traffic::run(&godot, &addon, options.seed, options.runs)?;
     }
     if options.includes(Part::Tuner) {
         report += &tuner::run(&godot, &addon, &out, options.seed)?;

@@ -28,6 +28,7 @@ func run() -> void:
 	_add_links()
 	_add_values()
 	_add_settings()
+	_add_traffic()
 	await _compare()
 	_check_icons([sound, network])
 	_check_untouched(network)
@@ -142,6 +143,31 @@ func _add_settings() -> void:
 		network.bad_network = VehicleNetwork.BAD_NETWORK_CUSTOM
 		network.set(setting, -1.0)
 		_expected[network] = setting + " is -1"
+
+
+func _add_traffic() -> void:
+	var traffic := _add(VehicleTraffic.new(), _level)
+	_expected[traffic] = ""
+	_expected[_add(VehicleTraffic.new(), _level)] = "It has no lanes"
+	_lane("", traffic)
+	_lane("Its curve is empty", traffic).curve = null
+	_lane("It is 10.0 m long", traffic).curve.set_point_position(1, Vector3(10, 0, 0))
+	_lane("It is too dense", traffic).density = 200.0
+	_lane("It has no vehicle_scenes", traffic).vehicle_scenes.clear()
+	_lane("It is not under the VehicleTraffic", _level)
+	var served := _car("the built-in controls have no range", VehicleBody3D.new())
+	_add(VehicleWheel3D.new(), served.get_parent())
+	served.authority_mode = VehicleReplica.SERVER
+
+
+func _lane(warning: String, parent: Node) -> TrafficLane:
+	var lane := TrafficLane.new()
+	lane.curve = Curve3D.new()
+	lane.curve.add_point(Vector3.ZERO)
+	lane.curve.add_point(Vector3(100, 0, 0))
+	lane.vehicle_scenes.append(load("res://addons/vehicle_replica/starter/car.tscn"))
+	_expected[_add(lane, parent)] = warning
+	return lane
 
 
 func _compare() -> void:

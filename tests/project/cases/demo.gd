@@ -3,7 +3,8 @@ extends "res://kit_case.gd"
 
 const DEMO = preload("res://demo/demo.tscn")
 const FREE_DRIVE = 0
-const HEAD_ON = 1
+const TOWN = 1
+const HEAD_ON = 2
 
 var demo
 
@@ -26,12 +27,43 @@ func test_the_keys_drive_and_reset_the_car_on_both_peers():
 		check_less(run.body(0, peer).global_position.distance_to(start), 1.5, "reset on %d" % peer)
 
 
+func test_the_switch_hands_the_users_car_to_the_server():
+	var run = await open()
+	var start = run.body(0).global_position
+	control("Server").button_pressed = true
+	await seconds(2.0)
+	check_equal(run.body(0, 2).get_multiplayer_authority(), 1, "authority")
+	key(KEY_UP, true)
+	await seconds(1.5)
+	key(KEY_UP, false)
+	check_greater(run.body(0, 1).global_position.distance_to(start), 3.0, "distance on the server")
+	key(KEY_R, true)
+	await seconds(0.5)
+	check_less(run.body(0, 2).global_position.distance_to(start), 1.5, "reset")
+
+
+func test_players_chase_each_other_through_the_towns_traffic():
+	await open()
+	pick(TOWN)
+	await demo.activity.screens_changed
+	var run = demo.activity.game.run
+	var traffic = run.stage.peers[3].get_node("Traffic")
+	var spawned = heard(traffic.car_spawned)
+	var closest = INF
+	for _second in 20:
+		await seconds(1.0)
+		closest = minf(closest, run.body(3).position.distance_to(run.body(0).position))
+	check_greater(traffic.get_cars().size(), 20, "cars")
+	check_greater(spawned.size(), 10, "change-overs")
+	check_less(closest, 10.0, "nearest that the user's chaser has come")
+
+
 func test_the_bot_keeps_ramming_and_recovers_from_its_roof():
 	var run = await open()
 	var hits = []
 	run.replica(0).collided.connect(func(other, _at, _normal, _speed): hits.append(other))
 	await seconds(30.0)
-	check_greater(hits.count(run.body(1, 1)), 1, "hits in 30 s")
+	check_greater(hits.count(run.body(1, 2)), 1, "hits in 30 s")
 	run.replica(1).teleport(Transform3D(Basis(Vector3.BACK, PI), Vector3(30, 1, 0)))
 	await seconds(3.5)
 	check_greater(run.body(1).global_basis.y.y, 0.9, "uprightness")

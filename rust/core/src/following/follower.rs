@@ -70,6 +70,8 @@ pub struct Follower {
     placed: bool,
     must_jump: bool,
     transferred: bool,
+    /// Whether it follows a stand-in, for lack of any real snapshot.
+    foretold: bool,
     carrier: Option<u16>,
     /// The time of the last snapshot before the buffer was last emptied by a teleport.
     teleported_after: Option<f64>,
@@ -89,6 +91,18 @@ impl Follower {
     /// followed until the new one's come.
     pub fn transfer(&mut self) {
         self.transferred = true;
+    }
+
+    /// Follows a stand-in from where the body is, until a real snapshot comes.
+    pub fn foretell(&mut self, snapshot: Snapshot) {
+        self.forget();
+        self.buffer.insert(snapshot);
+        (self.placed, self.transferred, self.foretold) = (true, true, true);
+    }
+
+    /// Whether it still does.
+    pub fn is_foretold(&self) -> bool {
+        self.foretold
     }
 
     /// Says who works the controls from now on.
@@ -116,6 +130,7 @@ impl Follower {
 
     /// Takes a snapshot that arrived at world time `now`. Returns false if it was of no use.
     pub fn receive(&mut self, snapshot: &Snapshot, now: f64) -> bool {
+        self.foretold = false;
         if std::mem::take(&mut self.transferred) {
             self.forget();
         }

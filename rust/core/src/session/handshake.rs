@@ -103,8 +103,12 @@ impl Session {
         self.peers.entry(client).or_insert_with(|| Peer::new(local)).greet_again(local);
         let host_time = (arrival + local) / 2.0;
         self.outbox.send_message(client, &Message::Welcome { hello_sent, host_time });
-        for message in
-            self.ledger.iter().filter(|_| is_host).flat_map(|(id, entry)| entry.messages(id))
+        for message in self
+            .ledger
+            .iter()
+            .flat_map(|(id, entry)| entry.messages(id))
+            .chain(self.notices.messages())
+            .take_while(|_| is_host)
         {
             self.outbox.send_message(client, &message);
         }
@@ -160,6 +164,7 @@ impl Session {
         self.peers.clear();
         self.host_heard = 0.0;
         self.ledger = Ledger::default();
+        self.notices.clear();
         (self.clock, self.lead, self.timing) = (SharedClock::default(), Default::default(), None);
         for handle in self.all_handles() {
             self.restart(handle);

@@ -200,6 +200,7 @@ impl Session {
                 self.learn_entry(id, &key, Seat::new(driver, authority), epoch)
             }
             Message::Close { id } => self.close_entry(id),
+            Message::Notice { name, value } => return self.notices.set(&name, value),
             Message::Place { id, epoch, time, motion } => {
                 let entry = self.ledger.get_mut(id).ok_or(DropReason::UnknownVehicle)?;
                 if !std::mem::replace(&mut entry.placed_once, true) || entry.epoch != epoch {

@@ -210,7 +210,13 @@ impl Session {
         let vehicle = &mut self.vehicles[handle.0];
         (entry.handle, vehicle.id, vehicle.unlisted_for) = (Some(handle), Some(id), None);
         vehicle.placement = entry.placement.take();
-        if entry.seat.authority != own_id && online {
+        let is_replica = entry.seat.authority != own_id && online;
+        if let Role::Replica(follower) = &mut vehicle.role
+            && is_replica
+            && follower.is_foretold()
+        {
+            entry.feed.latest().inspect(|snapshot| _ = follower.receive(snapshot, snapshot.time));
+        } else if is_replica {
             let mut follower = Follower::default();
             entry.feed.latest().inspect(|snapshot| follower.place_at(**snapshot));
             vehicle.role = Role::Replica(Box::new(follower));

@@ -14,12 +14,14 @@ mod inbound;
 mod ledger;
 mod limits;
 mod membership;
+mod notices;
 mod observing;
 mod outbound;
 mod peer;
 mod policing;
 mod properties;
 mod seating;
+mod surroundings;
 mod vehicle;
 
 use std::collections::{BTreeMap, HashMap, VecDeque};
@@ -107,6 +109,7 @@ pub struct Session {
     /// On the host: the seconds lost in its last stall, and when that was noticed.
     stall: Option<(f64, f64)>,
     ledger: Ledger,
+    notices: notices::Notices,
     vehicles: Slab<Vehicle>,
     handles: HashMap<String, Handle>,
     /// Each vehicle's body as last seen, by handle; none while it is hidden or out of the world.

@@ -92,6 +92,13 @@ pub enum Message {
         /// Whether that is so from now on.
         linked: bool,
     },
+    /// The host posts a notice, or takes it down.
+    Notice {
+        /// Its name.
+        name: String,
+        /// What it says.
+        value: Option<u64>,
+    },
 }
 
 impl Message {
@@ -129,6 +136,7 @@ impl Message {
             | Self::Seat { .. }
             | Self::Refused { .. }
             | Self::Direct { .. } => true,
+            Self::Notice { name, .. } => name.len() <= MAX_KEY_BYTES,
             Self::Value { index, .. } => usize::from(*index) < MAX_RELIABLE_VALUES,
             Self::Entry { id, key, authority, driver, epoch } => {
                 is_vehicle(id, epoch)

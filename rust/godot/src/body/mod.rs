@@ -17,6 +17,7 @@ use vehicle_replica_core::glam::DVec3;
 use vehicle_replica_core::motion::{Motion, Pose};
 
 use crate::convert;
+pub use shape::bounds;
 
 /// A box takes four slots for the ground and four for each thing that it hits.
 const CONTACT_SLOTS: i32 = 16;

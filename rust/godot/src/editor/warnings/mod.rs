@@ -10,6 +10,7 @@ mod profile;
 mod project;
 mod scene;
 mod scripts;
+mod traffic;
 mod values;
 
 use std::collections::HashMap;
@@ -19,7 +20,7 @@ use godot::prelude::*;
 use crate::replica::VehicleReplica;
 use scene::Scene;
 
-/// The warnings of a `VehicleReplica` or a `VehicleNetwork`.
+/// The warnings of one of the addon's nodes.
 pub fn of(node: &Gd<Node>) -> PackedStringArray {
     let root = node.is_inside_tree().then(|| node.get_tree().get_edited_scene_root()).flatten();
     let problems = root.map(|root| problems(node, &Scene::survey(root))).unwrap_or_default();
@@ -37,7 +38,11 @@ impl Watch {
         let before = std::mem::take(&mut self.known);
         let Some(scene) = root.map(Scene::survey) else { return };
         let replicas = scene.replicas.iter().map(|replica| replica.clone().upcast());
-        for mut node in replicas.chain(scene.networks.clone()).filter(|node| scene.shows(node)) {
+        for mut node in replicas
+            .chain(scene.networks.clone())
+            .chain(scene.traffic.clone())
+            .filter(|node| scene.shows(node))
+        {
             let now = problems(&node, &scene);
             if before.get(&node.instance_id()) != Some(&now) {
                 node.update_configuration_warnings();
@@ -60,6 +65,7 @@ fn problems(node: &Gd<Node>, scene: &Scene) -> Vec<String> {
                 values::check(&replica, body, scene, &mut found);
             }
         }
+        Err(node) if !node.is_class("VehicleNetwork") => traffic::check(&node, scene, &mut found),
         Err(node) => network::check(&node, scene, &mut found),
     }
     found.extend(scene::check_thread(node));

@@ -16,6 +16,8 @@ pub struct Scene {
     /// What each of `replicas` moves.
     bodies: Vec<Option<Gd<Node3D>>>,
     pub networks: Vec<Gd<Node>>,
+    /// Both `VehicleTraffic` and `TrafficLane`.
+    pub traffic: Vec<Gd<Node>>,
     pub synchronizers: Vec<Gd<MultiplayerSynchronizer>>,
     has_network: OnceCell<bool>,
 }
@@ -29,6 +31,7 @@ impl Scene {
                 .map(|replica| VehicleReplica::find_body(replica).ok())
                 .collect(),
             networks: find(&root, "VehicleNetwork"),
+            traffic: [find(&root, "VehicleTraffic"), find(&root, "TrafficLane")].concat(),
             synchronizers: match replicas.is_empty() {
                 true => Vec::new(),
                 false => find(&root, "MultiplayerSynchronizer"),

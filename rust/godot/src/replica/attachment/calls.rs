@@ -4,6 +4,7 @@ use godot::prelude::*;
 use vehicle_replica_core::glam::DVec3;
 use vehicle_replica_core::motion::{Motion, Twist};
 use vehicle_replica_core::session::{Handle, Session, TeleportError};
+use vehicle_replica_core::snapshot::Snapshot;
 use vehicle_replica_core::wheels::Wheel;
 
 use super::Attachment;
@@ -56,6 +57,19 @@ impl Attachment {
             self.body.place(&place);
         }
         Some(result)
+    }
+
+    /// Has a new replica follow `transform`, which is where it is at world `time`, until its
+    /// authority is heard from.
+    pub fn foretell(&self, transform: &Transform3D, velocity: Twist, time: f64) {
+        let motion = Motion { pose: self.body.pose_at(transform), velocity };
+        let Some(mut session) = self.session() else { return };
+        let was_hidden = session.is_hidden(self.handle);
+        session.foretell(self.handle, Snapshot { time, motion, ..Snapshot::default() });
+        drop(session);
+        if was_hidden {
+            self.show();
+        }
     }
 
     pub fn wheel(&self, index: usize) -> Option<Wheel> {

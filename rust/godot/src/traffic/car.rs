@@ -1,0 +1,163 @@
+//! A traffic car while it is a physics vehicle.
+
+use std::rc::Rc;
+
+use godot::classes::{PhysicsRayQueryParameters3D, RigidBody3D, VehicleBody3D};
+use godot::prelude::*;
+use vehicle_replica_core::PeerId;
+use vehicle_replica_core::collisions::{Hull, Mover};
+use vehicle_replica_core::glam::DVec3;
+use vehicle_replica_core::motion::{Motion, Pose, Twist};
+use vehicle_replica_core::traffic::{Guidance, LaneKeeper, Route};
+
+use super::model::{Chassis, Model};
+use crate::convert::{to_core, to_godot};
+use crate::hub::Hub;
+use crate::replica::{Attachment, VehicleReplica};
+
+/// The longest ray along the lane, in metres. A longer one would cut the corner of a bend.
+const RAY_LENGTH: f64 = 7.0;
+/// The built-in bot's steering lock in radians, and how fast it turns the wheel, in rad/s.
+const LOCK: f64 = 0.6;
+const STEERING_RATE: f64 = 1.5;
+
+pub struct PhysicsCar {
+    pub serial: u32,
+    pub body: Gd<RigidBody3D>,
+    replica: Gd<VehicleReplica>,
+    pub keeper: LaneKeeper,
+    /// Whether this peer has shown it in the flow, and so knows where it is without being told.
+    pub was_shown: bool,
+    /// Whether its body has been visible. The end of its ledger entry hides it again.
+    pub has_appeared: bool,
+    /// How far ahead scenery blocked it at the last look.
+    pub wall: Option<f64>,
+}
+
+impl PhysicsCar {
+    /// Adds one at `place` on its lane, under `parent`, as vehicle `key` of `authority`.
+    pub fn spawn(
+        model: &Model,
+        place: &Motion,
+        (name, key, serial): (&str, &str, u32),
+        authority: PeerId,
+        parent: &mut Gd<Node3D>,
+    ) -> Option<Self> {
+        let mut body = model.scene.try_instantiate_as::<RigidBody3D>()?;
+        let own = body.get_children().iter_shared().find_map(|child| child.try_cast().ok());
+        let mut replica = own.unwrap_or_else(|| {
+            let mut replica = VehicleReplica::new_alloc();
+            replica.set_name("VehicleReplica");
+            body.add_child(&replica);
+            replica
+        });
+        replica.set("vehicle_id", &key.to_variant());
+        replica.set("starts_with_driver", &false.to_variant());
+        body.set_name(name);
+        body.set_transform(
+            parent.get_global_transform().affine_inverse() * model.transform(&place.pose),
+        );
+        body.set_linear_velocity(to_godot(place.velocity.linear));
+        body.set_angular_velocity(to_godot(place.velocity.angular));
+        body.set_multiplayer_authority(authority);
+        parent.add_child(&body);
+        // A player's car takes its authority from its name, and may serve as traffic too.
+        body.set_multiplayer_authority(authority);
+        let car = Self {
+            serial,
+            body,
+            replica,
+            keeper: LaneKeeper::default(),
+            was_shown: false,
+            has_appeared: false,
+            wall: None,
+        };
+        car.attachment().inspect(|attachment| attachment.prepare(false));
+        Some(car)
+    }
+
+    /// None once the game has freed it.
+    pub fn attachment(&self) -> Option<Rc<Attachment>> {
+        let is_there = self.body.is_instance_valid()
+            && self.replica.is_instance_valid()
+            && self.body.is_inside_tree();
+        is_there.then(|| VehicleReplica::attachment(&self.replica))?
+    }
+
+    /// Of the point on the ground under its middle, facing +Z.
+    pub fn motion(&self, model: &Model) -> Motion {
+        let velocity = Twist { linear: to_core(self.body.get_linear_velocity()), ..Twist::ZERO };
+        Motion { pose: model.place(&self.body.get_global_transform()), velocity }
+    }
+
+    pub fn free(mut self) {
+        if self.body.is_instance_valid() {
+            self.body.get_parent().iter_mut().for_each(|parent| parent.remove_child(&self.body));
+            self.body.queue_free();
+        }
+    }
+
+    /// Looks along the lane for scenery and props. The core knows of the vehicles.
+    pub fn look_ahead(
+        &mut self,
+        route: &Route,
+        distance: f64,
+        own: &Mover,
+        height: f64,
+        hub: &Hub,
+    ) {
+        let Some(mut space) = self.body.get_world_3d().and_then(|it| it.get_direct_space_state())
+        else {
+            return;
+        };
+        let outlook = LaneKeeper::outlook(own);
+        let rays = (outlook / RAY_LENGTH).ceil();
+        let point = |ray: f64| {
+            to_godot(
+                route.motion(distance + outlook * ray / rays, 0.0).pose.position
+                    + DVec3::Y * height,
+            )
+        };
+        let mut query = PhysicsRayQueryParameters3D::new_gd();
+        query.set_collision_mask(self.body.get_collision_mask());
+        query.set_exclude(&array![self.body.get_rid()]);
+        self.wall = (0..rays as u32).map(f64::from).find_map(|ray| {
+            query.set_from(point(ray));
+            query.set_to(point(ray + 1.0));
+            let hit = space.intersect_ray(&query);
+            let vector = |key: &str| hit.get(key)?.try_to::<Vector3>().ok();
+            let other = hit.get("collider_id")?.try_to::<i64>().ok()?;
+            let is_wall =
+                vector("normal")?.y < 0.7 && !hub.bodies.borrow().contains(&(other as u64));
+            is_wall.then_some(
+                outlook * ray / rays + f64::from(vector("position")?.distance_to(point(ray))),
+            )
+        });
+    }
+
+    /// Works a `VehicleBody3D`'s own controls.
+    pub fn drive(&mut self, chassis: Chassis, guidance: Guidance, speed: f64, step: f64) {
+        let Ok(mut car) = self.body.clone().try_cast::<VehicleBody3D>() else { return };
+        let state =
+            godot::classes::PhysicsServer3D::singleton().body_get_direct_state(car.get_rid());
+        let drag = state.map_or(0.0, |state| f64::from(state.get_total_linear_damp())) * speed;
+        let slope = f64::from(car.get_global_basis().col_c().y) * chassis.facing * 9.8;
+        let wanted = self.keeper.accelerate(speed, guidance.speed, step) + drag + slope;
+        let force = wanted * f64::from(car.get_mass());
+        // The force is for each driven wheel, and the brake is an impulse for each wheel.
+        car.set_engine_force((force.max(0.0) * chassis.facing / chassis.driven_wheels) as f32);
+        car.set_brake(((-force).max(0.0) * step / chassis.wheels) as f32);
+        let angle = (guidance.curvature * chassis.wheelbase).atan().clamp(-LOCK, LOCK);
+        let (was, reach) = (f64::from(car.get_steering()), STEERING_RATE * step);
+        car.set_steering(angle.clamp(was - reach, was + reach) as f32);
+    }
+}
+
+/// A car as the bot needs it: about its middle.
+pub fn mover(model: &Model, place: &Motion) -> Mover {
+    let pose = Pose { position: DVec3::Y * model.height, ..Pose::default() }.within(&place.pose);
+    Mover {
+        motion: Motion { pose, ..*place },
+        hull: Hull { centre: DVec3::ZERO, half_size: model.size / 2.0 },
+    }
+}

@@ -70,6 +70,9 @@ impl Twist {
     /// No motion.
     pub const ZERO: Twist = Twist::splat(0.0);
 
+    /// The axes that the ground holds: height, pitch and roll.
+    pub const UPRIGHT: Twist = Twist { linear: DVec3::Y, angular: DVec3::new(1.0, 0.0, 1.0) };
+
     /// The same value on all six axes.
     pub const fn splat(value: f64) -> Twist {
         Twist { linear: DVec3::splat(value), angular: DVec3::splat(value) }

@@ -30,6 +30,8 @@ func test_the_keys_drive_and_reset_the_car_on_both_peers():
 func test_the_switch_hands_the_users_car_to_the_server():
 	var run = await open()
 	var start = run.body(0).global_position
+	demo.activity.get_child(-1).free()  # The bot.
+	await seconds(1.0)
 	control("Server").button_pressed = true
 	await seconds(2.0)
 	check_equal(run.body(0, 2).get_multiplayer_authority(), 1, "authority")

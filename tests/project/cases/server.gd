@@ -91,6 +91,21 @@ func test_a_client_changes_nothing_by_moving_its_car_or_by_wild_controls():
 	check_less(places[0].distance_to(places[1]), 0.01, "what cheating has gained")
 
 
+func test_a_car_that_is_dropped_or_jumps_lands_as_on_the_server():
+	var run = await start_slalom()
+	run.replica(0).teleport(Props.standing(Vector2(-200, 0), 0.0).translated(Vector3.UP * 1.2))
+	await seconds(3.0)
+	var dropped = following(run, 3.4)
+	check_less(dropped.worst_height(), 0.3, "height error after the landing")
+	run.free()
+	var jump = Drives.scenario("jump")
+	jump.actors[0].authority = 2
+	jump.serve()
+	run = trials.prepare(jump)
+	await run.play()
+	check_less(following(run, 2.0).worst_gap(), 0.3, "largest gap in a jump")
+
+
 func test_the_server_lets_go_in_a_silence():
 	var run = await start_slalom()
 	run.stage.link.black_out(2.0)

@@ -223,6 +223,7 @@ impl Follower {
         let gap = self.local.compare(known, &body, &target, is_own, tick.profile);
         let freedom = match known.activity {
             Activity::Held => Twist::ZERO,
+            _ if is_own && self.local.ground.has_landed_since(known.time) => Twist::UPRIGHT,
             _ => self.local.ground.freedom(known.time, tick.profile.ground_tolerance),
         };
         let (target, local) = match self.pilot {

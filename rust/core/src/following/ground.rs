@@ -13,12 +13,18 @@ const SUPPORT: f64 = 0.25;
 const STEER_TIME: f64 = 1.0;
 /// How long an axis takes to go back to local physics, in seconds.
 const RELEASE_TIME: f64 = 0.3;
+/// After this many seconds without support, a body has flown.
+const FLIGHT: f64 = 0.05;
+/// Seconds after that until its springs have settled.
+const SETTLING: f64 = 0.3;
 /// A tilt of one radian counts as this many metres.
 const LEVER: f64 = 1.5;
 
 #[derive(Debug, Default)]
 pub(super) struct Ground {
     last_support: Option<f64>,
+    /// When it last touched down.
+    landed: Option<f64>,
     /// Seconds left of steering the height and the tilt, although on the ground.
     steering: [f64; 2],
 }
@@ -28,7 +34,9 @@ impl Ground {
     pub fn feel(&mut self, time: f64, gained: DVec3, gravity: DVec3, step: f64) {
         let carried = gained.y - gravity.y * step;
         if gravity.y < 0.0 && carried > -SUPPORT * gravity.y * step {
-            self.last_support = Some(time);
+            if self.last_support.replace(time).is_none_or(|last| time - last > FLIGHT) {
+                self.landed = Some(time);
+            }
         }
         self.steering = self.steering.map(|left| (left - step).max(0.0));
     }
@@ -41,6 +49,12 @@ impl Ground {
                 *left = STEER_TIME;
             }
         }
+    }
+
+    /// Whether it has landed since `time`, or only just before. Its height then says nothing of its
+    /// height now.
+    pub fn has_landed_since(&self, time: f64) -> bool {
+        self.landed.is_some_and(|landed| landed > time - SETTLING)
     }
 
     /// For each axis, 1 if it is left to local physics and 0 if it is steered.

@@ -13,8 +13,6 @@ use crate::profile::Profile;
 
 /// A body this many metres further from an obstacle than in the recording does not touch it.
 const CLEAR: f64 = 0.5;
-/// The axes that the ground holds: height, pitch and roll.
-const UPRIGHT: Twist = Twist { linear: DVec3::Y, angular: DVec3::new(1.0, 0.0, 1.0) };
 /// The share of its difference from the recording on those that the ground takes out in a tick.
 const GROUND_PULL: f64 = 0.2;
 
@@ -138,12 +136,12 @@ fn carry_on(last: &Frame, from: &Frame, to: &Frame) -> Option<(Motion, Felt)> {
         if apart.linear.dot(normal) > CLEAR {
             (share, felt) = (0.0, Felt::default());
         }
-        push = (push * share).mix(push, UPRIGHT);
+        push = (push * share).mix(push, Twist::UPRIGHT);
     }
     let mut velocity = steered + push;
     if is_supported {
-        velocity = velocity.mix(to.motion.velocity, UPRIGHT);
-        apart = apart.mix(Twist::ZERO, UPRIGHT * GROUND_PULL);
+        velocity = velocity.mix(to.motion.velocity, Twist::UPRIGHT);
+        apart = apart.mix(Twist::ZERO, Twist::UPRIGHT * GROUND_PULL);
     }
     let pose = to.motion.pose.moved(apart + (velocity - to.motion.velocity) * step);
     Some((Motion { pose, velocity }, felt)).filter(|(motion, _)| motion.is_sane())

@@ -68,7 +68,7 @@ static func slide(run: KitRun, reference: KitRun) -> float:
 
 ## The largest share by which the vehicles' kinetic energy on any peer exceeds the reference's,
 ## either before the impact or at the same moment, whichever is higher. A peer that runs ahead may
-## not know yet that the other driver has braked, so what it had itself before the impact counts too.
+## not know yet that the other driver has braked, so its own energy before the impact counts too.
 static func energy_gain(run: KitRun, reference: KitRun) -> float:
 	var impact := impact_time(reference)
 	var before := _energy(reference, 1, impact - 0.04)

@@ -1,5 +1,5 @@
 extends "activity.gd"
-## Four players in the town's traffic, each chasing the next. The user is one, and bots are the rest.
+## Four players in the town's traffic, each chasing the next. All but the user are bots.
 
 const Chaser := preload("../town/chaser.gd")
 const Driver := preload("../driving/driver.gd")

@@ -1,5 +1,5 @@
 extends VehicleBody3D
-## A car of the town's traffic. It is whole before it enters the tree, where the traffic measures it.
+## A car of the town's traffic. It is built early, as the traffic measures it outside the tree.
 
 const Bodywork := preload("../looks/bodywork.gd")
 const Props := preload("res://addons/vehicle_replica/test_kit/props.gd")

@@ -45,7 +45,7 @@ func traffic(is_crossed = true):
 	return node
 
 
-## Started, with a host, peers 2 and 3 and an eye on each. A player is [peer, place, heading, speed].
+## Started, on peers 1 to 3, each with a camera. A player is [peer, place, heading, speed].
 func start(players, is_crossed = true):
 	var scenario = Scenario.new()
 	scenario.scenery.assign([traffic.bind(is_crossed), Camera3D.new])

@@ -34,9 +34,9 @@ impl Ground {
     pub fn feel(&mut self, time: f64, gained: DVec3, gravity: DVec3, step: f64) {
         let carried = gained.y - gravity.y * step;
         if gravity.y < 0.0 && carried > -SUPPORT * gravity.y * step {
-            if self.last_support.replace(time).is_none_or(|last| time - last > FLIGHT) {
-                self.landed = Some(time);
-            }
+            let has_flown = self.last_support.is_none_or(|last| time - last > FLIGHT);
+            self.landed = if has_flown { Some(time) } else { self.landed };
+            self.last_support = Some(time);
         }
         self.steering = self.steering.map(|left| (left - step).max(0.0));
     }

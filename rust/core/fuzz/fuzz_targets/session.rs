@@ -16,7 +16,7 @@ const CLIENT: PeerId = 2;
 // The first byte chooses the role. Then come steps: a byte of choices, a length, and the bytes.
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let Some((role, mut input)) = input.split_first() else { return };
-    let mut machine = Machine::new(if role & 1 == 0 { HOST } else { CLIENT });
+    let mut machine = Machine::new(if role & 1 == 0 { HOST } else { CLIENT }, role & 4 != 0);
     machine.session.settings.checks.enforced = role & 2 != 0;
     while let [choices, length, rest @ ..] = input {
         let bytes;
@@ -40,8 +40,8 @@ struct Machine {
 }
 
 impl Machine {
-    /// One of three peers in a mesh, with a car each.
-    fn new(id: PeerId) -> Self {
+    /// One of three peers in a mesh, with a car each, which the host simulates if it is `served`.
+    fn new(id: PeerId, served: bool) -> Self {
         let mut machine =
             Self { session: Session::default(), bodies: Vec::new(), now: 0.0, sequence: 0 };
         machine.session.connect(Some(id));
@@ -56,11 +56,15 @@ impl Machine {
         for authority in 1..=3 {
             let key = authority.to_string();
             let handle = machine.session.add_vehicle(&key, authority).unwrap();
-            machine.session.inputs_mut(handle).expected_top_speed = 50.0;
+            let inputs = machine.session.inputs_mut(handle);
+            (inputs.expected_top_speed, inputs.starts_with_driver, inputs.control_count) =
+                (50.0, true, 1);
+            machine.session.set_served(handle, served);
             machine.bodies.push((handle, Motion::default()));
             if id != HOST {
                 let id = authority as u16 - 1;
-                let entry = Message::Entry { id, key, authority, driver: authority, epoch: 0 };
+                let (driver, authority) = (authority, if served { HOST } else { authority });
+                let entry = Message::Entry { id, key, authority, driver, epoch: 0 };
                 machine.receive(HOST, Lane::Reliable, &entry.encode());
             }
         }
@@ -95,6 +99,11 @@ impl Machine {
             body.pose = body.pose.moved(body.velocity * STEP);
             assert!(body.pose.position.is_finite() && body.pose.rotation.is_finite());
             self.session.values(*handle, self.now);
+            self.session.take_controls(*handle, [7].into_iter().collect(), self.now, STEP);
+            self.session.obey_driver(*handle);
+            assert!(
+                self.session.take_state(*handle, STEP).is_none_or(|it| it.1.motion().is_sane())
+            );
         }
         self.session.flush(self.now);
         while self.session.poll_transmit().is_some() || self.session.poll_event().is_some() {}

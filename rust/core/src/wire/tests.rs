@@ -26,6 +26,23 @@ fn record() -> Record {
     Record { id: 5, epoch: 3, snapshot }
 }
 
+#[test]
+fn controls_and_reports_arrive_as_they_were_sent_and_a_cut_one_is_refused() {
+    let samples = [[i32::MAX, 0, -3], [i32::MIN, 0, -2]].map(|it| it.into_iter().collect());
+    let run = ControlRun { time: 0.25, step: 0.02, samples: samples.into_iter().collect() };
+    let state = crate::driving::State::new(&record().snapshot.motion, [0.1]).map(|it| (-0.5, it));
+    let timing = Some(crate::driving::Timing { delay: 0.125, copies: 3 });
+    for sent in
+        [Driving::Controls(run), Driving::Report(Report { timing, gap: Some(-0.25), state })]
+    {
+        let mut bytes = Vec::new();
+        sent.encode(300, 0.0, &mut bytes);
+        assert_eq!(Driving::decode(&mut &bytes[..], 0.0), Some(Ok((300, sent))));
+        let cut = Driving::decode(&mut &bytes[..bytes.len() - 1], 0.0);
+        assert_eq!(cut, Some(Err(DropReason::Malformed)));
+    }
+}
+
 fn packet(record: &Record) -> Vec<u8> {
     packet_with(record, Sections::WHOLE)
 }

@@ -13,6 +13,7 @@ use godot::classes::{INode3D, SceneMultiplayer};
 use godot::prelude::*;
 use vehicle_replica_core::traffic::{CarId, Radii};
 
+#[cfg(feature = "editor")]
 pub use lane::TrafficLane;
 
 use crate::convert::to_core;

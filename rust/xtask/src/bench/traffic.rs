@@ -11,7 +11,9 @@ const ROUND_TRIP: f64 = 250.0;
 const WORST: Over = Over::Percentile(1.0);
 
 /// The subject, the figure, its label, how it is summed up, its factor and its limit.
-const ROWS: [(&str, &str, &str, Over, f64, Option<f64>); 14] = [
+type Row = (&'static str, &'static str, &'static str, Over, f64, Option<f64>);
+
+const ROWS: [Row; 14] = [
     ("city", "cars", "Distant cars, all drawn", WORST, 1.0, None),
     ("city", "bytes", "Bytes for them in 20 s", WORST, 1.0, Some(0.0)),
     ("city", "ms", "Time for them in a tick of one peer, ms", WORST, 1.0, Some(1.0)),

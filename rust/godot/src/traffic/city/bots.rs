@@ -1,0 +1,70 @@
+//! Driving the physics vehicles that this peer simulates.
+
+use vehicle_replica_core::glam::DVec3;
+use vehicle_replica_core::seats::NOBODY;
+
+use super::{City, Errand};
+use crate::convert::to_core;
+use crate::hub::Hub;
+use crate::traffic::car;
+
+/// Within this many metres of their places, two cars can rely on the timetable.
+const ON_TIME: f64 = 0.7;
+/// Ticks between a bot's looks for scenery.
+const LOOK_TICKS: u64 = 6;
+
+impl City {
+    pub(super) fn drive(&mut self, hub: &Hub, time: f64, has_bot: bool, errands: &mut Vec<Errand>) {
+        let mut seen = Vec::new();
+        for (id, car) in &self.cars {
+            let (Some(attachment), Some(kind)) = (car.attachment(), self.kind(id.berth)) else {
+                continue;
+            };
+            let (place, due) = (car.motion(&self.models[kind]), self.flow.car(*id, time));
+            let is_on_time = due.is_some_and(|due| {
+                due.motion.pose.position.distance(place.pose.position) < ON_TIME
+            });
+            seen.push((*id, attachment.handle(), kind, place, due, is_on_time));
+        }
+        let (tick, mut obstacles) = (hub.time.get(), Vec::new());
+        let on_time: Vec<_> = seen.iter().filter(|it| it.5).map(|it| it.1).collect();
+        for (id, handle, kind, place, due, is_on_time) in seen {
+            let (Some(car), Some(lane)) = (self.cars.get_mut(&id), self.flow.lane(id.berth)) else {
+                continue;
+            };
+            let (model, session) = (&self.models[kind], hub.session.borrow());
+            if !car.body.is_visible() {
+                continue;
+            }
+            car.has_appeared = true;
+            let (own, distance) =
+                (car::mover(model, &place), car.keeper.follow(&lane.route, &place));
+            if !session.is_local(handle) || session.driver(handle) != NOBODY {
+                continue;
+            }
+            let others = session
+                .movers()
+                .filter(|(other, _)| *other != handle && !(is_on_time && on_time.contains(other)));
+            obstacles.clear();
+            obstacles.extend(others.map(|(_, mover)| *mover));
+            drop(session);
+            if car.keeper.is_frozen(&own, &obstacles, time) {
+                continue;
+            }
+            if (tick.count + u64::from(id.berth)).is_multiple_of(LOOK_TICKS) {
+                car.look_ahead(&lane.route, distance, &own, model.height, hub);
+            }
+            let guidance = car.keeper.guide(&lane.route, &own, due.as_ref(), &obstacles, car.wall);
+            let speed = to_core(car.body.get_linear_velocity()).dot(place.pose.rotation * DVec3::Z);
+            if has_bot {
+                errands.push(Errand::Drive(
+                    car.body.clone().upcast(),
+                    guidance.speed,
+                    guidance.curvature * speed.max(3.0),
+                ));
+            } else if let Some(chassis) = model.chassis {
+                car.drive(chassis, guidance, speed, tick.step);
+            }
+        }
+    }
+}

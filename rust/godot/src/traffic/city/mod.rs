@@ -1,0 +1,179 @@
+//! One peer's traffic while it runs. Every peer, the host too, only follows the host's notices.
+
+mod bots;
+mod change_over;
+mod hosting;
+
+use std::collections::BTreeMap;
+
+use godot::prelude::*;
+use vehicle_replica_core::glam::DVec3;
+use vehicle_replica_core::motion::{Motion, Twist};
+use vehicle_replica_core::traffic::{Board, CarId, Dispatcher, Flow, Mismatch, Radii, Status};
+
+use super::batches::Batches;
+use super::car::PhysicsCar;
+use super::lane::TrafficLane;
+use super::model::Model;
+use crate::hub::Hub;
+
+/// Seconds in which a car that rejoins the flow is eased into its place.
+const EASING: f64 = 1.0;
+/// The most physics vehicles that a client makes, whatever the host says.
+pub const MAX_PHYSICS_CARS: usize = 1024;
+
+/// Something for game code, which is run once nothing is borrowed.
+pub enum Errand {
+    Announce(Gd<Node3D>),
+    Drive(Gd<Node3D>, f64, f64),
+}
+
+#[derive(Default)]
+pub struct City {
+    pub flow: Flow,
+    board: Board,
+    models: Vec<Model>,
+    /// For each lane, its kinds' indices in `models`.
+    kinds: Vec<Vec<usize>>,
+    batches: Batches,
+    dispatcher: Dispatcher,
+    /// The edition of the notices that `statuses` is from.
+    edition: Option<u64>,
+    /// None until the host has said that it has the same traffic.
+    statuses: Option<BTreeMap<CarId, Status>>,
+    pub mismatch: Option<Mismatch>,
+    cars: BTreeMap<CarId, PhysicsCar>,
+    /// How far off each car that has just rejoined was, and when.
+    easing: BTreeMap<CarId, (Twist, f64)>,
+}
+
+impl City {
+    /// Reads the lanes under `node`, which every peer knows as `key`, and logs their problems.
+    pub fn new(node: &Gd<Node3D>, key: &str, seed: i64) -> Self {
+        let found = node.find_children_ex("*").type_("TrafficLane").owned(false).done();
+        let (mut city, mut lanes, mut nodes) = (Self::default(), Vec::new(), Vec::new());
+        for lane in found.iter_shared().filter_map(|it| it.try_cast::<TrafficLane>().ok()) {
+            let (read, problems) = TrafficLane::read(&lane, &mut city.models);
+            problems.iter().for_each(|problem| crate::complain(&lane.clone().upcast(), problem));
+            if let Some((read, kinds)) = read {
+                lanes.push(read);
+                city.kinds.push(kinds);
+                nodes.push((lane, problems.is_empty()));
+            }
+        }
+        city.flow = Flow::new(lanes, seed as u64).unwrap_or_else(|problem| {
+            crate::complain(&node.clone().upcast(), problem);
+            Flow::default()
+        });
+        for ((lane, _), share) in
+            nodes.iter().zip(city.flow.shares()).filter(|(it, share)| it.1 && *share < 0.5)
+        {
+            godot_warn!(
+                "{}: the lanes that it crosses or runs into leave room for {:.0}% of its cars. Lower the densities, or keep lanes a car's width apart.",
+                crate::describe(&lane.clone().upcast()),
+                share * 100.0
+            );
+        }
+        city.board = Board::new(key, seed, &city.flow);
+        let kinds = (0..city.flow.berths()).filter_map(|berth| city.kind(berth));
+        city.batches = Batches::new(&mut node.clone().upcast(), &city.models, kinds);
+        city
+    }
+
+    /// On the host: takes its notices down.
+    pub fn withdraw(&self, hub: Option<&Hub>) {
+        hub.inspect(|hub| self.board.take_down(&mut hub.session.borrow_mut()));
+    }
+
+    /// The same, and frees its nodes.
+    pub fn close(self, hub: Option<&Hub>) {
+        self.withdraw(hub);
+        self.cars.into_values().for_each(PhysicsCar::free);
+        self.batches.free();
+    }
+
+    pub fn needs_bot(&self) -> bool {
+        self.models.iter().any(|model| model.chassis.is_none())
+    }
+
+    pub fn has_overflowed(&self) -> bool {
+        self.dispatcher.overflowed
+    }
+
+    pub fn body(&self, id: CarId) -> Option<Gd<Node3D>> {
+        self.cars
+            .get(&id)
+            .filter(|car| car.body.is_instance_valid())
+            .map(|car| car.body.clone().upcast())
+    }
+
+    /// Every car's transform at `time`: as this peer `shows` it, or else as the flow has it.
+    pub fn transforms(&self, time: f64, shows: bool) -> impl Iterator<Item = (CarId, Transform3D)> {
+        let distant = (0..self.flow.berths()).filter_map(move |berth| {
+            let (id, motion) = match shows {
+                true => self.shown(berth, time)?,
+                false => self.flow.at(berth, time).map(|car| (car.id, car.motion))?,
+            };
+            Some((id, self.model(berth)?.transform(&motion.pose)))
+        });
+        let near = self
+            .cars
+            .iter()
+            .filter(move |(_, it)| shows && it.attachment().is_some() && it.body.is_visible());
+        distant.chain(near.map(|(id, car)| (*id, car.body.get_global_transform())))
+    }
+
+    /// Draws the cars within `radii.1` of `eyes`. Those within `radii.0` move in every frame.
+    pub fn draw(&mut self, time: f64, eyes: &[DVec3], radii: (f64, f64)) {
+        let mut batches = std::mem::take(&mut self.batches);
+        batches.draw(|berth| {
+            let (_, motion) = self.shown(berth, time).filter(|_| !eyes.is_empty())?;
+            let distance =
+                eyes.iter().map(|eye| eye.distance(motion.pose.position)).reduce(f64::min)?;
+            (distance < radii.1)
+                .then(|| Some((self.model(berth)?.transform(&motion.pose), distance / radii.0)))?
+        });
+        self.batches = batches;
+    }
+
+    pub fn tick(
+        &mut self,
+        node: &mut Gd<Node3D>,
+        hub: &Hub,
+        time: f64,
+        limits: (Radii, usize),
+        has_bot: bool,
+    ) -> Vec<Errand> {
+        let mut errands = Vec::new();
+        self.easing.retain(|_, (_, since)| (time - *since).abs() < EASING);
+        let owners = if hub.session.borrow().is_host() {
+            self.dispatch(hub, time, limits)
+        } else {
+            BTreeMap::new()
+        };
+        self.follow_notices(node, hub, time, &owners, &mut errands);
+        self.foretell(time);
+        self.drive(hub, time, has_bot, &mut errands);
+        errands
+    }
+
+    fn kind(&self, berth: u32) -> Option<usize> {
+        self.flow.kind(berth).map(|(lane, kind)| self.kinds[lane][kind])
+    }
+
+    fn model(&self, berth: u32) -> Option<&Model> {
+        self.models.get(self.kind(berth)?)
+    }
+
+    /// The car of `berth`, if it is in the flow here.
+    fn shown(&self, berth: u32, time: f64) -> Option<(CarId, Motion)> {
+        let statuses = self.statuses.as_ref()?;
+        let mut car = self.flow.at(berth, time).filter(|car| !statuses.contains_key(&car.id))?;
+        if let Some((offset, since)) = self.easing.get(&car.id) {
+            let gone = ((time - since) / EASING).clamp(0.0, 1.0);
+            car.motion.pose =
+                car.motion.pose.moved(*offset * (1.0 - gone * gone * (3.0 - 2.0 * gone)));
+        }
+        Some((car.id, car.motion))
+    }
+}

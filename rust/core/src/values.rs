@@ -124,6 +124,11 @@ impl Channel {
         (self.limit(if value.is_finite() { value } else { 0.0 }) / self.precision).round() as i32
     }
 
+    /// The size of a step.
+    pub fn precision(&self) -> f64 {
+        self.precision
+    }
+
     /// The value with nobody at the controls: the one nearest to zero.
     pub fn rest(&self) -> f64 {
         self.limit(0.0)

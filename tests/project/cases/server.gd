@@ -106,6 +106,64 @@ func test_a_car_that_is_dropped_or_jumps_lands_as_on_the_server():
 	check_less(following(run, 2.0).worst_gap(), 0.3, "largest gap in a jump")
 
 
+func test_a_step_function_that_slides_on_the_ground_settles_after_a_hop_and_at_a_wall():
+	var scenario = Scenario.new()
+	var actor = scenario.add_actor()
+	actor.authority = 2
+	actor.served = true
+	actor.start.origin.y = 0.45
+	actor.build = Props.crate.bind(Props.CAR_SIZE, 1200.0)
+	scenario.scenery.append(
+		Props.block.bind(Vector3(40, 4, 2), Transform3D(Basis(), Vector3(0, 2, 60)))
+	)
+	var run = trials.prepare(scenario)
+	await run.start()
+	for peer in [1, 2]:
+		run.body(0, peer).physics_material_override = PhysicsMaterial.new()
+		run.body(0, peer).physics_material_override.friction = 0.2
+		run.replica(0, peer).step_function = func(state, _controls, delta):
+			state.linear_velocity += Vector3(0, -9.8, 4.0 - state.linear_velocity.z * 0.3) * delta
+			state.transform.origin += state.linear_velocity * delta
+			return state
+	await seconds(3.0)
+	run.body(0).apply_central_impulse(Vector3(2, 3, 0) * 1200.0)
+	await seconds(15.0)
+	check_less(following(run, 6.0, 9.0).worst_gap(), 0.05, "gap after the hop")
+	check_greater(run.body(0).position.z, 56.0, "distance to the wall")
+	check_less(top_speed(run.track(0, 2), 16.0), 0.3, "the driver's speed at the wall")
+
+
+func test_a_scripts_own_state_responds_at_once_and_is_put_right():
+	var run = await start_slalom()
+	var heading = SyncedProperty.new()
+	heading.path = "metadata/heading"
+	for peer in [1, 2, 3]:
+		run.body(0, peer).set_meta("heading", 0.0)
+		run.replica(0, peer).synced_properties = [heading]
+	var turn = func(peer):
+		var body = run.body(0, peer.id)
+		body.set_meta("heading", body.get_meta("heading") + body.steering * 0.2)
+	run.stage.ticked.connect(turn)
+	run.scenario.actors[0].drive = func(body, _time): body.steering = 0.0
+	await seconds(2.0)
+	var before = run.body(0, 2).get_meta("heading")
+	run.scenario.actors[0].drive = func(body, _time): body.steering = 0.1
+	await ticks(10)
+	check_greater(run.body(0, 2).get_meta("heading") - before, 0.17, "turn in ten ticks")
+	run.scenario.actors[0].drive = func(body, _time): body.steering = 0.0
+	await seconds(1.0)
+	run.body(0, 1).set_meta("heading", -0.7)
+	await seconds(1.5)
+	check_less(absf(run.body(0, 2).get_meta("heading") + 0.7), 0.02, "error")
+
+
+func test_a_paused_driver_lets_go():
+	var run = await start_slalom()
+	run.body(0, 2).process_mode = PROCESS_MODE_DISABLED
+	await seconds(1.0)
+	check_equal(run.body(0).engine_force, 0.0, "engine force")
+
+
 func test_the_server_lets_go_in_a_silence():
 	var run = await start_slalom()
 	run.stage.link.black_out(2.0)

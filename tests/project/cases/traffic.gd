@@ -9,6 +9,17 @@ func _ready():
 	add_child(trials)
 
 
+## Traffic and a parked player at `place`, with no peer.
+func offline(place):
+	var node = trials.traffic(false)
+	var player = Trials.CAR.instantiate()
+	player.add_child(VehicleReplica.new())
+	player.position = place
+	for child in [VehicleNetwork.new(), Props.ground(), node, player]:
+		add_child(child)
+	return node
+
+
 ## The car of the host's traffic that is nearest to `place`.
 func nearest(run, place):
 	var bodies = Trials.bodies(Trials.on(run, 1))
@@ -106,6 +117,39 @@ func test_a_car_survives_its_peer_and_a_player_takes_its_seat():
 	check_less(found.position.distance_to(seen.position), 0.5, "gap on a late joiner")
 
 
+func test_cars_vanish_at_the_end_of_a_lane_beside_a_player():
+	var node = offline(Vector3(-15, 1, 270))
+	var lane = node.get_child(0)
+	lane.curve.closed = false
+	lane.curve.point_count = 2
+	lane.density = 30.0
+	var spawned = heard(node.car_spawned)
+	var most = 0
+	for _second in 25:
+		await seconds(1.0)
+		most = maxi(most, Trials.bodies(node).size())
+	check_greater(spawned.size(), 6, "cars")
+	check_less(most, 5, "most bodies at once")
+
+
+func test_offline_a_pause_stops_the_traffic_and_a_taken_car_outlives_it():
+	var node = offline(Vector3(-8, 1, 0))
+	node.sight_radius = 0.0
+	await seconds(3.0)
+	var before = node.get_cars()
+	get_tree().paused = true
+	await seconds(3.0)
+	get_tree().paused = false
+	await ticks(2)
+	check_less(Trials.furthest(before, node.get_cars()), 1.0, "way gone in the pause")
+	var taken = Trials.bodies(node)[0]
+	taken.get_node("VehicleReplica").request_driver_seat()
+	await seconds(0.5)
+	node.seed += 1
+	await seconds(2.0)
+	check(is_instance_valid(taken), "the player's car has been freed")
+
+
 func test_a_games_own_bot_takes_the_place_of_the_built_in_one():
 	var run = await trials.start([[2, Vector2(-8, 0), 0.0, 0.0]])
 	var asked = {}
@@ -137,13 +181,8 @@ func test_peers_whose_traffic_differs_get_one_message():
 func test_it_runs_offline_and_names_a_bad_lane():
 	expect_message("its curve is empty")
 	expect_message("it has no vehicle_scenes")
-	var node = trials.traffic()
-	var player = Trials.CAR.instantiate()
+	var node = offline(Vector3(-8, 1, 0))
 	node.add_child(TrafficLane.new())
-	player.add_child(VehicleReplica.new())
-	player.position = Vector3(-8, 1, 0)
-	for child in [VehicleNetwork.new(), Props.ground(), node, player]:
-		add_child(child)
 	await seconds(3.0)
 	var cars = node.get_cars()
 	var near = cars.keys().filter(node.get_body)

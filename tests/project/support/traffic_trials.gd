@@ -168,7 +168,7 @@ func late_joiner(seconds):
 	var shown = worlds[1].get_cars()
 	var real = worlds[0].get_flow(stage.peers[2].network.get_time() - _since_tick())
 	var now = worlds[0].get_cars()
-	var result = {"apart": _furthest(shown, real), "same_instant": _furthest(shown, now)}
+	var result = {"apart": furthest(shown, real), "same_instant": furthest(shown, now)}
 	stage.free()
 	return result
 
@@ -188,7 +188,7 @@ func _since_tick():
 	return Engine.get_physics_interpolation_fraction() / 60.0
 
 
-static func _furthest(one, two):
+static func furthest(one, two):
 	var worst = 0.0 if one and one.keys() == two.keys() else INF
 	for id in one if worst == 0.0 else []:
 		worst = maxf(worst, one[id].origin.distance_to(two[id].origin))

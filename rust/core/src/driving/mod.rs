@@ -1,6 +1,8 @@
 //! Server authority: controls on their way to the server, the lead that gets them there in time,
 //! and vehicles that can be replayed exactly.
 
+mod amender;
+mod knock;
 mod lead;
 mod log;
 mod punctuality;
@@ -8,6 +10,8 @@ mod queue;
 mod state;
 mod stepper;
 
+pub use amender::Amender;
+pub use knock::Touched;
 pub use lead::Lead;
 pub use log::ControlLog;
 pub use punctuality::{Punctuality, Timing};

@@ -6,9 +6,8 @@
 
 use std::collections::VecDeque;
 
-use arrayvec::ArrayVec;
-
-use super::{Command, HISTORY, MAX_EXTRAS, State};
+use super::knock::{Knock, Touched};
+use super::{Command, HISTORY, State};
 use crate::following::{SPRING_TURNS, Spring};
 use crate::motion::{Motion, Twist};
 
@@ -20,8 +19,6 @@ pub const MAX_REPLAY_A_FRAME: u32 = 256;
 const CAPACITY: usize = 2048;
 /// After a gap of more ticks than this, it starts afresh from the body.
 const MAX_GAP: i64 = 8;
-/// Differences below these, in metres or radians and those a second, are the engine's rounding.
-const NOISE: (f64, f64) = (0.02, 0.002);
 
 /// What a stepper needs from outside.
 pub trait Surroundings {
@@ -31,13 +28,6 @@ pub trait Surroundings {
     fn step(&mut self, state: &State, command: &Command) -> Option<State>;
     /// Whether this frame has room for one more replayed step.
     fn may_replay(&mut self) -> bool;
-}
-
-#[derive(Clone, Debug, Default)]
-struct Knock {
-    moved: Twist,
-    sped: Twist,
-    extras: ArrayVec<f32, MAX_EXTRAS>,
 }
 
 #[derive(Debug)]
@@ -85,7 +75,7 @@ impl Stepper {
     pub fn advance(
         &mut self,
         body: &State,
-        touched: bool,
+        touched: &Touched,
         (tick, step): (i64, f64),
         blend_time: f64,
         outside: &mut impl Surroundings,
@@ -94,7 +84,7 @@ impl Stepper {
         let is_alike = |(_, given): &(_, State)| given.extras().len() == body.extras().len();
         let follows = step == self.step && (-1..=MAX_GAP).contains(&(tick - last));
         match self.expected.take().filter(|expected| follows && is_alike(expected)) {
-            Some((motion, given)) => self.feel(body, touched, &motion, &given),
+            Some(expected) => self.feel(body, touched, &expected),
             None => {
                 *self = Self { step, first: tick, ..Self::default() };
                 self.history.push_back(Entry { state: body.clone(), knock: None, command: None });
@@ -129,26 +119,10 @@ impl Stepper {
         self.history.get(usize::try_from(tick - self.first).ok()?)
     }
 
-    fn feel(&mut self, body: &State, touched: bool, expected: &Motion, given: &State) {
-        let motion = body.motion();
-        let knock = Knock {
-            moved: motion.pose.offset_from(&expected.pose),
-            sped: motion.velocity - expected.velocity,
-            extras: body
-                .extras()
-                .zip(given.extras())
-                .map(|(now, was)| (now - was) as f32)
-                .collect(),
-        };
-        let is_felt = touched
-            || !knock.moved.is_within(NOISE.0, NOISE.0)
-            || !knock.sped.is_within(NOISE.1, NOISE.1);
-        let knock =
-            if is_felt { knock } else { Knock { extras: knock.extras, ..Knock::default() } };
-        if let Some(entry) = self.history.back_mut()
-            && (is_felt || knock.extras.iter().any(|change| *change != 0.0))
-        {
-            entry.state = knocked(&entry.state, &knock);
+    fn feel(&mut self, body: &State, touched: &Touched, expected: &(Motion, State)) {
+        let knock = Knock::feel(body, touched, expected, &mut self.correction);
+        if let Some((entry, knock)) = self.history.back_mut().zip(knock) {
+            entry.state = knock.apply(&entry.state);
             entry.knock = Some(Box::new(knock));
         }
     }
@@ -186,19 +160,11 @@ impl Stepper {
             }
             let state = outside.step(state, command)?;
             let next = self.history.get_mut((tick + 1 - self.first) as usize)?;
-            next.state =
-                next.knock.as_ref().map_or_else(|| state.clone(), |it| knocked(&state, it));
+            next.state = next.knock.as_ref().map_or_else(|| state.clone(), |it| it.apply(&state));
             self.replaying = Some(tick + 1);
         }
         Some(())
     }
-}
-
-fn knocked(state: &State, knock: &Knock) -> State {
-    let Motion { pose, velocity } = state.motion();
-    let motion = Motion { pose: pose.moved(knock.moved), velocity: velocity + knock.sped };
-    let extras = state.extras().zip(&knock.extras).map(|(was, change)| was + f64::from(*change));
-    State::new(&motion, extras).unwrap_or_else(|| state.clone())
 }
 
 #[cfg(test)]
@@ -246,7 +212,7 @@ mod tests {
             for tick in ticks {
                 let body = State::new(&self.body, []).unwrap();
                 let (velocity, next) =
-                    stepper.advance(&body, false, (tick, STEP), 0.25, self).unwrap();
+                    stepper.advance(&body, &Touched::default(), (tick, STEP), 0.25, self).unwrap();
                 self.body = Motion { pose: self.body.pose.moved(velocity * STEP), velocity };
                 (most, last) = (most.max(std::mem::take(&mut self.steps)), Some(next));
             }

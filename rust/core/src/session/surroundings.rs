@@ -15,6 +15,16 @@ impl Session {
         (self.is_host() || has_joined).then(|| self.world_time(local))
     }
 
+    /// Whether it is neither a host nor a client.
+    pub fn is_offline(&self) -> bool {
+        self.local.is_none()
+    }
+
+    /// Gives new vehicles their ledger entries now, rather than in the next tick.
+    pub fn list_vehicles(&mut self) {
+        self.list_new_vehicles(0.0);
+    }
+
     /// Every body that is in the world.
     pub fn movers(&self) -> impl Iterator<Item = (Handle, &Mover)> {
         let movers = self.movers.iter().enumerate();

@@ -22,8 +22,10 @@ const STRAGGLING: f64 = 2.0;
 const QUEUE_RADIUS: f64 = 12.0;
 /// And further than this, it will not catch up.
 const LOST: f64 = 15.0;
-/// A car that would appear within this many metres of a vehicle is left out.
-const CROWDED: f64 = 4.0;
+/// At the end of its lane, a car stays while a player is within this many metres.
+const TOUCHING: f64 = 6.0;
+/// It may stop this far beyond that end.
+const OVERRUN: f64 = 50.0;
 /// Another player must be nearer by this share and this many metres to get a car.
 const NEARER: (f64, f64) = (0.7, 3.0);
 /// A car changes hands no more often than this, nor this soon before a crash, in seconds.
@@ -103,6 +105,11 @@ pub struct Dispatcher {
 }
 
 impl Dispatcher {
+    /// Its vehicles' serial numbers start after `serial`.
+    pub fn after(serial: u32) -> Self {
+        Self { serial, ..Self::default() }
+    }
+
     /// One tick's orders, with at most `most` physics vehicles.
     pub fn tick(
         &mut self,
@@ -141,9 +148,12 @@ impl Dispatcher {
                 apart < IN_FLOW.0 && slower < IN_FLOW.1
             });
             // The others vanish at the end of the lane too, seen or not.
-            let has_arrived = due.is_none() && is_at_end(flow, car);
-            if is_alone
-                && (has_arrived || is_in_flow && !is_near_straggler(&car.motion, HYSTERESIS))
+            let has_arrived = due.is_none()
+                && is_at_end(flow, car)
+                && players.iter().all(|it| {
+                    it.motion.pose.position.distance(car.motion.pose.position) > TOUCHING
+                });
+            if has_arrived || is_alone && is_in_flow && !is_near_straggler(&car.motion, HYSTERESIS)
             {
                 orders.push(Order::Set(car.id, None));
             } else if is_alone && gap(car) > LOST && !is_seen(car.motion.pose.position) {
@@ -176,9 +186,7 @@ impl Dispatcher {
             }
             let mut others =
                 players.iter().map(|it| &it.motion).chain(cars.iter().map(|it| &it.motion));
-            if others.any(|it| it.pose.position.distance(car.motion.pose.position) < CROWDED)
-                && is_new(flow, &car, time)
-            {
+            if others.any(|other| is_taken(flow, &car, other)) {
                 orders.push(Order::Set(car.id, Some(Status::Gone)));
             } else if count < most {
                 (count, self.serial) = (count + 1, self.serial.wrapping_add(1));
@@ -255,13 +263,18 @@ fn nearness(car: &Motion, player: &Player) -> f64 {
     miss + 5.0 * when
 }
 
-fn is_new(flow: &Flow, car: &Car, time: f64) -> bool {
-    flow.car(car.id, time - 0.5).is_none()
+/// Whether `other` stands where the car is, as after a teleport or at the start of a lane.
+fn is_taken(flow: &Flow, car: &Car, other: &Motion) -> bool {
+    let apart = other.pose.relative_to(&car.motion.pose).position.abs();
+    flow.lane(car.id.berth).is_some_and(|lane| {
+        apart.cmplt(DVec3::new(lane.car_width, 2.5, lane.car_length) * 0.9).all()
+    })
 }
 
 fn is_at_end(flow: &Flow, car: &Embodied) -> bool {
     flow.lane(car.id.berth).is_some_and(|lane| {
-        let end = lane.route.motion(lane.route.length(), 0.0).pose.position;
-        end.distance(car.motion.pose.position) < lane.car_length + 2.0
+        let apart =
+            car.motion.pose.relative_to(&lane.route.motion(lane.route.length(), 0.0).pose).position;
+        (-lane.car_length..OVERRUN).contains(&apart.z) && apart.x.abs() < lane.car_length
     })
 }

@@ -70,8 +70,9 @@ impl Batches {
             if berth.wait == 0 {
                 let car = look(index);
                 // The index spreads the waits, so that they do not all end in one frame.
-                berth.wait =
-                    car.map_or(UNSEEN_FRAMES - index % 4, |it| (it.1 as u32 + 1).min(FAR_FRAMES));
+                berth.wait = car.map_or(UNSEEN_FRAMES - index % 4, |it| {
+                    (it.1 as u32).saturating_add(1).min(FAR_FRAMES)
+                });
                 berth.drawn = car.map(|(transform, _)| numbers(&transform));
             }
             berth.wait -= 1;

@@ -8,6 +8,7 @@ use vehicle_replica_core::PeerId;
 use vehicle_replica_core::collisions::{Hull, Mover};
 use vehicle_replica_core::glam::DVec3;
 use vehicle_replica_core::motion::{Motion, Pose, Twist};
+use vehicle_replica_core::seats::NOBODY;
 use vehicle_replica_core::traffic::{Guidance, LaneKeeper, Route};
 
 use super::model::{Chassis, Model};
@@ -44,7 +45,11 @@ impl PhysicsCar {
         parent: &mut Gd<Node3D>,
     ) -> Option<Self> {
         let mut body = model.scene.try_instantiate_as::<RigidBody3D>()?;
-        let own = body.get_children().iter_shared().find_map(|child| child.try_cast().ok());
+        let own = body.find_children_ex("*").type_("VehicleReplica").owned(false).done();
+        let is_its = |it: &Gd<VehicleReplica>| {
+            VehicleReplica::find_body(it).is_ok_and(|found| found == body.clone().upcast())
+        };
+        let own = own.iter_shared().filter_map(|it| it.try_cast().ok()).find(is_its);
         let mut replica = own.unwrap_or_else(|| {
             let mut replica = VehicleReplica::new_alloc();
             replica.set_name("VehicleReplica");
@@ -72,7 +77,9 @@ impl PhysicsCar {
             has_appeared: false,
             wall: None,
         };
-        car.attachment().inspect(|attachment| attachment.prepare(false));
+        if let Some(attachment) = car.attachment() {
+            attachment.call(|session, _, _| session.list_vehicles());
+        }
         Some(car)
     }
 
@@ -90,8 +97,11 @@ impl PhysicsCar {
         Motion { pose: model.place(&self.body.get_global_transform()), velocity }
     }
 
+    /// One with a driver is left to the game.
     pub fn free(mut self) {
-        if self.body.is_instance_valid() {
+        let driver =
+            self.attachment().and_then(|it| it.ask(|session, handle, _| session.driver(handle)));
+        if self.body.is_instance_valid() && driver.unwrap_or(NOBODY) == NOBODY {
             self.body.get_parent().iter_mut().for_each(|parent| parent.remove_child(&self.body));
             self.body.queue_free();
         }

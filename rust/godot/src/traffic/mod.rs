@@ -71,6 +71,9 @@ struct Running {
     hub: RefCell<Option<Rc<Hub>>>,
     /// The seed that the city was made with; none if it must be made again.
     seed: Cell<Option<i64>>,
+    /// The time of its last tick, and the seconds for which it has been paused offline.
+    last_tick: Cell<f64>,
+    paused: Cell<f64>,
     troubled_for: Cell<u32>,
     complaints: RefCell<Vec<String>>,
 }
@@ -111,7 +114,7 @@ impl INode3D for VehicleTraffic {
         let eyes: Vec<_> =
             eyes.chain(camera.map(|camera| to_core(camera.get_global_position()))).collect();
         if let Some(time) = session.settled_time(local) {
-            running.city.borrow_mut().draw(time, &eyes, radii);
+            running.city.borrow_mut().draw(time - running.paused.get(), &eyes, radii);
         }
     }
 
@@ -163,7 +166,7 @@ impl VehicleTraffic {
     fn list(&self, time: f64, shows: bool) -> VarDictionary {
         let mut cars = VarDictionary::new();
         for city in self.running.city.try_borrow().iter().filter(|_| time.is_finite()) {
-            for (id, transform) in city.transforms(time, shows) {
+            for (id, transform) in city.transforms(time - self.running.paused.get(), shows) {
                 cars.set(i64::from(id.trip) << 32 | i64::from(id.berth), transform);
             }
         }
@@ -193,6 +196,11 @@ impl VehicleTraffic {
             running.city.replace(City::new(&node, &key(&node), seed));
         }
         let Some(time) = hub.session.borrow().settled_time(hub.time.get().tick) else { return };
+        // Online, the shared clock runs on through a pause.
+        let missed = time - running.last_tick.replace(time) - hub.time.get().step;
+        let is_offline = hub.session.borrow().is_offline();
+        running.paused.set(if is_offline { running.paused.get() + missed.max(0.0) } else { 0.0 });
+        let time = time - running.paused.get();
         let mut city = running.city.borrow_mut();
         let errands = city.tick(&mut node, &hub, time, limits, bot.is_valid());
         let trouble = match city.mismatch {

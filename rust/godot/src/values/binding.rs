@@ -156,6 +156,34 @@ impl Binding {
         index + self.width()
     }
 
+    /// Adds the difference between `sent` and `then` to the property, and returns it. A number that
+    /// is off by one step may only have been rounded the other way.
+    pub fn amend(&self, sent: &[i32], then: &[i32]) -> Option<[i32; 4]> {
+        let at = |steps: &[i32], index: usize| f64::from(steps.get(index).copied().unwrap_or(0));
+        let [sent, then] =
+            [sent, then].map(|steps| DVec4::from(std::array::from_fn(|index| at(steps, index))));
+        let sent =
+            DVec4::from(sent.to_array().map(|steps| {
+                self.channel.between(steps as i32, 0, 0.0) / self.channel.precision()
+            }))
+            .round();
+        let change =
+            if self.rotation.is_some() && sent.dot(then) < 0.0 { -sent } else { sent } - then;
+        let change = DVec4::from(std::array::from_fn(|index| {
+            if index < self.width() { change[index] } else { 0.0 }
+        }));
+        let is_whole = matches!(self.property.kind, VariantType::BOOL | VariantType::INT);
+        (change.abs().max_element() > if is_whole { 0.0 } else { 1.0 }).then(|| {
+            let mut numbers = (change * self.channel.precision()).to_array();
+            numbers
+                .iter_mut()
+                .zip(self.numbers(&self.property.get()))
+                .for_each(|(sum, now)| *sum += now);
+            self.property.set(&self.variant(numbers));
+            change.to_array().map(|steps| steps as i32)
+        })
+    }
+
     /// The value that [`Binding::write`] writes.
     pub fn value(&self, sample: Option<&ValueSample>, index: usize) -> Variant {
         self.variant(match (sample, self.rotation) {

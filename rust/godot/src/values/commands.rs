@@ -1,8 +1,8 @@
 //! A vehicle's controls and properties as server authority and step functions need them.
 
 use godot::prelude::*;
-use vehicle_replica_core::driving::{Command, Controls, MAX_CONTROLS, MAX_EXTRAS, State};
-use vehicle_replica_core::values::ValueSample;
+use vehicle_replica_core::driving::{Amender, Command, Controls, MAX_CONTROLS, MAX_EXTRAS, State};
+use vehicle_replica_core::values::{ValueSample, Values};
 
 use super::binding::Binding;
 use super::{Layout, VEHICLE_CONTROLS};
@@ -41,7 +41,43 @@ impl Layout {
         self.write_controls(sample_of(command).as_ref());
     }
 
-    /// The same values, by their paths.
+    /// Notes the synced properties as those of world `time`, and applies the difference between
+    /// `sample` and what they were at its time.
+    pub fn amend_properties(
+        &self,
+        amender: &mut Amender,
+        sample: Option<&ValueSample>,
+        time: f64,
+        step: f64,
+    ) {
+        if self.properties.is_empty() {
+            return;
+        }
+        let mut own = Values::default();
+        self.properties.iter().for_each(|binding| binding.read(&mut own));
+        amender.note(time, own);
+        let Some((sample, then)) = sample.and_then(|it| Some((it, amender.then(it.time, step)?)))
+        else {
+            return;
+        };
+        let sent = sample
+            .earlier
+            .steps()
+            .get(self.wheel_start() + self.wheels.len() * 4..)
+            .unwrap_or_default();
+        let mut index = 0;
+        for binding in &self.properties {
+            let range = index..index + binding.width();
+            index = range.end;
+            let both = sent.get(range.clone()).zip(then.steps().get(range.clone()));
+            let changes = both.and_then(|(sent, then)| binding.amend(sent, then));
+            range
+                .zip(changes.into_iter().flatten())
+                .for_each(|(at, steps)| amender.amend(at, steps));
+        }
+    }
+
+    /// The values of a command, by their paths.
     pub fn describe_controls(&self, command: &Command) -> VarDictionary {
         let (sample, mut controls) = (sample_of(command), VarDictionary::new());
         for (index, name) in

@@ -64,12 +64,9 @@ impl Attachment {
     pub fn foretell(&self, transform: &Transform3D, velocity: Twist, time: f64) {
         let motion = Motion { pose: self.body.pose_at(transform), velocity };
         let Some(mut session) = self.session() else { return };
-        let was_hidden = session.is_hidden(self.handle);
         session.foretell(self.handle, Snapshot { time, motion, ..Snapshot::default() });
         drop(session);
-        if was_hidden {
-            self.show();
-        }
+        self.show();
     }
 
     pub fn wheel(&self, index: usize) -> Option<Wheel> {

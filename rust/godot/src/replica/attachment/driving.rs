@@ -1,5 +1,7 @@
 //! Controls between a driver's peer and the server that simulates its vehicle.
 
+use vehicle_replica_core::values::ValueSample;
+
 use super::Attachment;
 
 impl Attachment {
@@ -10,6 +12,7 @@ impl Attachment {
         if !self.predicted.get()
             || self.taken.replace(time.count) == time.count
             || !self.is_in_world()
+            || !self.body.node.can_process()
         {
             return;
         }
@@ -17,6 +20,22 @@ impl Attachment {
         if let Some(mut session) = self.session() {
             session.take_controls(self.handle, controls, time.tick, time.step);
         }
+    }
+
+    /// On the driver's peer: puts the synced properties right by the server's.
+    pub(super) fn amend_properties(&self, sample: Option<&ValueSample>) {
+        let (layout, time) = (self.layout(), self.hub.time.get());
+        let Some((last_tick, is_hidden)) = self.session().map(|session| {
+            (session.shown_time(self.handle, time.tick - time.step), session.is_hidden(self.handle))
+        }) else {
+            return;
+        };
+        let mut amender = self.amender.take();
+        if is_hidden {
+            return layout.write_properties(sample);
+        }
+        layout.amend_properties(&mut amender, sample, last_tick, time.step);
+        self.amender.replace(amender);
     }
 
     /// On the server: writes this tick's controls, if another peer drives.

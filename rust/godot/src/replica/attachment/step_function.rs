@@ -2,7 +2,7 @@
 
 use godot::classes::PhysicsDirectBodyState3D;
 use godot::prelude::*;
-use vehicle_replica_core::driving::{Command, State, Surroundings};
+use vehicle_replica_core::driving::{Command, State, Surroundings, Touched};
 use vehicle_replica_core::following::Steering;
 use vehicle_replica_core::motion::{Motion, Twist};
 
@@ -26,7 +26,7 @@ impl Attachment {
         &self,
         state: &mut Gd<PhysicsDirectBodyState3D>,
         steered: Steering,
-        touched: bool,
+        touched: &Touched,
         (time, step): (f64, f64),
     ) {
         let Some(function) = self.step_function.borrow().clone() else { return };

@@ -2,6 +2,7 @@
 
 use godot::classes::PhysicsDirectBodyState3D;
 use godot::prelude::*;
+use vehicle_replica_core::driving::Touched;
 use vehicle_replica_core::following::Steering;
 
 use super::{Attachment, SLOW_TICKS};
@@ -64,7 +65,7 @@ impl Attachment {
         } else if !local && !self.predicted.get() {
             self.layout().write(sample.as_ref());
         } else if !local && self.step_function.borrow().is_none() {
-            self.layout().write_properties(sample.as_ref());
+            self.amend_properties(sample.as_ref());
         }
     }
 
@@ -131,11 +132,14 @@ impl Attachment {
         let mut session = self.hub.session.borrow_mut();
         session.inputs_mut(self.handle).centre_of_mass = self.body.centre();
         let steering = session.step_body(self.handle, &reading, time, step);
-        let touched = !reading.contacts.is_empty();
+        let has_step_function = self.step_function.borrow().is_some();
+        let touched = has_step_function.then(|| Touched::new(reading.contacts));
         drop((session, contacts));
         self.body.steer(state, steering, step);
         self.stepped.set((tick, steering));
-        self.run_step_function(state, steering, touched, (time, step));
+        if let Some(touched) = touched {
+            self.run_step_function(state, steering, &touched, (time, step));
+        }
         steering
     }
 }

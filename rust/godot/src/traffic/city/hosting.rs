@@ -17,7 +17,8 @@ impl City {
         limits: (Radii, usize),
     ) -> BTreeMap<CarId, PeerId> {
         if !self.board.is_posted(&hub.session.borrow()) {
-            self.dispatcher = Dispatcher::default();
+            // No number comes twice, as a vehicle may outlive the traffic that made it.
+            self.dispatcher = Dispatcher::after(hub.session.borrow().notice_edition() as u32);
             self.board.put_up(&mut hub.session.borrow_mut());
             return BTreeMap::new();
         }

@@ -1,0 +1,117 @@
+//! What the engine or the game has done to a body in one step, besides its step function.
+
+use arrayvec::ArrayVec;
+use glam::DVec3;
+
+use super::{MAX_EXTRAS, State};
+use crate::collisions::{Contact, Obstruction};
+use crate::motion::{Motion, Twist};
+
+/// Differences below these, in metres or radians and those a second, are the engine's rounding.
+const NOISE: (f64, f64) = (0.02, 0.002);
+/// Contacts whose normals have a larger cosine than this are one surface.
+const SAME_SURFACE: f64 = 0.9;
+/// A state is clear of a surface this many metres off it, or when it leaves at this many a second.
+const CLEAR: (f64, f64) = (0.03, 0.1);
+/// Within this many radians, a state on the ground takes the tilt that the body had.
+const LEVEL: f64 = 0.1;
+
+/// What a body has touched in one step.
+#[derive(Clone, Debug, Default)]
+pub struct Touched {
+    anything: bool,
+    /// The normals of the scenery among that.
+    surfaces: ArrayVec<DVec3, 3>,
+}
+
+impl Touched {
+    /// The gist of `contacts`.
+    pub fn new(contacts: &[Contact]) -> Self {
+        let mut surfaces = ArrayVec::<DVec3, 3>::new();
+        let fixed = contacts.iter().filter(|contact| contact.kind == Obstruction::Fixed);
+        for normal in fixed.filter_map(|contact| contact.normal.try_normalize()) {
+            if surfaces.iter().all(|known| known.dot(normal) < SAME_SURFACE) {
+                let _ = surfaces.try_push(normal);
+            }
+        }
+        Self { anything: !contacts.is_empty(), surfaces }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Knock {
+    moved: Twist,
+    sped: Twist,
+    extras: ArrayVec<f32, MAX_EXTRAS>,
+    /// Scenery stops a state where it stopped the body, and does not push one that is elsewhere.
+    surfaces: ArrayVec<DVec3, 3>,
+    outcome: Motion,
+}
+
+impl Knock {
+    /// Compares `body` with the motion and the extras that it was given. Whatever a contact has
+    /// stopped of the `correction` in that motion is taken out of it, and is no knock.
+    pub fn feel(
+        body: &State,
+        touched: &Touched,
+        (expected, given): &(Motion, State),
+        correction: &mut Twist,
+    ) -> Option<Self> {
+        let motion = body.motion();
+        let (mut moved, mut sped) =
+            (motion.pose.offset_from(&expected.pose), motion.velocity - expected.velocity);
+        let extras = body.extras().zip(given.extras()).map(|(now, was)| (now - was) as f32);
+        let extras: ArrayVec<_, MAX_EXTRAS> = extras.collect();
+        if touched.anything {
+            let stopped = Twist {
+                linear: against(sped.linear, correction.linear),
+                angular: against(sped.angular, correction.angular),
+            };
+            sped -= stopped;
+            *correction += stopped;
+        } else if moved.is_within(NOISE.0, NOISE.0) && sped.is_within(NOISE.1, NOISE.1) {
+            (moved, sped) = (Twist::ZERO, Twist::ZERO);
+            extras.iter().find(|change| **change != 0.0)?;
+        }
+        let outcome = Motion { velocity: motion.velocity - *correction, ..motion };
+        Some(Self { moved, sped, extras, surfaces: touched.surfaces.clone(), outcome })
+    }
+
+    pub fn apply(&self, state: &State) -> State {
+        let mut motion = state.motion();
+        let is_met = |normal: &&DVec3| {
+            let above = (motion.pose.position - self.outcome.pose.position).dot(**normal);
+            let leaving = (motion.velocity - self.outcome.velocity).linear.dot(**normal);
+            above < CLEAR.0 && (above < 0.0 || leaving < CLEAR.1)
+        };
+        let met: ArrayVec<_, 3> = self.surfaces.iter().filter(is_met).collect();
+        if self.surfaces.is_empty() || !met.is_empty() {
+            motion = Motion {
+                pose: motion.pose.moved(self.moved),
+                velocity: motion.velocity + self.sped,
+            };
+        }
+        for normal in met {
+            let held = |apart: Twist, is_level: bool| Twist {
+                linear: apart.linear.project_onto_normalized(*normal),
+                angular: if is_level {
+                    apart.angular.reject_from_normalized(*normal)
+                } else {
+                    DVec3::ZERO
+                },
+            };
+            let apart = self.outcome.pose.offset_from(&motion.pose);
+            let is_level = normal.y > 0.7 && held(apart, true).angular.length() < LEVEL;
+            motion.pose = motion.pose.moved(held(apart, is_level));
+            motion.velocity += held(self.outcome.velocity - motion.velocity, is_level);
+        }
+        let extras = state.extras().zip(&self.extras).map(|(was, change)| was + f64::from(*change));
+        State::new(&motion, extras).unwrap_or_else(|| state.clone())
+    }
+}
+
+/// As much of `change` as only undoes `velocity`.
+fn against(change: DVec3, velocity: DVec3) -> DVec3 {
+    let direction = change.normalize_or_zero();
+    direction * (-velocity.dot(direction)).max(0.0).min(change.length())
+}

@@ -42,6 +42,15 @@ fn the_zip_drops_into_a_project_that_then_runs_and_exports() -> Result<()> {
     Ok(())
 }
 
+/// The README's first command. Its second is the one that runs this.
+#[test]
+fn the_demo_command_sets_itself_up_and_reports_its_crashes() -> Result<()> {
+    let output = workspace::cargo().args(["xtask", "demo", "--headless"]).output()?;
+    let log = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+    assert!(output.status.success() && log.contains("\nNear miss"), "{log}");
+    Ok(())
+}
+
 /// Runs the project's crash, and checks that both peers saw it and agree on its outcome.
 fn crash(mut command: Command) -> Result<Value> {
     command.env("RUST_LIB_BACKTRACE", "0").env("GODOT_SILENCE_ROOT_WARNING", "1");

@@ -17,12 +17,12 @@ func check(condition: bool, message: String) -> void:
 
 ## Prints [param value], and fails the test unless it is below [param limit].
 func check_less(value: float, limit: float, label: String) -> void:
-	_check_measure(value < limit, "%s: %s (must be below %s)" % [label, value, limit])
+	_check_measure(value < limit, "%s: %s (must be below %s)" % [label, _brief(value), limit])
 
 
 ## Prints [param value], and fails the test unless it is above [param limit].
 func check_greater(value: float, limit: float, label: String) -> void:
-	_check_measure(value > limit, "%s: %s (must be above %s)" % [label, value, limit])
+	_check_measure(value > limit, "%s: %s (must be above %s)" % [label, _brief(value), limit])
 
 
 ## Fails the test unless the two values are equal.
@@ -65,6 +65,10 @@ func _kind_of(value: Variant) -> int:
 		TYPE_NIL:
 			return TYPE_OBJECT
 	return typeof(value)
+
+
+func _brief(value: float) -> String:
+	return String.num(value, 4) if absf(value) >= 0.01 else String.num(value, 7)
 
 
 func _describe(value: Variant) -> String:

@@ -13,5 +13,10 @@ func _initialize() -> void:
 		)
 		quit(2)
 		return
+	for argument in OS.get_cmdline_args():
+		if argument.get_slice("=", 0) in ["--junit", "--filter", "--workers"]:
+			printerr('Error: Godot does not pass %s on. Put it after " -- ".' % argument)
+			quit(2)
+			return
 	var command: RefCounted = ClassDB.instantiate("VehicleTestsInternal")
 	quit(command.call("run", OS.get_cmdline_user_args()))

@@ -8,7 +8,8 @@ const TunerLaunch := preload("launch.gd")
 const TunerPathField := preload("path_field.gd")
 
 const ENDINGS: Dictionary[int, String] = {
-	0: "Saved a better profile.", 3: "Nothing better was found, and nothing was saved."
+	0: "Saved a better profile. Give it to the VehicleReplica.",
+	3: "Nothing better was found, and nothing was saved."
 }
 
 @onready var _job: TunerJob = %Job

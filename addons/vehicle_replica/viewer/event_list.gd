@@ -33,9 +33,11 @@ func _on_changed() -> void:
 	var swatches: Dictionary[ViewerLayer, Texture2D] = {}
 	for layer in _replay.layers:
 		swatches[layer] = ViewerLayerList.swatch(layer.colour, get_theme_default_font_size())
+	# A peer's id has up to ten digits, which would leave no room for what has happened.
+	var long_ids := RegEx.create_from_string(r"\d{4,}(\d{3})\b(?!\.)")
 	for event in events:
 		var text := "%.2f s  %s: %s" % [event.time, short_name(event.vehicle), event.text]
-		var index := add_item(text, swatches[event.layer])
+		var index := add_item(long_ids.sub(text, "…$1", true), swatches[event.layer])
 		set_item_tooltip(index, "%s, on %s\n%s" % [event.vehicle, event.layer.title, event.text])
 
 

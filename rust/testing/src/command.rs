@@ -139,6 +139,10 @@ impl Game {
             };
             let test = |function, settings| Test { script: path.clone(), function, settings };
             match (|| anyhow::Ok((script.tests()?, script.fps()?, script.deadline()?)))() {
+                Ok((names, ..)) if names.is_empty() && script.has_misspelt_test() => {
+                    let problem = "it has no test. Start each test's name with test_";
+                    tests.push(test("script".into(), Err(problem.into())));
+                }
                 Ok((names, fps, deadline)) => tests.extend(names.iter().map(|name| {
                     test(format!("test_{name}"), Ok((fps.unwrap_or(self.tick_rate), deadline)))
                 })),

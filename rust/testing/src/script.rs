@@ -30,6 +30,16 @@ impl Script {
         Ok(declarations.map(|text| text.split('(').next().unwrap_or_default().trim()).collect())
     }
 
+    /// Whether a function's name starts with the letters of `test` in any order or case, as `tset_`
+    /// and `testCrash` do.
+    pub fn has_misspelt_test(&self) -> bool {
+        self.code.split("\nfunc ").skip(1).any(|name| {
+            let mut letters: Vec<_> = name.to_lowercase().bytes().take(4).collect();
+            letters.sort_unstable();
+            letters == b"estt" && !name.starts_with("test_") && !name.starts_with("sett")
+        })
+    }
+
     /// What follows `extends`.
     pub fn base(&self) -> Option<&str> {
         self.code.split_once("extends ")?.1.lines().next().map(str::trim)

@@ -157,6 +157,27 @@ func test_a_scripts_own_state_responds_at_once_and_is_put_right():
 	check_less(absf(run.body(0, 2).get_meta("heading") + 0.7), 0.02, "error")
 
 
+func test_a_rolling_ball_recovers_from_a_push():
+	var scenario = Scenario.new()
+	var actor = scenario.add_actor()
+	actor.authority = 2
+	actor.served = true
+	actor.start.origin.y = 0.75
+	actor.start_velocity = Vector3.BACK * 12.0
+	actor.build = func():
+		var ball = Props.crate(Vector3.ONE, 100.0)
+		ball.get_node("Shape").shape = SphereShape3D.new()
+		ball.get_node("Shape").shape.radius = 0.75
+		ball.constant_torque = Vector3(100, 0, 0)
+		return ball
+	var run = trials.prepare(scenario)
+	await run.start()
+	await seconds(4.0)
+	run.body(0).apply_central_impulse(Vector3(4, 0, -3) * 100.0)
+	await seconds(5.0)
+	check_less(following(run, 6.0).worst_gap(), 0.1, "gap")
+
+
 func test_a_paused_driver_lets_go():
 	var run = await start_slalom()
 	run.body(0, 2).process_mode = PROCESS_MODE_DISABLED

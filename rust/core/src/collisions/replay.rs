@@ -38,6 +38,7 @@ pub(crate) struct Own {
     /// For each axis, how far it is left to local physics.
     pub freedom: Twist,
     pub is_colliding: bool,
+    pub is_ball: bool,
     /// The world time that passes in the coming step, as a multiple of it.
     pub pace: f64,
 }
@@ -87,10 +88,11 @@ impl Replay {
         }
         // In a silence, nothing else would bound the list.
         self.jolts.retain(|jolt| *jolt > (known.time - JOLT_MARGIN).max(time - 1.0));
-        if let Some(Own { freedom, pace, .. }) = own {
+        if let Some(Own { freedom, pace, is_ball, .. }) = own {
             self.error -= self.belief(body).velocity * ((pace - 1.0) * step);
             self.error = self.error.mix(Twist::ZERO, freedom);
             self.drift = self.drift.mix(Twist::ZERO, freedom);
+            self.error.angular *= f64::from(!is_ball);
         }
         self.belief(body)
     }
@@ -132,7 +134,9 @@ impl Replay {
             true => News::new(beyond(offset, (SLACK.0, 0.0)), beyond(surprise, (SLACK.1, 0.0))),
             false => News::new(offset, surprise),
         };
-        if let Some(own) = own.filter(|own| !own.is_colliding) {
+        if let Some(own) = own.filter(|own| own.is_ball) {
+            news = news.for_ball(own.freedom);
+        } else if let Some(own) = own.filter(|own| !own.is_colliding) {
             news = news.for_driver(&believed, own.freedom);
         }
         for (at, belief) in self.beliefs.entries_mut() {
@@ -158,6 +162,13 @@ struct News {
 impl News {
     fn new(offset: Twist, surprise: Twist) -> Self {
         Self { offset, fading: surprise, lasting: Twist::ZERO, turn: DQuat::IDENTITY }
+    }
+
+    /// A ball keeps whatever velocity it has, and may be turned any way.
+    fn for_ball(&self, freedom: Twist) -> Self {
+        let offset = Twist { angular: DVec3::ZERO, ..self.offset }.mix(Twist::ZERO, freedom);
+        let lasting = beyond(self.fading.mix(Twist::ZERO, freedom), OWN_SLACK[1]);
+        Self { lasting, ..Self::new(beyond(offset, OWN_SLACK[0]), Twist::ZERO) }
     }
 
     /// A vehicle that grips goes where it points, and its tyres resist only sideways motion.

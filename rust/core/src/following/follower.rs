@@ -226,6 +226,9 @@ impl Follower {
             _ if is_own && self.local.ground.has_landed_since(known.time) => Twist::UPRIGHT,
             _ => self.local.ground.freedom(known.time, tick.profile.ground_tolerance),
         };
+        let is_own_ball = is_own && self.local.ground.is_ball();
+        let freedom =
+            if is_own_ball { Twist { linear: freedom.linear, ..Twist::ZERO } } else { freedom };
         let (target, local) = match self.pilot {
             Pilot::Remote => self.local.hand_over(&body, touch, known, target, time, tick),
             Pilot::Local => (self.local.reconcile(&body, touch, known, freedom, tick), 1.0),
@@ -266,6 +269,7 @@ impl Follower {
             touching: touch.pressing && profile.hand_over_enabled,
             wall: wall.filter(|_| !is_own && (local == 0.0 || known.activity == Activity::Resting)),
             urgency: tick.collision_likelihood.max(colliding),
+            rolls: is_own_ball,
             hurried: known.activity == Activity::Held || (is_own && colliding == 0.0),
         };
         if !is_own && let Some(steering) = self.local.settle(&situation, known, time) {

@@ -17,6 +17,9 @@ const RELEASE_TIME: f64 = 0.3;
 const FLIGHT: f64 = 0.05;
 /// Seconds after that until its springs have settled.
 const SETTLING: f64 = 0.3;
+/// A body that rolls over this far on the ground, in radians, is a ball. Its roll is forgotten at
+/// this many a second until then.
+const BALL: (f64, f64) = (15.0, 1.0);
 /// A tilt of one radian counts as this many metres.
 const LEVER: f64 = 1.5;
 
@@ -25,6 +28,8 @@ pub(super) struct Ground {
     last_support: Option<f64>,
     /// When it last touched down.
     landed: Option<f64>,
+    /// How far it has rolled over lately, in radians. It stays once it is `BALL`.
+    rolled: f64,
     /// Seconds left of steering the height and the tilt, although on the ground.
     steering: [f64; 2],
 }
@@ -39,6 +44,18 @@ impl Ground {
             self.last_support = Some(time);
         }
         self.steering = self.steering.map(|left| (left - step).max(0.0));
+    }
+
+    /// Notes its angular velocity, after [`Ground::feel`].
+    pub fn roll(&mut self, spin: DVec3, time: f64, step: f64) {
+        if !self.is_ball() && self.last_support == Some(time) {
+            self.rolled = (self.rolled + (flat(spin).length() - BALL.1) * step).max(0.0);
+        }
+    }
+
+    /// Whether it goes by rolling, so that its spin matters and its orientation does not.
+    pub fn is_ball(&self) -> bool {
+        self.rolled >= BALL.0
     }
 
     /// Notes how far the replica was from a snapshot, at that snapshot's time.

@@ -49,6 +49,7 @@ impl LocalState {
     pub fn feel(&mut self, reading: &Reading, touch: &Touch, time: f64, step: f64) {
         let body = &reading.motion;
         self.ground.feel(time, self.helm.gained(body).linear, reading.gravity, step);
+        self.ground.roll(body.velocity.angular, time, step);
         self.obstacle.feel(body.pose.position, touch.wall);
         self.trail.push(time, body.pose);
     }
@@ -118,7 +119,12 @@ impl LocalState {
         tick: &Tick,
     ) -> Target {
         self.hand_over.advance(touch, known, tick.now, tick.profile);
-        let own = Own { freedom, is_colliding: !self.hand_over.is_idle(), pace: tick.pace };
+        let own = Own {
+            freedom,
+            is_colliding: !self.hand_over.is_idle(),
+            is_ball: self.ground.is_ball(),
+            pace: tick.pace,
+        };
         let motion = self.replay.estimate(body, touch, known, Some(own), tick.now, tick.step);
         Target { motion, gain: Twist::ZERO }
     }

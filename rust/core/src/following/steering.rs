@@ -106,6 +106,8 @@ pub(super) struct Situation {
     pub urgency: f64,
     /// Whether a quick return looks better than a creep, as when the authority was stopped dead.
     pub hurried: bool,
+    /// Whether a correction must roll it along, as friction would undo one that slides it.
+    pub rolls: bool,
 }
 
 #[derive(Debug, Default)]
@@ -165,6 +167,10 @@ impl Helm {
             let excess = braking - MAX_SLOWING * speed;
             self.correction.linear +=
                 ahead * excess.max(0.0) * (speed / UNDER_WAY - 1.0).clamp(0.0, 1.0);
+        }
+        if now.rolls {
+            let turns = flat(believed.angular).length() / believed.linear.length().max(CRAWL);
+            self.correction.angular = DVec3::Y.cross(self.correction.linear) * turns.min(10.0);
         }
         self.planned = believed + gain + self.correction;
         self.commanded = self.planned - self.own_gain;

@@ -24,9 +24,9 @@ const LEVELS: [(&str, Figure); 5] = [
 ];
 /// Totals, which are shown as rates. A slash would end the category.
 const RATES: [(&str, Figure); 3] = [
-    ("Bytes sent a second", |session, _| session.stats().bytes_sent as f64),
-    ("Bytes received a second", |session, _| session.stats().bytes_received as f64),
-    ("Drops a second", |session, _| {
+    ("Bytes sent per second", |session, _| session.stats().bytes_sent as f64),
+    ("Bytes received per second", |session, _| session.stats().bytes_received as f64),
+    ("Drops per second", |session, _| {
         let stats = session.stats();
         DropReason::ALL.iter().map(|(reason, _)| stats.dropped(*reason) as f64).sum()
     }),

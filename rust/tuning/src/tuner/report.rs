@@ -38,7 +38,7 @@ pub fn write(
         if let Some([default, own]) =
             finding.default_won.map(|pair| pair.map(|share| share * 100.0))
         {
-            parts.push(format!("These are the defaults. In the search's last runs they had {default:.0}% of the starting error, and its own best had {own:.0}%. Start from them to search further."));
+            parts.push(format!("The searched values are the defaults, and the others are as they were. In the search's last runs they had {default:.0}% of the starting error, and its own best had {own:.0}%. Start from them to search further."));
         }
         parts.push(table("Value", changes));
     }

@@ -168,13 +168,17 @@ impl<'a> Search<'a> {
             })
         };
         let places: Vec<_> = profiles.iter().map(&mut place_of).collect();
-        let mut shown = None;
+        let (mut shown, mut done, all) = (None, 0, distinct.len() * trials.len());
         let mut advance = |count: usize, seconds: f64| {
             self.pace.note(count, seconds);
             let percent = self.pace.percent();
-            if shown.is_none_or(|shown| percent >= shown + 2) {
+            done += count;
+            // Past the budget, only the count shows that it is still at work.
+            let is_over = percent == 99 && count > 0;
+            if is_over || shown.is_none_or(|shown| percent >= shown + 2) {
                 shown = Some(percent);
-                (self.say)(&format!("[{percent:3}%] {label}"));
+                let count = if is_over { format!(": {done} of {all}") } else { String::new() };
+                (self.say)(&format!("[{percent:3}%] {label}{count}"));
             }
         };
         advance(0, self.lab.seconds());

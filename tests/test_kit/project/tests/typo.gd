@@ -1,0 +1,5 @@
+extends VehicleReplicaTest
+
+
+func tset_a():
+	check(true, "never run")

@@ -61,7 +61,7 @@ fn nothing_to_run_is_an_error() {
     for (arguments, cause) in [
         (&["nowhere"][..], "there is no nowhere"),
         (&["tests/foreign.gd"], "found no test"),
-        (&["--filter", "typo"], "no test's path or name has \"typo\""),
+        (&["--filter", "zebra"], "no test's path or name has \"zebra\""),
         (&["--junit", "project.godot"], "does not end in .xml"),
     ] {
         let log = run(arguments, 2);

@@ -29,12 +29,12 @@ func _initialize():
 	quit()
 
 
-## A host and a client who drives at the edge of a city of crossing loops, with a camera in its
-## middle that has all of it in range. The time is for one peer.
+## A host and a client who drives at the edge of a city of crossing loops, with a camera in it
+## that has all of it in range. The time is for one peer.
 func _city(cars):
 	var scenario = Trials.Drives.cruise(0.0)
 	scenario.actors[0].authority = 2
-	scenario.actors[0].start.origin.x = -900.0
+	scenario.actors[0].start.origin.x = -950.0
 	scenario.scenery.assign([_streets.bind(cars), Camera3D.new])
 	var run = Trials.Run.new(scenario, Trials.Replication.new(), trials.round_trip_ms, 1)
 	run.recording = false
@@ -58,11 +58,11 @@ func _streets(cars):
 		return Node.new()
 	var traffic = VehicleTraffic.new()
 	traffic.name = "Traffic"
-	traffic.draw_radius = 2000.0
-	for index in 225:
-		var area = Rect2(index % 15 * 100.0 - 750.0, floori(index / 15.0) * 100.0 - 750.0, 90, 90)
-		area = area.grow(14.0) if index % 2 and index % 30 < 15 else area
-		traffic.add_child(Trials.block(area, cars / 78.0))
+	traffic.draw_radius = 3000.0
+	for index in 144:
+		var corner = Vector2(index % 12 - 4, floori(index / 12.0) - 6) * 200.0
+		for area in [Rect2(0, 60, 180, 60), Rect2(60, 0, 60, 180)]:
+			traffic.add_child(Trials.block(Rect2(corner + area.position, area.size), cars / 128.0))
 	return traffic
 
 

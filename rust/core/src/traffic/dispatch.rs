@@ -175,8 +175,14 @@ impl Dispatcher {
         }
 
         let mut count = cars.len();
-        let berths =
-            (slice..flow.berths()).step_by(SLICES as usize).filter(|_| !players.is_empty());
+        let is_in_reach = |berth: &u32| {
+            let mut near =
+                players.iter().map(|it| &it.motion).chain(stragglers.iter().map(|it| &it.motion));
+            let radius = radii.physics.max(QUEUE_RADIUS);
+            flow.lane(*berth)
+                .is_some_and(|lane| near.any(|it| lane.route.may_meet(it, radius, NOTICE)))
+        };
+        let berths = (slice..flow.berths()).step_by(SLICES as usize).filter(is_in_reach);
         for car in berths.filter_map(|berth| flow.at(berth, time)) {
             // A queue may take only half of the room.
             let is_wanted = is_near_player(&car.motion, 1.0)

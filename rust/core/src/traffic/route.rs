@@ -64,6 +64,9 @@ pub struct Route {
     pub(super) samples: Vec<Sample>,
     spacing: f64,
     is_loop: bool,
+    /// The corners of the box around it, and its highest speed.
+    bounds: [DVec3; 2],
+    top_speed: f64,
 }
 
 impl Route {
@@ -94,7 +97,10 @@ impl Route {
         }
         let count = (length / SPACING).round() as usize;
         let spacing = length / count as f64;
-        let mut route = Self { samples: resample(&line, spacing, count), spacing, is_loop };
+        let bounds =
+            line.iter().fold([line[0]; 2], |[least, most], it| [least.min(*it), most.max(*it)]);
+        let samples = resample(&line, spacing, count);
+        let mut route = Self { samples, spacing, is_loop, bounds, top_speed: speed };
         route.find_directions();
         route.find_speeds(speed);
         Ok(route)
@@ -113,6 +119,14 @@ impl Route {
     /// Whether its end is its start.
     pub fn is_loop(&self) -> bool {
         self.is_loop
+    }
+
+    /// False only if no car on it can come within `radius` of `other` in the next `seconds`.
+    pub fn may_meet(&self, other: &Motion, radius: f64, seconds: f64) -> bool {
+        let position = other.pose.position;
+        // Cars vary their speed.
+        let reach = radius + (1.2 * self.top_speed + other.velocity.linear.length()) * seconds;
+        position.clamp(self.bounds[0], self.bounds[1]).distance_squared(position) < reach * reach
     }
 
     /// How far along it a car is `time` after the start, and how fast.
@@ -170,6 +184,7 @@ impl Route {
     /// Makes it take `duration`.
     pub(super) fn stretch(&mut self, duration: f64) {
         let factor = duration / self.duration();
+        self.top_speed /= factor;
         for sample in &mut self.samples {
             (sample.time, sample.speed) = (sample.time * factor, sample.speed / factor);
         }

@@ -10,7 +10,7 @@ use super::model::Model;
 const NUMBERS: usize = 12;
 /// Frames between looks at a berth that is not drawn, and at most between those at one that is.
 const UNSEEN_FRAMES: u32 = 12;
-const FAR_FRAMES: u32 = 4;
+const FAR_FRAMES: u32 = 8;
 
 struct Batch {
     node: Gd<MultiMeshInstance3D>,
@@ -76,7 +76,9 @@ impl Batches {
                 berth.drawn = car.map(|(transform, _)| numbers(&transform));
             }
             berth.wait -= 1;
-            self.batches[berth.batch].filled.extend(berth.drawn.iter().flatten());
+            if let Some(drawn) = &berth.drawn {
+                self.batches[berth.batch].filled.extend_from_slice(drawn);
+            }
         }
         for Batch { mesh, buffer, filled, .. } in &mut self.batches {
             if !filled.is_empty() {

@@ -1,7 +1,7 @@
 //! A folder of cases, and the set-up that they share.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::OnceLock;
 
 use anyhow::{Result, anyhow};
@@ -10,28 +10,22 @@ use xtask::{Addon, Engine, Profile, Stage, workspace};
 
 use crate::{Case, Verdict};
 
-/// Set-up that is done when it is first needed, and whose failure fails every case.
-type Once<T> = OnceLock<Result<T>>;
+/// The feature tag that puts physics on a thread of its own.
+const THREADED: &str = "physics_thread";
 
 /// The cases of one folder, run inside a copy of `tests/project`.
 #[derive(Debug)]
 pub struct Suite {
     name: &'static str,
     folder: PathBuf,
-    tools: Once<(Godot, Addon)>,
-    /// By engine, without and with a physics thread.
-    projects: [[Once<PathBuf>; 2]; Engine::ALL.len()],
+    /// Set up when it is first needed. A failure fails every case.
+    staged: OnceLock<Result<(Godot, PathBuf)>>,
 }
 
 impl Suite {
     /// The suite in `folder`, which is relative to the repository. It is staged as `res://<name>`.
     pub fn new(name: &'static str, folder: &str) -> Self {
-        Self {
-            name,
-            folder: workspace::root().join(folder),
-            tools: Once::new(),
-            projects: Default::default(),
-        }
+        Self { name, folder: workspace::root().join(folder), staged: OnceLock::new() }
     }
 
     /// Each script's name, with its cases or the reason why it has none.
@@ -47,8 +41,11 @@ impl Suite {
 
     /// Runs one case. An error means that it could not be started.
     pub fn run(&self, case: &Case) -> Result<Verdict> {
-        let (godot, _) = self.tools()?;
-        let mut command = godot.headless(self.project(case)?, "res://run_case.gd", case.fps);
+        let staged = self.staged.get_or_init(|| self.stage());
+        let (godot, project) = staged.as_ref().map_err(|error| anyhow!("{error:#}"))?;
+        let mut command = godot.headless(project, "res://run_case.gd", case.fps);
+        let thread = if case.threaded { THREADED } else { "main_thread" };
+        command.env("GODOT_EDITOR_CUSTOM_FEATURES", format!("{},{thread}", case.engine.name()));
         command.args([
             "--",
             &format!("res://{}/{}.gd", self.name, case.file),
@@ -59,26 +56,20 @@ impl Suite {
         Ok(Verdict::new(Run::new(command, case.deadline).finish()?))
     }
 
-    fn tools(&self) -> Result<&(Godot, Addon)> {
-        once(&self.tools, || Ok((Godot::find()?, Addon::build(Profile::Dev)?)))
+    /// An import takes seconds, so all cases share one, and choose their physics by feature tags.
+    fn stage(&self) -> Result<(Godot, PathBuf)> {
+        let (godot, addon) = (Godot::find()?, Addon::build(Profile::Dev)?);
+        let other = Engine::GodotPhysics;
+        let project = Stage::new(self.name, workspace::root().join("tests/project"), Engine::Jolt)
+            .setting(&format!("physics/3d/physics_engine.{}", other.name()), other.setting())
+            .setting(&format!("physics/3d/run_on_separate_thread.{THREADED}"), "true")
+            // Cases run side by side, one to a core.
+            .setting("threading/worker_pool/max_threads", "1")
+            .setting(&format!("threading/worker_pool/max_threads.{THREADED}"), "4")
+            .folder(&self.folder, self.name)
+            .folder(workspace::demo_project().join("demo"), "demo")
+            .folder(workspace::demo_project().join("examples"), "examples")
+            .prepare(&godot, &addon)?;
+        Ok((godot, project))
     }
-
-    fn project(&self, case: &Case) -> Result<&Path> {
-        let (godot, addon) = self.tools()?;
-        let project =
-            once(&self.projects[case.engine as usize][usize::from(case.threaded)], || {
-                let name = format!("{}{}", self.name, if case.threaded { "-threaded" } else { "" });
-                Stage::new(&name, workspace::root().join("tests/project"), case.engine)
-                    .setting("physics/3d/run_on_separate_thread", &case.threaded.to_string())
-                    .folder(&self.folder, self.name)
-                    .folder(workspace::demo_project().join("demo"), "demo")
-                    .folder(workspace::demo_project().join("examples"), "examples")
-                    .prepare(godot, addon)
-            })?;
-        Ok(project)
-    }
-}
-
-fn once<T>(cell: &Once<T>, set_up: impl FnOnce() -> Result<T>) -> Result<&T> {
-    cell.get_or_init(set_up).as_ref().map_err(|error| anyhow!("{error:#}"))
 }

@@ -4,7 +4,7 @@ use std::net::{Ipv4Addr, TcpListener, UdpSocket};
 
 use anyhow::{Result, ensure};
 use serde_json::json;
-use xtask::bench::processes::{Lab, Process, free_port};
+use xtask::bench::processes::{Process, free_port};
 use xtask::godot::Ending;
 
 const SERVER: &str = "--server --bind 127.0.0.1";
@@ -22,12 +22,11 @@ fn a_dedicated_server_runs_a_game_over_websocket() -> Result<()> {
 
 #[test]
 fn a_taken_port_is_named() -> Result<()> {
-    let lab = crate::lab();
     let port = free_port()?;
     let address = (Ipv4Addr::LOCALHOST, port);
     let _taken = (UdpSocket::bind(address)?, TcpListener::bind(address)?);
     for (transport, protocol) in [("", "UDP"), ("--websocket", "TCP")] {
-        let server = start(&lab, &format!("{SERVER} --port {port} {transport}"), false)?;
+        let server = start(&format!("{SERVER} --port {port} {transport}"), false)?;
         ends(server, 1, &format!("Cannot host on {protocol} port {port}: another program"))?;
     }
     Ok(())
@@ -35,37 +34,35 @@ fn a_taken_port_is_named() -> Result<()> {
 
 #[test]
 fn a_host_that_never_answers_is_named() -> Result<()> {
-    let lab = crate::lab();
     let port = free_port()?;
     let address = (Ipv4Addr::LOCALHOST, port);
     let _silent = (UdpSocket::bind(address)?, TcpListener::bind(address)?);
-    let enet = start(&lab, &format!("{CLIENT} --port {port}"), false)?;
-    let websocket = start(&lab, &format!("{CLIENT} --port {port} --websocket"), false)?;
+    let enet = start(&format!("{CLIENT} --port {port}"), false)?;
+    let websocket = start(&format!("{CLIENT} --port {port} --websocket"), false)?;
     ends(enet, 1, &format!("No answer from 127.0.0.1:{port} over ENet"))?;
     ends(websocket, 1, &format!("No answer from 127.0.0.1:{port} over WebSocket"))
 }
 
 #[test]
 fn a_bad_option_is_named() -> Result<()> {
-    ends(start(&crate::lab(), "--port many", false)?, 2, "--port must be from 1024 to 65535")
+    ends(start("--port many", false)?, 2, "--port must be from 1024 to 65535")
 }
 
 fn dedicated_server(transport: &str) -> Result<()> {
-    let lab = crate::lab();
     let place = format!("--port {} {transport}", free_port()?);
-    let mut server = start(&lab, &format!("{SERVER} {place}"), false)?;
+    let mut server = start(&format!("{SERVER} {place}"), false)?;
     server.wait_for("Hosting on port")?;
     server.wait_for("moved: AI here")?;
 
     // It drives its own car, gets out, and drives off in a parked one.
-    let mut driver = start(&lab, &format!("{CLIENT} {place}"), true)?;
+    let mut driver = start(&format!("{CLIENT} {place}"), true)?;
     for line in ["shows 8 cars", "moved: AI afar", "moved: PARKED here"] {
         driver.wait_for(line)?;
     }
     server.wait_for("moved: PLAYER afar")?;
     server.wait_for("moved: PARKED afar")?;
 
-    let mut late = start(&lab, &format!("{CLIENT} {place}"), false)?;
+    let mut late = start(&format!("{CLIENT} {place}"), false)?;
     late.wait_for("shows 9 cars")?;
     late.wait_for("driven: PARKED")?;
     driver.stop()?;
@@ -74,9 +71,14 @@ fn dedicated_server(transport: &str) -> Result<()> {
     ends(late, 0, "The host has quit")
 }
 
-fn start(lab: &Lab, arguments: &str, drives: bool) -> Result<Process> {
+fn start(arguments: &str, drives: bool) -> Result<Process> {
     let list: Vec<_> = arguments.split_whitespace().collect();
-    lab.start(&format!("the demo with {arguments}"), "demo", json!({ "drives": drives }), &list)
+    crate::LAB.start(
+        &format!("the demo with {arguments}"),
+        "demo",
+        json!({ "drives": drives }),
+        &list,
+    )
 }
 
 /// Checks that it ends by itself with `code`, having printed `message` and no error.

@@ -41,7 +41,7 @@ fn enet_works_through_a_slow_and_lossy_proxy() -> Result<()> {
 
 /// Plays a game, and checks that everyone shared the clock and saw every car where it was.
 fn play(transport: Transport, players: usize, proxy: Option<Duration>) -> Result<Vec<Recording>> {
-    let recordings = Game { transport, players, proxy, seconds: SECONDS }.play(&crate::lab())?;
+    let recordings = Game { transport, players, proxy, seconds: SECONDS }.play(&crate::LAB)?;
     let host = &recordings[0];
     let from = recordings[players - 1].start() + SETTLING_TIME;
     ensure!(host.violations == 0, "the host took honest driving for cheating");

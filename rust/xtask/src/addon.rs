@@ -55,6 +55,12 @@ pub fn build(profile: Profile, flavour: Flavour) -> Result<PathBuf> {
     cargo.env("CARGO_TARGET_DIR", target_dir(flavour));
     cargo.args(["build", "--message-format=json-render-diagnostics"]);
     cargo.args(cargo_arguments(flavour)).args((profile == Profile::Release).then_some("--release"));
+    if (profile, flavour) == (Profile::Dev, Flavour::Game) {
+        // It only has to show that an export runs.
+        for package in ["vehicle-replica", "vehicle-replica-core"] {
+            cargo.args(["--config", &format!("profile.dev.package.{package}.opt-level=0")]);
+        }
+    }
     let messages = process::capture(&mut cargo).context("the extension did not build")?;
     let library = messages.lines().find_map(library_in);
     library.context("Cargo built no dynamic library for `vehicle-replica`")

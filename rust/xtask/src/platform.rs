@@ -32,8 +32,8 @@ pub enum Flavour {
 }
 
 impl Flavour {
-    /// Both.
-    pub const ALL: [Self; 2] = [Self::Editor, Self::Game];
+    /// Both. The game's is first, as it can be built while another command builds the editor's.
+    pub const ALL: [Self; 2] = [Self::Game, Self::Editor];
 }
 
 impl Platform {

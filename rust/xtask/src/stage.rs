@@ -32,7 +32,8 @@ impl Engine {
         }
     }
 
-    fn setting(self) -> &'static str {
+    /// Its value in `project.godot`.
+    pub fn setting(self) -> &'static str {
         match self {
             Self::Jolt => "\"Jolt Physics\"",
             Self::GodotPhysics => "\"GodotPhysics3D\"",

@@ -42,5 +42,6 @@ func _members(type: String) -> PackedStringArray:
 func _page(type: String) -> String:
 	for help in EditorInterface.get_script_editor().find_children(type, "EditorHelp", true, false):
 		var label: RichTextLabel = help.find_children("*", "RichTextLabel", false, false)[0]
+		check(not label.threaded, "the probe has left a page on a thread of its own")
 		return label.get_parsed_text()
 	return ""

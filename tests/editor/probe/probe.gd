@@ -4,6 +4,7 @@ extends EditorPlugin
 
 
 func _ready() -> void:
+	get_tree().node_added.connect(_keep_on_main_thread)
 	var files := EditorInterface.get_resource_filesystem()
 	await files.filesystem_changed
 	while files.is_scanning():
@@ -20,3 +21,9 @@ func _ready() -> void:
 	print("[case] finished, checks: ", checks.min())
 	var editor := get_tree().root.find_children("*", "EditorNode", false, false)[0]
 	editor.notification.call_deferred(NOTIFICATION_WM_CLOSE_REQUEST)
+
+
+## Godot lays out a help page on a worker thread, and can crash if other text is made meanwhile.
+func _keep_on_main_thread(node: Node) -> void:
+	if node is RichTextLabel:
+		(node as RichTextLabel).threaded = false

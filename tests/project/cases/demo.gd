@@ -1,6 +1,7 @@
 extends "res://kit_case.gd"
-## The demo, worked through its own controls.
+## The demo, worked through its own controls, on the engine that its project names.
 
+const ENGINES = ["jolt"]
 const DEMO = preload("res://demo/demo.tscn")
 const FREE_DRIVE = 0
 const TOWN = 1

@@ -37,33 +37,18 @@ static func outcome_error(run: KitRun, reference: KitRun) -> float:
 
 ## The largest gap of any replica in the 1.5 s after the impact.
 static func disagreement(run: KitRun, reference: KitRun) -> float:
-	var impact := impact_time(reference)
-	var worst := 0.0
-	for peer in run.peer_ids():
-		for actor in run.scenario.actors.size():
-			var shown := run.track(actor, peer)
-			var real := run.track(actor)
-			for index in range(shown.index_at(impact), shown.index_at(impact + WINDOW)):
-				var gap := shown.poses[index].origin - real.pose_at(shown.times[index]).origin
-				worst = maxf(worst, gap.length())
-	return worst
+	var gap := func(shown: KitTrack, real: KitTrack, index: int) -> float:
+		return shown.poses[index].origin.distance_to(real.pose_at(shown.times[index]).origin)
+	return _worst(run, impact_time(reference), 0.0, gap)
 
 
 ## The fastest that any replica moves sideways relative to its authority, from half a second after
 ## the impact on: the slide with which a hand-over ends.
 static func slide(run: KitRun, reference: KitRun) -> float:
-	var impact := impact_time(reference)
-	var worst := 0.0
-	for peer in run.peer_ids():
-		for actor in run.scenario.actors.size():
-			var shown := run.track(actor, peer)
-			var real := run.track(actor)
-			for index in range(shown.index_at(impact + 0.5), shown.index_at(impact + WINDOW)):
-				var extra := (
-					shown.velocity(index) - real.velocity(real.index_at(shown.times[index]))
-				)
-				worst = maxf(worst, absf(extra.dot(shown.poses[index].basis.x)))
-	return worst
+	var sideways := func(shown: KitTrack, real: KitTrack, index: int) -> float:
+		var extra := shown.velocity(index) - real.velocity(real.index_at(shown.times[index]))
+		return absf(extra.dot(shown.poses[index].basis.x))
+	return _worst(run, impact_time(reference), 0.5, sideways)
 
 
 ## The largest share by which the vehicles' kinetic energy on any peer exceeds the reference's,
@@ -97,6 +82,17 @@ static func missed(run: KitRun, reference: KitRun) -> bool:
 				if absf(_clearance(reference, one, two)) >= CLEAR_CUT:
 					return true
 	return false
+
+
+## The largest [param figure] of any vehicle on any peer, from [param delay] after the impact on.
+static func _worst(run: KitRun, impact: float, delay: float, figure: Callable) -> float:
+	var worst := 0.0
+	for peer in run.peer_ids():
+		for actor in run.scenario.actors.size():
+			var shown := run.track(actor, peer)
+			for index in range(shown.index_at(impact + delay), shown.index_at(impact + WINDOW)):
+				worst = maxf(worst, figure.call(shown, run.track(actor), index))
+	return worst
 
 
 ## How close two vehicles come. If they touch: how deep they would have gone by carrying straight

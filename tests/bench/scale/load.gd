@@ -30,26 +30,33 @@ func cpu(count: int, methods: Array[String], repeats: int, seconds: float) -> Di
 
 
 ## For each method, the host's microseconds a tick, its bytes a second to a client, and the mean gap
-## of the cars near a driver on that driver's peer.
-func server(ai_cars: int, drivers: int) -> Dictionary:
+## of the cars near a driver on that driver's peer, in the quickest of [param repeats].
+func server(ai_cars: int, drivers: int, repeats: int) -> Dictionary:
 	var result := {"ai_cars": ai_cars, "drivers": drivers}
-	for method in METHODS:
-		var fleet := Fleet.new(method, ai_cars, drivers)
-		add_child(fleet)
-		await fleet.start(false)
-		_gaps.clear()
-		_ticks.clear()
-		fleet.stage.ticked.connect(_note_gaps.bind(fleet))
-		var seconds := 2.0 if method == "default" else 1.0
-		var before := fleet.stage.link.get_bytes_sent(1)
-		var time := await fleet.time_frames(seconds)
-		var gap := 0.0
-		for each in _gaps:
-			gap += each / _gaps.size()
-		var bytes := (fleet.stage.link.get_bytes_sent(1) - before) / seconds / drivers
-		result[method] = {"time": time, "bytes": bytes, "gap": gap, "samples": _gaps.size()}
-		await _discard(fleet)
+	for repeat in repeats:
+		for method in METHODS:
+			var figures := await _serve(method, ai_cars, drivers)
+			if repeat == 0 or figures.time < result[method].time:
+				result[method] = figures
 	return result
+
+
+func _serve(method: String, ai_cars: int, drivers: int) -> Dictionary:
+	var fleet := Fleet.new(method, ai_cars, drivers)
+	add_child(fleet)
+	await fleet.start(false)
+	_gaps.clear()
+	_ticks.clear()
+	fleet.stage.ticked.connect(_note_gaps.bind(fleet))
+	var seconds := 2.0 if method == "default" else 1.0
+	var before := fleet.stage.link.get_bytes_sent(1)
+	var time := await fleet.time_frames(seconds)
+	var gap := 0.0
+	for each in _gaps:
+		gap += each / _gaps.size()
+	var bytes := (fleet.stage.link.get_bytes_sent(1) - before) / seconds / drivers
+	await _discard(fleet)
+	return {"time": time, "bytes": bytes, "gap": gap}
 
 
 func _note_gaps(peer: Peer, fleet: Fleet) -> void:

@@ -41,6 +41,8 @@ pub struct Body {
     /// Whether this has switched its custom integrator on.
     unforced: Cell<bool>,
     surroundings: OnceCell<Gd<SphereShape3D>>,
+    /// The physics state that its last callback had.
+    state: Cell<Option<Gd<PhysicsDirectBodyState3D>>>,
 }
 
 impl Body {
@@ -62,6 +64,7 @@ impl Body {
             hooked: Cell::default(),
             unforced: Cell::default(),
             surroundings: OnceCell::new(),
+            state: Cell::default(),
         }
     }
 

@@ -13,6 +13,17 @@ use crate::convert::{self, to_core, to_godot};
 type State = Gd<PhysicsDirectBodyState3D>;
 
 impl Body {
+    /// Lends `work` the physics state in a callback's `argument`. That is the same object in every
+    /// tick, and to check its class costs as much as to read it, so it is kept.
+    pub fn with_state(&self, argument: &Variant, work: impl FnOnce(&mut State)) {
+        let id = argument.object_id_unchecked();
+        let known = self.state.take().filter(|state| Some(state.instance_id_unchecked()) == id);
+        if let Some(mut state) = known.or_else(|| argument.try_to().ok()) {
+            work(&mut state);
+            self.state.set(Some(state));
+        }
+    }
+
     /// Reads `state`, using `contacts` for memory. `is_vehicle` knows the replicated bodies' ids.
     /// Gravity is read only for a replica, and the mass only when there are contacts.
     pub fn read<'a>(

@@ -209,9 +209,16 @@ impl VehicleReplica {
     /// With [constant MANUAL] integration, call this first in the body's `_integrate_forces`, on
     /// every peer. A second call in one tick does nothing.
     #[func(gd_self)]
-    fn integrate(this: Gd<Self>, state: Gd<PhysicsDirectBodyState3D>) {
+    fn integrate(this: Gd<Self>, mut state: Gd<PhysicsDirectBodyState3D>) {
         if let Some(attachment) = Self::attachment(&this) {
-            attachment.integrate(state);
+            attachment.integrate(&mut state);
+        }
+    }
+
+    #[func(gd_self)]
+    fn _integrate_hooked(this: Gd<Self>, state: Variant) {
+        if let Some(attachment) = Self::attachment(&this) {
+            attachment.integrate_hooked(&state);
         }
     }
 

@@ -187,7 +187,7 @@ impl Attachment {
         });
         self.by_transform.set(tuning.by_transform);
         // A Rust closure would be asked whether it is valid on the physics thread, which aborts.
-        self.body.hook(!manual, || self.replica.callable("integrate"));
+        self.body.hook(!manual, || self.replica.callable("_integrate_hooked"));
         // Until the network's first tick, the game may still be adding the nodes that the lists
         // name.
         if ticking

@@ -79,8 +79,8 @@ impl Attachment {
             .alighting
             .borrow_mut()
             .take_if(|(_, tick)| self.released.get() || *tick <= self.hub.time.get().count);
-        if let Some((mut own, (old, _))) =
-            self.solid().zip(due.filter(|(old, _)| old.is_instance_valid()))
+        if let Some((old, _)) = due.filter(|(old, _)| old.is_instance_valid())
+            && let Some(mut own) = self.solid()
         {
             own.remove_collision_exception_with(&old);
         }

@@ -12,8 +12,13 @@ use crate::replica::{VehicleReplica, mistakes};
 const MANUAL_PATIENCE: u32 = 30;
 
 impl Attachment {
+    /// The engine's callback, with `AUTOMATIC` integration.
+    pub fn integrate_hooked(&self, state: &Variant) {
+        self.body.with_state(state, |state| self.integrate(state));
+    }
+
     /// The body's force-integration step, which runs before the network's tick.
-    pub fn integrate(&self, mut state: Gd<PhysicsDirectBodyState3D>) {
+    pub fn integrate(&self, state: &mut Gd<PhysicsDirectBodyState3D>) {
         let time = self.hub.time.get();
         if time.step > 0.0
             && self.stepped.get().0 <= time.count
@@ -22,7 +27,7 @@ impl Attachment {
         {
             self.missed_callbacks.set(0);
             self.take_controls();
-            self.step(&mut state, time.count + 1, time.next_tick(), time.step);
+            self.step(state, time.count + 1, time.next_tick(), time.step);
         }
     }
 

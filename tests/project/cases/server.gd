@@ -36,6 +36,11 @@ func test_a_step_function_is_replayed_exactly():
 	check_less(figures.upload, 1500, "upload")
 
 
+## Dead reckoning alone is 0.4 m off.
+func test_another_drivers_vehicle_is_predicted_by_its_step_function():
+	check_less(await trials.other(true), 0.12, "gap")
+
+
 func test_a_push_on_the_server_is_caught_up_with_smoothly():
 	for is_stepped in [false, true]:
 		var figures = await trials.push(is_stepped)

@@ -31,6 +31,7 @@ func _drives(subject, is_stepped):
 	var online = await trials.response(is_stepped, true)
 	say(subject, {"slower": absf(online - await trials.response(is_stepped, false))})
 	say(subject, await trials.follow(is_stepped))
+	say(subject, {"other": await trials.other(is_stepped)})
 	say(subject, await trials.push(is_stepped))
 
 

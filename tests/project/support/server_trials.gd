@@ -57,6 +57,19 @@ func follow(is_stepped):
 	return result
 
 
+## The mean distance of peer 2's vehicle, as a second driver sees it, from the server's at that tick.
+func other(is_stepped):
+	var scenario = slalom(is_stepped)
+	scenario.actors.append(slalom(is_stepped).actors[0])
+	scenario.actors[1].authority = 3
+	scenario.actors[1].start.origin.x += 40.0
+	var run = prepare(scenario)
+	await run.play()
+	var gap = FollowFigures.new(run.track(0, 3), run.track(0), SETTLING).gap()
+	run.free()
+	return gap
+
+
 ## Ticks from a sudden control to the first tick in which the driver's vehicle goes another way.
 func response(is_stepped, is_online):
 	var scenario = slalom(is_stepped)

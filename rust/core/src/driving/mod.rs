@@ -2,6 +2,7 @@
 //! and vehicles that can be replayed exactly.
 
 mod amender;
+mod forecast;
 mod knock;
 mod lead;
 mod log;
@@ -11,6 +12,7 @@ mod state;
 mod stepper;
 
 pub use amender::Amender;
+pub use forecast::Forecast;
 pub use knock::Touched;
 pub use lead::Lead;
 pub use log::ControlLog;

@@ -26,6 +26,8 @@ pub enum Arrival {
 #[derive(Debug, Default)]
 pub struct SnapshotBuffer {
     snapshots: VecDeque<Snapshot>,
+    /// Where the newest leads by the vehicle's own step function.
+    forecast: Option<Snapshot>,
 }
 
 impl SnapshotBuffer {
@@ -37,11 +39,18 @@ impl SnapshotBuffer {
             Some(next) if next.time > snapshot.time + 1e-6 => Arrival::Late,
             Some(_) => return Arrival::Duplicate,
         };
+        self.forecast.take_if(|_| arrival == Arrival::Newest);
         self.snapshots.insert(index, snapshot);
         if self.snapshots.len() > CAPACITY {
             self.snapshots.pop_front();
         }
         arrival
+    }
+
+    /// Predicts from `forecast` in place of the newest snapshot, if that is still the one at `from`.
+    pub fn set_forecast(&mut self, from: f64, forecast: Option<&Snapshot>) {
+        let is_current = self.newest().is_some_and(|newest| newest.time == from);
+        self.forecast = forecast.filter(|_| is_current).copied();
     }
 
     /// The snapshot with the latest time.
@@ -64,13 +73,17 @@ impl SnapshotBuffer {
     /// Drops everything.
     pub fn clear(&mut self) {
         self.snapshots.clear();
+        self.forecast = None;
     }
 
     /// The path at `time`: interpolated between snapshots, predicted outside them.
     pub fn sample(&self, time: f64, prediction: Prediction) -> Option<Motion> {
         Some(match self.around(time)? {
             (earlier, Some(later)) => hermite(earlier, later, time),
-            (only, None) => predict(only, prediction, time - only.time),
+            (only, None) => {
+                let start = self.forecast.as_ref().filter(|_| time > only.time).unwrap_or(only);
+                predict(start, prediction, time - start.time)
+            }
         })
     }
 

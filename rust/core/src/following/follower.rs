@@ -177,6 +177,11 @@ impl Follower {
         self.must_jump = true;
     }
 
+    /// Its snapshots.
+    pub fn buffer_mut(&mut self) -> &mut SnapshotBuffer {
+        &mut self.buffer
+    }
+
     /// The values to apply at `now`.
     pub fn values(&self, now: f64) -> Option<ValueSample> {
         let mut sample = self.buffer.values(now - self.offset.seconds())?;

@@ -7,7 +7,9 @@ use crate::checks::Violation;
 use crate::driving::{
     Command, ControlLog, ControlQueue, Controls, MAX_LEAD, State, Timing, tick_at,
 };
+use crate::profile::Prediction;
 use crate::seats::NOBODY;
+use crate::snapshot::{Activity, Snapshot};
 use crate::wire::{ControlRun, Driving, DropReason, Header, PacketWriter, Report};
 use crate::{HOST, PeerId};
 
@@ -126,6 +128,29 @@ impl Session {
         // The server has another tick rate.
         motion.pose = motion.pose.moved(motion.velocity * early);
         Some((tick, State::new(&motion, state.extras())?))
+    }
+
+    /// For another peer's vehicle with a step function: the snapshot to forecast from, if that is
+    /// of use, and the time to go on to.
+    pub fn forecast_basis(&mut self, handle: Handle, local: f64) -> Option<(Snapshot, f64)> {
+        let (until, vehicle) = (self.shown_time(handle, local), &mut self.vehicles[handle.0]);
+        let is_wanted = !vehicle.is_predicted()
+            && vehicle.inputs.profile.prediction == Prediction::Acceleration;
+        let Role::Replica(follower) = &mut vehicle.role else { return None };
+        let newest = follower.buffer_mut().newest().filter(|newest| {
+            is_wanted
+                && newest.activity == Activity::Moving
+                && newest.carrier.is_none()
+                && newest.values.is_like(&vehicle.inputs.values)
+        });
+        newest.map(|newest| (*newest, until))
+    }
+
+    /// Takes what has come of the snapshot at time `from`.
+    pub fn set_forecast(&mut self, handle: Handle, from: f64, forecast: Option<&Snapshot>) {
+        if let Role::Replica(follower) = &mut self.vehicles[handle.0].role {
+            follower.buffer_mut().set_forecast(from, forecast);
+        }
     }
 
     /// Gives the vehicle the end that its seat calls for.

@@ -97,6 +97,16 @@ impl Layout {
         self.in_state().flat_map(|(_, binding)| binding.numbers(&binding.property.get()))
     }
 
+    /// The same among a snapshot's `values`, and the controls there.
+    pub fn sent_state(&self, values: &Values) -> (impl Iterator<Item = f64>, Command) {
+        let (sample, first) = (held(*values), self.wheel_start() + self.wheels.len() * 4);
+        let extras = self.in_state().flat_map(move |(start, binding)| {
+            binding.numbers(&binding.value(Some(&sample), first + start))
+        });
+        let controls = values.steps().iter().copied().take(self.control_count()).collect();
+        (extras, Command { controls: Some(controls), provisional: false })
+    }
+
     /// The same from a step function's result, if that has them all.
     pub fn extras_in(&self, state: &AnyDictionary) -> Option<Vec<f64>> {
         let mut extras = Vec::new();
@@ -131,6 +141,9 @@ impl Layout {
 }
 
 fn sample_of(command: &Command) -> Option<ValueSample> {
-    let values = command.controls.as_ref()?.iter().copied().collect();
-    Some(ValueSample { earlier: values, later: values, share: 0.0, time: 0.0, coasting: false })
+    Some(held(command.controls.as_ref()?.iter().copied().collect()))
+}
+
+fn held(values: Values) -> ValueSample {
+    ValueSample { earlier: values, later: values, share: 0.0, time: 0.0, coasting: false }
 }

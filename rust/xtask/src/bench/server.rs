@@ -58,6 +58,7 @@ fn rows() -> Vec<Row> {
         rows.extend([
             (subject, "slower", "ticks of response other than offline", WORST, 1.0, both(0.0)),
             (subject, "gap", "slalom, mean distance, m", Over::Mean, 1.0, both(gap)),
+            (subject, "other", "slalom, as another driver sees it, m", Over::Mean, 1.0, None),
             (subject, "largest", "push, largest distance, m", WORST, 1.0, None),
             (subject, "left", "push, from 1 s after the news, median, m", MEDIAN, 1.0, both(0.1)),
             (subject, "left", "push, from 1 s after the news, worst, m", WORST, 1.0, both(0.1)),

@@ -14,7 +14,7 @@ use std::rc::Rc;
 use godot::classes::PhysicsBody3D;
 use godot::prelude::*;
 use vehicle_replica_core::collisions::Contact;
-use vehicle_replica_core::driving::{Amender, Stepper};
+use vehicle_replica_core::driving::{Amender, Forecast, Stepper};
 use vehicle_replica_core::following::Steering;
 use vehicle_replica_core::session::{Handle, Session};
 use vehicle_replica_core::values::Values;
@@ -70,6 +70,7 @@ pub struct Attachment {
     taken: Cell<u64>,
     step_function: RefCell<Option<Callable>>,
     stepper: RefCell<Stepper>,
+    forecast: RefCell<Option<Box<Forecast>>>,
     amender: RefCell<Amender>,
 }
 
@@ -105,6 +106,7 @@ impl Attachment {
             taken: Cell::default(),
             step_function: RefCell::default(),
             stepper: RefCell::default(),
+            forecast: RefCell::default(),
             amender: RefCell::default(),
         });
         hub.bodies.borrow_mut().insert(attachment.body.id());

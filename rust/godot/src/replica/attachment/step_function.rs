@@ -2,7 +2,7 @@
 
 use godot::classes::PhysicsDirectBodyState3D;
 use godot::prelude::*;
-use vehicle_replica_core::driving::{Command, State, Surroundings, Touched};
+use vehicle_replica_core::driving::{Command, MAX_REPLAY_A_FRAME, State, Surroundings, Touched};
 use vehicle_replica_core::following::Steering;
 use vehicle_replica_core::motion::{Motion, Twist};
 
@@ -18,9 +18,26 @@ struct Call<'a> {
     function: Callable,
     layout: &'a Layout,
     step: f64,
+    /// The steps of a frame that it leaves to others.
+    reserve: u32,
 }
 
 impl Attachment {
+    /// On a replica with a step function: predicts by that, from its newest state and controls.
+    pub(super) fn forecast(&self, time: f64, step: f64) {
+        let Some(function) = self.step_function.borrow().clone() else { return };
+        let basis = self.session().and_then(|mut it| it.forecast_basis(self.handle, time));
+        let Some((newest, until)) = basis else { return };
+        let (layout, mut forecast) = (self.layout(), self.forecast.take().unwrap_or_default());
+        // This peer's own vehicles come first.
+        let reserve = MAX_REPLAY_A_FRAME / 4;
+        let mut call = Call { attachment: self, function, layout: &layout, step, reserve };
+        let (extras, command) = layout.sent_state(&newest.values);
+        let ahead = forecast.advance(&newest, (extras, &command), (until, step), &mut call);
+        self.session().iter_mut().for_each(|it| it.set_forecast(self.handle, newest.time, ahead));
+        self.forecast.replace(Some(forecast));
+    }
+
     /// Moves the body by the game's step function, if there is one. The body has been `steered`.
     pub(super) fn run_step_function(
         &self,
@@ -44,7 +61,7 @@ impl Attachment {
         };
         let (layout, mut stepper) = (self.layout(), self.stepper.take());
         let Some(body) = State::new(&self.body.read_motion(state), layout.extras()) else { return };
-        let mut call = Call { attachment: self, function, layout: &layout, step };
+        let mut call = Call { attachment: self, function, layout: &layout, step, reserve: 0 };
         if !is_ours {
             // On a replica it stands in for gravity, drag and thrust.
             let command = call.command(tick);
@@ -113,6 +130,6 @@ impl Surroundings for Call<'_> {
 
     fn may_replay(&mut self) -> bool {
         let left = &self.attachment.hub.replay_steps;
-        left.replace(left.get().saturating_sub(1)) > 0
+        (left.get() > self.reserve).then(|| left.set(left.get() - 1)).is_some()
     }
 }

@@ -27,7 +27,11 @@ impl Attachment {
         {
             self.missed_callbacks.set(0);
             self.take_controls();
-            self.step(state, time.count + 1, time.next_tick(), time.step);
+            self.forecast(time.next_tick(), time.step);
+            // The game's step function may have taken it out.
+            if self.is_in_world() {
+                self.step(state, time.count + 1, time.next_tick(), time.step);
+            }
         }
     }
 

@@ -57,7 +57,7 @@ func follow(is_stepped):
 	return result
 
 
-## The mean distance of peer 2's vehicle, as a second driver sees it, from the server's at that tick.
+## The mean distance from the server's vehicle to the same one as a second driver sees it.
 func other(is_stepped):
 	var scenario = slalom(is_stepped)
 	scenario.actors.append(slalom(is_stepped).actors[0])

@@ -83,6 +83,18 @@ impl Twist {
         self + (other - self) * share
     }
 
+    /// As much of this change as only undoes `velocity`.
+    pub fn against(self, velocity: Twist) -> Twist {
+        let part = |change: DVec3, velocity: DVec3| {
+            let direction = change.normalize_or_zero();
+            direction * (-velocity.dot(direction)).max(0.0).min(change.length())
+        };
+        Twist {
+            linear: part(self.linear, velocity.linear),
+            angular: part(self.angular, velocity.angular),
+        }
+    }
+
     /// Whether the two parts are shorter than `linear` and `angular`. False for NaN.
     pub fn is_within(&self, linear: f64, angular: f64) -> bool {
         self.linear.length_squared() < linear * linear

@@ -269,7 +269,7 @@ func test_the_test_kit_and_the_recorder_know_the_mode():
 
 func test_mistakes_are_named():
 	expect_message("the built-in controls have no range")
-	expect_message("its step_function has returned no state")
+	expect_message('a state whose "linear_velocity" is missing, of another type or not finite')
 	var run = await start_car(2)
 	run.replica(0, 1).authority_mode = VehicleReplica.SERVER
 	run.replica(0, 1).step_function = func(state, _controls, _delta):
@@ -277,3 +277,12 @@ func test_mistakes_are_named():
 		return state
 	await seconds(5.0)
 	check(run.body(0, 1).position.is_finite(), "the body has been given NaN")
+
+
+func test_a_missing_step_function_is_named():
+	expect_message("its step_function names a method that does not exist")
+	expect_message("its step_function runs on only one of the host and its driver's peer")
+	var run = await start_slalom(true)
+	run.replica(0, 1).step_function = Callable(self, "misspelt")
+	await seconds(3.0)
+	check(run.body(0, 2).position.is_finite(), "the body has been given NaN")

@@ -164,6 +164,35 @@ func test_a_games_own_bot_takes_the_place_of_the_built_in_one():
 	check_less(spawned[0][0].linear_velocity.length(), 0.5, "speed")
 
 
+func test_cars_that_the_host_simulates_keep_their_height_as_they_change_over():
+	var car = Trials.CAR.instantiate()
+	car.center_of_mass_mode = RigidBody3D.CENTER_OF_MASS_MODE_CUSTOM
+	car.center_of_mass = Vector3.DOWN * 0.3
+	trials.car = PackedScene.new()
+	trials.car.pack(car)
+	car.free()
+	trials.is_served = true
+	trials.loss = 0.1
+	trials.round_trip_ms = 100.0
+	check_less((await trials.passing(8.0)).step, 0.1, "largest step")
+
+
+func test_a_step_function_gets_its_controls_from_the_first_call():
+	var run = await trials.start([[2, Vector2(-8, -200), 0.0, 25.0]])
+	var counts = {}
+	var equip = func(body):
+		if body is RigidBody3D:
+			var replica = body.get_node("VehicleReplica")
+			replica.step_function = func(state, controls, delta):
+				counts[controls.size()] = true
+				state.transform.origin += state.linear_velocity * delta
+				return state
+	for peer in [1, 2, 3]:
+		Trials.on(run, peer).child_entered_tree.connect(equip)
+	await seconds(4.0)
+	check_equal(counts.keys(), [3], "numbers of controls")
+
+
 func test_peers_whose_traffic_differs_get_one_message():
 	expect_message("its seed is not the host's")
 	expect_message("its lanes are not the host's")

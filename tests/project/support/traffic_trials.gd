@@ -13,6 +13,9 @@ const Stage = preload("res://addons/vehicle_replica/test_kit/stage.gd")
 var round_trip_ms = 250.0
 var loss = 0.02
 var run_seed = 1
+var car = CAR
+## Whether the host simulates the players' cars.
+var is_served = false
 ## What each player holds its speed at. With NaN, it leaves its controls be.
 var speeds = []
 
@@ -42,6 +45,8 @@ func traffic(is_crossed = true):
 	node.add_child(block(Rect2(0, -300, 150, 600), 12.0))
 	if is_crossed:
 		node.add_child(block(Rect2(12, -40, 200, 80), 12.0))
+	for lane in node.get_children():
+		lane.vehicle_scenes.assign([car])
 	return node
 
 
@@ -53,6 +58,7 @@ func start(players, is_crossed = true):
 	for index in players.size():
 		var actor = scenario.add_actor()
 		actor.authority = players[index][0]
+		actor.served = is_served
 		actor.start = Props.standing(players[index][1], players[index][2])
 		actor.start_velocity = actor.start.basis.z * speeds[index]
 		actor.drive = func(body, _time):

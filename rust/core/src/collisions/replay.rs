@@ -103,6 +103,15 @@ impl Replay {
         self.error += self.drift * step;
     }
 
+    /// Notes that a contact has changed the body's velocity by `change` in the last step. What that
+    /// has stopped of the correction has not happened to the authority. To believe so would bounce
+    /// the body off, harder with each snapshot.
+    pub fn obstructed(&mut self, change: Twist, step: f64) {
+        let stopped = change.against(self.drift);
+        self.drift += stopped;
+        self.error += stopped * step;
+    }
+
     fn belief(&self, body: &Motion) -> Motion {
         Motion { pose: body.pose.moved(self.error * -1.0), velocity: body.velocity - self.drift }
     }

@@ -36,6 +36,14 @@ impl Touched {
         }
         Self { anything: !contacts.is_empty(), surfaces }
     }
+
+    /// The part of `change` along the scenery, less what it takes to stop `velocity` there.
+    fn spare_friction(&self, change: DVec3, velocity: DVec3) -> DVec3 {
+        let along =
+            self.surfaces.iter().fold(change, |it, normal| it.reject_from_normalized(*normal));
+        let needed = (-velocity.dot(along.normalize_or_zero())).max(0.0);
+        if self.surfaces.is_empty() { DVec3::ZERO } else { along - along.clamp_length_max(needed) }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -63,10 +71,10 @@ impl Knock {
         let extras = body.extras().zip(given.extras()).map(|(now, was)| (now - was) as f32);
         let extras: ArrayVec<_, MAX_EXTRAS> = extras.collect();
         if touched.anything {
-            let stopped = Twist {
-                linear: against(sped.linear, correction.linear),
-                angular: against(sped.angular, correction.angular),
-            };
+            let own = expected.velocity.linear - correction.linear;
+            let rubbed = Twist { linear: touched.spare_friction(sped.linear, own), ..Twist::ZERO };
+            let mut stopped = rubbed.against(*correction);
+            stopped += (sped - stopped).against(*correction + stopped);
             sped -= stopped;
             *correction += stopped;
         } else if moved.is_within(NOISE.0, NOISE.0) && sped.is_within(NOISE.1, NOISE.1) {
@@ -108,10 +116,4 @@ impl Knock {
         let extras = state.extras().zip(&self.extras).map(|(was, change)| was + f64::from(*change));
         State::new(&motion, extras).unwrap_or_else(|| state.clone())
     }
-}
-
-/// As much of `change` as only undoes `velocity`.
-fn against(change: DVec3, velocity: DVec3) -> DVec3 {
-    let direction = change.normalize_or_zero();
-    direction * (-velocity.dot(direction)).max(0.0).min(change.length())
 }

@@ -2,6 +2,7 @@
 
 use super::cadence::Cadence;
 use super::local::LocalState;
+use super::prediction::rebound;
 use super::steering::{Situation, Target};
 use super::{Arrival, OffsetInputs, SnapshotBuffer, Steering, TimeOffset};
 use crate::collisions::Touch;
@@ -98,6 +99,7 @@ impl Follower {
         self.forget();
         self.buffer.insert(snapshot);
         (self.placed, self.transferred, self.foretold) = (true, true, true);
+        self.must_jump = false;
     }
 
     /// Whether it still does.
@@ -226,10 +228,11 @@ impl Follower {
         self.local.feel(reading, touch, time, tick.step);
         let is_own = self.pilot != Pilot::Remote;
         let gap = self.local.compare(known, &body, &target, is_own, tick.profile);
+        let (ground, tolerance) = (&mut self.local.ground, tick.profile.ground_tolerance);
         let freedom = match known.activity {
             Activity::Held => Twist::ZERO,
-            _ if is_own && self.local.ground.has_landed_since(known.time) => Twist::UPRIGHT,
-            _ => self.local.ground.freedom(known.time, tick.profile.ground_tolerance),
+            _ if is_own => ground.own_freedom(known, time, reading.gravity.y, tolerance),
+            _ => ground.freedom(known.time, tolerance),
         };
         let is_own_ball = is_own && self.local.ground.is_ball();
         let freedom =
@@ -260,6 +263,7 @@ impl Follower {
         }
 
         if self.pilot == Pilot::Stepped {
+            self.local.helm.release(body.velocity);
             return Steering::Leave;
         }
         let colliding = self.local.hand_over.replay_share();
@@ -351,11 +355,17 @@ impl Follower {
     }
 
     fn jump(&mut self, target: &Target, tick: &Tick) -> Steering {
-        let velocity = target.motion.velocity + target.gain;
+        let (mut pose, mut velocity) = (target.motion.pose, target.motion.velocity + target.gain);
+        if let Some(newest) = self.buffer.newest() {
+            let ahead = (tick.now - self.offset.seconds() - newest.time).max(0.0);
+            let rebound = rebound(newest, tick.profile.prediction) * ahead;
+            pose.position.y -= 0.5 * rebound * ahead;
+            velocity.linear.y -= rebound;
+        }
         (self.placed, self.must_jump) = (true, false);
         self.local = LocalState { last_tick: Some(tick.now), ..LocalState::default() };
         self.local.helm.release(velocity);
-        Steering::Jump(Motion { pose: target.motion.pose, velocity })
+        Steering::Jump(Motion { pose, velocity })
     }
 }
 
@@ -389,6 +399,25 @@ mod tests {
     fn a_lost_replica_teleports_only_to_a_free_place() {
         assert!(matches!(steering(30.0, &Touch::default(), true), Steering::Jump(_)));
         assert!(matches!(steering(30.0, &Touch::default(), false), Steering::Drive { .. }));
+    }
+
+    /// The height at which a replica first appears, 0.5 s after a snapshot with 20 m/s² upwards.
+    fn first_height(pitch_rate: f64) -> f64 {
+        let mut snapshot = Snapshot { acceleration: DVec3::Y * 20.0, ..Snapshot::default() };
+        snapshot.motion.velocity =
+            Twist { linear: DVec3::X * 40.0, angular: DVec3::Z * pitch_rate };
+        let (profile, mut follower) = (&Profile::default(), Follower::default());
+        follower.set_pilot(Pilot::Local);
+        follower.receive(&snapshot, 0.5);
+        let tick = Tick { now: 0.5, step: 0.01, pace: 1.0, profile, collision_likelihood: 0.0 };
+        let steering = follower.steer(&Reading::default(), &Touch::default(), &tick, |_| true);
+        steering.outcome(Motion::default()).0.pose.position.y
+    }
+
+    #[test]
+    fn a_climbing_turn_lifts_a_new_replica_and_a_rebound_does_not() {
+        approx::assert_abs_diff_eq!(first_height(0.5), 2.5, epsilon = 1e-6);
+        approx::assert_abs_diff_eq!(first_height(0.0), 0.0, epsilon = 1e-6);
     }
 
     #[test]

@@ -6,6 +6,7 @@
 use glam::DVec3;
 
 use crate::motion::{Twist, flat};
+use crate::snapshot::Snapshot;
 
 /// The share of its weight that must be carried for a body to count as supported.
 const SUPPORT: f64 = 0.25;
@@ -30,6 +31,8 @@ pub(super) struct Ground {
     landed: Option<f64>,
     /// How far it has rolled over lately, in radians. It stays once it is `BALL`.
     rolled: f64,
+    /// Whether it was higher than the last snapshot that it was compared with.
+    was_above: bool,
     /// Seconds left of steering the height and the tilt, although on the ground.
     steering: [f64; 2],
 }
@@ -60,6 +63,7 @@ impl Ground {
 
     /// Notes how far the replica was from a snapshot, at that snapshot's time.
     pub fn compare(&mut self, error: Twist, tolerance: f64) {
+        self.was_above = error.linear.y > 0.0;
         let errors = [error.linear.y.abs(), flat(error.angular).length() * LEVER];
         for (left, error) in self.steering.iter_mut().zip(errors) {
             if error > tolerance {
@@ -68,10 +72,27 @@ impl Ground {
         }
     }
 
-    /// Whether it has landed since `time`, or only just before. Its height then says nothing of its
-    /// height now.
-    pub fn has_landed_since(&self, time: f64) -> bool {
-        self.landed.is_some_and(|landed| landed > time - SETTLING)
+    /// As [`Ground::freedom`], at `time` and for a vehicle that is driven here.
+    ///
+    /// If it has landed since the snapshot, or only just before, its height then says nothing of
+    /// its height now. And if it flies above an authority that does not, it will come down by
+    /// itself. To pull it down would bounce it up again.
+    pub fn own_freedom(
+        &mut self,
+        known: &Snapshot,
+        time: f64,
+        gravity: f64,
+        tolerance: f64,
+    ) -> Twist {
+        let is_flying = gravity < 0.0 && self.last_support.is_none_or(|last| time - last > FLIGHT);
+        let is_carried = known.acceleration.y > (1.0 - SUPPORT) * gravity;
+        if self.landed.is_some_and(|landed| landed > known.time - SETTLING)
+            || is_flying && is_carried && self.was_above
+        {
+            self.steering = [0.0; 2];
+            return Twist::UPRIGHT;
+        }
+        self.freedom(known.time, tolerance)
     }
 
     /// For each axis, 1 if it is left to local physics and 0 if it is steered.

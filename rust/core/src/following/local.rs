@@ -119,6 +119,9 @@ impl LocalState {
         tick: &Tick,
     ) -> Target {
         self.hand_over.advance(touch, known, tick.now, tick.profile);
+        if touch.wall.is_some() || touch.pressing {
+            self.replay.obstructed(self.helm.gained(body), tick.step);
+        }
         let own = Own {
             freedom,
             is_colliding: !self.hand_over.is_idle(),

@@ -45,6 +45,14 @@ pub fn predict(snapshot: &Snapshot, prediction: Prediction, ahead: f64) -> Motio
     }
 }
 
+/// The part of the upward acceleration in [`predict`] that no bend of the path explains. It comes
+/// from springs, and is over in a moment, so a body that is placed by it would start in mid-air.
+pub(super) fn rebound(snapshot: &Snapshot, prediction: Prediction) -> f64 {
+    let Twist { linear, angular } = snapshot.motion.velocity;
+    let unexplained = snapshot.acceleration.y - angular.cross(linear).y.max(0.0);
+    if prediction == Prediction::Acceleration { unexplained.max(0.0) } else { 0.0 }
+}
+
 /// Travel and final velocity under an acceleration that turns with the path. Braking ends at a
 /// standstill rather than in reverse.
 fn accelerate(velocity: DVec2, acceleration: DVec2, time: f64) -> (DVec2, DVec2) {

@@ -42,6 +42,7 @@ pub struct Publisher {
     teleports: u8,
     carrier: Option<u16>,
     by_pose: bool,
+    predicted: bool,
     teleport_unsent: bool,
     /// When and where to it was last teleported.
     landing: Option<(f64, Pose)>,
@@ -112,6 +113,12 @@ impl Publisher {
         motion.pose.position += origin.pose.rotation * centre;
         self.current = Some(Snapshot { time, motion, ..Snapshot::default() });
         self.landing = Some((time, origin.pose));
+    }
+
+    /// Says whether a driver on another peer predicts the body. Its own may move while this one is
+    /// stuck, so it needs snapshots at the full rate even then.
+    pub fn set_predicted(&mut self, predicted: bool) {
+        self.predicted = predicted;
     }
 
     /// Makes the poses that follow relative to vehicle `carrier`, or to the world.
@@ -191,7 +198,7 @@ impl Publisher {
             }
             self.debt += 1.0;
         }
-        let quiet = now.activity != Activity::Moving;
+        let quiet = now.activity != Activity::Moving && !self.predicted;
         let interval = if quiet { HEARTBEAT } else { profile.send_rate.recip() };
         let on_schedule = due && now.time - self.next_due < interval * 0.5;
         self.next_due = if on_schedule { self.next_due } else { now.time } + interval;

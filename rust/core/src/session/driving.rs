@@ -2,7 +2,7 @@
 
 use super::peer::stamp;
 use super::vehicle::Role;
-use super::{Handle, Lane, Session, Transmit};
+use super::{Handle, Lane, Problem, Session, Transmit};
 use crate::checks::Violation;
 use crate::driving::{
     Command, ControlLog, ControlQueue, Controls, MAX_LEAD, State, Timing, tick_at,
@@ -15,6 +15,8 @@ use crate::{HOST, PeerId};
 
 /// For this many seconds, controls from a driver who has got out may still be on their way.
 const PARTING_TIME: f64 = 3.0;
+/// For this many seconds, only one of the driver's peer and the server may have a step function.
+const STEP_PATIENCE: f64 = 2.0;
 /// What the longest lead leaves to the error of the clock, in seconds.
 const LEAD_MARGIN: f64 = 0.1;
 /// A stamp this near to a tick, in seconds, is that tick's.
@@ -32,6 +34,8 @@ pub(super) struct Remote {
     end: End,
     /// With a step function: the state to tell the driver, or that it has been told.
     state: Option<(f64, State)>,
+    /// On the driver's peer: since when only one of the two has had a step function.
+    lopsided_since: Option<f64>,
 }
 
 impl Remote {
@@ -101,7 +105,10 @@ impl Session {
     /// The controls to write on a commanded vehicle in the tick that is under way.
     pub fn obey_driver(&mut self, handle: Handle) -> Option<Command> {
         let (tick, vehicle) = (tick_at(self.last_tick, self.step), &mut self.vehicles[handle.0]);
-        let End::Server(queue) = &vehicle.remote.as_ref()?.end else { return None };
+        let Remote { end: End::Server(queue), state, .. } = vehicle.remote.as_deref_mut()? else {
+            return None;
+        };
+        state.take_if(|_| !vehicle.inputs.has_step_function);
         if let Some(on_time) = queue.has(tick) {
             vehicle.traffic.commanded_ticks += 1;
             vehicle.traffic.late_controls += u64::from(!on_time);
@@ -167,7 +174,7 @@ impl Session {
             Some(_) if own_id == driver => Some(End::Driver(ControlLog::default())),
             _ => None,
         };
-        vehicle.remote = end.map(|end| Box::new(Remote { end, state: None }));
+        vehicle.remote = end.map(|end| Box::new(Remote { end, state: None, lopsided_since: None }));
     }
 
     /// On a client: runs as far ahead as the vehicles that it drives need.
@@ -236,8 +243,9 @@ impl Session {
                 self.receive_controls(from, header, (id, handle), &run, local)
             }
             Driving::Report(Report { timing, gap, state }) if from == HOST => {
+                self.compare_step_functions(handle, state.is_some(), local);
                 let remote = self.vehicles[handle.0].remote.as_deref_mut();
-                let Some(Remote { end: End::Driver(log), state: told }) = remote else {
+                let Some(Remote { end: End::Driver(log), state: told, .. }) = remote else {
                     return Ok(());
                 };
                 gap.inspect(|gap| log.want(*gap));
@@ -248,6 +256,21 @@ impl Session {
                 Ok(())
             }
             _ => Err(DropReason::NotAuthority),
+        }
+    }
+
+    /// A server that has a step function tells its states, unless the body is frozen or paused.
+    fn compare_step_functions(&mut self, handle: Handle, has_state: bool, local: f64) {
+        let vehicle = &mut self.vehicles[handle.0];
+        let (Some(remote), Role::Replica(follower)) = (&mut vehicle.remote, &mut vehicle.role)
+        else {
+            return;
+        };
+        let is_held = follower.buffer_mut().newest().is_none_or(|it| it.activity == Activity::Held);
+        if is_held || has_state == vehicle.inputs.has_step_function {
+            remote.lopsided_since = None;
+        } else if local - *remote.lopsided_since.get_or_insert(local) > STEP_PATIENCE {
+            self.report(handle, Problem::StepFunction);
         }
     }
 

@@ -100,6 +100,12 @@ pub enum Problem {
          peer, so none of them are applied. Give the node the same on every peer"
     )]
     Layout,
+    /// Only one of the driver's peer and the server replays the vehicle.
+    #[error(
+        "its step_function runs on only one of the host and its driver's peer, so it cannot be \
+         predicted. Set the same function on every peer"
+    )]
+    StepFunction,
     /// The host has no such vehicle.
     #[error(
         "the host has no vehicle with this id, so it stays hidden. Give it the same node path, or \

@@ -101,6 +101,7 @@ impl Session {
             else {
                 continue;
             };
+            publisher.set_predicted(vehicle.remote.is_some());
             let snapshot =
                 publisher.poll(&vehicle.inputs.values, clock_offset, &vehicle.inputs.profile);
             match (snapshot, self.ledger.get_mut(id)) {

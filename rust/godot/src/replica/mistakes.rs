@@ -15,6 +15,7 @@ pub const SECOND_NETWORK: &str =
     "its MultiplayerAPI has another VehicleNetwork already. Remove one of the two";
 pub const NOT_INTEGRATED: &str = "integration is MANUAL, but integrate() is not called. Call it from the body's _integrate_forces, or use AUTOMATIC";
 pub const BAD_CARRIER: &str = "its carrier is itself, is carried, or belongs to another VehicleNetwork. Name a vehicle that travels by itself";
+pub const NO_SUCH_FUNCTION: &str = "its step_function names a method that does not exist, or an object that was freed. Set it to a function that does, or to Callable()";
 pub const SERVED_ELSEWHERE: &str = "assign_authority() did nothing: only the host simulates a vehicle whose authority_mode is SERVER. To run a bot on another peer, call assign_driver()";
 
 pub fn too_many_parts() -> String {

@@ -364,6 +364,10 @@ impl VehicleReplica {
         (self.authority_mode == Self::SERVER, function)
     }
 
+    fn has_broken_step_function(&self) -> bool {
+        !self.step_function.is_null() && !self.step_function.is_valid()
+    }
+
     /// Makes one of the game's calls, and says why if it does nothing.
     fn attempt<E: std::fmt::Display>(
         this: Gd<Self>,

@@ -107,13 +107,15 @@ impl Layout {
         (extras, Command { controls: Some(controls), provisional: false })
     }
 
-    /// The same from a step function's result, if that has them all.
-    pub fn extras_in(&self, state: &AnyDictionary) -> Option<Vec<f64>> {
+    /// The same from a step function's result, or the path of one that is missing or not finite.
+    pub fn extras_in(&self, state: &AnyDictionary) -> Result<Vec<f64>, String> {
         let mut extras = Vec::new();
         for (_, binding) in self.in_state() {
-            extras.extend(binding.numbers(&state.get(&binding.name)?));
+            let value = state.get(&binding.name);
+            let value = value.filter(|value| binding.numbers(value).all(f64::is_finite));
+            extras.extend(binding.numbers(&value.ok_or_else(|| binding.name.to_string())?));
         }
-        Some(extras)
+        Ok(extras)
     }
 
     pub fn describe_extras(&self, state: &State, into: &mut VarDictionary) {

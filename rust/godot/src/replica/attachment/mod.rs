@@ -20,7 +20,7 @@ use vehicle_replica_core::session::{Handle, Session};
 use vehicle_replica_core::values::Values;
 use vehicle_replica_core::{HOST, PeerId};
 
-use super::VehicleReplica;
+use super::{VehicleReplica, mistakes};
 use crate::body::Body;
 use crate::hub::Hub;
 use crate::profile::Tuning;
@@ -161,6 +161,9 @@ impl Attachment {
                 "step_function",
                 "its step_function is not used. Make its body a RigidBody3D",
             );
+        }
+        if function.is_none() && self.replica.bind().has_broken_step_function() {
+            self.complain_once("step_function", mistakes::NO_SUCH_FUNCTION);
         }
         self.step_function.replace(function);
         self.body.set_unforced(has_step_function);

@@ -10,7 +10,8 @@ use super::Attachment;
 use crate::convert::{self, to_core, to_godot};
 use crate::values::Layout;
 
-const NO_STATE: &str = "its step_function has returned no state, or one that is not finite or beyond the limits. Return the Dictionary that it gets, with each entry of the same type";
+const NO_STATE: &str = "has returned no state. Have it take (state, controls, delta), and return the Dictionary that it gets";
+const OUT_OF_RANGE: &str = "has returned a basis that is no rotation, or a state beyond 1,000 km, 2,000 m/s or 500 rad/s. Keep it within those, and orthonormalize the basis";
 
 /// One tick's calls of the function.
 struct Call<'a> {
@@ -23,9 +24,14 @@ struct Call<'a> {
 }
 
 impl Attachment {
+    /// None until the network's first tick has found the controls that the function expects.
+    fn ready_function(&self) -> Option<Callable> {
+        self.step_function.borrow().clone().filter(|_| self.listed.get().is_some())
+    }
+
     /// On a replica with a step function: predicts by that, from its newest state and controls.
     pub(super) fn forecast(&self, time: f64, step: f64) {
-        let Some(function) = self.step_function.borrow().clone() else { return };
+        let Some(function) = self.ready_function() else { return };
         let basis = self.session().and_then(|mut it| it.forecast_basis(self.handle, time));
         let Some((newest, until)) = basis else { return };
         let (layout, mut forecast) = (self.layout(), self.forecast.take().unwrap_or_default());
@@ -46,7 +52,7 @@ impl Attachment {
         touched: &Touched,
         (time, step): (f64, f64),
     ) {
-        let Some(function) = self.step_function.borrow().clone() else { return };
+        let Some(function) = self.ready_function() else { return };
         let Some((is_ours, tick, told, blend_time)) =
             self.session().filter(|it| !it.is_hidden(self.handle)).map(|mut session| {
                 (
@@ -88,6 +94,30 @@ impl Attachment {
     }
 }
 
+impl Call<'_> {
+    /// The state that the function has returned, or what is wrong with it.
+    fn read(&self, result: &Variant) -> Result<State, String> {
+        let next = result.try_to::<AnyDictionary>().map_err(|_| NO_STATE)?;
+        let lacks = |key: &str| {
+            format!(
+                "has returned a state whose \"{key}\" is missing, of another type or not finite. Return the Dictionary that it gets, with each entry of the same type"
+            )
+        };
+        let vector = |key: &str| {
+            let vector = next.get(key).and_then(|it| it.try_to::<Vector3>().ok());
+            vector.filter(|it| it.is_finite()).map(to_core).ok_or_else(|| lacks(key))
+        };
+        let velocity =
+            Twist { linear: vector("linear_velocity")?, angular: vector("angular_velocity")? };
+        let transform = next.get("transform").and_then(|it| it.try_to().ok());
+        let transform =
+            transform.filter(Transform3D::is_finite).ok_or_else(|| lacks("transform"))?;
+        let extras = self.layout.extras_in(&next).map_err(|key| lacks(&key))?;
+        State::new(&Motion { pose: self.attachment.body.pose_at(&transform), velocity }, extras)
+            .ok_or_else(|| OUT_OF_RANGE.into())
+    }
+}
+
 impl Surroundings for Call<'_> {
     /// A step uses the controls that were set in the tick before, as the engine's own vehicles do.
     fn command(&mut self, tick: i64) -> Command {
@@ -112,20 +142,10 @@ impl Surroundings for Call<'_> {
         if !self.attachment.is_in_world() {
             return None;
         }
-        let next = result.try_to::<AnyDictionary>().ok().and_then(|next| {
-            let vector = |key: &str| next.get(key)?.try_to().ok().map(to_core);
-            let transform = next.get("transform")?.try_to().ok().filter(Transform3D::is_finite)?;
-            let velocity =
-                Twist { linear: vector("linear_velocity")?, angular: vector("angular_velocity")? };
-            State::new(
-                &Motion { pose: body.pose_at(&transform), velocity },
-                self.layout.extras_in(&next)?,
-            )
-        });
-        if next.is_none() {
-            self.attachment.complain_once("step_function", NO_STATE);
-        }
-        next
+        let complain = |problem: &String| {
+            self.attachment.complain_once("step_function", format!("its step_function {problem}"));
+        };
+        self.read(&result).inspect_err(complain).ok()
     }
 
     fn may_replay(&mut self) -> bool {

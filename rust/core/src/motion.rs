@@ -72,6 +72,8 @@ impl Twist {
 
     /// The axes that the ground holds: height, pitch and roll.
     pub const UPRIGHT: Twist = Twist { linear: DVec3::Y, angular: DVec3::new(1.0, 0.0, 1.0) };
+    /// 1 for the others: along the ground, and yaw.
+    pub const LEVEL: Twist = Twist { linear: DVec3::new(1.0, 0.0, 1.0), angular: DVec3::Y };
 
     /// The same value on all six axes.
     pub const fn splat(value: f64) -> Twist {

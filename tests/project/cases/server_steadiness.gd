@@ -1,5 +1,5 @@
 extends "res://kit_case.gd"
-## What could throw a driver's own vehicle about: walls, other vehicles, springs and getting out.
+## What could throw a driver's own vehicle about: walls, other vehicles, springs and the server.
 
 const Trials = preload("res://support/server_trials.gd")
 
@@ -22,12 +22,29 @@ func add_driver(peer, place, heading):
 	return actor
 
 
+## It stands still, and its springs are hardly damped.
+func add_soft_car(peer, place):
+	var actor = add_driver(peer, place, 0.0)
+	actor.drive = Callable()
+	actor.build = func():
+		var car = Props.vehicle()
+		for wheel in car.find_children("*", "VehicleWheel3D", false, false):
+			wheel.damping_compression = 0.8
+			wheel.damping_relaxation = 0.9
+		return car
+
+
+func start_cars():
+	var run = trials.prepare(scenario)
+	await run.start()
+	return run
+
+
 ## Started, with boxes that a step function drives ahead.
 func start_sledges():
 	for actor in scenario.actors:
 		actor.build = Props.crate.bind(Props.CAR_SIZE, 1200.0)
-	var run = trials.prepare(scenario)
-	await run.start()
+	var run = await start_cars()
 	for replica in run.find_children("*", "VehicleReplica", true, false):
 		replica.step_function = func(state, _controls, delta):
 			var thrust = state.transform.basis.z * 8.0 - state.linear_velocity * 0.4
@@ -70,18 +87,48 @@ func test_a_vehicle_with_a_step_function_goes_on_when_its_driver_leaves():
 
 
 func test_a_softly_sprung_car_that_is_dropped_comes_to_rest():
-	var actor = add_driver(2, Vector2.ZERO, 0.0)
-	actor.drive = Callable()
-	actor.build = func():
-		var car = Props.vehicle()
-		for wheel in car.find_children("*", "VehicleWheel3D", false, false):
-			wheel.damping_compression = 0.8
-			wheel.damping_relaxation = 0.9
-		return car
-	var run = trials.prepare(scenario)
-	await run.start()
+	add_soft_car(2, Vector2.ZERO)
+	var run = await start_cars()
 	for peer in [2, 1]:
 		await seconds(2.0)
 		run.body(0, peer).position.y += 1.0
 		await seconds(4.0)
 		check_less(top_speed(run.track(0, 2), run.elapsed() - 0.5), 0.3, "speed at the end")
+
+
+func test_a_car_that_the_server_alone_rolls_over_comes_to_rest():
+	add_soft_car(2, Vector2.ZERO)
+	var run = await start_cars()
+	await seconds(2.0)
+	run.body(0).linear_velocity = Vector3(3, 4, 0)
+	run.body(0).angular_velocity = Vector3(0, 0, -4)
+	await seconds(9.0)
+	check_less(run.body(0).basis.y.y, -0.9, "the server's up")
+	check_less(following(run, 7.0).worst_gap(), 0.25, "largest gap")
+	check_less(run.body(0).quaternion.angle_to(run.body(0, 2).quaternion), 0.1, "angle")
+
+
+func test_a_car_that_lands_on_another_is_not_thrown_up():
+	add_soft_car(2, Vector2.ZERO)
+	add_soft_car(3, Vector2(10, 0))
+	var run = await start_cars()
+	await seconds(2.0)
+	run.replica(0).teleport(Transform3D(Basis(Vector3.UP, PI / 2.0), Vector3(10, 3.2, 0)))
+	await seconds(4.0)
+	check_less(following(run, 3.0).worst_height(), 0.6, "height error after the landing")
+
+
+func test_a_vehicle_that_is_frozen_on_the_server_alone_waits():
+	for is_stepped in [false, true]:
+		scenario = Scenario.new()
+		add_driver(2, Vector2.ZERO, 0.0)
+		var run = await start_sledges() if is_stepped else await start_cars()
+		await seconds(1.0)
+		run.body(0).freeze = true
+		await seconds(4.0)
+		check_less(following(run, 3.5).worst_gap(), 0.15, "largest gap while it waits")
+		run.body(0).freeze = false
+		await seconds(3.0)
+		check_greater(run.body(0).position.z, 5.0, "distance after the start")
+		check_less(following(run, 7.0).worst_gap(), 0.15, "largest gap after the start")
+		run.free()

@@ -55,6 +55,8 @@ pub(crate) struct Replay {
     /// The last snapshot that was looked at.
     seen_time: f64,
     seen_impacts: u8,
+    /// How far each axis follows dead reckoning, which has each snapshot's news in it already.
+    anchored: Twist,
 }
 
 impl Replay {
@@ -112,6 +114,23 @@ impl Replay {
         self.error += stopped * step;
     }
 
+    /// The same for the ground under a body. Its push and its friction, and their torques, each count
+    /// only as far as the authority's own motion does not explain them.
+    pub fn dragged(&mut self, body: &Motion, change: Twist, step: f64) {
+        let own = body.velocity - change - self.drift;
+        for others in [Twist::UPRIGHT, Twist::LEVEL] {
+            let part = change.mix(Twist::ZERO, others);
+            self.obstructed(part - part.against(own), step);
+        }
+    }
+
+    /// Believes `path` rather than the body's own motion, by `share` on each axis.
+    pub fn anchor(&mut self, body: &Motion, path: &Motion, share: Twist) {
+        self.error = self.error.mix(body.pose.offset_from(&path.pose), share);
+        self.drift = self.drift.mix(body.velocity - path.velocity, share);
+        self.anchored = share;
+    }
+
     fn belief(&self, body: &Motion) -> Motion {
         Motion { pose: body.pose.moved(self.error * -1.0), velocity: body.velocity - self.drift }
     }
@@ -139,6 +158,7 @@ impl Replay {
             return;
         }
 
+        let [offset, surprise] = [offset, surprise].map(|it| it.mix(Twist::ZERO, self.anchored));
         let mut news = match touching {
             true => News::new(beyond(offset, (SLACK.0, 0.0)), beyond(surprise, (SLACK.1, 0.0))),
             false => News::new(offset, surprise),

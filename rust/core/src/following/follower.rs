@@ -125,6 +125,11 @@ impl Follower {
         self.carrier
     }
 
+    /// Whether its authority is frozen or paused.
+    pub fn is_held(&self) -> bool {
+        self.buffer.newest().is_some_and(|newest| newest.activity == Activity::Held)
+    }
+
     /// Whether the body has had a pose. Until then it should be hidden.
     pub fn is_placed(&self) -> bool {
         self.placed
@@ -239,7 +244,9 @@ impl Follower {
             if is_own_ball { Twist { linear: freedom.linear, ..Twist::ZERO } } else { freedom };
         let (target, local) = match self.pilot {
             Pilot::Remote => self.local.hand_over(&body, touch, known, target, time, tick),
-            Pilot::Local => (self.local.reconcile(&body, touch, known, freedom, tick), 1.0),
+            Pilot::Local => {
+                (self.local.reconcile(&body, touch, known, freedom, &target, tick), 1.0)
+            }
             Pilot::Stepped => (target, 1.0),
         };
         if overdue && !is_own {

@@ -21,6 +21,8 @@ const SETTLING: f64 = 0.3;
 /// A body that rolls over this far on the ground, in radians, is a ball. Its roll is forgotten at
 /// this many a second until then.
 const BALL: (f64, f64) = (15.0, 1.0);
+/// Below these, in metres and radians a second, dead reckoning cannot go far wrong.
+const CALM: (f64, f64) = (3.0, 1.0);
 /// A tilt of one radian counts as this many metres.
 const LEVER: f64 = 1.5;
 
@@ -72,6 +74,18 @@ impl Ground {
         }
     }
 
+    /// For each axis, 1 if the body's own motion says nothing of its authority's.
+    ///
+    /// A body that is being lifted or righted falls back, which its authority does not. To put that
+    /// motion on top of a snapshot would throw it about, so a calm authority is dead reckoned.
+    pub fn anchorage(&self, known: &Snapshot) -> Twist {
+        if self.is_ball() || !known.motion.velocity.is_within(CALM.0, CALM.1) {
+            return Twist::ZERO;
+        }
+        let [height, tilt] = self.steering.map(|left| (left / RELEASE_TIME).min(1.0));
+        Twist::splat(tilt).mix(Twist::splat(height.max(tilt)), Twist::UPRIGHT)
+    }
+
     /// As [`Ground::freedom`], at `time` and for a vehicle that is driven here.
     ///
     /// If it has landed since the snapshot, or only just before, its height then says nothing of
@@ -89,7 +103,7 @@ impl Ground {
         if self.landed.is_some_and(|landed| landed > known.time - SETTLING)
             || is_flying && is_carried && self.was_above
         {
-            self.steering = [0.0; 2];
+            self.steering[0] = 0.0;
             return Twist::UPRIGHT;
         }
         self.freedom(known.time, tolerance)

@@ -31,6 +31,8 @@ pub(super) struct LocalState {
     /// Since when the body has been in its place beside a resting authority.
     pub settled_since: Option<f64>,
     pub coasting: bool,
+    /// Whether the body has touched anything in the last step, the ground included.
+    pub has_contact: bool,
     /// Where a body without physics is, and the velocity of its next step.
     pub glide: Option<Motion>,
 }
@@ -52,6 +54,7 @@ impl LocalState {
         self.ground.roll(body.velocity.angular, time, step);
         self.obstacle.feel(body.pose.position, touch.wall);
         self.trail.push(time, body.pose);
+        self.has_contact = !reading.contacts.is_empty();
     }
 
     /// How far the replica is from its place. Comparing at the snapshot's own time keeps the
@@ -103,6 +106,12 @@ impl LocalState {
         if was_idle {
             self.replay.start(self.helm.correction(), known);
         }
+        let has_heard = self.hand_over.weight() < 1.0;
+        self.replay.anchor(
+            body,
+            &target.motion,
+            self.ground.anchorage(known) * f64::from(has_heard),
+        );
         let replayed = self.replay.estimate(body, touch, known, None, time, tick.step);
         let share = self.hand_over.replay_share();
         target.motion = target.motion.lerp(&replayed, share);
@@ -116,12 +125,19 @@ impl LocalState {
         touch: &Touch,
         known: &Snapshot,
         freedom: Twist,
+        reckoned: &Target,
         tick: &Tick,
     ) -> Target {
         self.hand_over.advance(touch, known, tick.now, tick.profile);
         if touch.wall.is_some() || touch.pressing {
             self.replay.obstructed(self.helm.gained(body), tick.step);
+        } else if self.has_contact && !self.ground.is_ball() {
+            self.replay.dragged(body, self.helm.gained(body), tick.step);
         }
+        if self.has_contact {
+            self.helm.land(body);
+        }
+        self.replay.anchor(body, &reckoned.motion, self.ground.anchorage(known));
         let own = Own {
             freedom,
             is_colliding: !self.hand_over.is_idle(),

@@ -139,6 +139,13 @@ impl Helm {
         self.correction
     }
 
+    /// Notes that `body` has touched something. If that has stopped a pull downwards, to take the
+    /// pull away as well would throw the body up.
+    pub fn land(&mut self, body: &Motion) {
+        let lifted = self.gained(body).mix(Twist::ZERO, Twist::LEVEL);
+        self.correction += lifted.against(self.correction);
+    }
+
     /// Returns the velocity to set and the nudge.
     pub fn steer(&mut self, now: &Situation, profile: &Profile, step: f64) -> (Twist, Twist) {
         let Situation { body, target, freedom, .. } = *now;

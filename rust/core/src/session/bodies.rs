@@ -71,11 +71,7 @@ impl Session {
         let vehicle = &mut self.vehicles[handle.0];
         let (collision_likelihood, placement) =
             (vehicle.collision_likelihood(), vehicle.take_placement());
-        let pilot = match vehicle.is_predicted() {
-            true if vehicle.inputs.has_step_function => Pilot::Stepped,
-            true => Pilot::Local,
-            false => Pilot::Remote,
-        };
+        let pilot = vehicle.pilot();
         let lacks_lead = pilot != Pilot::Remote && self.lead.offset(local).is_none();
         let Inputs { profile, hull, .. } = &vehicle.inputs;
         let touch = vehicle.sense.feel(reading, profile, local);

@@ -7,6 +7,7 @@ use crate::checks::Violation;
 use crate::driving::{
     Command, ControlLog, ControlQueue, Controls, MAX_LEAD, State, Timing, tick_at,
 };
+use crate::following::Pilot;
 use crate::profile::Prediction;
 use crate::seats::NOBODY;
 use crate::snapshot::{Activity, Snapshot};
@@ -69,6 +70,11 @@ impl Session {
     /// Whether this peer drives the vehicle ahead of the server, and sends it the controls.
     pub fn is_predicted(&self, handle: Handle) -> bool {
         self.vehicles[handle.0].is_predicted()
+    }
+
+    /// Whether a step function has the say on this peer, rather than snapshots.
+    pub fn is_stepped_here(&self, handle: Handle) -> bool {
+        self.is_local(handle) || self.vehicles[handle.0].pilot() == Pilot::Stepped
     }
 
     /// Whether this peer simulates the vehicle with another peer's controls.
@@ -262,11 +268,8 @@ impl Session {
     /// A server that has a step function tells its states, unless the body is frozen or paused.
     fn compare_step_functions(&mut self, handle: Handle, has_state: bool, local: f64) {
         let vehicle = &mut self.vehicles[handle.0];
-        let (Some(remote), Role::Replica(follower)) = (&mut vehicle.remote, &mut vehicle.role)
-        else {
-            return;
-        };
-        let is_held = follower.buffer_mut().newest().is_none_or(|it| it.activity == Activity::Held);
+        let is_held = vehicle.pilot() == Pilot::Remote;
+        let Some(remote) = &mut vehicle.remote else { return };
         if is_held || has_state == vehicle.inputs.has_step_function {
             remote.lopsided_since = None;
         } else if local - *remote.lopsided_since.get_or_insert(local) > STEP_PATIENCE {

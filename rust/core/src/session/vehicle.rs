@@ -8,7 +8,7 @@ use super::ledger::Placement;
 use super::observing::Observed;
 use crate::PeerId;
 use crate::collisions::{ContactSense, Hull};
-use crate::following::{Follower, FollowerStats};
+use crate::following::{Follower, FollowerStats, Pilot};
 use crate::motion::{Motion, Twist};
 use crate::profile::Profile;
 use crate::publishing::Publisher;
@@ -169,6 +169,15 @@ impl Vehicle {
 
     pub fn is_predicted(&self) -> bool {
         self.remote.as_ref().is_some_and(|remote| remote.is_driver())
+    }
+
+    /// Controls do nothing to a vehicle that is held on the server, so it is followed like any other.
+    pub fn pilot(&self) -> Pilot {
+        match self.is_predicted() && !self.follower().is_some_and(Follower::is_held) {
+            true if self.inputs.has_step_function => Pilot::Stepped,
+            true => Pilot::Local,
+            false => Pilot::Remote,
+        }
     }
 
     pub fn is_hidden(&self) -> bool {

@@ -56,7 +56,7 @@ impl Attachment {
         let Some((is_ours, tick, told, blend_time)) =
             self.session().filter(|it| !it.is_hidden(self.handle)).map(|mut session| {
                 (
-                    session.is_local(self.handle) || session.is_predicted(self.handle),
+                    session.is_stepped_here(self.handle),
                     session.tick_number(time, step),
                     session.take_state(self.handle, step),
                     session.inputs_mut(self.handle).profile.blend_time,

@@ -38,11 +38,14 @@ impl Touched {
     }
 
     /// The part of `change` along the scenery, less what it takes to stop `velocity` there.
-    fn spare_friction(&self, change: DVec3, velocity: DVec3) -> DVec3 {
-        let along =
+    fn spare_friction(&self, change: DVec3, velocity: Twist) -> Twist {
+        if self.surfaces.is_empty() {
+            return Twist::ZERO;
+        }
+        let linear =
             self.surfaces.iter().fold(change, |it, normal| it.reject_from_normalized(*normal));
-        let needed = (-velocity.dot(along.normalize_or_zero())).max(0.0);
-        if self.surfaces.is_empty() { DVec3::ZERO } else { along - along.clamp_length_max(needed) }
+        let along = Twist { linear, ..Twist::ZERO };
+        along - along.against(velocity)
     }
 }
 
@@ -71,8 +74,7 @@ impl Knock {
         let extras = body.extras().zip(given.extras()).map(|(now, was)| (now - was) as f32);
         let extras: ArrayVec<_, MAX_EXTRAS> = extras.collect();
         if touched.anything {
-            let own = expected.velocity.linear - correction.linear;
-            let rubbed = Twist { linear: touched.spare_friction(sped.linear, own), ..Twist::ZERO };
+            let rubbed = touched.spare_friction(sped.linear, expected.velocity - *correction);
             let mut stopped = rubbed.against(*correction);
             stopped += (sped - stopped).against(*correction + stopped);
             sped -= stopped;

@@ -44,8 +44,7 @@ impl Ground {
     pub fn feel(&mut self, time: f64, gained: DVec3, gravity: DVec3, step: f64) {
         let carried = gained.y - gravity.y * step;
         if gravity.y < 0.0 && carried > -SUPPORT * gravity.y * step {
-            let has_flown = self.last_support.is_none_or(|last| time - last > FLIGHT);
-            self.landed = if has_flown { Some(time) } else { self.landed };
+            self.landed = if self.has_flown(time) { Some(time) } else { self.landed };
             self.last_support = Some(time);
         }
         self.steering = self.steering.map(|left| (left - step).max(0.0));
@@ -82,7 +81,7 @@ impl Ground {
         if self.is_ball() || !known.motion.velocity.is_within(CALM.0, CALM.1) {
             return Twist::ZERO;
         }
-        let [height, tilt] = self.steering.map(|left| (left / RELEASE_TIME).min(1.0));
+        let [height, tilt] = self.steered_shares();
         Twist::splat(tilt).mix(Twist::splat(height.max(tilt)), Twist::UPRIGHT)
     }
 
@@ -98,7 +97,7 @@ impl Ground {
         gravity: f64,
         tolerance: f64,
     ) -> Twist {
-        let is_flying = gravity < 0.0 && self.last_support.is_none_or(|last| time - last > FLIGHT);
+        let is_flying = gravity < 0.0 && self.has_flown(time);
         let is_carried = known.acceleration.y > (1.0 - SUPPORT) * gravity;
         if self.landed.is_some_and(|landed| landed > known.time - SETTLING)
             || is_flying && is_carried && self.was_above
@@ -119,7 +118,16 @@ impl Ground {
         if !grounded || tolerance == 0.0 {
             return Twist::ZERO;
         }
-        let [height, tilt] = self.steering.map(|left| (1.0 - left / RELEASE_TIME).max(0.0));
+        let [height, tilt] = self.steered_shares().map(|share| 1.0 - share);
         Twist { linear: DVec3::new(0.0, height, 0.0), angular: DVec3::new(tilt, 0.0, tilt) }
+    }
+
+    fn has_flown(&self, time: f64) -> bool {
+        self.last_support.is_none_or(|last| time - last > FLIGHT)
+    }
+
+    /// How far the height and the tilt are steered for a disagreement, from 0 to 1.
+    fn steered_shares(&self) -> [f64; 2] {
+        self.steering.map(|left| (left / RELEASE_TIME).min(1.0))
     }
 }

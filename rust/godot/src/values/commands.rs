@@ -111,9 +111,11 @@ impl Layout {
     pub fn extras_in(&self, state: &AnyDictionary) -> Result<Vec<f64>, String> {
         let mut extras = Vec::new();
         for (_, binding) in self.in_state() {
-            let value = state.get(&binding.name);
-            let value = value.filter(|value| binding.numbers(value).all(f64::is_finite));
-            extras.extend(binding.numbers(&value.ok_or_else(|| binding.name.to_string())?));
+            let (first, path) = (extras.len(), || binding.name.to_string());
+            extras.extend(binding.numbers(&state.get(&binding.name).ok_or_else(path)?));
+            if !extras[first..].iter().all(|number| number.is_finite()) {
+                return Err(path());
+            }
         }
         Ok(extras)
     }

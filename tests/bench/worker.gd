@@ -65,12 +65,10 @@ func _crash(index: int) -> void:
 		var reference := await _play(crash, "", 0.0, 0)
 		var nudged := await _play(Crashes.nudged(kind, mode, crash_seed), "", 0.0, 0)
 		for method: String in _job.methods:
-			if method != _job.methods[0] and (index >= _job.baseline_runs or mode == "phased"):
+			if method != _job.methods[0] and index >= _job.baseline_runs:
 				continue
 			for round_trip: float in _job.round_trips:
-				var run := await _play(
-					crash, method, round_trip, hash([crash_seed, mode]), mode == "phased"
-				)
+				var run := await _play(crash, method, round_trip, hash([crash_seed, mode]))
 				var result := _label(kind, method, round_trip)
 				result.merge({"mode": mode, "seed": crash_seed})
 				result.floor = CrashFigures.outcome_error(nudged, reference)
@@ -89,14 +87,11 @@ func _crash(index: int) -> void:
 
 
 ## Plays a scenario, and takes it out of the tree so that it costs no more time.
-func _play(
-	scenario: Scenario, method: String, round_trip: float, run_seed: int, phased: bool = false
-) -> Run:
+func _play(scenario: Scenario, method: String, round_trip: float, run_seed: int) -> Run:
 	var replication := Replication.new(method) if method else null
 	if replication:
 		replication.overrides.assign(_job.overrides)
 	var run := Run.new(scenario, replication, round_trip, run_seed)
-	run.stage.interleaved = phased
 	root.add_child(run)
 	await run.play()
 	root.remove_child(run)

@@ -22,9 +22,8 @@ const KINDS: Array[String] = [
 	"near_miss",
 ]
 ## In a steady crash the controls never change. In an evasive one all drivers brake and steer in the
-## last third of a second. A relayed one is steady, and between clients. A phased one is
-## steady, and meant for an interleaved stage, where the peers' ticks do not coincide.
-const MODES: Array[String] = ["steady", "evasive", "relayed", "phased"]
+## last third of a second. A relayed one is steady, and between clients.
+const MODES: Array[String] = ["steady", "evasive", "relayed"]
 ## The seed that varies nothing: every range gives its middle, and the vehicles coast.
 const PLAIN := -1
 const RUN_UP := 3.0

@@ -105,7 +105,6 @@ func _networked(scenario: KitScenario) -> KitRun:
 	var run := KitRun.new(scenario, KitReplication.new(), round_trip, _settings.run_seed)
 	run.replication.profile = _settings.vehicle_profile
 	run.spectators.assign(range(2, _settings.peer_count + 1))
-	run.warm_up = 1.0 + 4.0 * round_trip / 1000.0
 	run.stage.link.jitter = _settings.jitter
 	run.stage.link.loss = _settings.loss
 	return run

@@ -6,10 +6,16 @@ var api := SceneMultiplayer.new()
 var network := VehicleNetwork.new()
 ## Physics ticks a second. Only an interleaved stage can give peers different ones.
 var tick_rate := 60.0
-## How fast its clock runs on an interleaved stage. 1.001 is 0.1% fast.
+## How fast its clock runs. 1.001 is 0.1% fast.
 var clock_rate := 1.0
+## Seconds by which its ticks come after the stage's, unless that is interleaved.
+var phase := 0.0
+## How many ticks it takes for each frame that it draws, unless the stage is interleaved.
+var ticks_a_frame := 1
 ## The stage's time of its next tick on an interleaved stage. Adding to it stalls the peer.
 var next_tick := 0.0
+## Its ticks since its last frame.
+var undrawn_ticks := 0
 
 
 func _init() -> void:

@@ -2,7 +2,7 @@ extends Node
 ## Plays a scenario on a stage, and records every body on every peer.
 ##
 ## Replicas spawn elsewhere and at rest, so they can agree with their authority only through the
-## network. A peer that runs ahead of the host is driven and recorded in its own time.
+## network. Each peer spawns, drives and records by its own world time.
 
 ## A peer has its world and its bodies.
 signal populated(peer: KitPeer)
@@ -15,6 +15,9 @@ const KitStage := preload("stage.gd")
 const KitTrack := preload("track.gd")
 const KitVehicle := preload("vehicle.gd")
 
+## How far a peer's world time can be from the host's when its clock has settled, in seconds.
+const CLOCK_SPREAD := 0.04
+
 var scenario: KitScenario
 var stage: KitStage
 ## When null, the run is the offline reference: one world, which simulates every vehicle.
@@ -25,15 +28,17 @@ var tick_rates: Dictionary[int, float] = {}
 var spectators: Array[int] = []
 ## Whether it keeps tracks, which grow for as long as it runs.
 var recording := true
-## Seconds between the last peer's joining and the spawn, for a slow link's handshake.
-var warm_up := 0.0
+## Seconds between the last peer's joining and the spawn, besides four round trips for its clock.
+var warm_up := 1.0
 
 var _bodies: Dictionary[int, Array] = {}
 var _tracks: Dictionary[int, Array] = {}
 var _random := RandomNumberGenerator.new()
 var _start := INF
-## The host's clock when the vehicles spawned.
-var _host_start := 0.0
+## The world time that [method elapsed_on] counts from.
+var _world_start := 0.0
+## For each client, the sum of its world time's distances from the true time, and their number.
+var _clock_errors: Dictionary[int, Vector2] = {}
 ## What each peer had sent when the vehicles spawned.
 var _sent_before: Dictionary[int, int] = {}
 
@@ -67,15 +72,12 @@ func start() -> void:
 		peer.next_tick += _random.randf() / peer.tick_rate
 		if replication:
 			await stage.run_for(_random.randf_range(0.05, 0.3))
-	await stage.run_for(warm_up)
+	if replication:
+		await stage.run_for(warm_up + 4.0 * stage.link.round_trip_ms / 1000.0)
 	if scenario.has_own_vehicle():
 		# The kit's driver has the last word, after a script that reads Input.
 		stage.process_physics_priority = 1_000_000
-	_start = stage.time
-	for peer: KitPeer in stage.peers.values():
-		_sent_before[peer.id] = stage.link.get_bytes_sent(peer.id) if replication else 0
-		_populate(peer)
-		populated.emit(peer)
+	await _spawn()
 
 
 ## Seconds since the vehicles spawned.
@@ -85,9 +87,16 @@ func elapsed() -> float:
 
 ## The same in the world of [param peer], during its tick.
 func elapsed_on(peer: int) -> float:
-	var network := stage.peers[peer].network
-	var lead: float = network.get_stats().lead if _has_served() else 0.0
-	return network.get_time() + lead - _host_start if lead else elapsed()
+	return stage.peers[peer].network.get_world_time() - _world_start
+
+
+## The mean distance of a client's world time from the true time, in seconds; the worst client's.
+## It includes any lead.
+func clock_error() -> float:
+	var worst := 0.0
+	for sums: Vector2 in _clock_errors.values():
+		worst = maxf(worst, sums.x / sums.y)
+	return worst
 
 
 ## What [param peer] has sent since the vehicles spawned.
@@ -136,11 +145,23 @@ func track(actor: int, peer: int = 0) -> KitTrack:
 	return _tracks[peer if peer else authority_of(actor)][actor]
 
 
-func _has_served() -> bool:
-	for actor in scenario.actors:
-		if actor.served:
-			return replication != null
-	return false
+## Every peer spawns in the tick that has one and the same world time.
+func _spawn() -> void:
+	var step := 1.0 / Engine.physics_ticks_per_second
+	var wait := ceilf(CLOCK_SPREAD / step) * step if replication else 0.0
+	var host_time := stage.peers[1].network.get_world_time()
+	_world_start = host_time + wait - step
+	_start = stage.time + wait
+	while true:
+		for peer: KitPeer in stage.peers.values():
+			var is_due := elapsed_on(peer.id) > step / 2.0 or elapsed() > CLOCK_SPREAD
+			if is_due and peer.id not in _bodies:
+				_sent_before[peer.id] = stage.link.get_bytes_sent(peer.id) if replication else 0
+				_populate(peer)
+				populated.emit(peer)
+		if _bodies.size() == stage.peers.size():
+			return
+		await get_tree().physics_frame
 
 
 func _populate(peer: KitPeer) -> void:
@@ -205,11 +226,10 @@ func _start_place(index: int, peer: KitPeer) -> Transform3D:
 	var actor := scenario.actors[index]
 	if peer.id != authority_of(index):
 		return actor.standing(Vector2(400 + index * maxf(20.0, actor.size.z * 2.0), 400), 1.0)
-	if not stage.interleaved:
-		return actor.start
-	# Its first tick comes later or sooner than the reference's, so it starts that much further on.
-	var lead := stage.coming_tick(peer) - _start - 1.0 / 60.0
-	return actor.start.translated(actor.start_velocity * lead)
+	# A peer that is off the host's ticks starts that much further on.
+	var late := elapsed_on(peer.id) - 1.0 / Engine.physics_ticks_per_second
+	var is_off := absf(late) > 1e-6 and absf(late) < CLOCK_SPREAD
+	return actor.start.translated(actor.start_velocity * late) if is_off else actor.start
 
 
 func _start_velocity(index: int, peer: KitPeer) -> Vector3:
@@ -230,9 +250,10 @@ func _on_touched(other: Node, actor: int, peer: int) -> void:
 func _on_ticked(peer: KitPeer) -> void:
 	if peer.id not in _bodies:
 		return
-	if peer.id == 1 and _has_served():
-		_host_start = peer.network.get_time() - elapsed()
 	var time := elapsed_on(peer.id)
+	if peer.id != 1:
+		var error := absf(time - (stage.true_time(peer) - _start))
+		_clock_errors[peer.id] = _clock_errors.get(peer.id, Vector2.ZERO) + Vector2(error, 1.0)
 	for index in scenario.actors.size():
 		if not is_instance_valid(_bodies[peer.id][index]):
 			continue

@@ -1,21 +1,31 @@
 extends Node
 ## Several peers in one process, joined by a [SimulatedLink], in simulated time.
+##
+## They play as on real machines: the clients' ticks lie beside the host's, their clocks drift, and
+## some draw only every other tick. The engine steps all worlds at once, so the link makes up the
+## difference, by reckoning each peer's packets from that peer's own ticks.
 
 ## A peer's physics tick, after its [VehicleNetwork] has run. Drive and measure its bodies here.
 signal ticked(peer: KitPeer)
 
 const KitPeer := preload("peer.gd")
 
+## The most by which a client's clock runs fast or slow.
+const DRIFT := 0.0002
+## The share of clients that draw only every other tick.
+const SLOW_SHARE := 1.0 / 3.0
+
 var link := SimulatedLink.new()
 var peers: Dictionary[int, KitPeer] = {}
 ## Seconds since the stage began: the true time, which no peer knows.
 var time := 0.0
 ## Gives each frame to one peer alone, with a step of that peer's own length, so that peers can
-## differ in tick rate, tick phase and clock rate, and can stall. It needs [code]--fixed-fps[/code]
+## also differ in tick rate, and can stall. It needs [code]--fixed-fps[/code]
 ## equal to the project's tick rate, and no other stage. Set it before the stage enters the tree.
 var interleaved := false
 
 var _running: KitPeer
+var _random := RandomNumberGenerator.new()
 
 
 ## The link has [param round_trip_ms], each delay varied by 10%, and 2% loss.
@@ -24,6 +34,7 @@ func _init(round_trip_ms: float = 100.0, link_seed: int = 0) -> void:
 	link.jitter = 0.1
 	link.loss = 0.02
 	link.seed = link_seed
+	_random.seed = hash(["machines", link_seed])
 	process_priority = 1_000_000
 
 
@@ -45,6 +56,7 @@ func _physics_process(delta: float) -> void:
 	if not interleaved:
 		time += delta
 		for peer: KitPeer in peers.values():
+			_keep_time(peer, delta)
 			ticked.emit(peer)
 	elif _running:
 		ticked.emit(_running)
@@ -53,6 +65,16 @@ func _physics_process(delta: float) -> void:
 func _process(_delta: float) -> void:
 	if interleaved and not peers.is_empty():
 		_schedule()
+	for peer: KitPeer in peers.values():
+		if peer.undrawn_ticks >= peer.ticks_a_frame:
+			peer.undrawn_ticks = 0
+
+
+func _notification(what: int) -> void:
+	# The networks run on in a pause, when the stage cannot give them their turns.
+	if what == NOTIFICATION_PAUSED and not interleaved:
+		for peer: KitPeer in peers.values():
+			_set_busy(peer, false)
 
 
 ## Adds a peer, whose clock starts now. Peer 1 is the host.
@@ -61,6 +83,10 @@ func add_peer(id: int, connected: bool = true) -> KitPeer:
 	peer.id = id
 	peer.name = "Peer%d" % id
 	peer.next_tick = time
+	if id != 1:
+		peer.clock_rate += _random.randf_range(-DRIFT, DRIFT)
+		peer.phase = _random.randf_range(-0.5, 0.5) / Engine.physics_ticks_per_second
+		peer.ticks_a_frame = 2 if _random.randf() < SLOW_SHARE else 1
 	peers[id] = peer
 	add_child(peer)
 	if interleaved:
@@ -70,10 +96,9 @@ func add_peer(id: int, connected: bool = true) -> KitPeer:
 	return peer
 
 
-## On an interleaved stage, at the start of a physics frame: the time of the next tick of [param
-## peer].
-func coming_tick(peer: KitPeer) -> float:
-	return time if peer == _running else peer.next_tick
+## The true time of the tick that [param peer] is taking.
+func true_time(peer: KitPeer) -> float:
+	return time if interleaved else time + peer.phase
 
 
 ## Waits for [param seconds] of the stage's time, which stands still while it is out of the tree.
@@ -82,6 +107,21 @@ func run_for(seconds: float) -> void:
 	var tree := get_tree()
 	while time < end:
 		await tree.physics_frame
+
+
+func _keep_time(peer: KitPeer, delta: float) -> void:
+	peer.phase -= (peer.clock_rate - 1.0) * delta
+	# Further apart, a packet could be due before the engine has had it sent. So the drift turns.
+	if absf(peer.phase) > delta and peer.phase * (peer.clock_rate - 1.0) < 0.0:
+		peer.clock_rate = 2.0 - peer.clock_rate
+	peer.undrawn_ticks += 1
+	_set_busy(peer, peer.undrawn_ticks < peer.ticks_a_frame)
+
+
+func _set_busy(peer: KitPeer, is_busy: bool) -> void:
+	link.call(&"_set_machine", peer.id, peer.phase, is_busy)
+	if peer.ticks_a_frame > 1 and is_instance_valid(peer.network):
+		peer.network.set_process(not is_busy)
 
 
 func _schedule() -> void:

@@ -7,7 +7,11 @@ var poses: Array[Transform3D] = []
 var touches: Dictionary[int, float] = {}
 
 
+## After a stall of the host's, world time goes back, and what was recorded since then is dropped.
 func record(time: float, pose: Transform3D) -> void:
+	if times and times[-1] >= time:
+		times.resize(times.bsearch(time))
+		poses.resize(times.size())
 	times.append(time)
 	poses.append(pose)
 

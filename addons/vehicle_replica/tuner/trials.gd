@@ -85,7 +85,6 @@ func _play(scenario: KitScenario, profile: ReplicaProfile, run_seed: int) -> Kit
 	)
 	if profile:
 		run.replication.profile = profile
-		run.warm_up = 2.0 * _round_trip_ms / 1000.0
 	run.stage.link.jitter = _jitter
 	run.stage.link.loss = _loss
 	run.populated.connect(func(peer: KitRun.KitPeer) -> void: peer.network.recording_seconds = 0.0)

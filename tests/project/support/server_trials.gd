@@ -39,7 +39,6 @@ static func slalom(is_stepped):
 func prepare(scenario, is_online = true):
 	var run = Run.new(scenario, Replication.new() if is_online else null, round_trip_ms, run_seed)
 	run.stage.link.loss = 0.05
-	run.warm_up = 1.5
 	add_child(run)
 	return run
 

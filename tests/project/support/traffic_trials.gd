@@ -67,7 +67,7 @@ func start(players, is_crossed = true):
 	var run = Run.new(scenario, Replication.new(), round_trip_ms, run_seed)
 	run.spectators.assign([2, 3])
 	run.stage.link.loss = loss
-	run.warm_up = 4.0
+	run.warm_up = 3.0
 	add_child(run)
 	await run.start()
 	return run

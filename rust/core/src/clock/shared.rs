@@ -13,6 +13,8 @@ const MAX_SLEW: f64 = 0.05;
 
 /// Round trips until the clock is good enough to use. The handshake alone may be far off.
 const SETTLING_TRIPS: u32 = 8;
+/// Seconds until an estimate is within a few milliseconds.
+const STEADY_AFTER: f64 = 3.0;
 
 /// Turns local physics time into the host's. On the host the two are the same.
 #[derive(Debug, Default)]
@@ -36,6 +38,11 @@ impl SharedClock {
     /// Whether it is still too rough to stamp or to sample snapshots by.
     pub fn is_settling(&self) -> bool {
         self.settling > 0
+    }
+
+    /// Whether it has had the time to get over joining, or over the last stall.
+    pub fn is_steady(&self, local: f64) -> bool {
+        self.age(local) > STEADY_AFTER
     }
 
     /// The usual time that a packet takes to the host and back.

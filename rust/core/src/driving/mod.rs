@@ -4,7 +4,6 @@
 mod amender;
 mod forecast;
 mod knock;
-mod lead;
 mod log;
 mod punctuality;
 mod queue;
@@ -14,7 +13,6 @@ mod stepper;
 pub use amender::Amender;
 pub use forecast::Forecast;
 pub use knock::Touched;
-pub use lead::Lead;
 pub use log::ControlLog;
 pub use punctuality::{Punctuality, Timing};
 pub use queue::ControlQueue;

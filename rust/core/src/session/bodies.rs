@@ -43,8 +43,9 @@ impl Session {
         self.list_new_vehicles(step);
         if self.is_host() {
             self.advance_seats(local);
+            self.announce_ticks();
         } else {
-            self.keep_lead(local, step);
+            self.keep_world_time();
         }
         if self.local.is_none() || local < self.next_prediction {
             return;
@@ -67,12 +68,12 @@ impl Session {
         local: f64,
         step: f64,
     ) -> Steering {
-        let (now, pace) = (self.world_time(local), self.lead.pace(local, step));
+        let (now, pace) = (self.world_time(local), self.world.pace(local, step));
         let vehicle = &mut self.vehicles[handle.0];
         let (collision_likelihood, placement) =
             (vehicle.collision_likelihood(), vehicle.take_placement());
         let pilot = vehicle.pilot();
-        let lacks_lead = pilot != Pilot::Remote && self.lead.offset(local).is_none();
+        let lacks_lead = pilot != Pilot::Remote && !self.world.has_lead();
         let Inputs { profile, hull, .. } = &vehicle.inputs;
         let touch = vehicle.sense.feel(reading, profile, local);
         self.events.extend(touch.impacts.iter().map(|impact| Event::Collided(handle, *impact)));
@@ -129,7 +130,7 @@ impl Session {
             Role::Local(_) => (placement?, true),
             Role::Replica(_) if self.clock.is_settling() => return None,
             Role::Replica(follower) => {
-                let (pace, profile) = (self.lead.pace(local, step), &vehicle.inputs.profile);
+                let (pace, profile) = (self.world.pace(local, step), &vehicle.inputs.profile);
                 let tick = Tick { now, step, pace, profile, collision_likelihood };
                 follower.set_pilot(Pilot::Remote);
                 follower.glide(pose, &tick)?

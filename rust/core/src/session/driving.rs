@@ -90,7 +90,7 @@ impl Session {
     /// Takes the controls that the game has set on a predicted vehicle in the tick at `local`.
     pub fn take_controls(&mut self, handle: Handle, controls: Controls, local: f64, step: f64) {
         let (time, vehicle) = (self.world_time(local), &mut self.vehicles[handle.0]);
-        let is_ready = !vehicle.is_hidden() && self.lead.offset(local).is_some();
+        let is_ready = !vehicle.is_hidden() && self.world.has_lead();
         if let Some(End::Driver(log)) = vehicle.remote.as_mut().map(|it| &mut it.end)
             && is_ready
         {
@@ -183,8 +183,10 @@ impl Session {
         vehicle.remote = end.map(|end| Box::new(Remote { end, state: None, lopsided_since: None }));
     }
 
-    /// On a client: runs as far ahead as the vehicles that it drives need.
-    pub(super) fn keep_lead(&mut self, local: f64, step: f64) {
+    /// On a client: how far ahead the vehicles that it drives need it to run, and whether all of
+    /// those are still hidden.
+    pub(super) fn wanted_lead(&self) -> (Option<f64>, bool) {
+        let step = self.step;
         let timing = self.timing.unwrap_or_else(|| Timing::guess(self.clock.round_trip(), step));
         let (mut wanted, mut unseen) = (None::<f64>, true);
         for (_, vehicle) in &self.vehicles {
@@ -194,20 +196,13 @@ impl Session {
                 unseen &= vehicle.is_hidden();
             }
         }
-        let shared = self.clock.offset();
-        match wanted.filter(|_| !self.clock.is_settling()) {
-            Some(lead) => {
-                self.lead.aim(lead.min(MAX_LEAD - LEAD_MARGIN), shared, unseen, local, step)
-            }
-            None => self.lead.wind_down(shared, local, step),
-        }
+        (wanted.map(|lead| lead.min(MAX_LEAD - LEAD_MARGIN)), unseen)
     }
 
     /// On a client: packs the controls that are due. They do not wait for the byte budget.
     pub(super) fn send_controls(&mut self, local: f64) {
         let time = self.shared_time(local);
-        let Some(host) = self.peers.get_mut(&HOST).filter(|_| self.lead.offset(local).is_some())
-        else {
+        let Some(host) = self.peers.get_mut(&HOST).filter(|_| self.world.has_lead()) else {
             return;
         };
         let (outbox, mut open) = (&mut self.outbox, None::<PacketWriter>);

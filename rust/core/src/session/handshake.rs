@@ -3,7 +3,7 @@
 use super::ledger::Ledger;
 use super::peer::Peer;
 use super::{Event, Problem, Session};
-use crate::clock::{RoundTrip, SharedClock};
+use crate::clock::{RoundTrip, SharedClock, TickGrid};
 use crate::wire::{DropReason, Message};
 use crate::{HOST, PeerId};
 
@@ -103,10 +103,11 @@ impl Session {
         self.peers.entry(client).or_insert_with(|| Peer::new(local)).greet_again(local);
         let host_time = (arrival + local) / 2.0;
         self.outbox.send_message(client, &Message::Welcome { hello_sent, host_time });
-        for message in self
-            .ledger
-            .iter()
-            .flat_map(|(id, entry)| entry.messages(id))
+        let ticks =
+            self.host_ticks.map(|TickGrid { origin, step }| Message::Ticks { origin, step });
+        for message in ticks
+            .into_iter()
+            .chain(self.ledger.iter().flat_map(|(id, entry)| entry.messages(id)))
             .chain(self.notices.messages())
             .take_while(|_| is_host)
         {
@@ -165,7 +166,8 @@ impl Session {
         self.host_heard = 0.0;
         self.ledger = Ledger::default();
         self.notices.clear();
-        (self.clock, self.lead, self.timing) = (SharedClock::default(), Default::default(), None);
+        (self.clock, self.world) = (SharedClock::default(), Default::default());
+        (self.timing, self.host_ticks) = (None, None);
         for handle in self.all_handles() {
             self.restart(handle);
         }

@@ -4,7 +4,7 @@ use super::ledger::Placement;
 use super::vehicle::Role;
 use super::{Event, Lane, Session};
 use crate::checks::Violation;
-use crate::clock::RoundTrip;
+use crate::clock::{RoundTrip, TickGrid};
 use crate::driving::MAX_LEAD;
 use crate::seats::Seat;
 use crate::snapshot::Snapshot;
@@ -101,8 +101,13 @@ impl Session {
         let outward = header.sync.map(|echo| {
             unwrap_near(f64::from(echo) * STAMP_UNIT, 65536.0 * STAMP_UNIT, homeward + 2.25)
         });
+        let was_settling = self.clock.is_settling();
         self.clock.heard(homeward, outward, local);
         self.advance_clock(local);
+        if was_settling {
+            // The first snapshot goes out, and the first replica is placed, before the next tick.
+            self.keep_world_time();
+        }
     }
 
     fn receive_record(
@@ -200,6 +205,7 @@ impl Session {
                 self.learn_entry(id, &key, Seat::new(driver, authority), epoch)
             }
             Message::Close { id } => self.close_entry(id),
+            Message::Ticks { origin, step } => self.host_ticks = Some(TickGrid { origin, step }),
             Message::Notice { name, value } => return self.notices.set(&name, value),
             Message::Place { id, epoch, time, motion } => {
                 let entry = self.ledger.get_mut(id).ok_or(DropReason::UnknownVehicle)?;

@@ -36,9 +36,9 @@ pub use seating::NotHost;
 pub use vehicle::{Handle, Inputs, VehicleStats};
 
 use crate::checks::CheckRules;
-use crate::clock::SharedClock;
+use crate::clock::{Aim, SharedClock, TickGrid, WorldClock};
 use crate::collisions::{CollisionPredictor, Mover};
-use crate::driving::{Lead, Timing};
+use crate::driving::Timing;
 use crate::motion::Pose;
 use crate::recording::{Alarm, Recorder, RecordingRules};
 use crate::seats::SeatRules;
@@ -100,7 +100,9 @@ pub struct Session {
     /// The peers that have been reported for speaking another version.
     strangers: Vec<PeerId>,
     clock: SharedClock,
-    lead: Lead,
+    world: WorldClock,
+    /// The host's ticks, as it has last told its clients.
+    host_ticks: Option<TickGrid>,
     /// On a client: what the host has last said of how its controls arrive.
     timing: Option<Timing>,
     last_tick: f64,
@@ -150,19 +152,21 @@ impl Session {
             peers: self.peers.len(),
             vehicles: self.vehicles.len(),
             round_trip: self.clock.round_trip(),
-            lead: self.world_offset(self.last_tick) - self.clock.offset(),
+            lead: f64::from(self.world.has_lead())
+                * (self.world_offset(self.last_tick) - self.clock.offset()).max(0.0),
             loss: losses.fold(0.0, f64::max),
             ..self.stats
         }
     }
 
-    fn world_time(&self, local: f64) -> f64 {
+    /// The time that this peer's world shows at `local`: on the host's ticks, and with any lead.
+    pub fn world_time(&self, local: f64) -> f64 {
         local + self.world_offset(local)
     }
 
     /// World time minus local time. Snapshots are stamped and sampled in world time.
     fn world_offset(&self, local: f64) -> f64 {
-        self.lead.offset(local).unwrap_or(self.clock.offset())
+        self.world.offset(local).unwrap_or(self.clock.offset())
     }
 
     /// Whether this peer keeps the ledger: it is the host, or offline.
@@ -198,13 +202,37 @@ impl Session {
     fn advance_clock(&mut self, local: f64) {
         let Some(jump) = self.clock.advance(local) else { return };
         self.stats.clock_jumps += 1;
-        self.lead.shift(jump, self.step);
+        self.world.shift(jump, self.step);
         if jump < 0.0 {
             self.vehicles.iter_mut().for_each(|(_, vehicle)| vehicle.forget_snapshots());
             for id in self.ledger.ids() {
                 self.ledger.get_mut(id).into_iter().for_each(|entry| entry.feed.shift(jump));
             }
         }
+    }
+
+    /// On the host: tells the clients when its ticks are, if their length has changed.
+    fn announce_ticks(&mut self) {
+        if self.host_ticks.is_none_or(|ticks| ticks.step != self.step) {
+            self.host_ticks = Some(TickGrid { origin: self.last_tick, step: self.step });
+            self.broadcast(&Message::Ticks { origin: self.last_tick, step: self.step });
+        }
+    }
+
+    /// On a client: puts the last tick on one of the host's, ahead by whatever lead is needed.
+    fn keep_world_time(&mut self) {
+        if self.clock.is_settling() || self.step == 0.0 {
+            return;
+        }
+        let (lead, may_jump) = self.wanted_lead();
+        let aim = Aim {
+            shared: self.clock.offset(),
+            is_steady: self.clock.is_steady(self.last_tick),
+            grid: self.host_ticks.and_then(|ticks| ticks.shared_with(self.step)),
+            lead,
+            may_jump,
+        };
+        self.world.follow(&aim, self.last_tick, self.step);
     }
 
     fn broadcast(&mut self, message: &Message) {

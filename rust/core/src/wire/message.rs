@@ -15,6 +15,8 @@ pub const MAX_RELIABLE_BYTES: usize = 1 << 16;
 pub const MAX_RELIABLE_VALUES: usize = 16;
 /// The latest time on any clock, in seconds: thirty years.
 const MAX_TIME: f64 = 1e9;
+/// The lengths that a tick may have, in seconds.
+const STEPS: std::ops::Range<f64> = 1e-6..100.0;
 
 /// New kinds go at the end, since a kind's place in this list is its number on the wire.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -99,6 +101,13 @@ pub enum Message {
         /// What it says.
         value: Option<u64>,
     },
+    /// When the host's ticks are.
+    Ticks {
+        /// The time of one of them.
+        origin: f64,
+        /// The seconds between them.
+        step: f64,
+    },
 }
 
 impl Message {
@@ -136,6 +145,7 @@ impl Message {
             | Self::Seat { .. }
             | Self::Refused { .. }
             | Self::Direct { .. } => true,
+            Self::Ticks { origin, step } => is_time(origin) && STEPS.contains(step),
             Self::Notice { name, .. } => name.len() <= MAX_KEY_BYTES,
             Self::Value { index, .. } => usize::from(*index) < MAX_RELIABLE_VALUES,
             Self::Entry { id, key, authority, driver, epoch } => {

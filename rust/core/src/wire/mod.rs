@@ -12,7 +12,7 @@ pub use packet::{Header, MAX_PACKET_BYTES, PacketReader, PacketWriter, STAMP_UNI
 pub use record::{EPOCH_PERIOD, MAX_VEHICLES, NEAR_TRAVEL, Record, Sections};
 
 /// The first byte of every packet and message. Peers with different versions cannot play together.
-pub const VERSION: u8 = 1;
+pub const VERSION: u8 = 2;
 
 /// Why something that arrived was not used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -10,7 +10,7 @@ use godot::classes::MultiplayerPeer;
 use godot::prelude::*;
 
 use peer::SimulatedPeer;
-use switchboard::Switchboard;
+use switchboard::{Machine, Switchboard};
 
 macro_rules! define_link {
     ($($(#[doc = $doc:tt])+ $name:ident, $get:ident, $set:ident: $field:ident * $scale:tt, $least:tt..=$most:tt;)*) => {
@@ -70,6 +70,14 @@ macro_rules! define_link {
             #[func]
             fn get_bytes_sent(&self, id: i32) -> i64 {
                 self.board.borrow().bytes_sent(id) as i64
+            }
+
+            // For the test kit, whose peers tick in one engine as if each had a machine of its own.
+            #[func]
+            fn _set_machine(&mut self, id: i32, phase: f64, is_busy: bool) {
+                if is_duration(phase.abs(), "_set_machine") {
+                    self.board.borrow_mut().machines.insert(id, Machine { phase, is_busy });
+                }
             }
 
             #[func]

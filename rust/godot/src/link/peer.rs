@@ -88,8 +88,9 @@ impl IMultiplayerPeerExtension for SimulatedPeer {
             self.hear(other, connected);
         }
         let mut board = self.board.borrow_mut();
-        let now = board.now();
-        if self.status == ConnectionStatus::CONNECTED {
+        let machine = board.machine(self.id);
+        let now = board.now() + machine.phase;
+        if self.status == ConnectionStatus::CONNECTED && !machine.is_busy {
             let arrived = std::iter::from_fn(|| board.link.receive(self.id, now));
             self.inbox.extend(arrived.filter(|packet| self.connected.contains(&packet.from)));
         }
@@ -104,7 +105,7 @@ impl IMultiplayerPeerExtension for SimulatedPeer {
             .find(|(mode, _)| *mode == self.mode)
             .map_or(Delivery::Reliable, |pair| pair.1);
         let mut board = self.board.borrow_mut();
-        let now = board.now();
+        let now = board.now() + board.machine(self.id).phase;
         // A target of 0 is everyone, and a negative one everyone but that peer.
         for &to in self
             .connected

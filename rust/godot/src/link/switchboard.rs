@@ -10,8 +10,18 @@ use vehicle_replica_core::{HOST, PeerId};
 /// A peer that has connected (true) or disconnected (false).
 pub type Change = (PeerId, bool);
 
+/// How the machine that a peer stands for differs from the one that all peers really run on.
+#[derive(Clone, Copy, Default)]
+pub struct Machine {
+    /// Seconds by which its ticks come after the link's.
+    pub phase: f64,
+    /// Whether it draws no frame now, and so takes no packets.
+    pub is_busy: bool,
+}
+
 pub struct Switchboard {
     pub link: Link,
+    pub machines: BTreeMap<PeerId, Machine>,
     time: f64,
     /// While the time follows the engine: the engine's count of ticks when it was last read.
     engine_ticks: Option<f64>,
@@ -24,6 +34,7 @@ impl Default for Switchboard {
     fn default() -> Self {
         Self {
             link: Link::new(Conditions::default(), 0),
+            machines: BTreeMap::new(),
             time: 0.0,
             engine_ticks: Some(engine_ticks()),
             open: BTreeMap::new(),
@@ -40,6 +51,10 @@ impl Switchboard {
             self.time += (ticks - std::mem::replace(last, ticks)) * step;
         }
         self.time
+    }
+
+    pub fn machine(&self, id: PeerId) -> Machine {
+        self.machines.get(&id).copied().unwrap_or_default()
     }
 
     pub fn advance(&mut self, seconds: f64) {

@@ -337,6 +337,15 @@ impl VehicleNetwork {
         self.hub.session.borrow().shared_time(self.hub.time.get().now())
     }
 
+    /// The time that this peer's world shows, in seconds. Ticks with the same world time are the
+    /// same moment on every peer, so use it for starts, shots and whatever moves by the clock. It is
+    /// [method get_time] put on the host's nearest tick, plus this peer's lead if it drives a
+    /// vehicle that the server simulates.
+    #[func]
+    fn get_world_time(&self) -> f64 {
+        self.hub.session.borrow().world_time(self.hub.time.get().now())
+    }
+
     /// Diagnostics, whose keys may change between releases: `peers`, `vehicles`, `round_trip` and
     /// `lead` in seconds, `loss`, `clock_jumps`, `bytes_sent`, `bytes_received`, and `dropped`, which counts
     /// what was not used by reason.

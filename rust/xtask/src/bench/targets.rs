@@ -36,8 +36,7 @@ pub fn table(results: &Results) -> String {
         drive("mean angle, °", |drive| drive.angle, [2.0, 5.0]);
     }
 
-    let crashes =
-        results.crashes.iter().filter(|crash| crash.method == "default" && crash.mode != "phased");
+    let crashes = results.crashes.iter().filter(|crash| crash.method == "default");
     for ((engine, mode, trip), runs) in
         groups(crashes, |crash| (&crash.engine, &crash.mode, crash.round_trip))
     {

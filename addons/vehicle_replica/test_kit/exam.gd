@@ -8,6 +8,8 @@ const KitCrashFigures := preload("crash_figures.gd")
 const KitCrashes := preload("crashes.gd")
 const KitFollowFigures := preload("follow_figures.gd")
 const KitManoeuvres := preload("manoeuvres.gd")
+const KitRaceFigures := preload("race_figures.gd")
+const KitRaces := preload("races.gd")
 const KitReplication := preload("replication.gd")
 const KitRun := preload("run.gd")
 const KitScenario := preload("scenario.gd")
@@ -19,6 +21,9 @@ const RANGES: Dictionary[String, Array] = {
 }
 const OTHER_SETTINGS: Array[String] = ["run_seed", "vehicle_profile", "vehicle_driver"]
 const DURATIONS := Vector2(3.0, 3600.0)
+const RACE_CARS := Vector2i(2, 16)
+## The shares of a vehicle's pace at which a race is tried offline, until the pack gets round.
+const RACE_EFFORTS: Array[float] = [0.75, 0.45]
 
 var _settings: Dictionary[String, Variant] = {}
 ## By scene and driver.
@@ -66,6 +71,32 @@ func crash(scene: PackedScene, kind: String) -> VehicleReplicaFigures:
 	reference.free()
 	run.free()
 	return figures
+
+
+func race(scene: PackedScene, cars: int) -> VehicleReplicaFigures:
+	var problem := ""
+	if cars < RACE_CARS.x or cars > RACE_CARS.y:
+		problem = "cars is %d. Race from %d to %d" % [cars, RACE_CARS.x, RACE_CARS.y]
+	var vehicle := await _prepare(scene, problem)
+	if not vehicle:
+		return VehicleReplicaFigures.new()
+	for effort in RACE_EFFORTS:
+		var scenario: KitRaces = KitRaces.scenario(
+			"oval", _settings.run_seed, cars, vehicle, effort
+		)
+		var reference := await _play(KitRun.new(scenario))
+		var offline := KitRaceFigures.new(reference)
+		reference.free()
+		problem = offline.failure()
+		if not problem:
+			var run := await _play(_networked(scenario))
+			var figures := _following(run)
+			figures.spins = maxi(KitRaceFigures.new(run).spins - offline.spins, 0)
+			run.free()
+			return figures
+	var advice := "Give it a vehicle_driver that holds the speed and turn rate it is asked for"
+	refused.emit("cannot race %s: even offline, %s. %s" % [scene.resource_path, problem, advice])
+	return VehicleReplicaFigures.new()
 
 
 func _drive(scenario: KitScenario) -> VehicleReplicaFigures:
@@ -122,6 +153,8 @@ func _play(run: KitRun) -> KitRun:
 func _following(run: KitRun) -> VehicleReplicaFigures:
 	var figures := VehicleReplicaFigures.new()
 	var from := 1.0 + run.stage.link.round_trip_ms / 1000.0
+	figures.teleports = 0
+	figures.clock_error = run.clock_error()
 	for actor in run.scenario.actors.size():
 		for peer in run.peer_ids():
 			if peer == run.authority_of(actor):
@@ -133,6 +166,7 @@ func _following(run: KitRun) -> VehicleReplicaFigures:
 			figures.worst_gap = _worse(figures.worst_gap, one.worst_gap())
 			figures.ripple = _worse(figures.ripple, one.ripple())
 			figures.angle = _worse(figures.angle, one.angle())
+			figures.teleports += run.track(actor, peer).teleports_since(from)
 	figures.bytes_per_second = run.bytes_per_second(2)
 	return figures
 

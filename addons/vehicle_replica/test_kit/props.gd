@@ -33,6 +33,22 @@ static func vehicle(size: Vector3 = CAR_SIZE, mass: float = CAR_MASS) -> Vehicle
 	return body
 
 
+## A standard car for close racing: low, slippery at its sides, with no drag, much grip, and all
+## four wheels driven.
+static func racer(mass: float = CAR_MASS) -> VehicleBody3D:
+	var body := vehicle(CAR_SIZE, mass)
+	body.center_of_mass_mode = RigidBody3D.CENTER_OF_MASS_MODE_CUSTOM
+	body.center_of_mass = Vector3.DOWN * 0.3
+	body.linear_damp_mode = RigidBody3D.DAMP_MODE_REPLACE
+	body.physics_material_override = PhysicsMaterial.new()
+	body.physics_material_override.friction = 0.2
+	for wheel: VehicleWheel3D in body.find_children("*", "VehicleWheel3D", false, false):
+		wheel.use_as_traction = true
+		wheel.wheel_friction_slip = 1.8 if wheel.use_as_steering else 2.25
+		wheel.suspension_stiffness = 50.0
+	return body
+
+
 ## The controls of such a vehicle, with the ranges that a server needs.
 static func controls(mass: float) -> Array[SyncedProperty]:
 	var ranges: Dictionary[String, Array] = {

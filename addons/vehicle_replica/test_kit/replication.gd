@@ -21,6 +21,11 @@ func _init(method_name: String = "default") -> void:
 	method = method_name
 
 
+## Whether a body gets a [VehicleReplica].
+func uses_addon() -> bool:
+	return method not in ["none", "synchronizer"]
+
+
 ## Adds to [param body] the node that replicates it, called "Replica".
 func equip(body: Node3D, preset: String = "car") -> void:
 	if method == "none":
@@ -38,7 +43,7 @@ func equip(body: Node3D, preset: String = "car") -> void:
 
 ## Gives this method's profile to the [param replica] of a game's own vehicle.
 func adjust(replica: VehicleReplica) -> void:
-	assert(method not in ["none", "synchronizer"], "A game's own vehicle keeps its VehicleReplica.")
+	assert(uses_addon(), "A game's own vehicle keeps its VehicleReplica.")
 	replica.profile = _profile(replica.profile if replica.profile else ReplicaProfile.new())
 
 

@@ -182,6 +182,8 @@ func _populate(peer: KitPeer) -> void:
 		else:
 			_bodies[peer.id].append(_build(index, peer))
 			peer.add_child(body(index, peer.id))
+		if replication and replication.uses_addon():
+			replica(index, peer.id).teleported.connect(_on_teleported.bind(index, peer.id))
 
 
 func _spawn_own(index: int, peer: KitPeer) -> void:
@@ -213,7 +215,7 @@ func _build(index: int, peer: KitPeer) -> Node3D:
 	if replication:
 		replication.equip(node, actor.preset)
 		node.set_multiplayer_authority(actor.authority)
-		if actor.served:
+		if actor.served and replication.uses_addon():
 			var served: VehicleReplica = node.get_node("Replica")
 			served.authority_mode = VehicleReplica.SERVER
 			served.controls = (
@@ -240,11 +242,22 @@ func _watch(rigid: RigidBody3D, index: int, peer: KitPeer) -> void:
 	rigid.contact_monitor = true
 	rigid.max_contacts_reported = maxi(rigid.max_contacts_reported, 16)
 	rigid.body_entered.connect(_on_touched.bind(index, peer.id))
+	rigid.body_exited.connect(_on_parted.bind(index, peer.id))
 
 
 func _on_touched(other: Node, actor: int, peer: int) -> void:
 	if other.name != &"Ground":
-		track(actor, peer).touches.get_or_add(_bodies[peer].find(other), elapsed_on(peer))
+		var index := _bodies[peer].find(other)
+		track(actor, peer).touches.get_or_add(index, elapsed_on(peer))
+		track(actor, peer).contacts += int(index >= 0)
+
+
+func _on_parted(other: Node, actor: int, peer: int) -> void:
+	track(actor, peer).contacts -= int(other in _bodies[peer])
+
+
+func _on_teleported(actor: int, peer: int) -> void:
+	track(actor, peer).teleports.append(elapsed_on(peer))
 
 
 func _on_ticked(peer: KitPeer) -> void:
@@ -276,6 +289,7 @@ func _work(index: int, peer: int, time: float) -> void:
 	var drives: bool = (
 		peer == driver_of(index)
 		or (actor.vehicle and actor.vehicle.pushed)
+		or not replication.uses_addon()
 		or replica(index, peer).get_stats().commanded_ticks == 0
 	)
 	if actor.drive and drives:

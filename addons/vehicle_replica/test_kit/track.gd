@@ -5,6 +5,12 @@ var times := PackedFloat64Array()
 var poses: Array[Transform3D] = []
 ## When it first touched each other actor, by index. -1 stands for scenery other than the ground.
 var touches: Dictionary[int, float] = {}
+## When its replica was put in its place by a jump.
+var teleports := PackedFloat64Array()
+## How many other actors it touches at present.
+var contacts := 0
+## In how many of its ticks it has touched one.
+var touching_ticks := 0
 
 
 ## After a stall of the host's, world time goes back, and what was recorded since then is dropped.
@@ -14,6 +20,12 @@ func record(time: float, pose: Transform3D) -> void:
 		poses.resize(times.size())
 	times.append(time)
 	poses.append(pose)
+	if contacts > 0:
+		touching_ticks += 1
+
+
+func teleports_since(time: float) -> int:
+	return teleports.size() - teleports.bsearch(time)
 
 
 ## The first tick at or after [param time].

@@ -26,3 +26,10 @@ var outcome_error := NAN
 var disagreement := NAN
 ## After a crash: the share by which the kinetic energy exceeds the offline crash's.
 var energy_gain := NAN
+## After a race: how many more vehicles spun or tipped over than in the same race offline.
+var spins := NAN
+## How often a replica had to be put in its place by a jump, over all vehicles and peers.
+var teleports := NAN
+## The mean distance of a client's world time from the true time, in seconds. Under server
+## authority it includes the time by which the client runs ahead.
+var clock_error := NAN

@@ -49,6 +49,12 @@ func crash(scene: PackedScene, kind: String = "t_bone") -> VehicleReplicaFigures
 	return await _examiner().crash(scene, kind)
 
 
+## Races [param cars] of the vehicle in [param scene], from 2 to 16 and each on a peer of its own,
+## door to door round an oval for 30 s, and plays the same race offline.
+func race(scene: PackedScene, cars: int = 6) -> VehicleReplicaFigures:
+	return await _examiner().race(scene, cars)
+
+
 func _examiner() -> KitExam:
 	if not _exam:
 		_exam = KitExam.new()

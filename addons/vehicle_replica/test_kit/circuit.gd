@@ -6,6 +6,8 @@ extends RefCounted
 
 enum Surface { ROAD, KERB, VERGE, WALL }
 
+const KitProps := preload("props.gd")
+
 ## The oval is banked and taken flat out. The road has bends both ways, hills, and braking.
 const KINDS: Array[String] = ["oval", "road"]
 ## Half a lap, which turns by 180° and so closes when it is laid twice. Each piece is its length,
@@ -61,7 +63,6 @@ var _banks := PackedFloat32Array()
 var _speeds := PackedFloat32Array()
 ## The nearest station to each square of ground that was asked about.
 var _nearest: Dictionary[Vector2i, int] = {}
-var _shape: ConcavePolygonShape3D
 
 
 ## [param along_scale] stretches its layout, and [param across_scale] its cross-section.
@@ -124,18 +125,11 @@ func faces(surface: Surface) -> PackedVector3Array:
 
 ## A new body to drive on, with nothing to draw.
 func body() -> StaticBody3D:
-	if not _shape:
-		var corners := PackedVector3Array()
-		for surface: Surface in Surface.values():
-			corners += faces(surface)
-		_shape = ConcavePolygonShape3D.new()
-		_shape.backface_collision = true
-		_shape.set_faces(corners)
-	var holder := CollisionShape3D.new()
-	holder.shape = _shape
-	var ground := StaticBody3D.new()
+	var corners := PackedVector3Array()
+	for surface: Surface in Surface.values():
+		corners += faces(surface)
+	var ground := KitProps.surface(corners)
 	ground.name = "Ground"
-	ground.add_child(holder)
 	return ground
 
 

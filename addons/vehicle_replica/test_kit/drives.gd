@@ -142,11 +142,4 @@ static func _bank() -> StaticBody3D:
 		faces.append_array(
 			[from * inner, to * inner, to * outer, from * inner, to * outer, from * outer]
 		)
-	var shape := ConcavePolygonShape3D.new()
-	shape.set_faces(faces)
-	shape.backface_collision = true
-	var holder := CollisionShape3D.new()
-	holder.shape = shape
-	var bank := StaticBody3D.new()
-	bank.add_child(holder)
-	return bank
+	return KitProps.surface(faces)

@@ -82,6 +82,31 @@ static func crate(size: Vector3, mass: float) -> RigidBody3D:
 	return body
 
 
+## A large, light and bouncy ball.
+static func ball(radius: float, mass: float) -> RigidBody3D:
+	var shape := SphereShape3D.new()
+	shape.radius = radius
+	var body := RigidBody3D.new()
+	body.mass = mass
+	body.linear_damp = 0.3
+	body.angular_damp = 0.5
+	body.physics_material_override = PhysicsMaterial.new()
+	body.physics_material_override.bounce = 0.6
+	body.physics_material_override.friction = 0.3
+	body.add_child(_holder(shape))
+	return body
+
+
+## Triangles that never move, and are solid from both sides.
+static func surface(faces: PackedVector3Array) -> StaticBody3D:
+	var shape := ConcavePolygonShape3D.new()
+	shape.backface_collision = true
+	shape.set_faces(faces)
+	var body := StaticBody3D.new()
+	body.add_child(_holder(shape))
+	return body
+
+
 ## A box that never moves.
 static func block(size: Vector3, place: Transform3D) -> StaticBody3D:
 	var body := StaticBody3D.new()
@@ -100,6 +125,10 @@ static func ground() -> StaticBody3D:
 static func box_shape(size: Vector3) -> CollisionShape3D:
 	var shape := BoxShape3D.new()
 	shape.size = size
+	return _holder(shape)
+
+
+static func _holder(shape: Shape3D) -> CollisionShape3D:
 	var holder := CollisionShape3D.new()
 	holder.name = "Shape"
 	holder.shape = shape

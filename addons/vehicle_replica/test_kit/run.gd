@@ -51,6 +51,7 @@ func _init(
 ) -> void:
 	scenario = to_play
 	replication = method
+	spectators.assign(scenario.spectators)
 	_random.seed = run_seed
 	stage = KitStage.new(round_trip_ms, run_seed)
 	stage.ticked.connect(_on_ticked)
@@ -215,13 +216,17 @@ func _build(index: int, peer: KitPeer) -> Node3D:
 	if replication:
 		replication.equip(node, actor.preset)
 		node.set_multiplayer_authority(actor.authority)
-		if actor.served and replication.uses_addon():
-			var served: VehicleReplica = node.get_node("Replica")
-			served.authority_mode = VehicleReplica.SERVER
-			served.controls = (
-				KitProps.controls(actor.mass) if node is VehicleBody3D else served.controls
-			)
+		if replication.uses_addon():
+			_configure(node.get_node("Replica") as VehicleReplica, actor)
 	return node
+
+
+func _configure(added: VehicleReplica, actor: KitScenario.KitActor) -> void:
+	added.starts_with_driver = actor.seated
+	if actor.served:
+		added.authority_mode = VehicleReplica.SERVER
+		if added.get_parent() is VehicleBody3D:
+			added.controls = KitProps.controls(actor.mass)
 
 
 func _start_place(index: int, peer: KitPeer) -> Transform3D:
@@ -267,6 +272,8 @@ func _on_ticked(peer: KitPeer) -> void:
 	if peer.id != 1:
 		var error := absf(time - (stage.true_time(peer) - _start))
 		_clock_errors[peer.id] = _clock_errors.get(peer.id, Vector2.ZERO) + Vector2(error, 1.0)
+	for rule in scenario.rules:
+		rule.call(_bodies[peer.id], time)
 	for index in scenario.actors.size():
 		if not is_instance_valid(_bodies[peer.id][index]):
 			continue

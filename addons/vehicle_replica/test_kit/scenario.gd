@@ -13,6 +13,8 @@ class KitActor:
 	var authority := 1
 	## Whether the host simulates it.
 	var served := false
+	## Whether it has a driver, unless it is a game's own vehicle. A ball has none.
+	var seated := true
 	var size := KitProps.CAR_SIZE
 	var mass := KitProps.CAR_MASS
 	## The preset that suits it, unless the run names a profile.
@@ -39,6 +41,11 @@ var actors: Array[KitActor] = []
 var has_ground := true
 ## Each returns a node for every peer's world.
 var scenery: Array[Callable] = []
+## Each is called on every peer in each tick, with that peer's bodies and the seconds since the
+## start: what a game's own code does to real vehicles and replicas alike.
+var rules: Array[Callable] = []
+## Peers that only watch.
+var spectators: Array[int] = []
 var duration := 10.0
 ## When the vehicles are meant to meet.
 var impact_time := 0.0

@@ -1,7 +1,31 @@
 extends RefCounted
-## Drives a vehicle by its own controls, once a survey has found what each does.
+## Drives a vehicle by its own controls, once a survey has found what each does. It drives as a
+## player does with keys: each control is full on or off, and it taps them to get what is wanted.
 
+const KitKeys := preload("keys.gd")
 const KitLever := preload("lever.gd")
+
+## As in most games, the lock lessens with speed: to what asks this of the tyres, in m/s².
+const HARDEST_TURN := 10.0
+## A key goes down when it would take this many seconds to make up what is missing.
+const TAP := 0.1
+## The body's metadata that holds its driver's [KitHands].
+const HANDS := &"_kit_hands"
+
+
+## What the driver of one body is doing.
+class KitHands:
+	extends RefCounted
+
+	## 1 to go faster forwards, -1 for the opposite, or 0.
+	var pedal := 0.0
+	## 1 for left, -1 for right, or 0.
+	var key := 0.0
+	## How far the wheels have followed that key, from -1 to 1.
+	var wheel := 0.0
+	## The turn that was wanted and is not yet made, in radians.
+	var owed := 0.0
+
 
 ## The direction of travel, in the body's axes.
 var forward: Vector3
@@ -16,13 +40,12 @@ var brake: KitLever
 
 
 func drive(body: RigidBody3D, speed: float, turn_rate: float) -> void:
+	if not body.has_meta(HANDS):
+		body.set_meta(HANDS, KitHands.new())
+	var hands: KitHands = body.get_meta(HANDS)
 	var present := body.linear_velocity.dot(body.global_basis * forward)
-	var wanted := (speed - present) * 2.0
-	var braking := brake != null and wanted * signf(present) < -1.0
-	throttle.pull(body, 0.0 if braking else wanted / thrust)
-	if brake:
-		brake.pull(body, absf(wanted) / 7.0 if braking else 0.0)
-	steering.pull(body, turn_rate / maxf(absf(present), 3.0) / curvature)
+	_work_pedals(body, hands, speed, present)
+	_steer(body, hands, turn_rate, maxf(absf(present), 3.0))
 
 
 func _to_string() -> String:
@@ -30,3 +53,34 @@ func _to_string() -> String:
 	if brake:
 		labels.append(brake.label)
 	return "driven by " + ", ".join(labels)
+
+
+func _work_pedals(body: RigidBody3D, hands: KitHands, speed: float, present: float) -> void:
+	var missing := speed - present
+	var slows := missing * present < 0.0 and absf(present) > thrust * TAP
+	# A driver would rather coast than brake, and does not wait long to get going.
+	var slack := thrust * TAP * 2.0 if slows else minf(thrust * TAP, absf(speed) / 2.0)
+	hands.pedal = _press(hands.pedal, missing, slack)
+	var braking := brake != null and (speed == 0.0 or (slows and hands.pedal != 0.0))
+	throttle.pull(body, 0.0 if braking else hands.pedal)
+	if brake:
+		brake.pull(body, 1.0 if braking else 0.0)
+
+
+func _steer(body: RigidBody3D, hands: KitHands, turn_rate: float, speed: float) -> void:
+	var step := 1.0 / Engine.physics_ticks_per_second
+	var full_rate := minf(absf(curvature) * speed, HARDEST_TURN / speed)
+	var slack := full_rate * TAP
+	hands.owed += (turn_rate - body.angular_velocity.y) * step
+	hands.owed = 0.0 if turn_rate == 0.0 else clampf(hands.owed, -2.0 * slack, 2.0 * slack)
+	# What is wanted now counts as owed, so that a sharp turn is answered at once.
+	hands.key = _press(hands.key, hands.owed + turn_rate * TAP, slack)
+	hands.wheel = move_toward(hands.wheel, hands.key, step / KitKeys.EASE)
+	steering.pull(body, hands.wheel * full_rate / speed / curvature)
+
+
+## A key goes down when more than [param slack] is missing, and comes up when nothing is.
+static func _press(held: float, missing: float, slack: float) -> float:
+	if absf(missing) > slack:
+		return signf(missing)
+	return held if held * missing > 0.0 else 0.0

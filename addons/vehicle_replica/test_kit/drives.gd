@@ -1,14 +1,25 @@
 extends RefCounted
 ## The staged drives of one car, which is the host's.
 
+const KitKeys := preload("keys.gd")
 const KitProps := preload("props.gd")
 const KitScenario := preload("scenario.gd")
 
 const KINDS: Array[String] = [
-	"straight", "circle", "slalom", "braking", "drift", "jump", "banked_turn", "rollover"
+	"straight",
+	"circle",
+	"slalom",
+	"braking",
+	"drift",
+	"jump",
+	"banked_turn",
+	"rollover",
+	"keyboard"
 ]
 const BANK_RADIUS := 50.0
 const BANK_SLOPE := 0.4
+## At 25 m/s, this lock turns a racer at about 1 g.
+const KEYBOARD_LOCK := 0.125
 
 
 static func scenario(kind: String) -> KitScenario:
@@ -29,6 +40,8 @@ static func scenario(kind: String) -> KitScenario:
 			return _banked_turn()
 		"rollover":
 			return _ramp(20.0, Vector3(1.0, 1, 12), 1.1, 0.3)
+		"keyboard":
+			return keyboard()
 	assert(false, "Use one of KINDS.")
 	return null
 
@@ -46,6 +59,30 @@ static func steered(speed: float, steering: Callable) -> KitScenario:
 	car.drive = func(body: VehicleBody3D, time: float) -> void:
 		hold_speed(body, speed)
 		body.steering = steering.call(time)
+	return drive
+
+
+## A racer at about 25 m/s, whose driver holds left, right or neither, with the throttle down or
+## up, and changes that every few tenths of a second.
+static func keyboard(drive_seed: int = 0) -> KitScenario:
+	var random := RandomNumberGenerator.new()
+	random.seed = hash(["keyboard", drive_seed])
+	var drive := KitScenario.new()
+	var ends := PackedFloat64Array()
+	# For each span of time, the steering key and the speed that is wanted.
+	var wishes := PackedVector2Array()
+	var end := 0.0
+	while end < drive.duration:
+		end += random.randf_range(0.15, 0.6)
+		ends.append(end)
+		wishes.append(Vector2(random.randi_range(-1, 1), random.randf_range(23.0, 27.0)))
+	var car := drive.add_actor()
+	car.build = KitProps.racer
+	car.start_velocity = Vector3.BACK * 25.0
+	car.drive = func(body: VehicleBody3D, time: float) -> void:
+		var wish := wishes[ends.bsearch(fmod(time, end))]
+		KitKeys.steer(body, wish.x, KEYBOARD_LOCK)
+		KitKeys.pedal(body, wish.y)
 	return drive
 
 

@@ -37,6 +37,7 @@ static func vehicle(size: Vector3 = CAR_SIZE, mass: float = CAR_MASS) -> Vehicle
 ## four wheels driven.
 static func racer(mass: float = CAR_MASS) -> VehicleBody3D:
 	var body := vehicle(CAR_SIZE, mass)
+	body.can_sleep = false
 	body.center_of_mass_mode = RigidBody3D.CENTER_OF_MASS_MODE_CUSTOM
 	body.center_of_mass = Vector3.DOWN * 0.3
 	body.linear_damp_mode = RigidBody3D.DAMP_MODE_REPLACE

@@ -30,9 +30,9 @@ func failure() -> String:
 	var cars := _race.actors.size()
 	if spins * 2 > cars:
 		return "%d of %d spin or tip over" % [spins, cars]
-	var expected := _race.circuit.speed_at(0.0) * _race.pace * KitRaces.RACING_TIME
+	var expected := _race.circuit.speed_at(0.0) * _race.pace * (_race.duration - KitRaces.COUNTDOWN)
 	if distance < expected / 3.0:
-		return "they cover only %.0f of %.0f m" % [distance, expected]
+		return "they cover only %.0f of %.0f m" % [maxf(distance, 0.0), expected]
 	return ""
 
 

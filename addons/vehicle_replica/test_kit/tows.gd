@@ -35,12 +35,6 @@ func _add_pair(apart: float) -> void:
 	_add_racer(Vector2.ZERO).drive = func(car: VehicleBody3D, time: float) -> void:
 		car.engine_force = PULL / 4.0 if time > SETTLING else 0.0
 	_add_racer(Vector2(_vary(-0.2, 0.2), -apart))
-	rules.append(_keep_awake)
-
-
-static func _keep_awake(bodies: Array, _time: float) -> void:
-	for body: RigidBody3D in bodies:
-		body.can_sleep = false
 
 
 static func _pull(bodies: Array, time: float, stiffness: float) -> void:

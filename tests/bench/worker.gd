@@ -1,10 +1,12 @@
 extends SceneTree
 ## Plays the job in the JSON file that is its first argument, and writes the results to its second.
 
+const Contacts := preload("contacts.gd")
 const CrashFigures := preload("res://addons/vehicle_replica/test_kit/crash_figures.gd")
 const Crashes := preload("res://addons/vehicle_replica/test_kit/crashes.gd")
 const Drives := preload("res://addons/vehicle_replica/test_kit/drives.gd")
 const FollowFigures := preload("res://addons/vehicle_replica/test_kit/follow_figures.gd")
+const Races := preload("races.gd")
 const Replication := preload("res://addons/vehicle_replica/test_kit/replication.gd")
 const Run := preload("res://addons/vehicle_replica/test_kit/run.gd")
 const Scenario := preload("res://addons/vehicle_replica/test_kit/scenario.gd")
@@ -29,6 +31,10 @@ func _initialize() -> void:
 		await _crash(index)
 		if (index + 1) % 26 == 0:
 			print("%s: %d of %d crashes" % [_job.engine, index + 1, _job.runs])
+	var races := Races.new(_job, _play)
+	_results.races = await races.measure()
+	var contacts := Contacts.new(_job, _play)
+	_results.contacts = await contacts.measure()
 	var file := FileAccess.open(OS.get_cmdline_user_args()[1], FileAccess.WRITE)
 	file.store_string(JSON.stringify(_results))
 	file.close()
@@ -44,6 +50,7 @@ func _drive(kind: String, drive: Scenario, seeds: int) -> void:
 				var result := _label(kind, method, round_trip)
 				result.gap = figures.gap()
 				result.worst_gap = figures.worst_gap()
+				result.clock_error = run.clock_error()
 				result.ripple = figures.ripple()
 				result.angle = figures.angle()
 				result.height = figures.worst_height()
@@ -74,6 +81,7 @@ func _crash(index: int) -> void:
 				result.floor = CrashFigures.outcome_error(nudged, reference)
 				result.outcome = CrashFigures.outcome_error(run, reference)
 				result.disagreement = CrashFigures.disagreement(run, reference)
+				result.clock_error = run.clock_error()
 				result.energy = CrashFigures.energy_gain(run, reference)
 				result.slide = CrashFigures.slide(run, reference)
 				result.missed = CrashFigures.missed(run, reference)

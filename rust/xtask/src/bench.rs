@@ -1,5 +1,6 @@
-//! `cargo xtask bench`: drives and crashes in real Godot, on both physics engines.
+//! `cargo xtask bench`: drives, crashes and races in real Godot, on both physics engines.
 
+mod contact_tables;
 mod measured;
 mod plots;
 pub mod processes;
@@ -10,6 +11,7 @@ mod tables;
 mod targets;
 mod traffic;
 mod tuner;
+mod verdicts;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -20,7 +22,7 @@ use serde_json::{Value, json};
 use vehicle_replica_core::profile::Profile as Tunables;
 use vehicle_replica_tuning::drive;
 
-use crate::godot::{Godot, Run};
+use crate::godot::{Godot, Message, Run};
 use crate::{Addon, Engine, Profile, Stage, files, process, workspace};
 use results::Results;
 
@@ -29,6 +31,10 @@ const METHODS: [&str; 4] = ["default", "classic", "interpolation", "synchronizer
 /// The other methods get this many of the crashes. In three modes, that is over 200 runs for each
 /// round trip.
 const BASELINE_RUNS: u32 = 78;
+/// `--runs` for each race, and for each round of the contact scenarios. By default that gives 16
+/// races, which is 96 cars, and 8 rounds.
+const RUNS_A_RACE: u32 = 13;
+const RUNS_A_ROUND: u32 = 26;
 
 /// A part of the benchmark.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -37,6 +43,10 @@ pub enum Part {
     Drives,
     /// Several cars, against the same crash offline
     Crashes,
+    /// Six cars door to door on two tracks, in both authority modes
+    Races,
+    /// Leaning, bump-drafting, shoving, a derby, towing, a ball, a boost pad and a loop
+    Contacts,
     /// Bytes, time and memory with many cars; fewer with --debug
     Scale,
     /// The clock and the gap between processes, over ENet on this machine
@@ -58,7 +68,8 @@ pub struct Options {
     /// Run only these parts
     #[arg(long, value_delimiter = ',')]
     only: Vec<Part>,
-    /// Crashes for each engine, round trip and mode
+    /// Crashes for each engine, round trip and mode. There is a race for every 13, and a round of
+    /// contacts for every 26
     #[arg(long, default_value_t = 208, value_parser = clap::value_parser!(u32).range(1..=100_000))]
     runs: u32,
     /// The first seed. Tune on seeds below the default, and report on the default
@@ -67,7 +78,7 @@ pub struct Options {
     /// Round trips in milliseconds
     #[arg(long, value_delimiter = ',', default_value = "50,100,250", value_parser = clap::value_parser!(u32).range(0..=2000))]
     round_trips: Vec<u32>,
-    /// The methods to compare
+    /// The methods to compare. Races and contacts use the first, and once no replication at all
     #[arg(long, value_delimiter = ',', default_values = METHODS, value_parser = METHODS)]
     methods: Vec<String>,
     /// Replace a number in every profile, as in --set blend_time=0.2
@@ -87,8 +98,9 @@ pub fn run(options: &Options) -> Result<()> {
     files::reset_dir(&out)?;
 
     let mut results = Results::default();
-    if options.includes(Part::Drives) || options.includes(Part::Crashes) {
-        process::announce("Playing drives and crashes on both physics engines");
+    let staged = [Part::Drives, Part::Crashes, Part::Races, Part::Contacts];
+    if staged.into_iter().any(|part| options.includes(part)) {
+        process::announce("Playing the staged scenarios on both physics engines");
         std::thread::scope(|scope| {
             let workers = Engine::ALL.map(|engine| {
                 let (job, godot, addon, out) = (options.job(engine, &trace), &godot, &addon, &out);
@@ -102,8 +114,8 @@ pub fn run(options: &Options) -> Result<()> {
         })?;
     }
 
-    let mut report =
-        format!("Godot {}\n{}{}", godot.version(), tables::all(&results), targets::table(&results));
+    let mut report = format!("Godot {}\n", godot.version());
+    report += &(tables::all(&results) + &contact_tables::all(&results) + &targets::table(&results));
     if options.includes(Part::Server) {
         report += &server::run(&godot, &addon, options.seed, options.runs)?;
     }
@@ -132,11 +144,14 @@ impl Options {
     }
 
     fn job(&self, engine: Engine, trace: &Option<Vec<drive::Row>>) -> Value {
+        let count = |part, each| if self.includes(part) { self.runs.div_ceil(each) } else { 0 };
         json!({
             "engine": engine.name(),
             "drives": self.includes(Part::Drives),
             "trace": trace,
-            "runs": if self.includes(Part::Crashes) { self.runs } else { 0 },
+            "runs": count(Part::Crashes, 1),
+            "races": count(Part::Races, RUNS_A_RACE),
+            "contacts": count(Part::Contacts, RUNS_A_ROUND),
             "baseline_runs": BASELINE_RUNS,
             "first_seed": self.seed,
             "round_trips": self.round_trips,
@@ -154,10 +169,22 @@ fn play(engine: Engine, job: &Value, godot: &Godot, addon: &Addon, out: &Path) -
     files::write(&job_file, job.to_string())?;
     let mut command = godot.headless(&project, "res://worker.gd", 60);
     command.args(["--no-header", "--"]).arg(&job_file).arg(&result_file);
-    let deadline = Duration::from_secs(3600 + 30 * job["runs"].as_u64().unwrap_or(0));
-    Run::new(command, deadline).echo().finish()?.require(|_| false)?;
+    let count = |part: &str| job[part].as_u64().unwrap_or(0);
+    let seconds = 3600 + 30 * count("runs") + 600 * (count("races") + count("contacts"));
+    let deadline = Duration::from_secs(seconds);
+    Run::new(command, deadline)
+        .echo()
+        .finish()?
+        .require(|message| count("contacts") > 0 && is_runaway(message))?;
     serde_json::from_slice(&files::read(&result_file)?)
         .with_context(|| format!("cannot read {}", result_file.display()))
+}
+
+/// Whether the addon complains of a body that has run away, as on an unstable tow. That shows in
+/// the figures as a missed target, and is no reason to throw all the others away.
+fn is_runaway(message: &Message) -> bool {
+    let signs = ["it goes too fast", "it has jumped too far", "state is not finite"];
+    signs.iter().any(|sign| message.text.contains(sign))
 }
 
 fn parse_override(text: &str) -> Result<(String, f64), String> {

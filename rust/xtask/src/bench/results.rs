@@ -9,12 +9,16 @@ pub type Path = Vec<(f64, f64)>;
 pub struct Results {
     pub drives: Vec<Drive>,
     pub crashes: Vec<Crash>,
+    pub races: Vec<Race>,
+    pub contacts: Vec<Contact>,
 }
 
 impl Results {
     pub fn append(&mut self, other: Results) {
         self.drives.extend(other.drives);
         self.crashes.extend(other.crashes);
+        self.races.extend(other.races);
+        self.contacts.extend(other.contacts);
     }
 }
 
@@ -26,6 +30,7 @@ pub struct Drive {
     pub round_trip: u32,
     pub gap: f64,
     pub worst_gap: f64,
+    pub clock_error: f64,
     pub ripple: f64,
     pub angle: f64,
     pub height: f64,
@@ -48,6 +53,7 @@ pub struct Crash {
     pub floor: f64,
     pub outcome: f64,
     pub disagreement: f64,
+    pub clock_error: f64,
     pub energy: f64,
     pub slide: f64,
     pub missed: bool,
@@ -56,6 +62,50 @@ pub struct Crash {
     pub paths: Vec<Path>,
     #[serde(default)]
     pub reference_paths: Vec<Path>,
+}
+
+/// All the races of one track, mode, method and round trip.
+#[derive(Debug, Deserialize)]
+pub struct Race {
+    pub engine: String,
+    pub track: String,
+    pub mode: String,
+    pub method: String,
+    pub round_trip: u32,
+    pub cars: u32,
+    pub gap: f64,
+    /// The 99th percentile.
+    pub high_gap: f64,
+    pub worst_gap: f64,
+    pub clock_error: f64,
+    pub spins: f64,
+    pub offline_spins: f64,
+    pub teleports: f64,
+    pub touching: f64,
+    pub offline_touching: f64,
+}
+
+/// One run of a contact scenario. The test kit's `contact_figures.gd` defines the figures.
+#[derive(Debug, Deserialize)]
+pub struct Contact {
+    pub engine: String,
+    pub kind: String,
+    pub mode: String,
+    pub method: String,
+    pub round_trip: u32,
+    pub gap: f64,
+    pub high_gap: f64,
+    pub worst_gap: f64,
+    pub clock_error: f64,
+    pub teleports: f64,
+    pub touching: f64,
+    pub offline_touching: f64,
+    pub travel_error: f64,
+    pub extra_surge: f64,
+    pub speed_ratio: f64,
+    pub jump_back: f64,
+    pub least_distance: Option<f64>,
+    pub outside_loop: Option<f64>,
 }
 
 /// The items that share a key, with the keys in the order in which they first appear.

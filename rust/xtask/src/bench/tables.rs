@@ -52,6 +52,7 @@ fn drives(drives: &[Drive]) -> String {
                 method.clone(),
                 column(3, |drive| drive.gap),
                 column(2, |drive| drive.worst_gap),
+                column(1, |drive| drive.clock_error * 1000.0),
                 column(2, |drive| drive.ripple),
                 column(1, |drive| drive.angle),
                 column(2, |drive| drive.height),
@@ -67,6 +68,7 @@ fn drives(drives: &[Drive]) -> String {
             "Method",
             "Mean gap, m",
             "Largest gap, m",
+            "Clock error, ms",
             "Ripple, m/s",
             "Angle, °",
             "Height error, m",
@@ -76,11 +78,12 @@ fn drives(drives: &[Drive]) -> String {
     )
 }
 
-const CRASH_COLUMNS: [&str; 7] = [
+const CRASH_COLUMNS: [&str; 8] = [
     "Outcome median, m",
     "Outcome 90th, m",
     "Floor median, 90th",
     "Disagreement, m",
+    "Clock error, ms",
     "Slide, m/s",
     "Energy 90th, %",
     "Missed",
@@ -98,6 +101,7 @@ fn crash_row(labels: [&String; 3], runs: Vec<&Crash>) -> Vec<String> {
         column(2, 0.9, |crash| crash.outcome),
         format!("{:.2}, {:.2}", floor(0.5), floor(0.9)),
         column(2, 0.5, |crash| crash.disagreement),
+        column(1, 0.5, |crash| crash.clock_error * 1000.0),
         column(2, 0.5, |crash| crash.slide),
         column(1, 0.9, |crash| crash.energy * 100.0),
         format!("{missed} of {}", trips[0].1.len()),

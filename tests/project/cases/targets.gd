@@ -1,5 +1,5 @@
 extends "res://kit_case.gd"
-## A small seeded part of `cargo xtask bench`, against the same limits.
+## A small seeded part of `cargo xtask bench`, against limits near its targets.
 
 const DEADLINE = 240
 
@@ -23,23 +23,24 @@ func check_crashes(mode, round_trip_ms, median, worst, apart):
 	check_less(FollowFigures.percentile(figures.outcome, 0.5), median, "median outcome error")
 	check_less(FollowFigures.percentile(figures.outcome, 0.9), worst, "90th percentile")
 	check_less(FollowFigures.percentile(figures.disagreement, 0.5), apart, "median disagreement")
-	check_less(FollowFigures.percentile(figures.energy, 0.9), 0.02, "energy gain")
+	var gain = 0.005 if mode == "steady" else 0.02
+	check_less(FollowFigures.percentile(figures.energy, 0.9), gain, "energy gain")
 	if mode == "steady":
 		check_less(FollowFigures.percentile(figures.slide, 0.5), 0.4, "median slide")
 		check_equal(missed, [], "missed or invented contacts")
 
 
 func test_steady_crashes():
-	await check_crashes("steady", 100.0, 0.3, 1.5, 0.2)
+	await check_crashes("steady", 100.0, 0.08, 0.5, 0.05)
 
 
 func test_evasive_crashes():
-	await check_crashes("evasive", 100.0, 0.8, 2.5, 0.2)
+	await check_crashes("evasive", 100.0, 0.15, 1.4, 0.08)
 
 
 ## On the host, both vehicles are replicas.
 func test_relayed_crashes():
-	await check_crashes("relayed", 250.0, 1.0, 3.0, 0.5)
+	await check_crashes("relayed", 250.0, 0.1, 0.75, 0.1)
 
 
 func test_a_drift_is_followed_better_than_by_the_yaw_rate():

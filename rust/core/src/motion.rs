@@ -72,8 +72,6 @@ impl Twist {
 
     /// The axes that the ground holds: height, pitch and roll.
     pub const UPRIGHT: Twist = Twist { linear: DVec3::Y, angular: DVec3::new(1.0, 0.0, 1.0) };
-    /// 1 for the others: along the ground, and yaw.
-    pub const LEVEL: Twist = Twist { linear: DVec3::new(1.0, 0.0, 1.0), angular: DVec3::Y };
 
     /// The same value on all six axes.
     pub const fn splat(value: f64) -> Twist {
@@ -83,18 +81,6 @@ impl Twist {
     /// Each axis moved towards `other` by that axis of `share`.
     pub fn mix(self, other: Twist, share: Twist) -> Twist {
         self + (other - self) * share
-    }
-
-    /// As much of this change as only undoes `velocity`.
-    pub fn against(self, velocity: Twist) -> Twist {
-        let part = |change: DVec3, velocity: DVec3| {
-            let direction = change.normalize_or_zero();
-            direction * (-velocity.dot(direction)).max(0.0).min(change.length())
-        };
-        Twist {
-            linear: part(self.linear, velocity.linear),
-            angular: part(self.angular, velocity.angular),
-        }
     }
 
     /// Whether the two parts are shorter than `linear` and `angular`. False for NaN.

@@ -5,10 +5,10 @@ use std::collections::VecDeque;
 use glam::DVec3;
 
 use crate::collisions::Hull;
-use crate::following::predict;
 use crate::motion::Pose;
 use crate::profile::Prediction;
 use crate::snapshot::Snapshot;
+use crate::vehicle::predict;
 
 /// How far back it reaches, in seconds.
 const SECONDS: f64 = 3.0;

@@ -9,6 +9,7 @@ use godot::prelude::*;
 use vehicle_replica_core::link::Detour;
 use vehicle_replica_core::session::{Handle, Session};
 
+use crate::exceptions::Exceptions;
 use crate::replica::Attachment;
 
 /// Borrows of its fields never outlast a call into the core.
@@ -26,6 +27,7 @@ pub struct Hub {
     attachments: RefCell<Vec<Option<Rc<Attachment>>>>,
     /// The instance ids of the replicas' bodies.
     pub bodies: RefCell<HashSet<u64>>,
+    exceptions: RefCell<Exceptions>,
 }
 
 impl Hub {
@@ -38,6 +40,13 @@ impl Hub {
         let length = all.len().max(handle.index() + 1);
         all.resize(length, None);
         all[handle.index()] = attachment;
+    }
+
+    /// Has the engine pass the vehicles through each other that the core wants it to, and no others.
+    pub fn keep_exceptions(&self) {
+        let (session, attachments) = (self.session.borrow(), self.attachments.borrow());
+        let body = |index: usize| attachments.get(index)?.as_ref()?.rigid_body();
+        self.exceptions.borrow_mut().keep(session.passing_pairs(), body);
     }
 
     /// Visits every attachment. `visit` may add and remove them.

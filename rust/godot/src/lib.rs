@@ -6,6 +6,7 @@
 mod body;
 mod convert;
 mod editor;
+mod exceptions;
 mod files;
 mod hub;
 mod link;

@@ -3,9 +3,9 @@
 
 #![no_main]
 
-use vehicle_replica_core::following::Steering;
 use vehicle_replica_core::motion::{Motion, Reading};
 use vehicle_replica_core::session::{Handle, Lane, Session};
+use vehicle_replica_core::vehicle::Steering;
 use vehicle_replica_core::wire::{Header, Message, PacketWriter, VERSION};
 use vehicle_replica_core::{HOST, PeerId};
 use vehicle_replica_fuzz::sealed;
@@ -93,8 +93,7 @@ impl Machine {
             let reading = Reading { motion: *body, mass: 1200.0, ..Reading::default() };
             match self.session.step_body(*handle, &reading, self.now, STEP) {
                 Steering::Leave | Steering::Sleep => {}
-                Steering::Drive { velocity, nudge } => body.velocity = velocity + nudge,
-                Steering::Jump(motion) => *body = motion,
+                Steering::Shift(motion) | Steering::Jump(motion) => *body = motion,
             }
             body.pose = body.pose.moved(body.velocity * STEP);
             assert!(body.pose.position.is_finite() && body.pose.rotation.is_finite());

@@ -93,12 +93,6 @@ impl WorldClock {
         self.has_lead
     }
 
-    /// The world time that passes in the step from `local`, as a multiple of that step.
-    pub fn pace(&self, local: f64, step: f64) -> f64 {
-        let ends = self.offset(local).zip(self.offset(local + step));
-        ends.map_or(1.0, |(before, after)| 1.0 + (after - before) / step)
-    }
-
     /// Follows `aim` in the tick at `local`.
     pub fn follow(&mut self, aim: &Aim, local: f64, step: f64) {
         match (aim.lead, aim.grid) {

@@ -31,6 +31,15 @@ impl Hull {
         self.meets(pose, other, other_pose, DVec3::ZERO, 0.0).is_some()
     }
 
+    /// The shortest way out of `other`: its direction, and its length, which is negative by as much
+    /// as the two are apart. Only the six face normals are tried.
+    pub fn way_out(&self, pose: &Pose, other: &Hull, other_pose: &Pose) -> (DVec3, f64) {
+        let ways = self.sides(pose, other, other_pose).map(|Side { axis, distance, reach }| {
+            (axis * -distance.signum(), reach - distance.abs())
+        });
+        ways.min_by(|one, two| one.1.total_cmp(&two.1)).unwrap_or_default()
+    }
+
     /// In how many seconds `other`, moving at `velocity` relative to this hull, comes within
     /// `margin` of it. Only the six face normals are tried, so a near miss of two edges may count.
     pub fn meets(
@@ -41,15 +50,9 @@ impl Hull {
         velocity: DVec3,
         margin: f64,
     ) -> Option<f64> {
-        let (own, theirs) =
-            (DMat3::from_quat(pose.rotation), DMat3::from_quat(other_pose.rotation));
-        let apart = other_pose.position + theirs * other.centre - pose.position - own * self.centre;
         let (mut first, mut last) = (0.0_f64, f64::INFINITY);
-        for axis in (0..3).flat_map(|index| [own.col(index), theirs.col(index)]) {
-            let reach = (own.transpose() * axis).abs().dot(self.half_size)
-                + (theirs.transpose() * axis).abs().dot(other.half_size)
-                + margin;
-            let (distance, speed) = (apart.dot(axis), velocity.dot(axis));
+        for Side { axis, distance, reach } in self.sides(pose, other, other_pose) {
+            let (reach, speed) = (reach + margin, velocity.dot(axis));
             if speed.abs() > 1e-9 {
                 let (one, two) = ((-reach - distance) / speed, (reach - distance) / speed);
                 (first, last) = (first.max(one.min(two)), last.min(one.max(two)));
@@ -59,4 +62,25 @@ impl Hull {
         }
         (first <= last).then_some(first)
     }
+
+    fn sides(&self, pose: &Pose, other: &Hull, other_pose: &Pose) -> impl Iterator<Item = Side> {
+        let (own, theirs) =
+            (DMat3::from_quat(pose.rotation), DMat3::from_quat(other_pose.rotation));
+        let apart = other_pose.position + theirs * other.centre - pose.position - own * self.centre;
+        (0..3).flat_map(move |index| [own.col(index), theirs.col(index)]).map(move |axis| Side {
+            axis,
+            distance: apart.dot(axis),
+            reach: (own.transpose() * axis).abs().dot(self.half_size)
+                + (theirs.transpose() * axis).abs().dot(other.half_size),
+        })
+    }
+}
+
+/// Two hulls as seen along the normal of a face.
+struct Side {
+    axis: DVec3,
+    /// From the middle of the first to that of the second.
+    distance: f64,
+    /// The distance at which they touch.
+    reach: f64,
 }

@@ -1,13 +1,11 @@
-//! Seeing a collision coming, noticing it, and letting local physics play it out.
+//! Seeing a collision coming, and noticing it.
 
 mod contacts;
-mod hand_over;
 mod hull;
+mod passing;
 mod predictor;
-mod replay;
 
 pub use contacts::{Contact, ContactSense, Obstruction, Touch};
-pub use hand_over::HandOver;
 pub use hull::Hull;
-pub use predictor::{CollisionPredictor, Mover};
-pub(crate) use replay::{Own, Replay};
+pub use passing::Passing;
+pub use predictor::{CollisionPredictor, Mover, Outlook};

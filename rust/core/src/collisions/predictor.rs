@@ -13,6 +13,15 @@ const CERTAIN: f64 = 0.75;
 const MARGIN: f64 = 1.0;
 /// Bodies that close more slowly than this, in metres a second, are travelling together.
 const MIN_SPEED: f64 = 2.0;
+/// Bodies within this many metres, and metres a second, of each other may be towing or drafting.
+const COMPANY_DISTANCE: f64 = 24.0;
+const COMPANY_SPEED: f64 = 5.0;
+/// They may be hitched if they are at most this many metres apart, and that changes by less than
+/// this many a second.
+const HITCH: f64 = 3.0;
+const HITCH_SPEED: f64 = 0.4;
+/// The cosine of the largest angle between their way and the line from one to the other.
+const IN_LINE: f64 = 0.8;
 /// The side of a grid cell, in metres: about a horizon of travel.
 const CELL: f64 = 48.0;
 /// The most cells along one axis that a body's path is entered in.
@@ -25,6 +34,64 @@ pub struct Mover {
     pub motion: Motion,
     /// Its size.
     pub hull: Hull,
+    /// Whether this peer simulates or drives it.
+    pub is_own: bool,
+    /// How far off its place is likely to be, in metres. None if this peer simulates it.
+    pub doubt: Option<f64>,
+    /// The local time of its motion.
+    pub time: f64,
+}
+
+impl Mover {
+    /// Carried on to local `time`.
+    pub fn at(mut self, time: f64) -> Self {
+        self.motion.pose = self.motion.pose.moved(self.motion.velocity * (time - self.time));
+        Self { time, ..self }
+    }
+}
+
+/// What other bodies may soon do to one.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Outlook {
+    /// Of a collision, from 0 to 1.
+    pub likelihood: f64,
+    /// Whether it travels close to a body that this peer simulates or drives. A rope or a joint
+    /// between the two would show in no contact.
+    pub has_company: bool,
+    /// Whether it also keeps its distance right before or behind that body, as on a tow bar.
+    pub is_hitched: bool,
+    /// Whether it is near enough to touch another before the predictor next runs.
+    pub is_close: bool,
+}
+
+impl Outlook {
+    /// With what one more body may do.
+    pub fn with(self, other: Self) -> Self {
+        Self {
+            likelihood: self.likelihood.max(other.likelihood),
+            has_company: self.has_company || other.has_company,
+            is_hitched: self.is_hitched || other.is_hitched,
+            is_close: self.is_close || other.is_close,
+        }
+    }
+
+    fn between(one: &Mover, two: &Mover) -> Self {
+        let (line, distance) =
+            (two.motion.pose.position - one.motion.pose.position).normalize_and_length();
+        let (velocity, other) = (one.motion.velocity.linear, two.motion.velocity.linear);
+        let has_company = one.is_own != two.is_own
+            && distance < COMPANY_DISTANCE
+            && velocity.distance(other) < COMPANY_SPEED;
+        let reach = one.hull.radius() + two.hull.radius();
+        let is_in_line = line.dot((velocity + other).normalize_or(line)).abs() > IN_LINE;
+        let keeps_distance = (other - velocity).dot(line).abs() < HITCH_SPEED;
+        Self {
+            likelihood: likelihood(one, two).unwrap_or(0.0),
+            has_company,
+            is_hitched: has_company && is_in_line && keeps_distance && distance < reach + HITCH,
+            is_close: distance < reach + MARGIN,
+        }
+    }
 }
 
 /// Finds crossing paths through a grid, so that the cost grows with the bodies and not their pairs.
@@ -35,16 +102,22 @@ pub struct CollisionPredictor {
 }
 
 impl CollisionPredictor {
-    /// Calls `report` with the index and a likelihood above 0 for each body that is at risk,
-    /// perhaps several times.
-    pub fn predict(&mut self, movers: &[Option<Mover>], mut report: impl FnMut(usize, f64)) {
+    /// Calls `report` with the index of a body, that of another and what that may do to it. A pair
+    /// may be reported several times.
+    pub fn predict(
+        &mut self,
+        movers: &[Option<Mover>],
+        mut report: impl FnMut(usize, usize, Outlook),
+    ) {
         self.cells.clear();
         for (index, mover) in movers.iter().enumerate() {
             let Some(mover) = mover else { continue };
             let start = mover.motion.pose.position.xz();
             let travel = mover.motion.velocity.linear.xz() * HORIZON;
             let end = start + travel.clamp_length_max(CELL * f64::from(MAX_SPAN - 2));
-            let reach = DVec2::splat(mover.hull.radius() + MARGIN);
+            let reach = DVec2::splat(
+                mover.hull.radius() + if mover.is_own { COMPANY_DISTANCE } else { MARGIN },
+            );
             let low = ((start.min(end) - reach) / CELL).floor().as_ivec2();
             let high = ((start.max(end) + reach) / CELL).floor().as_ivec2().min(low + MAX_SPAN);
             for x in low.x..=high.x {
@@ -55,11 +128,13 @@ impl CollisionPredictor {
         for cell in self.cells.chunk_by(|one, two| one.0 == two.0) {
             for (position, &(_, one)) in cell.iter().enumerate() {
                 for &(_, two) in &cell[position + 1..] {
-                    if let (Some(first), Some(second)) = (&movers[one], &movers[two])
-                        && let Some(likelihood) = likelihood(first, second)
-                    {
-                        report(one, likelihood);
-                        report(two, likelihood);
+                    let (Some(first), Some(second)) = (&movers[one], &movers[two]) else {
+                        continue;
+                    };
+                    let outlook = Outlook::between(first, second);
+                    if outlook != Outlook::default() {
+                        report(one, two, outlook);
+                        report(two, one, outlook);
                     }
                 }
             }
@@ -98,7 +173,9 @@ mod tests {
     fn risk_from(other: Option<Mover>) -> f64 {
         let mut risks = [0.0; 3];
         CollisionPredictor::default()
-            .predict(&[car([0.0; 3], 20.0), None, other], |index, risk| risks[index] = risk);
+            .predict(&[car([0.0; 3], 20.0), None, other], |index, _, risk| {
+                risks[index] = risk.likelihood
+            });
         assert_eq!(risks[0], risks[2]);
         risks[0]
     }
@@ -108,6 +185,16 @@ mod tests {
         assert_eq!(risk_from(car([0.0, 0.0, 100.0], -20.0)), 0.0);
         assert!((0.3..0.7).contains(&risk_from(car([0.0, 0.0, 50.0], -20.0))));
         assert_eq!(risk_from(car([0.0, 0.0, 20.0], -20.0)), 1.0);
+    }
+
+    #[test]
+    fn only_a_car_in_line_at_a_fixed_distance_may_be_hitched() {
+        let own = Mover { is_own: true, ..car([0.0; 3], 20.0).unwrap() };
+        let outlook = |position, speed| Outlook::between(&own, &car(position, speed).unwrap());
+        assert!(outlook([0.0, 0.0, -5.0], 20.0).is_hitched);
+        for loose in [outlook([2.0, 0.0, -1.0], 20.0), outlook([0.0, 0.0, -5.0], 21.0)] {
+            assert!(loose.has_company && !loose.is_hitched);
+        }
     }
 
     #[test]

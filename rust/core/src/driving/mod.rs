@@ -2,8 +2,9 @@
 //! and vehicles that can be replayed exactly.
 
 mod amender;
+mod ends;
 mod forecast;
-mod knock;
+mod interference;
 mod log;
 mod punctuality;
 mod queue;
@@ -11,8 +12,9 @@ mod state;
 mod stepper;
 
 pub use amender::Amender;
+pub use ends::{DriverEnd, ServerEnd};
 pub use forecast::Forecast;
-pub use knock::Touched;
+pub use interference::Touched;
 pub use log::ControlLog;
 pub use punctuality::{Punctuality, Timing};
 pub use queue::ControlQueue;

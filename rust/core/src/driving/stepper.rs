@@ -1,15 +1,15 @@
 //! A vehicle that supplies its own step function, and so can be replayed exactly.
 //!
-//! The function's states are the truth, and the body is steered along them. Whatever the engine or
-//! the game does to the body besides, such as a collision, is noted as a *knock*, which a replay
-//! adds again in the same tick.
+//! The function's states are the truth, and the body is shifted onto them as any replica is.
+//! Whatever the engine or the game does to the body besides, such as a collision, is noted as an
+//! [`Interference`], which a replay adds again in the same tick.
 
 use std::collections::VecDeque;
 
-use super::knock::{Knock, Touched};
+use super::interference::{Interference, Touched};
 use super::{Command, HISTORY, State};
-use crate::following::{SPRING_TURNS, Spring};
 use crate::motion::{Motion, Twist};
+use crate::vehicle::{SPRING_TURNS, Spring};
 
 /// The most steps that one vehicle replays in a tick. A longer replay goes on in the next.
 const MAX_REPLAY: u32 = 48;
@@ -32,9 +32,9 @@ pub trait Surroundings {
 
 #[derive(Debug)]
 struct Entry {
-    /// At the start of the tick, with its knock.
+    /// At the start of the tick, with its interference.
     state: State,
-    knock: Option<Box<Knock>>,
+    interference: Option<Box<Interference>>,
     /// For the step from here. None until that is taken.
     command: Option<Command>,
 }
@@ -50,8 +50,8 @@ pub struct Stepper {
     replaying: Option<i64>,
     /// The server's word, until a replay is free to start from it.
     told: Option<(i64, State)>,
-    /// Where the last step should have left the body, and the extras that the game was given.
-    expected: Option<(Motion, State)>,
+    /// How the body has gone into the last step, and the extras that the game was given.
+    given: Option<(Motion, State)>,
     correction: Twist,
 }
 
@@ -64,13 +64,13 @@ impl Stepper {
     /// On the server: the latest state that no control can change any more, and its tick.
     pub fn settled(&self) -> Option<(i64, &State)> {
         let is_open = |entry: &Entry| entry.command.as_ref().is_none_or(|it| it.provisional);
-        // The last entry has yet to get its knock.
+        // The last entry has yet to get its interference.
         let open = self.history.iter().position(is_open)?.min(self.history.len().checked_sub(2)?);
         let tick = (self.first + open as i64).min(self.replaying.unwrap_or(i64::MAX));
         Some((tick, &self.entry(tick)?.state))
     }
 
-    /// Takes the body at the start of `tick`, as a state. Returns the velocity to give it and the
+    /// Takes the body at the start of `tick`, as a state. Returns the motion to give it and the
     /// state that it is heading for. Corrections take about `blend_time`.
     pub fn advance(
         &mut self,
@@ -79,15 +79,19 @@ impl Stepper {
         (tick, step): (i64, f64),
         blend_time: f64,
         outside: &mut impl Surroundings,
-    ) -> Option<(Twist, State)> {
+    ) -> Option<(Motion, State)> {
         let last = self.first + self.history.len() as i64 - 1;
         let is_alike = |(_, given): &(_, State)| given.extras().len() == body.extras().len();
         let follows = step == self.step && (-1..=MAX_GAP).contains(&(tick - last));
-        match self.expected.take().filter(|expected| follows && is_alike(expected)) {
-            Some(expected) => self.feel(body, touched, &expected),
+        match self.given.take().filter(|given| follows && is_alike(given)) {
+            Some(given) => self.feel(body, touched, &given),
             None => {
                 *self = Self { step, first: tick, ..Self::default() };
-                self.history.push_back(Entry { state: body.clone(), knock: None, command: None });
+                self.history.push_back(Entry {
+                    state: body.clone(),
+                    interference: None,
+                    command: None,
+                });
             }
         }
         self.revise(outside);
@@ -97,7 +101,7 @@ impl Stepper {
                 (self.first + self.history.len() as i64 - 1, self.history.back_mut()?);
             let command = entry.command.insert(outside.command(from));
             let state = outside.step(&entry.state, command)?;
-            self.history.push_back(Entry { state, knock: None, command: None });
+            self.history.push_back(Entry { state, interference: None, command: None });
         }
         let excess =
             self.history.len().saturating_sub(((HISTORY / step) as usize).clamp(4, CAPACITY));
@@ -109,21 +113,22 @@ impl Stepper {
         let pose = body.motion().pose;
         let spring = Spring { rate: SPRING_TURNS / blend_time, max_speed: f64::INFINITY };
         self.correction = spring.advance(pose.offset_from(&here), self.correction, step);
-        let velocity = next.motion().pose.offset_from(&here) / step + self.correction;
-        self.expected =
-            Some((Motion { pose: pose.moved(velocity * step), velocity }, next.clone()));
-        Some((velocity, next))
+        self.correction.linear = touched.along_scenery(self.correction.linear);
+        let pose = pose.moved(self.correction * step);
+        let velocity = next.motion().pose.offset_from(&here) / step;
+        self.given = Some((Motion { pose, velocity }, next.clone()));
+        Some((Motion { pose, velocity }, next))
     }
 
     fn entry(&self, tick: i64) -> Option<&Entry> {
         self.history.get(usize::try_from(tick - self.first).ok()?)
     }
 
-    fn feel(&mut self, body: &State, touched: &Touched, expected: &(Motion, State)) {
-        let knock = Knock::feel(body, touched, expected, &mut self.correction);
-        if let Some((entry, knock)) = self.history.back_mut().zip(knock) {
-            entry.state = knock.apply(&entry.state);
-            entry.knock = Some(Box::new(knock));
+    fn feel(&mut self, body: &State, touched: &Touched, given: &(Motion, State)) {
+        let interference = Interference::feel(body, touched, given, self.step);
+        if let Some((entry, interference)) = self.history.back_mut().zip(interference) {
+            entry.state = interference.apply(&entry.state);
+            entry.interference = Some(Box::new(interference));
         }
     }
 
@@ -160,7 +165,8 @@ impl Stepper {
             }
             let state = outside.step(state, command)?;
             let next = self.history.get_mut((tick + 1 - self.first) as usize)?;
-            next.state = next.knock.as_ref().map_or_else(|| state.clone(), |it| it.apply(&state));
+            next.state =
+                next.interference.as_ref().map_or_else(|| state.clone(), |it| it.apply(&state));
             self.replaying = Some(tick + 1);
         }
         Some(())
@@ -211,9 +217,9 @@ mod tests {
             let (mut stepper, mut most, mut last) = (self.stepper.take().unwrap(), 0, None);
             for tick in ticks {
                 let body = State::new(&self.body, []).unwrap();
-                let (velocity, next) =
+                let (Motion { pose, velocity }, next) =
                     stepper.advance(&body, &Touched::default(), (tick, STEP), 0.25, self).unwrap();
-                self.body = Motion { pose: self.body.pose.moved(velocity * STEP), velocity };
+                self.body = Motion { pose: pose.moved(velocity * STEP), velocity };
                 (most, last) = (most.max(std::mem::take(&mut self.steps)), Some(next));
             }
             self.stepper = Some(stepper);

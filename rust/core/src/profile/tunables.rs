@@ -21,8 +21,9 @@ macro_rules! with_tunables {
             /// How long a replica keeps predicting once snapshots are overdue. Then it coasts.
             /// Too much carries it on round a bend that the real vehicle has left.
             prediction_limit = 0.3, (0.0, 2.0, 0.01), "s";
-            /// A larger acceleration counts as a knock and is not predicted to go on. Keep it
-            /// above what the vehicle reaches by braking, cornering and falling.
+            /// A larger acceleration counts as a blow, as from a boost pad: it is not predicted to
+            /// go on, and on a replica it starts a hand-over. Keep it above what the vehicle
+            /// reaches by braking, cornering and falling.
             acceleration_limit = 40.0, (1.0, 400.0, 1.0), "m/s²";
 
             ["Time Offset"]
@@ -82,8 +83,8 @@ macro_rules! with_tunables {
             /// The share of local physics while the vehicles still touch. Too little makes them
             /// shove each other; too much lets peers drift apart in a long push.
             touch_weight = 0.8, (0.0, 1.0, 0.01), "× local";
-            /// The time from the end of a collision back to pure dead reckoning. Light vehicles
-            /// leave collisions sooner and want less.
+            /// The time from the end of a hard collision back to pure dead reckoning. Light
+            /// vehicles leave collisions sooner and want less.
             ramp_time = 2.0, (0.0, 5.0, 0.01), "s";
         }
     };

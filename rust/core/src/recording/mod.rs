@@ -19,9 +19,9 @@ pub(crate) use recorder::{Description, Recorder};
 use crate::PeerId;
 use crate::checks::Violation;
 use crate::collisions::Hull;
-use crate::following::FollowerStats;
 use crate::motion::{Motion, Twist};
 use crate::snapshot::Snapshot;
+use crate::vehicle::ReplicaStats;
 
 /// What one peer saw. All times are on the shared clock, and poses are of the centre of mass.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -89,8 +89,8 @@ pub struct Following {
 
 impl Following {
     /// With no physics, and not placed.
-    pub fn new(stats: &FollowerStats, likelihood: f64) -> Self {
-        let FollowerStats { offset, error, local_weight: weight, .. } = *stats;
+    pub fn new(stats: &ReplicaStats, likelihood: f64) -> Self {
+        let ReplicaStats { offset, error, local_weight: weight, .. } = *stats;
         Self { offset, error, weight, likelihood, ..Self::default() }
     }
 }

@@ -6,10 +6,10 @@
 use glam::DVec3;
 
 use super::{Felt, Following, Frame, Incident, Physics, Recording, Track};
-use crate::collisions::{Contact, Obstruction, Touch};
-use crate::following::{Follower, Tick};
+use crate::collisions::{Contact, Obstruction, Outlook, Touch};
 use crate::motion::{Motion, Reading, Twist};
 use crate::profile::Profile;
+use crate::vehicle::{Replica, Steering, Tick};
 
 /// A body this many metres further from an obstacle than in the recording does not touch it.
 const CLEAR: f64 = 0.5;
@@ -44,7 +44,7 @@ impl Felt {
     fn touch(&self) -> Touch {
         let [impact, pressing, stacked, wall, jolted, knocked] =
             std::array::from_fn(|bit| self.flags >> bit & 1 == 1);
-        // The follower asks only whether there was one.
+        // The replica asks only whether there was one.
         let impacts = impact.then_some(Contact {
             other: 0,
             kind: Obstruction::Vehicle,
@@ -59,18 +59,18 @@ impl Felt {
 
 fn rerun(track: &Track, profile: &Profile) -> Track {
     let mut result = Track { frames: Vec::with_capacity(track.frames.len()), ..track.clone() };
-    let mut follower = Follower::taking_over_from(None);
+    let mut replica = Replica::taking_over_from(None);
     let mut snapshots = track.snapshots.iter().peekable();
     let mut newest = None;
     for (index, recorded) in track.frames.iter().enumerate() {
         while let Some(next) = snapshots.next_if(|next| next.after_frames <= index) {
-            follower.receive(&next.snapshot, next.arrival);
+            replica.receive(&next.snapshot, next.arrival);
             newest = Some(next);
         }
         let Some(was) = recorded.following.filter(|was| !was.placed && recorded.step > 0.0) else {
-            follower = Follower::taking_over_from(None);
+            replica = Replica::taking_over_from(None);
             if let Some(cause) = newest.take().filter(|cause| cause.after_frames == index) {
-                follower.receive(&cause.snapshot, cause.arrival);
+                replica.receive(&cause.snapshot, cause.arrival);
             }
             result.frames.push(*recorded);
             continue;
@@ -81,22 +81,28 @@ fn rerun(track: &Track, profile: &Profile) -> Track {
             .unwrap_or((recorded.motion, was.physics.unwrap_or_default().felt));
         let tick = Tick {
             now: recorded.time,
+            lead: 0.0,
             step: recorded.step,
-            pace: 1.0,
             profile,
-            collision_likelihood: was.likelihood,
+            hull: &track.hull,
+            neighbours: &[],
+            outlook: Outlook { likelihood: was.likelihood, ..Outlook::default() },
         };
         let (motion, physics) = match was.physics {
-            None => (follower.glide(body.pose, &tick).map_or(body, |(motion, _)| motion), None),
+            None => (replica.glide(body.pose, &tick).map_or(body, |(motion, _)| motion), None),
             Some(Physics { gravity, .. }) => {
                 let reading =
                     Reading { motion: body, gravity: DVec3::Y * gravity, ..Reading::default() };
-                let steering = follower.steer(&reading, &felt.touch(), &tick, |_| true);
-                let (motion, steered) = steering.outcome(body);
+                let steering = replica.steer(&reading, &felt.touch(), &tick, |_| true);
+                let steered = steering.outcome(body);
+                let velocity =
+                    if let Steering::Jump(to) = steering { to.velocity } else { body.velocity };
+                let (motion, steered) =
+                    (Motion { velocity, ..steered }, steered.velocity - velocity);
                 (motion, Some(Physics { steered, gravity, felt }))
             }
         };
-        let stats = follower.stats(recorded.time);
+        let stats = replica.stats(recorded.time);
         let following = Following { physics, ..Following::new(&stats, was.likelihood) };
         let motion = if motion.is_sane() { motion } else { recorded.motion };
         result.frames.push(Frame { motion, following: Some(following), ..*recorded });
@@ -143,6 +149,10 @@ fn carry_on(last: &Frame, from: &Frame, to: &Frame) -> Option<(Motion, Felt)> {
         velocity = velocity.mix(to.motion.velocity, Twist::UPRIGHT);
         apart = apart.mix(Twist::ZERO, Twist::UPRIGHT * GROUND_PULL);
     }
-    let pose = to.motion.pose.moved(apart + (velocity - to.motion.velocity) * step);
+    let mut pose = from.motion.pose.moved(apart).moved(velocity * step);
+    if is_supported {
+        let recorded = to.motion.pose.moved(apart).offset_from(&pose);
+        pose = pose.moved(recorded * Twist::UPRIGHT);
+    }
     Some((Motion { pose, velocity }, felt)).filter(|(motion, _)| motion.is_sane())
 }

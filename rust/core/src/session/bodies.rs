@@ -1,14 +1,16 @@
 //! What a session does with each vehicle's body, tick by tick.
 
+use arrayvec::ArrayVec;
+
 use super::ledger::Placement;
-use super::vehicle::Role;
+use super::vehicle::MAX_NEIGHBOURS;
 use super::{Event, Handle, Inputs, Problem, Session, VehicleStats};
 use crate::checks::Watch;
 use crate::collisions::Mover;
-use crate::following::{Pilot, Steering, Tick};
 use crate::motion::{Motion, Pose, Reading, Twist};
 use crate::recording::{Felt, Physics};
 use crate::values::ValueSample;
+use crate::vehicle::{Pilot, Publisher, Steering, Tick, Transition};
 use crate::wire::Message;
 
 /// Seconds between runs of the collision predictor.
@@ -36,6 +38,14 @@ impl Session {
         &mut self.vehicles[handle.0].inputs
     }
 
+    /// Says whether the game steps the vehicle by a function, which can be replayed.
+    pub fn set_step_function(&mut self, handle: Handle, has_one: bool) {
+        let vehicle = &mut self.vehicles[handle.0];
+        if std::mem::replace(&mut vehicle.has_step_function, has_one) != has_one {
+            vehicle.transition(Transition::Refit);
+        }
+    }
+
     /// The work of a tick that concerns all vehicles at once.
     pub fn tick(&mut self, local: f64, step: f64) {
         (self.last_tick, self.step) = (local, step);
@@ -47,17 +57,30 @@ impl Session {
         } else {
             self.keep_world_time();
         }
-        if self.local.is_none() || local < self.next_prediction {
+        if local < self.next_prediction {
             return;
         }
         self.next_prediction = local + PREDICTION_INTERVAL - step / 2.0;
         for (_, vehicle) in &mut self.vehicles {
-            vehicle.predicted_likelihood = 0.0;
+            (vehicle.predicted, vehicle.neighbours) = Default::default();
         }
-        self.predictor.predict(&self.movers, |index, likelihood| {
-            let highest = &mut self.vehicles[index].predicted_likelihood;
-            *highest = highest.max(likelihood);
+        self.passing.release(&self.movers);
+        if self.local.is_none() {
+            return;
+        }
+        self.predictor.predict(&self.movers, |index, other, outlook| {
+            let vehicle = &mut self.vehicles[index];
+            vehicle.predicted = vehicle.predicted.with(outlook);
+            if outlook.is_close && !vehicle.neighbours.contains(&other) {
+                let _ = vehicle.neighbours.try_push(other);
+                self.passing.consider(&self.movers, index, other);
+            }
         });
+    }
+
+    /// The pairs of vehicles that must not collide on this peer, by the indices of their handles.
+    pub fn passing_pairs(&self) -> &[(usize, usize)] {
+        self.passing.pairs()
     }
 
     /// Takes a simulated body's state at the start of a tick, and says how to steer it.
@@ -68,75 +91,87 @@ impl Session {
         local: f64,
         step: f64,
     ) -> Steering {
-        let (now, pace) = (self.world_time(local), self.world.pace(local, step));
+        let now = self.world_time(local);
+        let lead = now - self.shared_time(local);
         let vehicle = &mut self.vehicles[handle.0];
-        let (collision_likelihood, placement) =
-            (vehicle.collision_likelihood(), vehicle.take_placement());
-        let pilot = vehicle.pilot();
+        let (outlook, placement) = (vehicle.outlook(), vehicle.take_placement());
+        let pilot = vehicle.mode.pilot();
         let lacks_lead = pilot != Pilot::Remote && !self.world.has_lead();
         let Inputs { profile, hull, .. } = &vehicle.inputs;
         let touch = vehicle.sense.feel(reading, profile, local);
         self.events.extend(touch.impacts.iter().map(|impact| Event::Collided(handle, *impact)));
 
-        let steering = match (&mut vehicle.role, placement) {
-            (Role::Local(_), Some(place)) => Steering::Jump(place),
-            (Role::Local(publisher), None) => {
-                let (mut motion, takeover) = (reading.motion, vehicle.takeover.take());
-                if let Some((glide, correction)) = takeover {
-                    motion.velocity = glide.unwrap_or(motion.velocity - correction);
-                }
-                publisher.observe(motion, &touch, local, step, profile);
-                takeover.map_or(Steering::Leave, |_| Steering::Drive {
-                    velocity: motion.velocity,
-                    nudge: Twist::ZERO,
-                })
-            }
-            (Role::Replica(_), _) if self.clock.is_settling() || lacks_lead => Steering::Leave,
-            (Role::Replica(follower), _) => {
-                let is_free = |pose: &Pose| {
-                    let others =
-                        self.movers.iter().enumerate().filter(|(index, _)| *index != handle.0);
-                    !others
-                        .filter_map(|(_, other)| other.as_ref())
-                        .any(|other| hull.overlaps(pose, &other.hull, &other.motion.pose))
-                };
-                let tick = Tick { now, step, pace, profile, collision_likelihood };
-                follower.set_pilot(pilot);
-                follower.steer(reading, &touch, &tick, is_free)
-            }
+        let steering = if let Some(place) = placement {
+            Steering::Jump(place)
+        } else if let Some(publisher) = vehicle.mode.publisher_mut() {
+            let (mut motion, takeover) = (reading.motion, vehicle.takeover.take());
+            motion.velocity = takeover.unwrap_or(motion.velocity);
+            publisher.observe(motion, &touch, local, step, profile);
+            takeover.map_or(Steering::Leave, |_| Steering::Shift(motion))
+        } else if let Some(replica) = vehicle.mode.replica_mut()
+            && !(self.clock.is_settling() || lacks_lead)
+        {
+            let is_free = |pose: &Pose| {
+                let others = self.movers.iter().enumerate().filter(|(index, _)| *index != handle.0);
+                !others
+                    .filter_map(|(_, other)| other.as_ref())
+                    .any(|other| hull.overlaps(pose, &other.hull, &other.motion.pose))
+            };
+            let near = vehicle.neighbours.iter().filter_map(|index| self.movers[*index]);
+            let neighbours: ArrayVec<_, MAX_NEIGHBOURS> = near.map(|it| it.at(local)).collect();
+            let tick = Tick { now, lead, step, profile, outlook, hull, neighbours: &neighbours };
+            replica.set_pilot(pilot);
+            replica.steer(reading, &touch, &tick, is_free)
+        } else {
+            Steering::Leave
         };
         if vehicle.is_hidden() {
             // With nothing to collide with, it would fall for as long as it waits.
-            let nudge = Twist { linear: -reading.gravity * step, ..Twist::ZERO };
+            let velocity = Twist { linear: -reading.gravity * step, ..Twist::ZERO };
             self.movers[handle.0] = None;
-            return Steering::Drive { velocity: Twist::ZERO, nudge };
+            return Steering::Shift(Motion { velocity, ..reading.motion });
         }
-        let (motion, steered) = steering.outcome(reading.motion);
+        let motion = steering.outcome(reading.motion);
         let jumped = matches!(steering, Steering::Jump(_));
+        let before = if jumped { motion.velocity } else { reading.motion.velocity };
+        let steered = motion.velocity - before;
         let felt = Felt::new(&touch, reading.contacts);
-        self.moved(handle, motion, jumped);
+        // Others must reckon with its shifts too.
+        let shown = match (steering, self.movers[handle.0]) {
+            (Steering::Shift(_), Some(last)) if local - last.time < 1.5 * step => {
+                motion.pose.offset_from(&last.motion.pose) / step
+            }
+            _ => motion.velocity,
+        };
+        self.moved(handle, Motion { velocity: shown, ..motion }, jumped, local);
         let physics = Physics { steered, gravity: reading.gravity.y, felt };
-        self.observe_frame(handle, motion, jumped, Some(physics), local);
+        self.observe_frame(
+            handle,
+            Motion { velocity: before, ..motion },
+            jumped,
+            Some(physics),
+            local,
+        );
         steering
     }
 
     /// For a body that physics does not move and that is now at `pose`: where to put it this tick.
     pub fn step_pose(&mut self, handle: Handle, pose: Pose, local: f64, step: f64) -> Option<Pose> {
         let now = self.world_time(local);
+        let lead = now - self.shared_time(local);
         let vehicle = &mut self.vehicles[handle.0];
-        let (collision_likelihood, placement) =
-            (vehicle.collision_likelihood(), vehicle.take_placement());
-        let (motion, jumped) = match &mut vehicle.role {
-            Role::Local(_) => (placement?, true),
-            Role::Replica(_) if self.clock.is_settling() => return None,
-            Role::Replica(follower) => {
-                let (pace, profile) = (self.world.pace(local, step), &vehicle.inputs.profile);
-                let tick = Tick { now, step, pace, profile, collision_likelihood };
-                follower.set_pilot(Pilot::Remote);
-                follower.glide(pose, &tick)?
+        let (outlook, placement) = (vehicle.outlook(), vehicle.take_placement());
+        let (motion, jumped) = match vehicle.mode.replica_mut() {
+            None => (placement?, true),
+            Some(_) if self.clock.is_settling() => return None,
+            Some(replica) => {
+                let Inputs { profile, hull, .. } = &vehicle.inputs;
+                let tick = Tick { now, lead, step, profile, outlook, hull, neighbours: &[] };
+                replica.set_pilot(Pilot::Remote);
+                replica.glide(pose, &tick)?
             }
         };
-        self.moved(handle, motion, jumped);
+        self.moved(handle, motion, jumped, local);
         self.observe_frame(handle, motion, jumped, None, local);
         Some(motion.pose)
     }
@@ -144,10 +179,10 @@ impl Session {
     /// Takes the pose of a local body that the game moves by its transform.
     pub fn observe_pose(&mut self, handle: Handle, pose: Pose, local: f64) {
         let vehicle = &mut self.vehicles[handle.0];
-        if let (Role::Local(publisher), None) = (&mut vehicle.role, vehicle.placement) {
+        if let (Some(publisher), None) = (vehicle.mode.publisher_mut(), vehicle.placement) {
             publisher.observe_pose(pose, local, &vehicle.inputs.profile);
             let motion = publisher.motion().unwrap_or_default();
-            self.moved(handle, motion, false);
+            self.moved(handle, motion, false, local);
             self.observe_frame(handle, motion, false, None, local);
         }
     }
@@ -155,10 +190,10 @@ impl Session {
     /// Takes the pose of a local body that is paused or frozen.
     pub fn hold(&mut self, handle: Handle, pose: Pose, local: f64) {
         let vehicle = &mut self.vehicles[handle.0];
-        if let (Role::Local(publisher), None) = (&mut vehicle.role, vehicle.placement) {
+        if let (Some(publisher), None) = (vehicle.mode.publisher_mut(), vehicle.placement) {
             publisher.hold(pose, local);
             let motion = Motion { pose, velocity: Twist::ZERO };
-            self.moved(handle, motion, false);
+            self.moved(handle, motion, false, local);
             self.observe_frame(handle, motion, false, None, local);
         }
     }
@@ -182,10 +217,10 @@ impl Session {
         self.list_new_vehicles(0.0);
         let is_host = self.is_host();
         let vehicle = &mut self.vehicles[handle.0];
-        if let Role::Local(publisher) = &mut vehicle.role {
+        if let Some(publisher) = vehicle.mode.publisher_mut() {
             publisher.teleported(motion, vehicle.inputs.centre_of_mass, local);
             vehicle.observed.jump();
-            self.moved(handle, motion, true);
+            self.moved(handle, motion, true, local);
             return Ok(());
         }
         let id = vehicle.id.filter(|_| is_host).ok_or(TeleportError::NotAllowed)?;
@@ -197,7 +232,7 @@ impl Session {
     pub fn values(&mut self, handle: Handle, local: f64) -> Option<ValueSample> {
         let now = self.world_time(local);
         let vehicle = &mut self.vehicles[handle.0];
-        let sample = vehicle.follower()?.values(now)?;
+        let sample = vehicle.mode.replica()?.values(now)?;
         let own = &vehicle.inputs.values;
         if sample.earlier.is_like(own) && sample.later.is_like(own) {
             vehicle.mismatched_since = None;
@@ -214,20 +249,18 @@ impl Session {
 
     /// Whether a local vehicle may be about to send a regular snapshot, and so needs fresh values.
     pub fn wants_values(&self, handle: Handle) -> bool {
-        match &self.vehicles[handle.0].role {
-            Role::Local(publisher) => self.local.is_some() && publisher.wants_values(),
-            Role::Replica(_) => false,
-        }
+        let publisher = self.vehicles[handle.0].mode.publisher();
+        self.local.is_some() && publisher.is_some_and(Publisher::wants_values)
     }
 
     /// Whether a local vehicle is at rest or held.
     pub fn is_standing(&self, handle: Handle) -> bool {
-        matches!(&self.vehicles[handle.0].role, Role::Local(publisher) if publisher.is_standing())
+        self.vehicles[handle.0].mode.publisher().is_some_and(Publisher::is_standing)
     }
 
     /// The world time that a vehicle shows at `local`.
     pub fn shown_time(&self, handle: Handle, local: f64) -> f64 {
-        self.world_time(local) - self.vehicle_stats(handle, local).follower.offset
+        self.world_time(local) - self.vehicle_stats(handle, local).replica.offset
     }
 
     /// Says what carries a local vehicle. Its poses are relative to that from now on, and are not
@@ -236,7 +269,7 @@ impl Session {
         let id = carrier.and_then(|carrier| self.vehicles[carrier.0].id);
         let vehicle = &mut self.vehicles[handle.0];
         vehicle.muted = carrier.is_some() && id.is_none();
-        if let Role::Local(publisher) = &mut vehicle.role {
+        if let Some(publisher) = vehicle.mode.publisher_mut() {
             publisher.set_carrier(id);
         }
     }
@@ -248,7 +281,7 @@ impl Session {
 
     /// What carries a replica: nothing, or a vehicle, which this peer may not have yet.
     pub fn carrier(&self, handle: Handle) -> Option<Option<Handle>> {
-        self.vehicles[handle.0].follower()?.carrier().map(|id| self.handle_of(id))
+        self.vehicles[handle.0].mode.replica()?.carrier().map(|id| self.handle_of(id))
     }
 
     /// On the host: teleports a vehicle that another peer simulates.
@@ -265,9 +298,9 @@ impl Session {
     /// Diagnostics of one vehicle.
     pub fn vehicle_stats(&self, handle: Handle, local: f64) -> VehicleStats {
         let vehicle = &self.vehicles[handle.0];
-        let follower = vehicle.follower().map(|follower| follower.stats(self.world_time(local)));
+        let replica = vehicle.mode.replica().map(|replica| replica.stats(self.world_time(local)));
         VehicleStats {
-            follower: follower.unwrap_or_default(),
+            replica: replica.unwrap_or_default(),
             collision_likelihood: vehicle.collision_likelihood(),
             ..vehicle.traffic
         }
@@ -282,17 +315,19 @@ impl Session {
         let Some(vehicle) = handle.map(|handle| &mut self.vehicles[handle.0]) else { return };
         (vehicle.placement, vehicle.takeover, vehicle.mismatched_since) =
             (Some(placement), None, None);
-        match &mut vehicle.role {
-            Role::Local(publisher) => **publisher = Default::default(),
-            Role::Replica(follower) => follower.forget(),
+        vehicle.forget_snapshots();
+        if let Some(publisher) = vehicle.mode.publisher_mut() {
+            *publisher = Publisher::default();
         }
     }
 
-    fn moved(&mut self, handle: Handle, motion: Motion, jumped: bool) {
+    fn moved(&mut self, handle: Handle, motion: Motion, jumped: bool, local: f64) {
         let vehicle = &self.vehicles[handle.0];
-        let carried = vehicle.carrier().is_some();
-        self.movers[handle.0] =
-            (motion.is_sane() && !carried).then_some(Mover { motion, hull: vehicle.inputs.hull });
+        let carried = vehicle.mode.carrier().is_some();
+        let is_own = vehicle.mode.replica().is_none() || vehicle.is_predicted();
+        let doubt = vehicle.mode.replica().map(|it| it.doubt(&vehicle.inputs.profile));
+        let mover = Mover { motion, hull: vehicle.inputs.hull, is_own, doubt, time: local };
+        self.movers[handle.0] = (motion.is_sane() && !carried).then_some(mover);
         if jumped {
             self.events.push_back(Event::Teleported(handle));
         }

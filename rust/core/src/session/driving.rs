@@ -1,16 +1,13 @@
 //! Vehicles that the server simulates for a driver on another peer.
 
 use super::peer::stamp;
-use super::vehicle::Role;
 use super::{Handle, Lane, Problem, Session, Transmit};
 use crate::checks::Violation;
-use crate::driving::{
-    Command, ControlLog, ControlQueue, Controls, MAX_LEAD, State, Timing, tick_at,
-};
-use crate::following::Pilot;
+use crate::driving::{Command, Controls, DriverEnd, MAX_LEAD, State, Timing, tick_at};
 use crate::profile::Prediction;
 use crate::seats::NOBODY;
 use crate::snapshot::{Activity, Snapshot};
+use crate::vehicle::{Mode, Pilot, Transition};
 use crate::wire::{ControlRun, Driving, DropReason, Header, PacketWriter, Report};
 use crate::{HOST, PeerId};
 
@@ -22,34 +19,6 @@ const STEP_PATIENCE: f64 = 2.0;
 const LEAD_MARGIN: f64 = 0.1;
 /// A stamp this near to a tick, in seconds, is that tick's.
 const SAME_TIME: f64 = 3e-4;
-
-/// This peer's end of the controls of such a vehicle.
-#[derive(Debug)]
-pub(super) enum End {
-    Driver(ControlLog),
-    Server(ControlQueue),
-}
-
-#[derive(Debug)]
-pub(super) struct Remote {
-    end: End,
-    /// With a step function: the state to tell the driver, or that it has been told.
-    state: Option<(f64, State)>,
-    /// On the driver's peer: since when only one of the two has had a step function.
-    lopsided_since: Option<f64>,
-}
-
-impl Remote {
-    pub fn is_driver(&self) -> bool {
-        matches!(self.end, End::Driver(_))
-    }
-
-    pub fn report(&self, timing: Option<Timing>, now: f64) -> Option<Driving> {
-        let End::Server(queue) = &self.end else { return None };
-        let gap = self.state.as_ref().and_then(|_| queue.first_gap(now));
-        Some(Driving::Report(Report { timing, gap, state: self.state.clone() }))
-    }
-}
 
 impl Session {
     /// Says whether the host simulates the vehicle whoever drives it. The host's word counts.
@@ -67,6 +36,13 @@ impl Session {
         }
     }
 
+    /// On the server: what the driver of a commanded vehicle is told with its snapshot.
+    pub(super) fn driver_report(mode: &Mode, timing: Option<Timing>, now: f64) -> Option<Driving> {
+        let Mode::Commanded(_, end) = mode else { return None };
+        let gap = end.settled.as_ref().and_then(|_| end.queue.first_gap(now));
+        Some(Driving::Report(Report { timing, gap, state: end.settled.clone() }))
+    }
+
     /// Whether this peer drives the vehicle ahead of the server, and sends it the controls.
     pub fn is_predicted(&self, handle: Handle) -> bool {
         self.vehicles[handle.0].is_predicted()
@@ -74,12 +50,12 @@ impl Session {
 
     /// Whether a step function has the say on this peer, rather than snapshots.
     pub fn is_stepped_here(&self, handle: Handle) -> bool {
-        self.is_local(handle) || self.vehicles[handle.0].pilot() == Pilot::Stepped
+        self.is_local(handle) || self.vehicles[handle.0].mode.pilot() == Pilot::Stepped
     }
 
     /// Whether this peer simulates the vehicle with another peer's controls.
     pub fn is_commanded(&self, handle: Handle) -> bool {
-        self.vehicles[handle.0].remote.as_ref().is_some_and(|remote| !remote.is_driver())
+        matches!(self.vehicles[handle.0].mode, Mode::Commanded(..))
     }
 
     /// The number of the tick at `local`, which is the same on the driver's peer and the server.
@@ -91,48 +67,48 @@ impl Session {
     pub fn take_controls(&mut self, handle: Handle, controls: Controls, local: f64, step: f64) {
         let (time, vehicle) = (self.world_time(local), &mut self.vehicles[handle.0]);
         let is_ready = !vehicle.is_hidden() && self.world.has_lead();
-        if let Some(End::Driver(log)) = vehicle.remote.as_mut().map(|it| &mut it.end)
+        if let Some(end) = vehicle.mode.driver_end_mut()
             && is_ready
         {
-            log.push(controls, time, step);
+            end.log.push(controls, time, step);
         }
     }
 
     /// What a predicted or commanded vehicle is told to do in `tick`.
     pub fn command(&self, handle: Handle, tick: i64) -> Option<Command> {
-        Some(match &self.vehicles[handle.0].remote.as_ref()?.end {
-            End::Driver(log) => Command { controls: log.at(tick).cloned(), provisional: false },
-            End::Server(queue) => {
-                queue.command(tick, tick_at(self.last_tick, self.step), self.step)
+        match &self.vehicles[handle.0].mode {
+            Mode::Commanded(_, end) => {
+                Some(end.queue.command(tick, tick_at(self.last_tick, self.step), self.step))
             }
-        })
+            mode => {
+                let controls = mode.driver_end()?.log.at(tick).cloned();
+                Some(Command { controls, provisional: false })
+            }
+        }
     }
 
     /// The controls to write on a commanded vehicle in the tick that is under way.
     pub fn obey_driver(&mut self, handle: Handle) -> Option<Command> {
         let (tick, vehicle) = (tick_at(self.last_tick, self.step), &mut self.vehicles[handle.0]);
-        let Remote { end: End::Server(queue), state, .. } = vehicle.remote.as_deref_mut()? else {
-            return None;
-        };
-        state.take_if(|_| !vehicle.inputs.has_step_function);
-        if let Some(on_time) = queue.has(tick) {
+        let Mode::Commanded(_, end) = &mut vehicle.mode else { return None };
+        end.settled.take_if(|_| !vehicle.has_step_function);
+        if let Some(on_time) = end.queue.has(tick) {
             vehicle.traffic.commanded_ticks += 1;
             vehicle.traffic.late_controls += u64::from(!on_time);
         }
-        Some(queue.command(tick, tick, self.step))
+        Some(end.queue.command(tick, tick, self.step))
     }
 
     /// On the server: the state of a vehicle with a step function that its driver is to be told.
     pub fn tell_state(&mut self, handle: Handle, state: Option<(i64, State)>) {
-        if let Some(remote) = self.vehicles[handle.0].remote.as_mut().filter(|it| !it.is_driver()) {
-            remote.state = state.map(|(tick, state)| (tick as f64 * self.step, state));
+        if let Mode::Commanded(_, end) = &mut self.vehicles[handle.0].mode {
+            end.settled = state.map(|(tick, state)| (tick as f64 * self.step, state));
         }
     }
 
     /// On the driver's peer: the server's latest such state, once, with its tick here.
     pub fn take_state(&mut self, handle: Handle, step: f64) -> Option<(i64, State)> {
-        let remote = self.vehicles[handle.0].remote.as_mut().filter(|it| it.is_driver())?;
-        let (time, state) = remote.state.take()?;
+        let (time, state) = self.vehicles[handle.0].mode.driver_end_mut()?.told.take()?;
         let (tick, mut motion) = (tick_at(time, step), state.motion());
         let early = tick as f64 * step - time;
         if early.abs() < SAME_TIME {
@@ -147,10 +123,9 @@ impl Session {
     /// of use, and the time to go on to.
     pub fn forecast_basis(&mut self, handle: Handle, local: f64) -> Option<(Snapshot, f64)> {
         let (until, vehicle) = (self.shown_time(handle, local), &mut self.vehicles[handle.0]);
-        let is_wanted = !vehicle.is_predicted()
-            && vehicle.inputs.profile.prediction == Prediction::Acceleration;
-        let Role::Replica(follower) = &mut vehicle.role else { return None };
-        let newest = follower.buffer_mut().newest().filter(|newest| {
+        let is_wanted = vehicle.inputs.profile.prediction == Prediction::Acceleration;
+        let Mode::Replica(replica) = &mut vehicle.mode else { return None };
+        let newest = replica.buffer_mut().newest().filter(|newest| {
             is_wanted
                 && newest.activity == Activity::Moving
                 && newest.carrier.is_none()
@@ -161,26 +136,20 @@ impl Session {
 
     /// Takes what has come of the snapshot at time `from`.
     pub fn set_forecast(&mut self, handle: Handle, from: f64, forecast: Option<&Snapshot>) {
-        if let Role::Replica(follower) = &mut self.vehicles[handle.0].role {
-            follower.buffer_mut().set_forecast(from, forecast);
+        if let Some(replica) = self.vehicles[handle.0].mode.replica_mut() {
+            replica.buffer_mut().set_forecast(from, forecast);
         }
     }
 
     /// Gives the vehicle the end that its seat calls for.
     pub(super) fn connect_ends(&mut self, handle: Handle, driver: PeerId, authority: PeerId) {
         let (own_id, vehicle) = (self.own_id(), &mut self.vehicles[handle.0]);
-        if vehicle.remote.is_some() && vehicle.announced == (driver, authority) {
+        if vehicle.mode.is_connected() && vehicle.announced == (driver, authority) {
             return;
-        } else if vehicle.remote.is_some() {
-            vehicle.parting = Some((vehicle.announced.0, self.last_tick));
         }
-        let end = match self.local {
-            _ if driver == NOBODY || driver == authority => None,
-            Some(_) if own_id == authority => Some(End::Server(ControlQueue::default())),
-            Some(_) if own_id == driver => Some(End::Driver(ControlLog::default())),
-            _ => None,
-        };
-        vehicle.remote = end.map(|end| Box::new(Remote { end, state: None, lopsided_since: None }));
+        let is_remote = self.local.is_some() && driver != NOBODY && driver != authority;
+        let is_an_end = is_remote && [driver, authority].contains(&own_id);
+        vehicle.transition(if is_an_end { Transition::Connect } else { Transition::Disconnect });
     }
 
     /// On a client: how far ahead the vehicles that it drives need it to run, and whether all of
@@ -190,8 +159,8 @@ impl Session {
         let timing = self.timing.unwrap_or_else(|| Timing::guess(self.clock.round_trip(), step));
         let (mut wanted, mut unseen) = (None::<f64>, true);
         for (_, vehicle) in &self.vehicles {
-            if let Some(End::Driver(log)) = vehicle.remote.as_ref().map(|it| &it.end) {
-                let lead = timing.lead(log.interval(step), step, vehicle.inputs.has_step_function);
+            if let Some(DriverEnd { log, .. }) = vehicle.mode.driver_end() {
+                let lead = timing.lead(log.interval(step), step, vehicle.has_step_function);
                 wanted = Some(wanted.map_or(lead, |most| most.max(lead)));
                 unseen &= vehicle.is_hidden();
             }
@@ -211,8 +180,8 @@ impl Session {
             outbox.ready.extend(packet.map(PacketWriter::finish).map(transmit));
         };
         for (_, vehicle) in &mut self.vehicles {
-            let (Some(End::Driver(log)), Some(id), Role::Replica(_)) =
-                (vehicle.remote.as_mut().map(|it| &mut it.end), vehicle.id, &vehicle.role)
+            let (Some(DriverEnd { log, .. }), Some(id)) =
+                (vehicle.mode.driver_end_mut(), vehicle.id)
             else {
                 continue;
             };
@@ -245,8 +214,8 @@ impl Session {
             }
             Driving::Report(Report { timing, gap, state }) if from == HOST => {
                 self.compare_step_functions(handle, state.is_some(), local);
-                let remote = self.vehicles[handle.0].remote.as_deref_mut();
-                let Some(Remote { end: End::Driver(log), state: told, .. }) = remote else {
+                let end = self.vehicles[handle.0].mode.driver_end_mut();
+                let Some(DriverEnd { log, told, .. }) = end else {
                     return Ok(());
                 };
                 gap.inspect(|gap| log.want(*gap));
@@ -263,11 +232,11 @@ impl Session {
     /// A server that has a step function tells its states, unless the body is frozen or paused.
     fn compare_step_functions(&mut self, handle: Handle, has_state: bool, local: f64) {
         let vehicle = &mut self.vehicles[handle.0];
-        let is_held = vehicle.pilot() == Pilot::Remote;
-        let Some(remote) = &mut vehicle.remote else { return };
-        if is_held || has_state == vehicle.inputs.has_step_function {
-            remote.lopsided_since = None;
-        } else if local - *remote.lopsided_since.get_or_insert(local) > STEP_PATIENCE {
+        let is_held = vehicle.mode.pilot() == Pilot::Remote;
+        let Some(end) = vehicle.mode.driver_end_mut() else { return };
+        if is_held || has_state == vehicle.has_step_function {
+            end.lopsided_since = None;
+        } else if local - *end.lopsided_since.get_or_insert(local) > STEP_PATIENCE {
             self.report(handle, Problem::StepFunction);
         }
     }
@@ -281,15 +250,15 @@ impl Session {
         local: f64,
     ) -> Result<(), DropReason> {
         let (is_driver, vehicle) = (self.driver(handle) == from, &mut self.vehicles[handle.0]);
-        match vehicle.remote.as_mut().map(|it| &mut it.end).filter(|_| is_driver) {
-            Some(End::Server(queue)) if self.step > 0.0 => {
+        match &mut vehicle.mode {
+            Mode::Commanded(_, end) if is_driver && self.step > 0.0 => {
                 if run.samples.first().map(Controls::len) != Some(vehicle.inputs.control_count) {
                     return Err(DropReason::Incomplete);
                 }
                 if let Some(peer) = self.peers.get_mut(&from) {
                     peer.time_controls(header.sequence, self.last_tick + self.step - header.time);
                 }
-                queue.receive(run, self.last_tick, self.step)
+                end.queue.receive(run, self.last_tick, self.step)
             }
             _ if vehicle
                 .parting

@@ -1,7 +1,6 @@
 //! Checking what arrives, before any of it reaches a vehicle.
 
 use super::ledger::Placement;
-use super::vehicle::Role;
 use super::{Event, Lane, Session};
 use crate::checks::Violation;
 use crate::clock::{RoundTrip, TickGrid};
@@ -149,15 +148,15 @@ impl Session {
         size: usize,
         local: f64,
     ) -> Result<(), DropReason> {
-        let now = self.world_time(local);
+        let now = self.shared_time(local);
         let entry = self.ledger.get_mut(id).ok_or(DropReason::UnknownVehicle)?;
         entry.placement = None;
         if entry.feed.latest().is_none_or(|latest| latest.time < snapshot.time) {
             entry.feed.push(snapshot);
         }
         if let Some(handle) = entry.handle
-            && let Role::Replica(follower) = &mut self.vehicles[handle.0].role
-            && follower.receive(snapshot, now)
+            && let Some(replica) = self.vehicles[handle.0].mode.replica_mut()
+            && replica.receive(snapshot, now)
         {
             self.vehicles[handle.0].count(size);
             self.observe_snapshot(handle, snapshot, local);

@@ -1,11 +1,11 @@
 //! Vehicles coming and going, and following their ledger entries.
 
 use super::ledger::Placement;
-use super::vehicle::{Role, Vehicle};
+use super::vehicle::Vehicle;
 use super::{Event, Handle, Problem, Session};
 use crate::checks::Watch;
-use crate::following::Follower;
 use crate::seats::{NOBODY, Seat};
+use crate::vehicle::{Replica, Transition};
 use crate::wire::{MAX_KEY_BYTES, MAX_VEHICLES, Message};
 use crate::{HOST, PeerId};
 
@@ -59,6 +59,7 @@ impl Session {
         let vehicle = self.vehicles.remove(handle.0);
         self.handles.remove(&vehicle.key);
         self.movers[handle.0] = None;
+        self.passing.remove(handle.0);
         self.events.retain(|event| event.vehicle() != Some(handle));
         let Some(id) = vehicle.id else { return };
         if self.is_host() {
@@ -98,7 +99,7 @@ impl Session {
 
     /// Whether this peer simulates the vehicle.
     pub fn is_local(&self, handle: Handle) -> bool {
-        self.vehicles[handle.0].follower().is_none()
+        self.vehicles[handle.0].mode.replica().is_none()
     }
 
     /// Whether the vehicle is a replica that has had no pose yet.
@@ -194,12 +195,12 @@ impl Session {
     pub(super) fn restart(&mut self, handle: Handle) {
         let vehicle = &mut self.vehicles[handle.0];
         (vehicle.id, vehicle.placement, vehicle.teleport_asked) = (None, None, None);
-        (vehicle.closing_until, vehicle.remote) = (0.0, None);
+        vehicle.closing_until = 0.0;
         let authority = if vehicle.served { HOST } else { vehicle.claimed };
         if self.local.is_none_or(|local| local == authority) {
-            vehicle.make_local();
+            vehicle.transition(Transition::Simulate);
         } else {
-            vehicle.role = Role::Replica(Box::default());
+            vehicle.transition(Transition::Follow(Replica::default()));
         }
     }
 
@@ -211,17 +212,17 @@ impl Session {
         (entry.handle, vehicle.id, vehicle.unlisted_for) = (Some(handle), Some(id), None);
         vehicle.placement = entry.placement.take();
         let is_replica = entry.seat.authority != own_id && online;
-        if let Role::Replica(follower) = &mut vehicle.role
+        if let Some(replica) = vehicle.mode.replica_mut()
             && is_replica
-            && follower.is_foretold()
+            && replica.is_foretold()
         {
-            entry.feed.latest().inspect(|snapshot| _ = follower.receive(snapshot, snapshot.time));
+            entry.feed.latest().inspect(|snapshot| _ = replica.receive(snapshot, snapshot.time));
         } else if is_replica {
-            let mut follower = Follower::default();
-            entry.feed.latest().inspect(|snapshot| follower.place_at(**snapshot));
-            vehicle.role = Role::Replica(Box::new(follower));
-        } else if vehicle.follower().is_some() {
-            vehicle.make_local();
+            let mut replica = Replica::default();
+            entry.feed.latest().inspect(|snapshot| replica.place_at(**snapshot));
+            vehicle.transition(Transition::Follow(replica));
+        } else if vehicle.mode.replica().is_some() {
+            vehicle.transition(Transition::Simulate);
         }
         let values = entry.values.iter().map(|(index, bytes)| Event::Value {
             handle,
@@ -244,18 +245,22 @@ impl Session {
             return;
         };
         let (driver, authority, vehicle) = (*driver, *authority, &mut self.vehicles[handle.0]);
-        match &mut vehicle.role {
-            _ if !transferred || self.local.is_none() => {}
-            _ if authority == own_id => vehicle.make_local(),
-            Role::Replica(follower) => follower.transfer(),
-            Role::Local(publisher) => {
+        if vehicle.mode.is_connected() && vehicle.announced != (driver, authority) {
+            vehicle.parting = Some((vehicle.announced.0, self.last_tick));
+        }
+        if transferred && self.local.is_some() {
+            if authority == own_id {
+                vehicle.transition(Transition::Simulate);
+            } else if let Some(replica) = vehicle.mode.replica_mut() {
+                replica.transfer();
+            } else if let Some(publisher) = vehicle.mode.publisher() {
                 let last = publisher.last(&vehicle.inputs.values, clock_offset);
                 entry.watch = last
                     .filter(|last| last.carrier.is_none())
                     .map_or_else(Watch::default, |last| {
                         Watch::starting_at(last.motion.pose, last.time)
                     });
-                vehicle.role = Role::Replica(Box::new(Follower::taking_over_from(last)));
+                vehicle.transition(Transition::Follow(Replica::taking_over_from(last)));
             }
         }
         self.connect_ends(handle, driver, authority);

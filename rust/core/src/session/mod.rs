@@ -37,7 +37,7 @@ pub use vehicle::{Handle, Inputs, VehicleStats};
 
 use crate::checks::CheckRules;
 use crate::clock::{Aim, SharedClock, TickGrid, WorldClock};
-use crate::collisions::{CollisionPredictor, Mover};
+use crate::collisions::{CollisionPredictor, Mover, Passing};
 use crate::driving::Timing;
 use crate::motion::Pose;
 use crate::recording::{Alarm, Recorder, RecordingRules};
@@ -117,6 +117,7 @@ pub struct Session {
     /// Each vehicle's body as last seen, by handle; none while it is hidden or out of the world.
     movers: Vec<Option<Mover>>,
     predictor: CollisionPredictor,
+    passing: Passing,
     next_prediction: f64,
     outbox: Outbox,
     events: VecDeque<Event>,

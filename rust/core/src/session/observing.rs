@@ -4,11 +4,11 @@ use glam::DVec3;
 
 use super::{Event, Handle, Inputs, Session};
 use crate::collisions::Contact;
-use crate::following::FollowerStats;
 use crate::motion::{Motion, Pose};
 use crate::recording::{Description, Following, Frame, Incident, Physics};
 use crate::snapshot::Snapshot;
 use crate::trajectory::{Sketch, Trajectory};
+use crate::vehicle::ReplicaStats;
 use crate::{HOST, PeerId};
 
 /// A body that stays within this many metres and radians is recorded only now and then.
@@ -59,16 +59,16 @@ impl Session {
     /// What the overlay shows of a vehicle, likewise.
     pub fn sketch(&self, handle: Handle, local: f64) -> Option<Sketch> {
         let vehicle = self.vehicles.get(handle.0)?;
-        let weight = vehicle.follower().map(|it| it.stats(self.world_time(local)).local_weight);
+        let weight = vehicle.mode.replica().map(|it| it.stats(self.world_time(local)).local_weight);
         let Inputs { profile, hull, .. } = &vehicle.inputs;
         vehicle.observed.trajectory.as_ref()?.sketch(hull, profile.prediction, weight)
     }
 
     /// The largest of each figure among the replicas.
-    pub fn worst_stats(&self, local: f64) -> FollowerStats {
+    pub fn worst_stats(&self, local: f64) -> ReplicaStats {
         let now = self.world_time(local);
-        let all = self.vehicles.iter().filter_map(|(_, it)| Some(it.follower()?.stats(now)));
-        all.fold(FollowerStats::default(), |worst, one| FollowerStats {
+        let all = self.vehicles.iter().filter_map(|(_, it)| Some(it.mode.replica()?.stats(now)));
+        all.fold(ReplicaStats::default(), |worst, one| ReplicaStats {
             offset: worst.offset.max(one.offset),
             error: worst.error.max(one.error),
             local_weight: worst.local_weight.max(one.local_weight),
@@ -91,11 +91,11 @@ impl Session {
         physics: Option<Physics>,
         local: f64,
     ) {
-        let (now, carrier) = (self.world_time(local), self.vehicles[handle.0].carrier());
+        let (now, carrier) = (self.world_time(local), self.vehicles[handle.0].mode.carrier());
         let Some(motion) = self.in_world(motion, carrier).filter(Motion::is_sane) else { return };
         let vehicle = &mut self.vehicles[handle.0];
         let following =
-            vehicle.follower().map(|follower| follower.stats(now)).map(|stats| Following {
+            vehicle.mode.replica().map(|replica| replica.stats(now)).map(|stats| Following {
                 placed: (jumped && !stats.forced) || carrier.is_some(),
                 physics,
                 ..Following::new(&stats, vehicle.collision_likelihood())

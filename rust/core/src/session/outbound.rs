@@ -7,7 +7,6 @@ use glam::DVec3;
 use super::feed::Route;
 use super::ledger::Entry;
 use super::peer::{Peer, stamp};
-use super::vehicle::Role;
 use super::{Handle, Lane, Problem, Session, Transmit};
 use crate::wire::{MAX_PACKET_BYTES, Message, PacketWriter, Record};
 use crate::{HOST, PeerId};
@@ -96,12 +95,13 @@ impl Session {
         let clock_offset = self.world_offset(self.last_tick);
         let mut unsendable = Vec::new();
         for (index, vehicle) in &mut self.vehicles {
-            let (Role::Local(publisher), Some(id)) =
-                (&mut vehicle.role, vehicle.id.filter(|_| !vehicle.muted))
+            let is_predicted = vehicle.mode.is_connected();
+            let (Some(publisher), Some(id), false) =
+                (vehicle.mode.publisher_mut(), vehicle.id, vehicle.muted)
             else {
                 continue;
             };
-            publisher.set_predicted(vehicle.remote.is_some());
+            publisher.set_predicted(is_predicted);
             let snapshot =
                 publisher.poll(&vehicle.inputs.values, clock_offset, &vehicle.inputs.profile);
             match (snapshot, self.ledger.get_mut(id)) {
@@ -214,10 +214,13 @@ impl Session {
                     snapshot: *snapshot,
                 });
                 if whole.is_some_and(|whole| whole.encode(sections, time, record).is_ok()) {
-                    let remote = entry.handle.and_then(|it| self.vehicles[it.0].remote.as_ref());
-                    if let Some(report) = remote
-                        .filter(|_| entry.seat.driver == to)
-                        .and_then(|remote| remote.report(peer.punctuality.timing(), self.last_tick))
+                    if let Some(handle) = entry.handle
+                        && entry.seat.driver == to
+                        && let Some(report) = Self::driver_report(
+                            &self.vehicles[handle.0].mode,
+                            peer.punctuality.timing(),
+                            self.last_tick,
+                        )
                     {
                         report.encode(id, time, record);
                     }

@@ -12,7 +12,7 @@ impl Session {
         let vehicle = &self.vehicles[handle.0];
         let settled =
             self.is_host() || self.peers.get(&HOST).is_some_and(|host| local - host.greeted > 0.5);
-        vehicle.id.is_some() && vehicle.follower().is_none() && settled
+        vehicle.id.is_some() && vehicle.mode.replica().is_none() && settled
     }
 
     /// Sends the value of reliable property `index`, unless the ledger has it already.

@@ -1,6 +1,5 @@
 //! What a part of the game that adds vehicles of its own needs to know and to do.
 
-use super::vehicle::Role;
 use super::{Handle, Session};
 use crate::collisions::Mover;
 use crate::motion::{Motion, Pose};
@@ -69,10 +68,10 @@ impl Session {
     /// has it follow `snapshot` until a real one comes.
     pub fn foretell(&mut self, handle: Handle, snapshot: Snapshot) {
         let vehicle = &mut self.vehicles[handle.0];
-        if let Role::Replica(follower) = &mut vehicle.role
-            && (follower.is_foretold() || !follower.is_placed())
+        if let Some(replica) = vehicle.mode.replica_mut()
+            && (replica.is_foretold() || !replica.is_placed())
         {
-            follower.foretell(Snapshot { values: vehicle.inputs.values, ..snapshot });
+            replica.foretell(Snapshot { values: vehicle.inputs.values, ..snapshot });
         }
     }
 }

@@ -1,19 +1,21 @@
 //! One vehicle on one peer.
 
+use arrayvec::ArrayVec;
 use glam::DVec3;
 
 use super::Problem;
-use super::driving::Remote;
 use super::ledger::Placement;
 use super::observing::Observed;
 use crate::PeerId;
-use crate::collisions::{ContactSense, Hull};
-use crate::following::{Follower, FollowerStats, Pilot};
+use crate::collisions::{ContactSense, Hull, Outlook};
 use crate::motion::{Motion, Twist};
 use crate::profile::Profile;
-use crate::publishing::Publisher;
 use crate::snapshot::Snapshot;
 use crate::values::Values;
+use crate::vehicle::{Mode, Replica, ReplicaStats, Transition};
+
+/// The most bodies that one replica keeps clear of.
+pub(super) const MAX_NEIGHBOURS: usize = 6;
 
 /// Names a vehicle within its session, until it is removed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -39,8 +41,6 @@ pub struct Inputs {
     pub values: Values,
     /// How many of them are controls.
     pub control_count: usize,
-    /// Whether the game steps it by a function, which can be replayed.
-    pub has_step_function: bool,
     /// Whether its authority at spawn is also its driver.
     pub starts_with_driver: bool,
     /// On the host: whether requests for its seat are refused.
@@ -57,7 +57,7 @@ pub struct Inputs {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct VehicleStats {
     /// All zero on the authority.
-    pub follower: FollowerStats,
+    pub replica: ReplicaStats,
     /// The larger of the game's hint and the predictor's result.
     pub collision_likelihood: f64,
     /// Snapshots published or received.
@@ -71,14 +71,6 @@ pub struct VehicleStats {
 }
 
 #[derive(Debug)]
-pub(super) enum Role {
-    /// Simulated here.
-    Local(Box<Publisher>),
-    /// Simulated elsewhere.
-    Replica(Box<Follower>),
-}
-
-#[derive(Debug)]
 pub(super) struct Vehicle {
     pub key: String,
     pub inputs: Inputs,
@@ -86,17 +78,20 @@ pub(super) struct Vehicle {
     pub claimed: PeerId,
     /// Its number in the ledger.
     pub id: Option<u16>,
-    pub role: Role,
+    /// Only [`Vehicle::transition`] changes which mode it is.
+    pub mode: Mode,
+    /// Whether the game steps it by a function, which can be replayed.
+    pub has_step_function: bool,
     /// Whether the host simulates it whoever drives.
     pub served: bool,
-    /// On its driver's peer and on its authority, while those are not the same.
-    pub remote: Option<Box<Remote>>,
-    /// The last such driver, and when it got out.
+    /// The last driver whose controls have crossed the network, and when it got out.
     pub parting: Option<(PeerId, f64)>,
     pub sense: ContactSense,
     /// Where the host has sent it, until its body's next step.
     pub placement: Option<Placement>,
-    pub predicted_likelihood: f64,
+    pub predicted: Outlook,
+    /// The indices of the bodies that it could touch before the predictor next runs.
+    pub neighbours: ArrayVec<usize, MAX_NEIGHBOURS>,
     /// How long it has been waiting for its first ledger entry; none once it has had one.
     pub unlisted_for: Option<f64>,
     /// After the host has closed its entry: the host's time until which it joins no new one.
@@ -111,8 +106,8 @@ pub(super) struct Vehicle {
     pub orphaned: bool,
     /// A request to get in or out that waits for the ledger entry.
     pub seat_wish: Option<bool>,
-    /// For a replica that has just become local: see [`Follower::parting_velocity`].
-    pub takeover: Option<(Option<Twist>, Twist)>,
+    /// For a replica that has just become local: the velocity that it had without physics.
+    pub takeover: Option<Twist>,
     /// On the host: a client's snapshot that waits for the game's verdict, with its epoch.
     pub teleport_asked: Option<Box<(PeerId, u8, Snapshot)>>,
     /// When each kind of violation was last reported.
@@ -129,13 +124,14 @@ impl Vehicle {
             inputs: Inputs::default(),
             claimed,
             id: None,
-            role: Role::Local(Box::default()),
+            mode: Mode::default(),
+            has_step_function: false,
             served: false,
-            remote: None,
             parting: None,
             sense: ContactSense::default(),
             placement: None,
-            predicted_likelihood: 0.0,
+            predicted: Outlook::default(),
+            neighbours: Default::default(),
             unlisted_for: Some(0.0),
             traffic: VehicleStats::default(),
             observed: Observed::default(),
@@ -152,41 +148,29 @@ impl Vehicle {
         }
     }
 
-    pub fn follower(&self) -> Option<&Follower> {
-        match &self.role {
-            Role::Local(_) => None,
-            Role::Replica(follower) => Some(follower),
+    /// Changes its mode.
+    pub fn transition(&mut self, transition: Transition) {
+        if matches!(transition, Transition::Simulate) {
+            self.takeover = self.mode.replica().and_then(Replica::glide_velocity);
         }
-    }
-
-    /// The ledger's number of the vehicle that its poses are relative to.
-    pub fn carrier(&self) -> Option<u16> {
-        match &self.role {
-            Role::Local(publisher) => publisher.carrier(),
-            Role::Replica(follower) => follower.carrier(),
-        }
+        self.mode = std::mem::take(&mut self.mode).after(transition, self.has_step_function);
     }
 
     pub fn is_predicted(&self) -> bool {
-        self.remote.as_ref().is_some_and(|remote| remote.is_driver())
-    }
-
-    /// Controls do nothing to a vehicle that is held on the server, so it is followed like any other.
-    pub fn pilot(&self) -> Pilot {
-        match self.is_predicted() && !self.follower().is_some_and(Follower::is_held) {
-            true if self.inputs.has_step_function => Pilot::Stepped,
-            true => Pilot::Local,
-            false => Pilot::Remote,
-        }
+        self.mode.driver_end().is_some()
     }
 
     pub fn is_hidden(&self) -> bool {
-        self.follower().is_some_and(|follower| !follower.is_placed())
+        self.mode.replica().is_some_and(|replica| !replica.is_placed())
     }
 
     pub fn collision_likelihood(&self) -> f64 {
         // `max` also turns a hint of NaN into the prediction.
-        self.predicted_likelihood.max(self.inputs.collision_hint).min(1.0)
+        self.predicted.likelihood.max(self.inputs.collision_hint).min(1.0)
+    }
+
+    pub fn outlook(&self) -> Outlook {
+        Outlook { likelihood: self.collision_likelihood(), ..self.predicted }
     }
 
     /// Starts the host's teleport, if there is one. Returns where a local body must jump to.
@@ -195,27 +179,14 @@ impl Vehicle {
         if !is_centre {
             motion.pose.position += motion.pose.rotation * self.inputs.centre_of_mass;
         }
-        match &mut self.role {
-            Role::Local(_) => return Some(motion),
-            Role::Replica(follower) => {
-                follower.place_at(Snapshot { time, motion, ..Snapshot::default() })
-            }
-        }
+        let Some(replica) = self.mode.replica_mut() else { return Some(motion) };
+        replica.place_at(Snapshot { time, motion, ..Snapshot::default() });
         None
     }
 
-    /// Makes it local, with a publisher that starts afresh.
-    pub fn make_local(&mut self) {
-        self.takeover =
-            self.follower().filter(|follower| follower.is_placed()).map(Follower::parting_velocity);
-        let mut publisher = Publisher::default();
-        publisher.set_carrier(self.follower().and_then(Follower::carrier));
-        self.role = Role::Local(Box::new(publisher));
-    }
-
     pub fn forget_snapshots(&mut self) {
-        if let Role::Replica(follower) = &mut self.role {
-            follower.forget();
+        if let Some(replica) = self.mode.replica_mut() {
+            replica.forget();
         }
     }
 

@@ -3,6 +3,7 @@
 mod bad_input;
 mod bandwidth;
 mod clock;
+mod estimator;
 mod fixture;
 mod ledger;
 mod mesh;

@@ -1,12 +1,13 @@
 //! A car integrated in small steps, sent 20 times a second over the seeded link, and drawn 60 times
 //! a second. Both ends share a clock.
 
-use vehicle_replica_core::following::{Follower, SnapshotBuffer, Tick, predict};
+use vehicle_replica_core::collisions::{Hull, Outlook};
 use vehicle_replica_core::glam::{DQuat, DVec3};
 use vehicle_replica_core::link::{Conditions, Delivery, Link, Packet};
 use vehicle_replica_core::motion::{Motion, Pose, Twist};
 use vehicle_replica_core::profile::Profile;
 use vehicle_replica_core::snapshot::Snapshot;
+use vehicle_replica_core::vehicle::{Replica, SnapshotBuffer, Tick, predict};
 
 const FRAME: f64 = 1.0 / 60.0;
 const FRAMES: usize = 30 * 60;
@@ -113,8 +114,8 @@ pub fn measure(path: Path, round_trip: f64, profile: &Profile, blended: bool) ->
 }
 
 fn draw(car: &[Motion], mut link: Link, profile: &Profile, blended: bool) -> Vec<Frame> {
-    let (mut follower, mut buffer) = (Follower::default(), SnapshotBuffer::default());
-    let mut frames = Vec::new();
+    let (mut replica, mut buffer) = (Replica::default(), SnapshotBuffer::default());
+    let (mut frames, outlook, hull) = (Vec::new(), Outlook::default(), &Hull::default());
     for frame in 0..FRAMES {
         let now = frame as f64 * FRAME;
         if frame % 3 == 0 {
@@ -132,15 +133,15 @@ fn draw(car: &[Motion], mut link: Link, profile: &Profile, blended: bool) -> Vec
                 motion: car[sent * SUBSTEPS],
                 ..Snapshot::default()
             };
-            follower.receive(&snapshot, now);
+            replica.receive(&snapshot, now);
             buffer.insert(snapshot);
         }
-        let glided = follower.glide(
+        let glided = replica.glide(
             Pose::default(),
-            &Tick { now, step: FRAME, pace: 1.0, profile, collision_likelihood: 0.0 },
+            &Tick { now, lead: 0.0, step: FRAME, profile, outlook, hull, neighbours: &[] },
         );
         if frame >= WARM_UP {
-            let (offset, newest) = (follower.stats(now).offset, buffer.newest().unwrap());
+            let (offset, newest) = (replica.stats(now).offset, buffer.newest().unwrap());
             let direct = buffer.sample(now - offset, profile.prediction).unwrap();
             frames.push(Frame {
                 now,

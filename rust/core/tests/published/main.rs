@@ -5,8 +5,8 @@
 mod drive;
 
 use drive::{Figures, Path, measure};
-use vehicle_replica_core::following::{OffsetInputs, TimeOffset};
 use vehicle_replica_core::profile::{Prediction, Profile, Smoothing};
+use vehicle_replica_core::vehicle::{OffsetInputs, TimeOffset};
 
 const ROUND_TRIPS: [f64; 3] = [0.05, 0.1, 0.25];
 
@@ -89,7 +89,7 @@ fn eases_and_clamps(profile: &Profile) -> bool {
     let inputs = |lag| OffsetInputs { lag, speed: 30.0, collision_likelihood: 0.0 };
     offset.advance(inputs(0.05), profile, 0.01);
     let gentle = (0..1000).all(|_| {
-        let (before, after) = offset.advance(inputs(2.0), profile, 0.01);
+        let (before, after) = (offset.seconds(), offset.advance(inputs(2.0), profile, 0.01));
         after - before <= 0.001 + 1e-12
     });
     gentle && (offset.seconds() - 0.25).abs() < 0.001

@@ -194,6 +194,12 @@ impl Body {
         self.node.clone().set_global_transform(transform);
     }
 
+    pub fn wake(&self) {
+        if let Some(mut rigid) = self.rigid.clone() {
+            rigid.set_sleeping(false);
+        }
+    }
+
     /// Moves the node and its physics body, with no sweep.
     pub fn place(&self, motion: &Motion) {
         self.set_pose(&motion.pose);

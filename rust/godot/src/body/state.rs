@@ -3,9 +3,9 @@
 use godot::classes::{PhysicsDirectBodyState3D, RigidBody3D};
 use godot::prelude::*;
 use vehicle_replica_core::collisions::{Contact, Obstruction};
-use vehicle_replica_core::following::Steering;
-use vehicle_replica_core::glam::{DMat3, DVec3};
+use vehicle_replica_core::glam::DVec3;
 use vehicle_replica_core::motion::{Motion, Reading, Twist};
+use vehicle_replica_core::vehicle::Steering;
 
 use super::Body;
 use crate::convert::{self, to_core, to_godot};
@@ -57,23 +57,12 @@ impl Body {
         set_velocity(state, velocity);
     }
 
-    pub fn steer(&self, state: &mut State, steering: Steering, step: f64) {
-        match steering {
-            Steering::Leave | Steering::Sleep => {}
-            Steering::Jump(motion) => {
-                state.set_transform(convert::transform(&motion.pose, self.centre()));
-                set_velocity(state, motion.velocity);
-            }
-            // A body with its own integrator gets no forces from the engine.
-            Steering::Drive { velocity, nudge }
-                if self.rigid.as_ref().is_some_and(|rigid| rigid.is_using_custom_integrator()) =>
-            {
-                set_velocity(state, velocity + nudge);
-            }
-            Steering::Drive { velocity, nudge } => {
-                set_velocity(state, velocity);
-                push(state, nudge / step);
-            }
+    pub fn steer(&self, state: &mut State, steering: Steering) {
+        if let Steering::Shift(motion) | Steering::Jump(motion) = steering
+            && motion.is_sane()
+        {
+            state.set_transform(convert::transform(&motion.pose, self.centre()));
+            set_velocity(state, motion.velocity);
         }
     }
 }
@@ -89,26 +78,6 @@ fn set_velocity(state: &mut State, velocity: Twist) {
     if velocity.is_within(Motion::MAX_SPEED, Motion::MAX_SPIN) {
         state.set_linear_velocity(to_godot(velocity.linear));
         state.set_angular_velocity(to_godot(velocity.angular));
-    }
-}
-
-/// Accelerates the body with a force, which the engine integrates after the tyres have had their
-/// say.
-fn push(state: &mut State, acceleration: Twist) {
-    let force = acceleration.linear / f64::from(state.get_inverse_mass());
-    let yielding = convert::matrix(&state.get_inverse_inertia_tensor());
-    let size = yielding.x_axis.x + yielding.y_axis.y + yielding.z_axis.z;
-    // A locked axis makes the tensor singular. A little added all round leaves the others as they
-    // are, and the second product takes the locked one out again.
-    let inertia = (yielding + DMat3::IDENTITY * (size * 1e-6)).inverse();
-    let torque = if size > 0.0 {
-        inertia * (yielding * (inertia * acceleration.angular))
-    } else {
-        DVec3::ZERO
-    };
-    if to_godot(force).is_finite() && to_godot(torque).is_finite() {
-        state.apply_central_force_ex().force(to_godot(force)).done();
-        state.apply_torque(to_godot(torque));
     }
 }
 

@@ -212,6 +212,7 @@ impl INode for VehicleNetwork {
             this.bind_mut().pass_settings();
             hub.each_attachment(|attachment| attachment.prepare(true));
             hub.session.borrow_mut().tick(time.tick, delta);
+            hub.keep_exceptions();
             hub.each_attachment(|attachment| attachment.tick(paused));
             hub.each_attachment(Attachment::ride);
             Self::announce(&this, &hub);

@@ -304,10 +304,10 @@ impl VehicleReplica {
             })
             .unwrap_or_default();
         vdict! {
-            "offset" => stats.follower.offset,
-            "snapshot_age" => stats.follower.snapshot_age,
-            "error" => stats.follower.error,
-            "local_weight" => stats.follower.local_weight,
+            "offset" => stats.replica.offset,
+            "snapshot_age" => stats.replica.snapshot_age,
+            "error" => stats.replica.error,
+            "local_weight" => stats.replica.local_weight,
             "collision_likelihood" => stats.collision_likelihood,
             "snapshots" => stats.snapshots as i64,
             "bytes" => stats.bytes as i64,

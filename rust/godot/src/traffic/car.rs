@@ -169,5 +169,6 @@ pub fn mover(model: &Model, place: &Motion) -> Mover {
     Mover {
         motion: Motion { pose, ..*place },
         hull: Hull { centre: DVec3::ZERO, half_size: model.size / 2.0 },
+        ..Mover::default()
     }
 }

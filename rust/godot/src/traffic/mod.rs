@@ -140,7 +140,7 @@ impl VehicleTraffic {
         time.map(|time| self.list(time, true)).unwrap_or_default()
     }
 
-    /// The same at any `time` of the shared clock, if no player had been near.
+    /// The same at any world `time`, if no player had been near.
     #[func]
     fn get_flow(&self, time: f64) -> VarDictionary {
         self.list(time, false)

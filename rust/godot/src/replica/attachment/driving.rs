@@ -44,10 +44,10 @@ impl Attachment {
         let Some(command) = command else { return };
         let layout = self.layout();
         // The driver's own body is awake all the time.
-        if let Some(rigid) = self.body.rigid.as_ref().filter(|_| !self.simulated.get())
+        if !self.simulated.get()
             && command.controls.as_ref().is_some_and(|controls| *controls != layout.controls())
         {
-            rigid.clone().set_sleeping(false);
+            self.body.wake();
         }
         layout.obey(&command);
     }

@@ -19,7 +19,11 @@ impl Attachment {
         match event {
             Event::Authority(_, peer) => self.set_authority(peer),
             Event::Abandoned(_) => self.layout().write(None),
-            Event::DriverChanged(_, from, to) => replica.signals().driver_changed().emit(from, to),
+            Event::DriverChanged(_, from, to) => {
+                // A parked car may have been put to sleep, and no engine force would wake it.
+                self.body.wake();
+                replica.signals().driver_changed().emit(from, to)
+            }
             Event::AuthorityChanged(_, from, to) => {
                 replica.signals().authority_changed().emit(from, to)
             }

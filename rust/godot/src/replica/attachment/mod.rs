@@ -15,9 +15,9 @@ use godot::classes::PhysicsBody3D;
 use godot::prelude::*;
 use vehicle_replica_core::collisions::Contact;
 use vehicle_replica_core::driving::{Amender, Forecast, Stepper};
-use vehicle_replica_core::following::Steering;
 use vehicle_replica_core::session::{Handle, Session};
 use vehicle_replica_core::values::Values;
+use vehicle_replica_core::vehicle::Steering;
 use vehicle_replica_core::{HOST, PeerId};
 
 use super::{VehicleReplica, mistakes};
@@ -65,6 +65,8 @@ pub struct Attachment {
     /// The tick in which the body's state was last read, and the steering that came of it.
     stepped: Cell<(u64, Steering)>,
     missed_callbacks: Cell<u32>,
+    /// The tick from which its reliable values are next read.
+    reliable_due: Cell<u64>,
     /// Whether this peer sends its controls to the server, and the tick that they were last of.
     predicted: Cell<bool>,
     taken: Cell<u64>,
@@ -102,6 +104,7 @@ impl Attachment {
             contacts: RefCell::default(),
             stepped: Cell::new((0, Steering::Leave)),
             missed_callbacks: Cell::default(),
+            reliable_due: Cell::default(),
             predicted: Cell::default(),
             taken: Cell::default(),
             step_function: RefCell::default(),
@@ -121,12 +124,18 @@ impl Attachment {
     pub fn release(&self) {
         self.released.set(true);
         self.hub.session.borrow_mut().remove_vehicle(self.handle);
+        self.hub.keep_exceptions();
         self.hub.set_attachment(self.handle, None);
         self.hub.bodies.borrow_mut().remove(&self.body.id());
         self.set_ride(None);
         self.finish_alighting();
         self.parts().iter().for_each(|part| part.body.release());
         self.body.release();
+    }
+
+    /// Its body, if that is a rigid one and in the world.
+    pub fn rigid_body(&self) -> Option<Gd<godot::classes::RigidBody3D>> {
+        if self.is_in_world() { self.body.rigid.clone() } else { None }
     }
 
     /// The replica has entered or left the tree.
@@ -182,7 +191,7 @@ impl Attachment {
                 (replica.collision_likelihood, replica.starts_with_driver);
             (inputs.seat_locked, inputs.expected_top_speed) =
                 (replica.seat_locked, replica.expected_top_speed);
-            inputs.has_step_function = has_step_function;
+            session.set_step_function(self.handle, has_step_function);
         }
         drop(replica);
         let tuning = profile.map_or_else(Tuning::default, |profile| {
@@ -244,7 +253,10 @@ impl Attachment {
         }
         let layout = self.layout();
         let values = if due { self.read_values(&layout) } else { layout.read_controls() };
-        if self.is_due(SLOW_TICKS) && !layout.reliable.is_empty() {
+        // This runs once a frame, which may hold several ticks.
+        let tick = self.hub.time.get().count;
+        if tick >= self.reliable_due.get() && !layout.reliable.is_empty() {
+            self.reliable_due.set(tick + SLOW_TICKS);
             self.publish_reliable(&layout);
         }
         let Some(mut session) = self.session().filter(|_| self.is_in_world()) else { return };

@@ -4,9 +4,9 @@ use std::cell::{Cell, RefCell};
 
 use godot::classes::RigidBody3D;
 use godot::prelude::*;
-use vehicle_replica_core::following::{Steering, Towing};
 use vehicle_replica_core::motion::{Motion, Pose};
 use vehicle_replica_core::values::ValueSample;
+use vehicle_replica_core::vehicle::{Steering, Towing};
 
 use super::Attachment;
 use crate::body::Body;
@@ -98,7 +98,9 @@ impl Attachment {
                 Some(_) if !part.body.is_dynamic() => {
                     Steering::Jump(towing.jump(&vehicle, &wanted))
                 }
-                Some((pose, sent_time)) => towing.steer(&motion, &vehicle, &pose, sent_time, shown),
+                Some((pose, sent_time)) => {
+                    towing.steer(&motion, &vehicle, &pose, sent_time, (shown, time.step))
+                }
                 None => Steering::Leave,
             };
             drop(towing);
@@ -110,7 +112,7 @@ impl Attachment {
                 part.body
                     .direct_state()
                     .iter_mut()
-                    .for_each(|state| part.body.steer(state, steering, time.step));
+                    .for_each(|state| part.body.steer(state, steering));
             }
         }
     }

@@ -3,8 +3,8 @@
 use godot::classes::PhysicsDirectBodyState3D;
 use godot::prelude::*;
 use vehicle_replica_core::driving::{Command, MAX_REPLAY_A_FRAME, State, Surroundings, Touched};
-use vehicle_replica_core::following::Steering;
 use vehicle_replica_core::motion::{Motion, Twist};
+use vehicle_replica_core::vehicle::Steering;
 
 use super::Attachment;
 use crate::convert::{self, to_core, to_godot};
@@ -80,14 +80,14 @@ impl Attachment {
             stepper = Default::default();
         }
         told.into_iter().for_each(|(tick, state)| stepper.correct(tick, state));
-        let Some((velocity, next)) =
+        let Some((motion, next)) =
             stepper.advance(&body, touched, (tick, step), blend_time, &mut call)
         else {
             return;
         };
         if let Some(mut session) = self.session() {
             session.tell_state(self.handle, stepper.settled().map(|(tick, it)| (tick, it.clone())));
-            self.body.set_velocity(state, velocity);
+            self.body.steer(state, Steering::Shift(motion));
         }
         self.stepper.replace(stepper);
         layout.set_extras(&next);

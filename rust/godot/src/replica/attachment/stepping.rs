@@ -3,7 +3,7 @@
 use godot::classes::PhysicsDirectBodyState3D;
 use godot::prelude::*;
 use vehicle_replica_core::driving::Touched;
-use vehicle_replica_core::following::Steering;
+use vehicle_replica_core::vehicle::Steering;
 
 use super::{Attachment, SLOW_TICKS};
 use crate::replica::{VehicleReplica, mistakes};
@@ -144,7 +144,7 @@ impl Attachment {
         let has_step_function = self.step_function.borrow().is_some();
         let touched = has_step_function.then(|| Touched::new(reading.contacts));
         drop((session, contacts));
-        self.body.steer(state, steering, step);
+        self.body.steer(state, steering);
         self.stepped.set((tick, steering));
         if let Some(touched) = touched {
             self.run_step_function(state, steering, &touched, (time, step));

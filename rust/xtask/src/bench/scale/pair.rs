@@ -1,11 +1,11 @@
 //! A host and a client of the core alone, with all that each allocates counted.
 
 use allocation_counter::{AllocationInfo, measure, opt_out};
-use vehicle_replica_core::following::Steering;
 use vehicle_replica_core::glam::{DQuat, DVec3};
 use vehicle_replica_core::link::{Conditions, Delivery, Link, Packet};
 use vehicle_replica_core::motion::{Motion, Pose, Reading, Twist};
 use vehicle_replica_core::session::{Handle, Lane, Session};
+use vehicle_replica_core::vehicle::Steering;
 use vehicle_replica_core::{HOST, PeerId};
 
 const STEP: f64 = 1.0 / 60.0;
@@ -125,8 +125,7 @@ impl Machine {
             match self.session.step_body(*handle, &reading, local, STEP) {
                 Steering::Leave => {}
                 Steering::Sleep => body.velocity = Twist::ZERO,
-                Steering::Drive { velocity, nudge } => body.velocity = velocity + nudge,
-                Steering::Jump(motion) => *body = motion,
+                Steering::Shift(motion) | Steering::Jump(motion) => *body = motion,
             }
             body.pose = body.pose.moved(body.velocity * STEP);
             self.session.values(*handle, local);

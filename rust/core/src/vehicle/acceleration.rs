@@ -28,7 +28,9 @@ impl AccelerationFilter {
             return;
         }
         // The same number bounds the angular part: at a metre from the middle, they are alike.
-        let plausible = measured.linear.length() <= limit && measured.angular.y.abs() <= limit;
+        let turning = velocity.angular.cross(velocity.linear);
+        let unexplained = measured.linear.length().min(measured.linear.distance(turning));
+        let plausible = unexplained <= limit && measured.angular.y.abs() <= limit;
         let [newest, second, _] = self.recent;
         self.recent = [if plausible { measured } else { self.value() }, newest, second];
     }

@@ -2,8 +2,9 @@
 
 use std::collections::VecDeque;
 
+use super::habit::Bend;
 use super::predict;
-use crate::motion::Motion;
+use crate::motion::{Motion, Pose};
 use crate::profile::Prediction;
 use crate::snapshot::Snapshot;
 use crate::values::ValueSample;
@@ -28,6 +29,8 @@ pub struct SnapshotBuffer {
     snapshots: VecDeque<Snapshot>,
     /// Where the newest leads by the vehicle's own step function.
     forecast: Option<Snapshot>,
+    /// How the path from the newest is likely to differ from dead reckoning.
+    bend: Option<Bend>,
 }
 
 impl SnapshotBuffer {
@@ -39,7 +42,9 @@ impl SnapshotBuffer {
             Some(next) if next.time > snapshot.time + 1e-6 => Arrival::Late,
             Some(_) => return Arrival::Duplicate,
         };
-        self.forecast.take_if(|_| arrival == Arrival::Newest);
+        if arrival == Arrival::Newest {
+            (self.forecast, self.bend) = (None, None);
+        }
         self.snapshots.insert(index, snapshot);
         if self.snapshots.len() > CAPACITY {
             self.snapshots.pop_front();
@@ -51,6 +56,10 @@ impl SnapshotBuffer {
     pub fn set_forecast(&mut self, from: f64, forecast: Option<&Snapshot>) {
         let is_current = self.newest().is_some_and(|newest| newest.time == from);
         self.forecast = forecast.filter(|_| is_current).copied();
+    }
+
+    pub(super) fn set_bend(&mut self, bend: Option<Bend>) {
+        self.bend = bend;
     }
 
     /// The snapshot with the latest time.
@@ -80,11 +89,21 @@ impl SnapshotBuffer {
     pub fn sample(&self, time: f64, prediction: Prediction) -> Option<Motion> {
         Some(match self.around(time)? {
             (earlier, Some(later)) => hermite(earlier, later, time),
-            (only, None) => {
-                let start = self.forecast.as_ref().filter(|_| time > only.time).unwrap_or(only);
-                predict(start, prediction, time - start.time)
-            }
+            (only, None) => match (&self.forecast, &self.bend) {
+                (Some(ahead), _) if time > only.time => {
+                    predict(ahead, prediction, time - ahead.time)
+                }
+                (_, Some(bend)) if prediction == Prediction::Acceleration => {
+                    bend.apply(predict(only, prediction, time - only.time), time - only.time)
+                }
+                _ => predict(only, prediction, time - only.time),
+            },
         })
+    }
+
+    /// The pose on that path. An empty buffer gives the origin.
+    pub(super) fn pose_at(&self, time: f64, prediction: Prediction) -> Pose {
+        self.sample(time, prediction).unwrap_or_default().pose
     }
 
     /// The values at `time`. They are never predicted.

@@ -4,7 +4,8 @@
 //! local physics, and only the difference in its pose *relative to the vehicle* is taken out. That
 //! is a swing about the hitch, which the joint does not resist.
 
-use super::{Steering, Trail};
+use super::Steering;
+use super::trail::Trail;
 use crate::motion::{Motion, Pose, Twist};
 
 /// The share of the error that is taken out each second. Low enough to be stable at any lag.
@@ -19,7 +20,6 @@ const CLOSE: (f64, f64) = (0.02, 0.01);
 pub struct Towing {
     /// Its past poses relative to the vehicle.
     trail: Trail<Pose>,
-    correction: Twist,
 }
 
 impl Towing {
@@ -31,7 +31,7 @@ impl Towing {
         vehicle: &Motion,
         sent: &Pose,
         sent_time: f64,
-        time: f64,
+        (time, step): (f64, f64),
     ) -> Steering {
         let relative = part.pose.relative_to(&vehicle.pose);
         self.trail.push(time, relative);
@@ -40,13 +40,10 @@ impl Towing {
         if !error.is_within(LOST.0, LOST.1) {
             return Steering::Jump(self.jump(vehicle, sent));
         }
-        let correction =
-            if error.is_within(CLOSE.0, CLOSE.1) { Twist::ZERO } else { error * -RATE };
-        let before = std::mem::replace(&mut self.correction, correction);
-        if before == Twist::ZERO && correction == Twist::ZERO {
+        if error.is_within(CLOSE.0, CLOSE.1) {
             return Steering::Leave;
         }
-        Steering::Drive { velocity: part.velocity - before, nudge: correction }
+        Steering::Shift(Motion { pose: part.pose.moved(error * (-RATE * step)), ..*part })
     }
 
     /// Where the part goes when its vehicle has jumped.

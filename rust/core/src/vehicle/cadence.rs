@@ -15,12 +15,12 @@ const MAX_INTERVAL: f64 = 2.0;
 #[derive(Debug, Default)]
 pub(super) struct Cadence {
     lag: Option<f64>,
+    lead: f64,
     interval: Option<f64>,
 }
 
 impl Cadence {
     pub fn arrived(&mut self, age: f64, since_last: Option<f64>) {
-        let age = age.max(0.0);
         self.lag = Some(self.lag.map_or(age, |lag| lag + WEIGHT * (age - lag).min(OUTLIER)));
         if let Some(interval) = since_last {
             // A longer interval counts at once: distance or the budget has lowered the rate.
@@ -32,8 +32,19 @@ impl Cadence {
         }
     }
 
+    /// Says how far this peer's world runs ahead of the clock that ages are measured by. A resting
+    /// vehicle sends too seldom for the mean to follow a change of that.
+    pub fn set_lead(&mut self, lead: f64) {
+        self.lead = lead;
+    }
+
     pub fn lag(&self) -> f64 {
-        self.lag.unwrap_or(0.0)
+        (self.lag.unwrap_or(0.0) + self.lead).max(0.0)
+    }
+
+    /// How old the newest snapshot is, in the mean.
+    pub fn mean_age(&self) -> f64 {
+        self.lag() + self.interval.unwrap_or(0.0) / 2.0
     }
 
     /// How old the newest snapshot normally gets before the next replaces it.

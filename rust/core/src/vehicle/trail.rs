@@ -7,25 +7,16 @@ const LENGTH: f64 = 0.75;
 
 /// States in order of time.
 #[derive(Debug, Default)]
-pub(crate) struct Trail<T> {
+pub(super) struct Trail<T> {
     entries: VecDeque<(f64, T)>,
 }
 
 impl<T> Trail<T> {
     pub fn push(&mut self, time: f64, state: T) {
-        self.push_keeping(LENGTH, time, state);
-    }
-
-    /// The same for a trail of `length` seconds.
-    pub fn push_keeping(&mut self, length: f64, time: f64, state: T) {
-        while self.entries.front().is_some_and(|(oldest, _)| *oldest < time - length) {
+        while self.entries.front().is_some_and(|(oldest, _)| *oldest < time - LENGTH) {
             self.entries.pop_front();
         }
         self.entries.push_back((time, state));
-    }
-
-    pub fn clear(&mut self) {
-        self.entries.clear();
     }
 
     /// The state at `time`, if the trail covers it.
@@ -34,10 +25,5 @@ impl<T> Trail<T> {
         let (end, later) = self.entries.get(next)?;
         let (start, earlier) = self.entries.get(next.checked_sub(1)?)?;
         Some(lerp(earlier, later, (time - start) / (end - start)))
-    }
-
-    /// Every entry, for rewriting the past.
-    pub fn entries_mut(&mut self) -> impl Iterator<Item = (f64, &mut T)> {
-        self.entries.iter_mut().map(|(time, state)| (*time, state))
     }
 }

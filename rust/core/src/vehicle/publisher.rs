@@ -4,11 +4,11 @@ use glam::DVec3;
 
 use super::acceleration::AccelerationFilter;
 use crate::collisions::Touch;
-use crate::following::predict;
 use crate::motion::{Motion, Pose, Twist};
 use crate::profile::Profile;
 use crate::snapshot::{Activity, Landing, Snapshot};
 use crate::values::Values;
+use crate::vehicle::predict;
 
 /// Seconds between snapshots of a body that does not move.
 const HEARTBEAT: f64 = 1.5;

@@ -38,12 +38,12 @@ impl TimeOffset {
         self.seconds.unwrap_or(0.0)
     }
 
-    /// Moves on by `step` seconds, and returns the offset before and after.
-    pub fn advance(&mut self, inputs: OffsetInputs, profile: &Profile, step: f64) -> (f64, f64) {
+    /// Moves on by `step` seconds, and returns the offset then.
+    pub fn advance(&mut self, inputs: OffsetInputs, profile: &Profile, step: f64) -> f64 {
         let target = inputs.target(profile);
         let before = self.seconds.unwrap_or(target);
         let limit = profile.offset_max_rate * step;
         let change = (target - before) * ease(step, profile.offset_ease_time);
-        (before, *self.seconds.insert(before + change.clamp(-limit, limit)))
+        *self.seconds.insert(before + change.clamp(-limit, limit))
     }
 }

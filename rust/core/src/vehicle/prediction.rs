@@ -1,6 +1,6 @@
 //! Dead reckoning in closed form.
 
-use glam::{DVec2, DVec3, Vec3Swizzles};
+use glam::{DQuat, DVec2, DVec3, Vec3Swizzles};
 
 use crate::ease;
 use crate::motion::{Motion, Twist};
@@ -17,32 +17,44 @@ const SWING_TIME: f64 = 0.12;
 /// Where `snapshot`'s body will be `ahead` seconds later.
 pub fn predict(snapshot: &Snapshot, prediction: Prediction, ahead: f64) -> Motion {
     let Motion { pose, velocity } = snapshot.motion;
-    let ground = velocity.linear.xz();
+    let frame = turning_frame(snapshot).filter(|_| prediction == Prediction::Acceleration);
+    let into_frame = |vector| frame.map_or(vector, |frame| frame.inverse() * vector);
+    let (linear, acceleration) = (into_frame(velocity.linear), into_frame(snapshot.acceleration));
+    let ground = linear.xz();
     let ((travel, ground), climb) = match prediction {
         Prediction::Straight => ((ground * ahead, ground), 0.0),
         // From x towards z is clockwise seen from above, hence the sign.
         Prediction::YawRate => (arc(ground, 0.0, -velocity.angular.y, ahead), 0.0),
         Prediction::Acceleration => {
-            let steep = velocity.linear.y.abs() > ground.length() + 1.0;
+            let steep = linear.y.abs() > ground.length() + 1.0;
             let along = if steep { parabola } else { accelerate };
-            (along(ground, snapshot.acceleration.xz(), ahead), snapshot.acceleration.y)
+            (along(ground, acceleration.xz(), ahead), acceleration.y)
         }
     };
     let swing =
         if prediction == Prediction::Acceleration { snapshot.yaw_acceleration } else { 0.0 };
     let extra_yaw_rate = swing * SWING_TIME * ease(ahead.max(0.0), SWING_TIME);
     let extra_yaw = (swing * ahead.max(0.0) - extra_yaw_rate) * SWING_TIME;
-    let rise = (velocity.linear.y + 0.5 * climb * ahead) * ahead;
+    let rise = (linear.y + 0.5 * climb * ahead) * ahead;
+    let into_world = |vector| frame.map_or(vector, |frame| frame * vector);
     Motion {
         pose: pose.moved(Twist {
-            linear: DVec3::new(travel.x, rise, travel.y),
+            linear: into_world(DVec3::new(travel.x, rise, travel.y)),
             angular: velocity.angular * ahead + DVec3::Y * extra_yaw,
         }),
         velocity: Twist {
-            linear: DVec3::new(ground.x, velocity.linear.y + climb * ahead, ground.y),
+            linear: into_world(DVec3::new(ground.x, linear.y + climb * ahead, ground.y)),
             angular: velocity.angular + DVec3::Y * extra_yaw_rate,
         },
     }
+}
+
+/// For a body that turns with its path, as in a loop: the axes in which that turn is level.
+fn turning_frame(snapshot: &Snapshot) -> Option<DQuat> {
+    let Twist { linear, angular } = snapshot.motion.velocity;
+    let turn = linear.cross(snapshot.acceleration) / linear.length_squared();
+    let agrees = angular.distance_squared(turn) < 0.25 * turn.length_squared();
+    agrees.then(|| DQuat::from_rotation_arc(DVec3::Y, turn.normalize() * turn.y.signum()))
 }
 
 /// The part of the upward acceleration in [`predict`] that no bend of the path explains. It comes

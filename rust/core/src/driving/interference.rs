@@ -6,6 +6,7 @@ use glam::DVec3;
 use super::{MAX_EXTRAS, State};
 use crate::collisions::{Contact, Obstruction};
 use crate::motion::{Motion, Twist};
+use crate::vehicle::Effect;
 
 /// Differences below these, in metres or radians and those a second, are the engine's rounding.
 const NOISE: (f64, f64) = (0.02, 0.002);
@@ -37,56 +38,44 @@ impl Touched {
         Self { anything: !contacts.is_empty(), surfaces }
     }
 
-    /// The part of `change` along the scenery, less what it takes to stop `velocity` there.
-    fn spare_friction(&self, change: DVec3, velocity: Twist) -> Twist {
-        if self.surfaces.is_empty() {
-            return Twist::ZERO;
-        }
-        let linear =
-            self.surfaces.iter().fold(change, |it, normal| it.reject_from_normalized(*normal));
-        let along = Twist { linear, ..Twist::ZERO };
-        along - along.against(velocity)
+    /// `shift` without what leads into the scenery.
+    pub(super) fn along_scenery(&self, shift: DVec3) -> DVec3 {
+        self.surfaces.iter().fold(shift, |it, normal| it - normal * it.dot(*normal).min(0.0))
     }
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Knock {
+pub(super) struct Interference {
     moved: Twist,
-    sped: Twist,
+    gained: Twist,
     extras: ArrayVec<f32, MAX_EXTRAS>,
     /// Scenery stops a state where it stopped the body, and does not push one that is elsewhere.
     surfaces: ArrayVec<DVec3, 3>,
     outcome: Motion,
 }
 
-impl Knock {
-    /// Compares `body` with the motion and the extras that it was given. Whatever a contact has
-    /// stopped of the `correction` in that motion is taken out of it, and is no knock.
+impl Interference {
+    /// Compares `body` with the motion and the extras that it was given a `step` ago.
     pub fn feel(
         body: &State,
         touched: &Touched,
-        (expected, given): &(Motion, State),
-        correction: &mut Twist,
+        (before, given): &(Motion, State),
+        step: f64,
     ) -> Option<Self> {
-        let motion = body.motion();
-        let (mut moved, mut sped) =
-            (motion.pose.offset_from(&expected.pose), motion.velocity - expected.velocity);
+        let outcome = body.motion();
+        let Effect { mut gained, displaced } = Effect::between(before, &outcome, step);
+        let mut moved = displaced + gained * step;
         let extras = body.extras().zip(given.extras()).map(|(now, was)| (now - was) as f32);
         let extras: ArrayVec<_, MAX_EXTRAS> = extras.collect();
-        if touched.anything {
-            let rubbed = touched.spare_friction(sped.linear, expected.velocity - *correction);
-            let mut stopped = rubbed.against(*correction);
-            stopped += (sped - stopped).against(*correction + stopped);
-            sped -= stopped;
-            *correction += stopped;
-        } else if moved.is_within(NOISE.0, NOISE.0) && sped.is_within(NOISE.1, NOISE.1) {
-            (moved, sped) = (Twist::ZERO, Twist::ZERO);
+        let is_noise = moved.is_within(NOISE.0, NOISE.0) && gained.is_within(NOISE.1, NOISE.1);
+        if is_noise && !touched.anything {
+            (moved, gained) = (Twist::ZERO, Twist::ZERO);
             extras.iter().find(|change| **change != 0.0)?;
         }
-        let outcome = Motion { velocity: motion.velocity - *correction, ..motion };
-        Some(Self { moved, sped, extras, surfaces: touched.surfaces.clone(), outcome })
+        Some(Self { moved, gained, extras, surfaces: touched.surfaces.clone(), outcome })
     }
 
+    /// `state` after the same has been done to it.
     pub fn apply(&self, state: &State) -> State {
         let mut motion = state.motion();
         let is_met = |normal: &&DVec3| {
@@ -98,7 +87,7 @@ impl Knock {
         if self.surfaces.is_empty() || !met.is_empty() {
             motion = Motion {
                 pose: motion.pose.moved(self.moved),
-                velocity: motion.velocity + self.sped,
+                velocity: motion.velocity + self.gained,
             };
         }
         for normal in met {

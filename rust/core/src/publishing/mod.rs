@@ -1,6 +1,0 @@
-//! From an authority's body to snapshots.
-
-mod acceleration;
-mod publisher;
-
-pub use publisher::Publisher;

@@ -11,6 +11,9 @@ const Run = preload("res://addons/vehicle_replica/test_kit/run.gd")
 const Scenario = preload("res://addons/vehicle_replica/test_kit/scenario.gd")
 const Stage = preload("res://addons/vehicle_replica/test_kit/stage.gd")
 
+## The first byte of a forged message.
+const WIRE_VERSION = 2
+
 
 ## A run that is in the tree and has not started. A method of "" is the offline reference.
 func prepare(scenario, method = "default", round_trip_ms = 100.0, run_seed = 1):

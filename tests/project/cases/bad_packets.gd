@@ -2,8 +2,8 @@ extends "res://kit_case.gd"
 
 ## A whole packet with one snapshot, from `docs/wire-format.md`.
 const PACKET = (
-	"0101000700060003000f4c0401f40a7535e175addf8795e60015b000b7d1"
-	+ "d441c02800de00c004203000087804b01f82"
+	"0201000700060003000f4c0401f40a7535e175addf8795e60015b000b7d1"
+	+ "d441c02800de00c004203000087804b0f6a8"
 )
 
 
@@ -42,7 +42,7 @@ func test_a_pose_that_is_not_finite():
 	var messages = []
 	for bad in [NAN, INF, 1e30]:
 		var numbers = PackedFloat64Array([1.0, bad, 0, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0])
-		messages.append(PackedByteArray([1, 5, 0, 1]) + numbers.to_byte_array())
+		messages.append(PackedByteArray([WIRE_VERSION, 5, 0, 1]) + numbers.to_byte_array())
 	check_equal(await drops("out_of_range", "_receive_message", messages), 3, "dropped")
 
 

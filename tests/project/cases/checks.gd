@@ -104,7 +104,7 @@ func test_a_burst_after_the_host_stalls_is_honest():
 		run.stage.peers[1].next_tick += stall
 		await run.stage.run_for(stall + 3.0)
 	check_equal(violations, [], "violations")
-	check_less(following(run, run.elapsed() - 0.5, INF, 1).gap(), 0.25, "gap")
+	check_less(following(run, run.track(0, 1).times[-1] - 0.5, INF, 1).gap(), 0.25, "gap")
 
 
 func test_a_hijack_is_dropped_and_reported():
@@ -112,7 +112,8 @@ func test_a_hijack_is_dropped_and_reported():
 	var run = await start_car(2)
 	var violations = watch(run)
 	await seconds(1.0)
-	run.stage.peers[3].network.rpc_id(1, "_receive_message", PackedByteArray([1, 3, 0, 0, 6, 6, 1]))
+	var entry = PackedByteArray([WIRE_VERSION, 3, 0, 0, 6, 6, 1])
+	run.stage.peers[3].network.rpc_id(1, "_receive_message", entry)
 	await seconds(1.0)
 	check_equal(violations, [[3, run.replica(0, 1), VehicleNetwork.VIOLATION_HIJACK]], "violations")
 	check_equal(run.replica(0, 1).get_driver(), 2, "driver")

@@ -10,7 +10,9 @@ func test_a_games_own_packets_take_the_delay_and_are_relayed():
 	add_child(stage)
 	var arrivals = {}
 	for id in [1, 2, 3]:
-		stage.add_peer(id).api.peer_packet.connect(
+		stage.add_peer(id).ticks_a_frame = 1
+		stage.peers[id].phase = 0.0
+		stage.peers[id].api.peer_packet.connect(
 			func(from, bytes): arrivals[id] = [from, bytes, stage.time]
 		)
 	await seconds(1.0)

@@ -86,7 +86,7 @@ func test_a_client_changes_nothing_by_moving_its_car_or_by_wild_controls():
 		scenario.actors[0].drive = func(body, time):
 			var is_cheating = cheats and not body.is_multiplayer_authority()
 			body.engine_force = 1e6 if is_cheating else 9600.0
-			if is_cheating and time > 2.0:
+			if is_cheating and time > 2.5:
 				body.linear_velocity = Vector3(50, 5, 0)
 				body.get_node("Replica").controls[1].max_value = 1e6
 		var run = trials.prepare(scenario)

@@ -35,7 +35,8 @@ func test_the_gap_is_normal_within_3_s_of_a_stall():
 			await run.stage.run_for(3.0)
 			run.stage.peers[stalled].next_tick += 5.0
 			await run.stage.run_for(13.0)
-			var worst = following(run, 11.0, INF, 3 - authority).worst_gap()
+			# World time is the host's, and stands still while that does.
+			var worst = following(run, 6.0 if stalled == 1 else 11.0, INF, 3 - authority).worst_gap()
 			check_less(
 				worst, 0.15, "largest gap of %d's car after %d stalls" % [authority, stalled]
 			)
@@ -57,7 +58,7 @@ func test_the_tree_is_paused_and_resumed():
 	await seconds(4.0)
 	get_tree().paused = false
 	await seconds(6.0)
-	check_less(following(run, 6.0).worst_gap(), 0.1, "largest gap from 3 s after")
+	check_less(following(run, 10.0).worst_gap(), 0.1, "largest gap from 3 s after")
 
 
 func test_a_respawn_is_one_jump_on_every_peer_under_20_percent_loss():

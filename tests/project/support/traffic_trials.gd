@@ -172,7 +172,7 @@ func late_joiner(seconds):
 		await stage.run_for(seconds if peer == 1 else 5.0)
 	await get_tree().process_frame
 	var shown = worlds[1].get_cars()
-	var real = worlds[0].get_flow(stage.peers[2].network.get_time() - _since_tick())
+	var real = worlds[0].get_flow(stage.peers[2].network.get_world_time() - _since_tick())
 	var now = worlds[0].get_cars()
 	var result = {"apart": furthest(shown, real), "same_instant": furthest(shown, now)}
 	stage.free()

@@ -57,7 +57,9 @@ func _physics_process(delta: float) -> void:
 	if _reference.elapsed() > _reference.scenario.duration:
 		_reference.recording = false
 	if _phase == Phase.PLAYING:
-		if game.run.elapsed() >= CrashFigures.impact_time(_reference) + CrashFigures.OUTCOME_AFTER:
+		# Each peer has a world time of its own, and the last one must have got there.
+		var time: float = game.run.peer_ids().map(game.run.elapsed_on).min()
+		if time >= CrashFigures.impact_time(_reference) + CrashFigures.OUTCOME_AFTER:
 			_measure()
 	elif _phase == Phase.HOLDING:
 		_held_for += delta

@@ -1,5 +1,5 @@
 extends MultiMeshInstance3D
-## The marks that one tyre leaves on level ground. The newest replace the oldest.
+## The marks that one tyre leaves on the ground. The newest replace the oldest.
 
 const CAPACITY := 400
 ## In metres.
@@ -34,15 +34,16 @@ func _init(width: float) -> void:
 	multimesh.visible_instance_count = 0
 
 
-## Continues the mark to the global [param point], with a [param darkness] from 0 to 1.
-func draw_to(point: Vector3, darkness: float) -> void:
-	point.y = HEIGHT
+## Continues the mark to the global [param point], on ground that faces [param up], with a
+## [param darkness] from 0 to 1.
+func draw_to(point: Vector3, up: Vector3, darkness: float) -> void:
+	point += up * HEIGHT
 	if not _last.is_finite():
 		_last = point
 	var along := point - _last
 	if along.length() < SHORTEST:
 		return
-	var shape := Basis(Vector3.UP.cross(along).normalized(), Vector3.UP, along)
+	var shape := Basis(up.cross(along).normalized(), up, along)
 	multimesh.set_instance_transform(drawn % CAPACITY, Transform3D(shape, _last + along / 2.0))
 	multimesh.set_instance_color(drawn % CAPACITY, Color(RUBBER, lerpf(0.3, 0.85, darkness)))
 	drawn += 1

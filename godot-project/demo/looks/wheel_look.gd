@@ -1,8 +1,8 @@
 extends Node3D
 ## Draws one wheel with its skid marks and smoke.
 ##
-## They come from [method VehicleReplica.get_wheel] alone, so nothing here knows whether this peer
-## simulates the car.
+## They come from [method VehicleReplica.get_wheel], so nothing here knows whether this peer
+## simulates the car. The local wheel only says where the ground is.
 
 const Bodywork := preload("bodywork.gd")
 const SkidMarks := preload("skid_marks.gd")
@@ -48,7 +48,7 @@ func _physics_process(delta: float) -> void:
 	skid = state.skid if state.in_contact else 0.0
 	_tyre.basis = Basis.from_euler(Vector3(angle, _wheel.steering, 0.0))
 	smoke.emitting = skid > SMOKE_FROM
-	if skid > MARKS_FROM:
-		marks.draw_to(to_global(Vector3.DOWN * _wheel.wheel_radius), skid)
+	if skid > MARKS_FROM and _wheel.is_in_contact():
+		marks.draw_to(_wheel.get_contact_point(), _wheel.get_contact_normal(), skid)
 	else:
 		marks.lift()

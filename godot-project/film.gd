@@ -72,7 +72,7 @@ func _dress(peer: Run.KitPeer, run: Run, reference: Run, view: SubViewport) -> v
 			replica = VehicleReplica.new()
 			body.tree_exited.connect(replica.free)
 		var look := VehicleLook.new(replica, actor.preset, actor.size, LocalGame.COLOURS[index])
-		look.get_child(-1).free()  # The name tag.
+		look.name_tag.free()
 		body.add_child(look)
 		peer.add_child(Ghost.new(actor.size, reference.track(index), run.elapsed))
 	var camera := Camera3D.new()

@@ -12,6 +12,7 @@ const UNLIT := Color(0.55, 0.55, 0.55)
 
 ## The wheels that are drawn.
 var wheels: Array[WheelLook] = []
+var name_tag: NameTag
 
 var _replica: VehicleReplica
 var _preset: String
@@ -31,7 +32,8 @@ func _init(replica: VehicleReplica, preset: String, size: Vector3, paint: Color)
 	for part: Node3D in [bodywork.body.instance(0.35), headlights, tail_lights]:
 		part.position.y = -size.y / 2.0 - Props.CLEARANCE
 		add_child(part)
-	add_child(NameTag.new(replica, size.y / 2.0 + 0.8))
+	name_tag = NameTag.new(replica, size.y / 2.0 + 0.8)
+	add_child(name_tag)
 
 
 func _ready() -> void:

@@ -11,10 +11,19 @@ const Screen := preload("../screen.gd")
 const Settings := preload("../settings.gd")
 const VehicleLook := preload("../looks/vehicle_look.gd")
 
-const COLOURS: Array[Color] = [Color("f0582b"), Color("2f8cf0"), Color("f2c230"), Color("3fbf6a")]
+const COLOURS: Array[Color] = [
+	Color("f0582b"),
+	Color("2f8cf0"),
+	Color("f2c230"),
+	Color("3fbf6a"),
+	Color("a565e0"),
+	Color("e8e8e4")
+]
 
 var run: Run
-## One for each vehicle, in the scenario's order: the screen of the peer that drives it.
+## How many vehicles have a screen: all, unless it is lowered before the start.
+var screen_count: int
+## In the scenario's order, the screen of the peer that drives each of those vehicles.
 var screens: Array[Screen] = []
 
 var _settings: Settings
@@ -25,21 +34,20 @@ func _init(scenario: Scenario, settings: Settings) -> void:
 	run = Run.new(scenario, Replication.new())
 	run.name = "Run"
 	add_child(run)
+	screen_count = scenario.actors.size()
 	_settings = settings
 	_settings.changed.connect(_apply_settings)
 	_apply_settings()
 
 
-## Waits for the peers to join. [param create_landscape] returns a landscape for each one's world.
+## Waits for the peers to join. [param create_landscape] returns a landscape for each screen.
 func start(create_landscape: Callable) -> void:
 	await run.start()
 	for peer: Run.KitPeer in run.stage.peers.values():
-		var landscape: Landscape = create_landscape.call()
-		landscape.paint_obstacles(peer)
-		peer.add_child(landscape)
 		for actor in run.scenario.actors.size():
 			_equip(actor, peer.id)
-	for actor in run.scenario.actors.size():
+	for actor in screen_count:
+		_dress(run.stage.peers[run.driver_of(actor)], create_landscape.call())
 		screens.append(_screen(actor))
 	_apply_settings()
 
@@ -52,13 +60,19 @@ func hold() -> void:
 
 
 func _equip(actor: int, peer: int) -> void:
-	var details := run.scenario.actors[actor]
-	var look := VehicleLook.new(
-		run.replica(actor, peer), details.preset, details.size, COLOURS[actor]
-	)
-	run.body(actor, peer).add_child(look)
-	run.replica(actor, peer).controls = Props.controls(details.mass)
+	run.replica(actor, peer).controls = Props.controls(run.scenario.actors[actor].mass)
 	_replicas.append(run.replica(actor, peer))
+
+
+func _dress(peer: Run.KitPeer, landscape: Landscape) -> void:
+	landscape.paint_obstacles(peer)
+	peer.add_child(landscape)
+	for actor in run.scenario.actors.size():
+		var details := run.scenario.actors[actor]
+		var look := VehicleLook.new(
+			run.replica(actor, peer.id), details.preset, details.size, COLOURS[actor]
+		)
+		run.body(actor, peer.id).add_child(look)
 
 
 func _screen(actor: int) -> Screen:

@@ -17,7 +17,7 @@ const TOP_REVERSE_SPEED := 12.0
 ## In radians at a standstill, and in radians a second.
 const STEERING_LOCK := 0.6
 const STEERING_RATE := 2.5
-## A car that is on its side or outside the arena for this many seconds is reset.
+## A car that is stranded for this many seconds is reset.
 const RESCUE_AFTER := 2.0
 
 var car: VehicleBody3D
@@ -48,8 +48,7 @@ func _physics_process(delta: float) -> void:
 		return
 	_decide(delta)
 	_work_controls(delta)
-	var is_stranded := car.global_basis.y.y < 0.5 or car.global_position.length() > bounds
-	_stranded_for = _stranded_for + delta if is_stranded else 0.0
+	_stranded_for = _stranded_for + delta if _is_stranded() else 0.0
 	if _stranded_for > RESCUE_AFTER:
 		reset()
 
@@ -76,6 +75,15 @@ func _is_in_charge() -> bool:
 ## Whether this peer simulates the car with nobody at the wheel.
 func _is_empty_here() -> bool:
 	return car.is_multiplayer_authority() and _replica.get_driver() == 0
+
+
+## Whether it needs a reset, if this lasts.
+func _is_stranded() -> bool:
+	return _is_overturned() or car.global_position.length() > bounds
+
+
+func _is_overturned() -> bool:
+	return car.global_basis.y.y < 0.5
 
 
 ## Override this to set [member throttle], [member turn] and [member braking] in each tick.

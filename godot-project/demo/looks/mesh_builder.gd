@@ -76,6 +76,13 @@ func hull(outline: Array[Vector3], colour: Color) -> void:
 		_triangle([from, to * mirror, from * mirror], outwards, colour)
 
 
+## Triangles whose [param corners] run clockwise as seen from the front.
+func faces(corners: PackedVector3Array, colour: Color) -> void:
+	for first in range(0, corners.size(), 3):
+		var points: Array[Vector3] = [corners[first], corners[first + 1], corners[first + 2]]
+		_triangle(points, Plane(points[0], points[1], points[2]).normal, colour)
+
+
 func add(mesh: PrimitiveMesh, place: Transform3D, colour: Color) -> void:
 	var arrays := mesh.get_mesh_arrays()
 	var vertices: PackedVector3Array = arrays[Mesh.ARRAY_VERTEX]

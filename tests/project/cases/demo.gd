@@ -4,8 +4,9 @@ extends "res://kit_case.gd"
 const ENGINES = ["jolt"]
 const DEMO = preload("res://demo/demo.tscn")
 const FREE_DRIVE = 0
-const TOWN = 1
-const HEAD_ON = 2
+const RACE = 1
+const TOWN = 2
+const HEAD_ON = 3
 
 var demo
 
@@ -43,6 +44,53 @@ func test_the_switch_hands_the_users_car_to_the_server():
 	key(KEY_R, true)
 	await seconds(0.5)
 	check_less(run.body(0, 2).global_position.distance_to(start), 1.5, "reset")
+
+
+func test_a_bot_races_the_users_car_until_the_keys_take_it_over():
+	var run = await open_race()
+	var circuit = run.scenario.circuit
+	await seconds(4.0)
+	for actor in 6:
+		check_greater(run.body(actor).linear_velocity.length(), 8.0, "speed of %d" % actor)
+	var lane = circuit.place(run.body(0).position).y
+	key(KEY_RIGHT, true)
+	await seconds(0.8)
+	key(KEY_RIGHT, false)
+	key(KEY_SPACE, true)
+	await seconds(2.0)
+	for peer in [1, 2]:
+		var aside = circuit.place(run.body(0, peer).position).y
+		check_greater(aside - lane, 3.0, "to the right on %d" % peer)
+	check_less(run.body(0).linear_velocity.length(), 1.0, "speed of the user's car")
+	check_greater(run.body(5).linear_velocity.length(), 15.0, "speed of a bot's")
+
+
+func test_a_racer_on_its_roof_or_over_the_wall_is_put_back_on_the_track():
+	var run = await open_race()
+	var circuit = run.scenario.circuit
+	await seconds(0.5)
+	var roof = circuit.pose(200.0, 0.0).rotated_local(Vector3.BACK, PI).translated(Vector3.UP)
+	run.replica(0, 1).teleport(roof)
+	run.replica(2, 1).teleport(circuit.pose(300.0, 15.0))
+	await seconds(3.2)
+	for actor in [0, 2]:
+		var car = run.body(actor, 1)
+		var place = circuit.place(car.position)
+		check_greater(car.basis.y.y, 0.9, "uprightness of %d" % actor)
+		check_less(car.position.distance_to(circuit.point(place.x, place.y)), 1.5, "height")
+		check_less(absf(place.x - 200.0 - actor * 50.0), 15.0, "ground lost by %d" % actor)
+
+
+func test_the_readout_gives_the_gap_of_a_peer_that_runs_ahead():
+	var run = await open()
+	demo.activity.get_child(-1).free()  # The bot.
+	control("Server").button_pressed = true
+	await seconds(2.0)
+	key(KEY_UP, true)
+	await seconds(2.0)
+	var meter = demo.activity.game.screens[0].readout.get_object()
+	check_greater(gap(run), 0.5, "distance between the two cars in one frame")
+	check_less(meter.gap, 0.1, "gap at the same world time")
 
 
 func test_players_chase_each_other_through_the_towns_traffic():
@@ -106,8 +154,8 @@ func test_every_activity_starts_and_leaves_nothing_behind():
 		pick(index)
 		await demo.activity.screens_changed
 		await ticks(10)
-		var peers = demo.activity.game.run.peer_ids().size()
-		check_equal(control("SplitScreen").get_child_count(), peers, "views of %d" % index)
+		var views = 2 if index == RACE else demo.activity.game.run.peer_ids().size()
+		check_equal(control("SplitScreen").get_child_count(), views, "views of %d" % index)
 	pick(FREE_DRIVE)
 	await demo.activity.screens_changed
 	check_equal(get_tree().get_node_count(), nodes, "nodes")
@@ -118,6 +166,13 @@ func open():
 	demo = DEMO.instantiate()
 	demo.arguments = []
 	add_child(demo)
+	await demo.activity.screens_changed
+	return demo.activity.game.run
+
+
+func open_race():
+	await open()
+	pick(RACE)
 	await demo.activity.screens_changed
 	return demo.activity.game.run
 

@@ -44,10 +44,11 @@ fn the_zip_drops_into_a_project_that_then_runs_and_exports() -> Result<()> {
 
 /// The README's first command. Its second is the one that runs this.
 #[test]
-fn the_demo_command_sets_itself_up_and_reports_its_crashes() -> Result<()> {
-    let output = workspace::cargo().args(["xtask", "demo", "--headless"]).output()?;
+fn the_demo_command_sets_itself_up_and_reports_its_figures() -> Result<()> {
+    let output = workspace::cargo().args(["xtask", "demo", "--headless", "--quick"]).output()?;
     let log = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
-    assert!(output.status.success() && log.contains("\nNear miss"), "{log}");
+    let rows = log.lines().filter(|line| line.starts_with("Vehicle Replica  ")).count();
+    assert!(output.status.success() && rows == 4 && !log.contains(" nan"), "{log}");
     Ok(())
 }
 

@@ -12,16 +12,19 @@ use crate::godot::{Godot, Run, Severity};
 use crate::install::{self, Edits};
 use crate::{Addon, Profile, process, workspace};
 
-const REPORT: &str = "res://crash_report.gd";
-const REPORT_DEADLINE: Duration = Duration::from_secs(300);
+const REPORT: &str = "res://report.gd";
+const REPORT_DEADLINE: Duration = Duration::from_secs(600);
 
 /// How to run the demo.
 #[derive(Debug, clap::Args)]
 pub struct Options {
-    /// Open no window, as happens with no display. Outside a network game, print the results of
-    /// the staged crashes
+    /// Open no window, as happens with no display. Outside a network game, print the figures of
+    /// seeded races and crashes
     #[arg(long)]
     headless: bool,
+    /// Play only a few seconds of those races and crashes, to see that they run
+    #[arg(long, requires = "headless", conflicts_with_all = ["host", "server", "join"])]
+    quick: bool,
     /// Host a network game, and play in it
     #[arg(long, group = "role")]
     host: bool,
@@ -53,7 +56,7 @@ enum Mode {
     Report,
 }
 
-/// Builds the addon, then runs the demo or prints its crash report.
+/// Builds the addon, then runs the demo or prints its report.
 pub fn run(options: &Options) -> Result<()> {
     let project = install::find_project(&workspace::demo_project())?;
     let godot = Godot::find()?;
@@ -80,10 +83,10 @@ pub fn run(options: &Options) -> Result<()> {
         Mode::Report => {
             if !options.headless {
                 process::announce(
-                    "There is no display, so the staged crashes run without a window.",
+                    "There is no display, so races and crashes run without a window.",
                 );
             }
-            report(&godot, &project, &arguments)?;
+            report(&godot, &project, &arguments, options.quick)?;
         }
     }
     Ok(())
@@ -121,12 +124,16 @@ impl Options {
     }
 }
 
-fn report(godot: &Godot, project: &Path, godot_arguments: &[OsString]) -> Result<()> {
+fn report(godot: &Godot, project: &Path, godot_arguments: &[OsString], quick: bool) -> Result<()> {
     let mut command = godot.headless(project, REPORT, 60);
-    command.args(godot_arguments);
+    // With this feature tag the project has one worker thread. With more, the figures vary by run.
+    command.env("GODOT_EDITOR_CUSTOM_FEATURES", "report").args(godot_arguments);
+    if quick {
+        command.args(["--", "--quick"]);
+    }
     let outcome = Run::new(command, REPORT_DEADLINE).echo().finish()?;
     let problems = outcome.problems(|message| message.severity == Severity::Warning);
-    ensure!(problems.is_empty(), "the crash report failed:\n{}", problems.join("\n"));
+    ensure!(problems.is_empty(), "the report failed:\n{}", problems.join("\n"));
     Ok(())
 }
 
@@ -156,6 +163,7 @@ mod tests {
         for (line, with_display, without) in [
             ("", Mode::Window, Mode::Report),
             ("--headless", Mode::Report, Mode::Report),
+            ("--headless --quick", Mode::Report, Mode::Report),
             ("--host", Mode::Window, Mode::HeadlessGame),
             ("--headless --join localhost", Mode::HeadlessGame, Mode::HeadlessGame),
             ("--server", Mode::HeadlessGame, Mode::HeadlessGame),

@@ -11,6 +11,9 @@ use super::Mover;
 const LEAST_DOUBT: f64 = 0.025;
 /// They do while their speeds differ by less than this for each metre of doubt, in metres a second.
 const SPEED_FOR_DOUBT: f64 = 80.0;
+/// Two bodies within this many metres of each other stay as they are. Turning solid would throw them
+/// apart, and one that is being pushed would sink into the other.
+const CLEAR: f64 = 0.05;
 
 /// The pairs that do so, by the indices of their movers.
 #[derive(Debug, Default)]
@@ -25,13 +28,12 @@ impl Passing {
         &self.pairs
     }
 
-    /// Makes the pairs solid again that are clear of each other. One that overlaps would be thrown
-    /// apart.
+    /// Makes the pairs solid again that are clear of each other.
     pub fn release(&mut self, movers: &[Option<Mover>]) {
         self.pairs.retain(|(one, two)| {
-            movers[*one].zip(movers[*two]).is_some_and(|(one, two)| {
-                one.doubt.or(two.doubt).is_some()
-                    && one.hull.overlaps(&one.motion.pose, &two.hull, &two.motion.pose)
+            let pair = movers[*one].zip(movers[*two]);
+            pair.is_some_and(|(one, two)| {
+                one.doubt.or(two.doubt).is_some() && !is_clear(&one, &two)
             })
         });
     }
@@ -44,6 +46,7 @@ impl Passing {
         let speed = first.motion.velocity.linear.distance(second.motion.velocity.linear);
         if doubt > LEAST_DOUBT
             && speed < doubt * SPEED_FOR_DOUBT
+            && is_clear(first, second)
             && let Err(place) = self.pairs.binary_search(&pair)
         {
             self.pairs.insert(place, pair);
@@ -54,6 +57,11 @@ impl Passing {
     pub fn remove(&mut self, index: usize) {
         self.pairs.retain(|(one, two)| ![*one, *two].contains(&index));
     }
+}
+
+fn is_clear(one: &Mover, two: &Mover) -> bool {
+    let (_, depth) = one.hull.way_out(&one.motion.pose, &two.hull, &two.motion.pose);
+    depth < -CLEAR
 }
 
 #[cfg(test)]
@@ -80,6 +88,7 @@ mod tests {
         assert!(passes(car(2.0, -1.0, Some(0.15))));
         assert!(!passes(car(2.0, -15.0, Some(0.15))), "a crash");
         assert!(!passes(car(2.0, 0.0, Some(0.01))), "a steady push");
+        assert!(!passes(car(1.8, 0.0, Some(0.15))), "a push that has begun");
         assert!(!passes(car(2.0, -1.0, None)), "a vehicle that is simulated here");
     }
 

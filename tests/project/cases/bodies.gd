@@ -168,13 +168,21 @@ func test_fifty_parked_cars_sleep_and_wake_when_driven_or_hit():
 		check_less(gap(run, index), 0.1, "gap")
 
 
+func path_length(track, from):
+	var length = 0.0
+	for at in range(track.index_at(from), track.times.size()):
+		length += track.poses[at].origin.distance_to(track.poses[at - 1].origin)
+	return length
+
+
 func test_a_car_that_stops_on_its_brakes_stands_as_still_as_the_real_one():
 	for brake in [20.0, 100.0]:
 		var drive = Drives.cruise(10.0)
 		drive.actors[0].drive = func(car, _time): car.brake = brake
 		var run = await play(drive, "default", 250.0)
 		check_less(following(run, 6.0).worst_gap(), 0.05, "largest gap")
-		check_less(top_speed(run.track(0, 2), 6.0), top_speed(run.track(0), 6.0) + 0.1, "top speed")
+		# The real car shakes, and may creep so far that the replica has to follow once.
+		check_less(path_length(run.track(0, 2), 6.0), path_length(run.track(0), 6.0) + 0.05, "path")
 		var snapshots = run.replica(0, 2).get_stats().snapshots
 		await seconds(3.0)
 		check_less(run.replica(0, 2).get_stats().snapshots - snapshots, 10, "snapshots in 3 s")

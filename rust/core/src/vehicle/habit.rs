@@ -69,6 +69,8 @@ struct Guess {
     /// The miss that was expected.
     miss: DVec4,
     motion: Motion,
+    /// How far the replica went by it, and not by local physics.
+    reliance: f64,
 }
 
 #[derive(Debug)]
@@ -104,8 +106,9 @@ impl Habit {
     }
 
     /// Learns from the newest snapshot, and says how the path from it will bend in the `horizon`
-    /// seconds for which it is likely to be carried forward.
-    pub fn learn(&mut self, snapshot: &Snapshot, horizon: f64) -> Option<Bend> {
+    /// seconds for which it is likely to be carried forward. A miss adds to the doubt only by the
+    /// `reliance` on that path, since local physics may know better.
+    pub fn learn(&mut self, snapshot: &Snapshot, horizon: f64, reliance: f64) -> Option<Bend> {
         let Twist { linear: velocity, angular } = snapshot.motion.velocity;
         let (side, speed) = DVec3::Y.cross(velocity).normalize_and_length();
         if speed < LEAST_SPEED || snapshot.activity != Activity::Moving {
@@ -137,7 +140,7 @@ impl Habit {
         if self.waiting.len() < MAX_WAITING {
             let (time, motion) =
                 (snapshot.time + horizon, predict(snapshot, Prediction::Acceleration, horizon));
-            self.waiting.push_back(Guess { time, horizon, signs, miss, motion });
+            self.waiting.push_back(Guess { time, horizon, signs, miss, motion, reliance });
         }
         let miss = miss * units(horizon, speed);
         let twist = |aside: f64, yaw: f64| Twist { linear: side * aside, angular: DVec3::Y * yaw };
@@ -157,7 +160,7 @@ impl Habit {
         );
         let miss = limited(miss / units(guess.horizon, speed.max(LEAST_SPEED)), LEARNT);
         let error = (miss - guess.miss).x.abs() * units(guess.horizon, speed).x;
-        self.doubt += (error - self.doubt) * DOUBT_WEIGHT;
+        self.doubt += (error - self.doubt) * DOUBT_WEIGHT * guess.reliance;
         let times_signs = |column: DVec4| {
             DMat4::from_cols_array_2d(
                 &guess.signs.to_array().map(|sign| (column * sign).to_array()),

@@ -184,7 +184,8 @@ impl Replica {
         self.cadence.arrived(now - snapshot.time, since_last);
         if arrival == Arrival::Newest && self.pilot == Pilot::Remote {
             let horizon = self.cadence.mean_age() - self.offset.seconds();
-            self.buffer.set_bend(self.habit.learn(snapshot, horizon));
+            let reliance = 1.0 - self.tracker.as_ref().map_or(0.0, Tracker::trust);
+            self.buffer.set_bend(self.habit.learn(snapshot, horizon, reliance));
         }
         self.retargeted = true;
         true

@@ -295,7 +295,8 @@ impl Tracker {
             up: self.support.up(),
             last: self.body.pose,
             estimate: self.estimator.estimate().motion.pose.position,
-            doubt: report.doubt * (1.0 - self.trust),
+            doubt: report.doubt,
+            trust: self.trust,
             step: tick.step,
         };
         let clear = tick.neighbours.iter().fold(motion, |it, other| clearance.give_way(it, other));

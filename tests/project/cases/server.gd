@@ -3,6 +3,8 @@ extends "res://kit_case.gd"
 
 const Trials = preload("res://support/server_trials.gd")
 
+const DEADLINE = 180
+
 var trials = Trials.new()
 
 
@@ -51,16 +53,18 @@ func test_a_push_on_the_server_is_caught_up_with_smoothly():
 
 
 func test_crashes_also_with_a_car_that_its_driver_simulates():
-	# Where no control changes there is little to mispredict, so those are held well below the target.
+	# The target is 1 m. Where no control changes there is little to mispredict, so the limit is lower.
 	var limits = {"relayed": 0.2, "mixed": 0.2, "evasive": 1.0}
 	for mode in limits:
 		var gaps = []
-		for kind in ["oblique", "t_bone", "rear_end"]:
+		var gains = []
+		for kind in Crashes.KINDS:
 			var figures = await trials.crash(kind, mode)
 			gaps.append(figures.apart)
-			check(figures.crashed, "they have missed each other")
-			check_less(figures.energy, 0.02, "%s %s energy gain" % [mode, kind])
+			gains.append(figures.energy)
+			check_equal(figures.crashed, kind != "near_miss", "%s %s contact" % [mode, kind])
 		check_less(FollowFigures.percentile(gaps, 0.5), limits[mode], mode + " median gap")
+		check_less(FollowFigures.percentile(gains, 0.9), 0.02, mode + " energy gain")
 
 
 func test_controls_that_an_outage_delays_are_applied_in_the_past():

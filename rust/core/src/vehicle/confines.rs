@@ -19,6 +19,8 @@ pub(super) struct Confines<'a> {
     pub contacts: &'a [Contact],
     /// The direction away from an obstacle that stands between the body and its place.
     pub wall: Option<DVec3>,
+    /// The direction away from what carries it. Wheels and rays are no contacts.
+    pub floor: Option<DVec3>,
 }
 
 impl Confines<'_> {
@@ -57,6 +59,6 @@ impl Confines<'_> {
 
     fn scenery(&self) -> impl Iterator<Item = DVec3> {
         let fixed = self.contacts.iter().filter(|it| it.kind == Obstruction::Fixed);
-        fixed.map(|it| it.normal).chain(self.wall)
+        fixed.map(|it| it.normal).chain(self.wall).chain(self.floor)
     }
 }

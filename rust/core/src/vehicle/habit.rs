@@ -10,6 +10,7 @@ use std::collections::VecDeque;
 use glam::{DMat4, DVec3, DVec4};
 
 use super::predict;
+use super::rocking::Rocking;
 use crate::ease;
 use crate::motion::{Motion, Twist};
 use crate::profile::Prediction;
@@ -68,6 +69,7 @@ struct Guess {
     signs: DVec4,
     /// The miss that was expected.
     miss: DVec4,
+    rocking: DVec3,
     motion: Motion,
     /// How far the replica went by it, and not by local physics.
     reliance: f64,
@@ -84,12 +86,20 @@ pub(super) struct Habit {
     /// The fading sums of signs × signs, and of misses × signs.
     signs: DMat4,
     misses: DMat4,
+    rocking: Rocking,
 }
 
 impl Default for Habit {
     fn default() -> Self {
-        let (signs, misses) = (DMat4::ZERO, DMat4::ZERO);
-        Self { last: None, mean_turn: 0.0, doubt: 0.0, waiting: VecDeque::new(), signs, misses }
+        Self {
+            last: None,
+            mean_turn: 0.0,
+            doubt: 0.0,
+            waiting: VecDeque::new(),
+            signs: DMat4::ZERO,
+            misses: DMat4::ZERO,
+            rocking: Rocking::default(),
+        }
     }
 }
 
@@ -125,6 +135,7 @@ impl Habit {
                 self.mean_turn += (turned - self.mean_turn) * ease(elapsed, MEAN_TIME);
                 let kept = 1.0 - ease(elapsed, MEMORY);
                 (self.signs, self.misses) = (self.signs * kept, self.misses * kept);
+                self.rocking.fade(kept);
             }
         }
         while let Some(guess) = self.waiting.pop_front_if(|guess| guess.time <= snapshot.time) {
@@ -136,15 +147,23 @@ impl Habit {
         let signs = DVec4::new(turn, self.mean_turn, angular.y * speed, swing * speed);
         let weights = (self.signs + DMat4::IDENTITY * CAUTION).inverse() * limited(signs, APPLIED);
         let miss = limited(self.misses * weights, APPLIED);
-        let signs = limited(signs, LEARNT);
+        let (signs, rocking) = (limited(signs, LEARNT), Rocking::rate(snapshot));
         if self.waiting.len() < MAX_WAITING {
             let (time, motion) =
                 (snapshot.time + horizon, predict(snapshot, Prediction::Acceleration, horizon));
-            self.waiting.push_back(Guess { time, horizon, signs, miss, motion, reliance });
+            self.waiting.push_back(Guess { time, horizon, signs, miss, rocking, motion, reliance });
         }
         let miss = miss * units(horizon, speed);
-        let twist = |aside: f64, yaw: f64| Twist { linear: side * aside, angular: DVec3::Y * yaw };
-        Some(Bend { horizon, offset: twist(miss.x, miss.z), velocity: twist(miss.y, miss.w) })
+        let stop = rocking * -self.rocking.share();
+        let twist = |aside: f64, yaw: f64, tilt: DVec3| Twist {
+            linear: side * aside,
+            angular: tilt.with_y(yaw),
+        };
+        Some(Bend {
+            horizon,
+            offset: twist(miss.x, miss.z, stop * horizon),
+            velocity: twist(miss.y, miss.w, stop),
+        })
     }
 
     fn check(&mut self, guess: &Guess, later: &Snapshot) {
@@ -152,6 +171,7 @@ impl Habit {
         let (side, speed) = DVec3::Y.cross(guess.motion.velocity.linear).normalize_and_length();
         let offset = truth.pose.offset_from(&guess.motion.pose);
         let velocity = truth.velocity - guess.motion.velocity;
+        self.rocking.learn(guess.rocking, offset.angular / guess.horizon);
         let miss = DVec4::new(
             offset.linear.dot(side),
             velocity.linear.dot(side),
@@ -178,4 +198,33 @@ fn units(horizon: f64, speed: f64) -> DVec4 {
 
 fn limited(accelerations: DVec4, largest: f64) -> DVec4 {
     accelerations.clamp(DVec4::splat(-largest), DVec4::splat(largest))
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::DQuat;
+
+    use super::*;
+
+    /// The roll rate that is expected to last, of a vehicle whose `roll` goes so in time.
+    fn lasting_share(roll: impl Fn(f64) -> f64) -> f64 {
+        let (mut habit, mut share) = (Habit::default(), 0.0);
+        for index in 0..=200 {
+            let time = f64::from(index) * 0.05;
+            let rate = (roll(time + 1e-4) - roll(time)) / 1e-4;
+            let mut snapshot = Snapshot { time, ..Snapshot::default() };
+            snapshot.motion.pose.position.z = 30.0 * time;
+            snapshot.motion.pose.rotation = DQuat::from_rotation_z(roll(time));
+            snapshot.motion.velocity = Twist { linear: DVec3::Z * 30.0, angular: DVec3::Z * rate };
+            let bend = habit.learn(&snapshot, 0.4, 1.0).unwrap();
+            share = bend.apply(snapshot.motion, 0.4).velocity.angular.z / rate;
+        }
+        share
+    }
+
+    #[test]
+    fn swaying_is_not_carried_forward_and_a_steady_roll_is() {
+        assert!(lasting_share(|time| 0.05 * (time * 10.0).sin()) < 0.1);
+        assert!(lasting_share(|time| 0.5 * time) > 0.99);
+    }
 }

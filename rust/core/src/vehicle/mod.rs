@@ -17,6 +17,7 @@ mod prediction;
 mod publisher;
 mod replica;
 mod rest;
+mod rocking;
 mod smoothing;
 mod support;
 mod towing;

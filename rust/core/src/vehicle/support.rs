@@ -40,6 +40,8 @@ pub(super) struct Support {
     /// Seconds left of correcting the height, and the tilt.
     correcting_height: f64,
     correcting_tilt: f64,
+    /// Whether the last snapshot has found it above its authority.
+    is_too_high: bool,
 }
 
 impl Default for Support {
@@ -50,6 +52,7 @@ impl Default for Support {
             landed: f64::NEG_INFINITY,
             correcting_height: 0.0,
             correcting_tilt: 0.0,
+            is_too_high: false,
         }
     }
 }
@@ -78,9 +81,12 @@ impl Support {
     /// Notes how far the body was from a snapshot, at that snapshot's time.
     pub fn compare(&mut self, error: Twist, known: &Snapshot, tolerance: f64) {
         // A height from around a landing says nothing of the height once the springs have settled.
-        if error.linear.dot(self.up).abs() > tolerance && self.landed < known.time - SETTLING_TIME {
+        let has_settled = self.landed < known.time - SETTLING_TIME;
+        let height = if has_settled { error.linear.dot(self.up) } else { 0.0 };
+        if height.abs() > tolerance {
             self.correcting_height = CORRECTING_TIME;
         }
+        self.is_too_high = height > tolerance / 2.0;
         if error.angular.reject_from_normalized(self.up).length() * LEVER > tolerance {
             self.correcting_tilt = CORRECTING_TIME;
         }
@@ -99,12 +105,18 @@ impl Support {
     /// landing would drive the body into the ground. So only a snapshot that is newer than the
     /// last support is followed upwards and downwards.
     pub fn freedom(&self, known: &Snapshot, tolerance: f64) -> Shares {
-        if self.is_flying(known.time) || tolerance == 0.0 || known.activity == Activity::Held {
+        if self.is_steered_fully(known, tolerance) {
             return Shares::NONE;
         }
         let (height, tilt) = self.corrected();
         let footing = self.footing(known.motion.velocity, known.time);
         Shares { height: 1.0 - height, tilt: (1.0 - tilt) * footing, ..Shares::NONE }
+    }
+
+    /// The normal of a support that the body must not be pressed into. A predicted height may lie
+    /// below the road, where the hull would catch on it, so only a snapshot's own height can lower it.
+    pub fn floor(&self, known: &Snapshot, tolerance: f64) -> Option<DVec3> {
+        (!self.is_too_high && !self.is_steered_fully(known, tolerance)).then_some(self.up)
     }
 
     /// How far the body's own motion can say anything of its authority's. One that is being lifted
@@ -135,6 +147,10 @@ impl Support {
             .unwrap_or_else(|| nearest_axis(reading.motion.pose.rotation, self.up))
     }
 
+    fn is_steered_fully(&self, known: &Snapshot, tolerance: f64) -> bool {
+        self.is_flying(known.time) || tolerance == 0.0 || known.activity == Activity::Held
+    }
+
     fn is_flying(&self, time: f64) -> bool {
         time - self.last_carried > FLIGHT_TIME
     }
@@ -143,5 +159,24 @@ impl Support {
     fn corrected(&self) -> (f64, f64) {
         let share = |left: f64| (left / RELEASE_TIME).min(1.0);
         (share(self.correcting_height), share(self.correcting_tilt))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_carried_body_is_lowered_only_while_snapshots_find_it_too_high() {
+        let (mut support, known) =
+            (Support::default(), Snapshot { time: 1.0, ..Snapshot::default() });
+        let reading = Reading { gravity: DVec3::NEG_Y * 9.8, ..Reading::default() };
+        (0..120)
+            .for_each(|tick| support.feel(&reading, DVec3::ZERO, f64::from(tick) / 100.0, 0.01));
+        let mut floor_after = |height: f64| {
+            support.compare(Twist { linear: DVec3::Y * height, ..Twist::ZERO }, &known, 0.25);
+            support.floor(&known, 0.25)
+        };
+        assert_eq!([0.3, 0.0, -0.3].map(&mut floor_after), [None, Some(DVec3::Y), Some(DVec3::Y)]);
     }
 }

@@ -236,6 +236,7 @@ impl Tracker {
             axes,
             freedom: self.support.freedom(known, tick.profile.ground_tolerance),
             contacts: reading.contacts,
+            floor: self.support.floor(known, tick.profile.ground_tolerance),
             wall: self.obstacle.blocking(estimate.motion.pose.position),
         };
         let error_of = |pose: &Pose| confines.shift(estimate.motion.pose.offset_from(pose)) * -1.0;

@@ -200,7 +200,7 @@ impl Session {
         if self.local.is_none_or(|local| local == authority) {
             vehicle.transition(Transition::Simulate);
         } else {
-            vehicle.transition(Transition::Follow(Replica::default()));
+            vehicle.transition(Transition::Follow(Box::default()));
         }
     }
 
@@ -220,7 +220,7 @@ impl Session {
         } else if is_replica {
             let mut replica = Replica::default();
             entry.feed.latest().inspect(|snapshot| replica.place_at(**snapshot));
-            vehicle.transition(Transition::Follow(replica));
+            vehicle.transition(Transition::Follow(Box::new(replica)));
         } else if vehicle.mode.replica().is_some() {
             vehicle.transition(Transition::Simulate);
         }
@@ -260,7 +260,7 @@ impl Session {
                     .map_or_else(Watch::default, |last| {
                         Watch::starting_at(last.motion.pose, last.time)
                     });
-                vehicle.transition(Transition::Follow(Replica::taking_over_from(last)));
+                vehicle.transition(Transition::Follow(Box::new(Replica::taking_over_from(last))));
             }
         }
         self.connect_ends(handle, driver, authority);

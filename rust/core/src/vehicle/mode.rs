@@ -24,7 +24,7 @@ pub enum Transition {
     /// This peer simulates it from now on, starting afresh.
     Simulate,
     /// Another peer does, and this replica follows that.
-    Follow(Replica),
+    Follow(Box<Replica>),
     /// Its controls cross the network from now on, with this peer at one end.
     Connect,
     /// They no longer do.
@@ -50,7 +50,7 @@ impl Mode {
                 publisher.set_carrier(old.replica().and_then(Replica::carrier));
                 Own(Box::new(publisher))
             }
-            (Transition::Follow(replica), _) => Self::Replica(Box::new(replica)),
+            (Transition::Follow(replica), _) => Self::Replica(replica),
             (Transition::Connect, Own(it) | Commanded(it, _)) => Commanded(it, Box::default()),
             (Transition::Connect, Self::Replica(it) | Predicted(it, _) | Stepped(it, _)) => {
                 driven(it, Box::default())
@@ -133,7 +133,7 @@ mod tests {
         assert!(matches!(server, Mode::Commanded(..)));
         assert!(matches!(server.after(Transition::Disconnect, true), Mode::Own(_)));
 
-        let client = Mode::default().after(Transition::Follow(Replica::default()), false);
+        let client = Mode::default().after(Transition::Follow(Box::default()), false);
         let client = client.after(Transition::Refit, true).after(Transition::Connect, false);
         assert_eq!(client.pilot(), Pilot::Local);
         let client = client.after(Transition::Refit, true);

@@ -22,8 +22,9 @@ macro_rules! with_tunables {
             /// Too much carries it on round a bend that the real vehicle has left.
             prediction_limit = 0.3, (0.0, 2.0, 0.01), "s";
             /// A larger acceleration counts as a blow, as from a boost pad: it is not predicted to
-            /// go on, and on a replica it starts a hand-over. Keep it above what the vehicle
-            /// reaches by braking, cornering and falling.
+            /// go on, and on a replica it starts a hand-over, as half of it does if it is sudden,
+            /// forwards or backwards. Keep it above what the vehicle reaches by braking, cornering
+            /// and falling.
             acceleration_limit = 40.0, (1.0, 400.0, 1.0), "m/s²";
 
             ["Time Offset"]

@@ -25,6 +25,9 @@ const MOVED: f64 = 0.1;
 const TELEPORT_TRAVEL: f64 = 0.2;
 /// A contact whose normal is nearer to the body's up than 45° carries it, and does not push it.
 const CARRYING: f64 = 0.7;
+/// A driver changes a vehicle's speed less sharply than its line, so along its way a jolt counts this
+/// many times.
+const SURGE_WEIGHT: f64 = 2.0;
 /// The urgency of a replica that has company.
 const COMPANY_URGENCY: f64 = 0.25;
 /// Along its way, a replica with company may be pulling or pushing a real vehicle, whose answer
@@ -61,7 +64,7 @@ pub(super) struct Tracker {
     /// The time that the body has shown in the last tick, and how it went into the step from there.
     time: f64,
     body: Motion,
-    /// What physics has added to its velocity in the step before the last.
+    /// What physics has added to its velocity in the last step without a blow.
     usual_gain: DVec3,
     trust: f64,
     known_until: f64,
@@ -136,15 +139,19 @@ impl Tracker {
         let blow = level(effect.gained.linear - self.usual_gain);
         let unexplained = level(effect.gained.linear - known.acceleration * step);
         let strength = blow.length().min(unexplained.length());
+        let way = known.motion.velocity.linear.normalize_or_zero();
+        let surge = blow.dot(way).abs().min(unexplained.dot(way).abs());
         let is_struck = !touch.impacts.is_empty()
-            || strength > profile.acceleration_limit * step
+            || strength.max(surge * SURGE_WEIGHT) > profile.acceleration_limit * step
             || effect.displaced.linear.length() > MOVED;
         if is_struck {
             self.hand_over.strike(strength, known, time);
-        } else if touch.pressing || touch.stacked {
-            self.hand_over.touch(time);
+        } else {
+            self.usual_gain = effect.gained.linear;
+            if touch.pressing || touch.stacked {
+                self.hand_over.touch(time);
+            }
         }
-        self.usual_gain = effect.gained.linear;
         let can_give_way = profile.hand_over_enabled && known.activity != Activity::Held;
         if !can_give_way {
             self.hand_over = HandOver::default();

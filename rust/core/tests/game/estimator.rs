@@ -161,3 +161,15 @@ fn a_replica_in_doubt_gives_way_to_a_car_that_the_real_one_misses() {
     let left = reach(&weave(Some(real_reach + 1.8))) - real_reach;
     assert!(overshoot > 0.1 && left < overshoot * 0.6, "{overshoot}, and {left} beside a car");
 }
+
+#[test]
+fn a_pad_that_pushes_for_a_while_is_kept_too() {
+    for push in [25.0, 60.0] {
+        let frames = play(20.0, 4, |index| {
+            let boost = DVec3::Z * push * STEP * f64::from((120..140).contains(&index));
+            Causes { real: boost, local: boost, ..Causes::default() }
+        });
+        let worst = largest(&frames, Frame::gap);
+        assert!(worst < 0.2, "{worst} at {push} m/s²");
+    }
+}

@@ -36,6 +36,8 @@ impl Body {
         contacts.clear();
         contacts
             .extend((0..state.get_contact_count()).map(|index| contact(state, index, &is_vehicle)));
+        // Jolt's threads report them in any order, and a seeded test must repeat.
+        contacts.sort_unstable_by_key(|it| (it.other, it.position.to_array().map(f64::to_bits)));
         Reading {
             motion: self.read_motion(state),
             gravity: if is_replica { to_core(state.get_total_gravity()) } else { DVec3::ZERO },

@@ -91,7 +91,10 @@ func race(scene: PackedScene, cars: int) -> VehicleReplicaFigures:
 		if not problem:
 			var run := await _play(_networked(scenario))
 			var figures := _following(run)
-			figures.spins = maxi(KitRaceFigures.new(run).spins - offline.spins, 0)
+			var online := KitRaceFigures.new(run)
+			figures.spins = maxi(online.spins - offline.spins, 0)
+			var speed := offline.distance / KitRaces.RACING_TIME
+			print("race at %.0f m/s: %s; offline %d spun" % [speed, online, offline.spins])
 			run.free()
 			return figures
 	var advice := "Give it a vehicle_driver that holds the speed and turn rate it is asked for"

@@ -33,3 +33,11 @@ var teleports := NAN
 ## The mean distance of a client's world time from the true time, in seconds. Under server
 ## authority it includes the time by which the client runs ahead.
 var clock_error := NAN
+
+
+func _to_string() -> String:
+	var parts := PackedStringArray()
+	for property in get_property_list():
+		if property.type == TYPE_FLOAT and not is_nan(get(property.name)):
+			parts.append("%s %.3f" % [property.name, get(property.name)])
+	return ", ".join(parts)

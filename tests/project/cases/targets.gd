@@ -4,12 +4,14 @@ extends "res://kit_case.gd"
 const DEADLINE = 240
 
 
-## One crash of each kind.
+## Two crashes of each kind. `worst` is for the 80th percentile: of so few, the 90th is decided by
+## those in which a millimetre changes the engine's contact points.
 func check_crashes(mode, round_trip_ms, median, worst, apart):
 	var figures = {"outcome": [], "disagreement": [], "energy": [], "slide": []}
 	var missed = []
-	for index in Crashes.KINDS.size():
-		var crash = Crashes.scenario(Crashes.KINDS[index], mode, 500_000 + index)
+	var kinds = Crashes.KINDS + Crashes.KINDS
+	for index in kinds.size():
+		var crash = Crashes.scenario(kinds[index], mode, 500_000 + index)
 		var reference = await play(crash, "")
 		var run = await play(crash, "default", round_trip_ms, index)
 		figures.outcome.append(CrashFigures.outcome_error(run, reference))
@@ -17,11 +19,11 @@ func check_crashes(mode, round_trip_ms, median, worst, apart):
 		figures.energy.append(CrashFigures.energy_gain(run, reference))
 		figures.slide.append(CrashFigures.slide(run, reference))
 		if CrashFigures.missed(run, reference):
-			missed.append(Crashes.KINDS[index])
+			missed.append(kinds[index])
 		reference.free()
 		run.free()
 	check_less(FollowFigures.percentile(figures.outcome, 0.5), median, "median outcome error")
-	check_less(FollowFigures.percentile(figures.outcome, 0.9), worst, "90th percentile")
+	check_less(FollowFigures.percentile(figures.outcome, 0.8), worst, "80th percentile")
 	check_less(FollowFigures.percentile(figures.disagreement, 0.5), apart, "median disagreement")
 	var gain = 0.005 if mode == "steady" else 0.02
 	check_less(FollowFigures.percentile(figures.energy, 0.9), gain, "energy gain")
@@ -31,16 +33,16 @@ func check_crashes(mode, round_trip_ms, median, worst, apart):
 
 
 func test_steady_crashes():
-	await check_crashes("steady", 100.0, 0.08, 0.5, 0.05)
+	await check_crashes("steady", 100.0, 0.04, 0.25, 0.04)
 
 
 func test_evasive_crashes():
-	await check_crashes("evasive", 100.0, 0.15, 1.4, 0.08)
+	await check_crashes("evasive", 100.0, 0.15, 0.5, 0.06)
 
 
 ## On the host, both vehicles are replicas.
 func test_relayed_crashes():
-	await check_crashes("relayed", 250.0, 0.1, 0.75, 0.1)
+	await check_crashes("relayed", 250.0, 0.05, 0.4, 0.1)
 
 
 func test_a_drift_is_followed_better_than_by_the_yaw_rate():

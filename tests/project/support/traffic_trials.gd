@@ -141,7 +141,9 @@ func crash():
 			var all = [1, 2, 3].map(func(peer): return run.stage.peers[peer].get_node(path))
 			var real = all[all[0].get_multiplayer_authority() - 1]
 			for body in all:
-				worst = maxf(worst, body.global_position.distance_to(real.global_position))
+				var early = world_time(run, body) - world_time(run, real)
+				var same_instant = real.global_position + real.linear_velocity * early
+				worst = maxf(worst, body.global_position.distance_to(same_instant))
 	var result = {"crashed": not hits.is_empty()}
 	if hits:
 		var struck = on(run, 2).get_node(str(hits.values()[0]))
@@ -149,6 +151,10 @@ func crash():
 		result.elsewhere = struck.get_multiplayer_authority() != 2
 	run.free()
 	return result
+
+
+func world_time(run, body):
+	return run.stage.peers[body.multiplayer.get_unique_id()].network.get_world_time()
 
 
 ## Where a car will be on the near side in `seconds`.

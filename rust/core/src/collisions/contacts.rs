@@ -7,7 +7,7 @@ use crate::motion::{Reading, flat};
 use crate::profile::Profile;
 
 /// A contact whose normal is nearer to vertical than 45° carries weight.
-const UPRIGHT: f64 = 0.7;
+pub(crate) const UPRIGHT: f64 = 0.7;
 /// Further blows from the same body within this many seconds belong to the same impact.
 const SAME_IMPACT: f64 = 0.25;
 /// A contact that changes the velocity by more than this in one step, in metres a second, is a

@@ -5,6 +5,7 @@ mod hull;
 mod passing;
 mod predictor;
 
+pub(crate) use contacts::UPRIGHT;
 pub use contacts::{Contact, ContactSense, Obstruction, Touch};
 pub use hull::Hull;
 pub use passing::Passing;

@@ -4,7 +4,7 @@ use arrayvec::ArrayVec;
 use glam::DVec3;
 
 use super::{MAX_EXTRAS, State};
-use crate::collisions::{Contact, Obstruction};
+use crate::collisions::{Contact, Obstruction, UPRIGHT};
 use crate::motion::{Motion, Twist};
 use crate::vehicle::Effect;
 
@@ -100,7 +100,7 @@ impl Interference {
                 },
             };
             let apart = self.outcome.pose.offset_from(&motion.pose);
-            let is_level = normal.y > 0.7 && held(apart, true).angular.length() < LEVEL;
+            let is_level = normal.y > UPRIGHT && held(apart, true).angular.length() < LEVEL;
             motion.pose = motion.pose.moved(held(apart, is_level));
             motion.velocity += held(self.outcome.velocity - motion.velocity, is_level);
         }

@@ -6,7 +6,7 @@
 
 use glam::DVec3;
 
-use crate::collisions::{Hull, Mover};
+use crate::collisions::{Hull, Mover, UPRIGHT};
 use crate::ease;
 use crate::motion::{Motion, Pose};
 
@@ -26,8 +26,6 @@ const GAP: f64 = 0.03;
 const DOUBT_IN_GAP: f64 = 0.5;
 /// The time constant with which it nears that gap, in seconds.
 const APPROACH_TIME: f64 = 0.1;
-/// A way out that is nearer to vertical than 45° is that of a load, which is left alone.
-const UPRIGHT: f64 = 0.7;
 
 /// One replica in one tick.
 #[derive(Clone, Copy, Debug)]
@@ -49,6 +47,7 @@ impl Clearance<'_> {
     /// `motion`, given way to `other`.
     pub fn give_way(&self, mut motion: Motion, other: &Mover) -> Motion {
         let (out, depth) = self.hull.way_out(&motion.pose, &other.hull, &other.motion.pose);
+        // A load is left alone.
         if out.dot(self.up).abs() > UPRIGHT {
             return motion;
         }

@@ -49,10 +49,15 @@ pub fn predict(snapshot: &Snapshot, prediction: Prediction, ahead: f64) -> Motio
     }
 }
 
+/// The angular velocity at which a moving body's path bends.
+pub(super) fn path_turn(snapshot: &Snapshot) -> DVec3 {
+    let velocity = snapshot.motion.velocity.linear;
+    velocity.cross(snapshot.acceleration) / velocity.length_squared()
+}
+
 /// For a body that turns with its path, as in a loop: the axes in which that turn is level.
 fn turning_frame(snapshot: &Snapshot) -> Option<DQuat> {
-    let Twist { linear, angular } = snapshot.motion.velocity;
-    let turn = linear.cross(snapshot.acceleration) / linear.length_squared();
+    let (angular, turn) = (snapshot.motion.velocity.angular, path_turn(snapshot));
     let agrees = angular.distance_squared(turn) < 0.25 * turn.length_squared();
     agrees.then(|| DQuat::from_rotation_arc(DVec3::Y, turn.normalize() * turn.y.signum()))
 }

@@ -5,6 +5,7 @@
 
 use glam::DVec3;
 
+use super::prediction::path_turn;
 use crate::snapshot::Snapshot;
 
 /// A body that falls faster than this, in metres a second squared, is on no springs.
@@ -24,9 +25,8 @@ pub(super) struct Rocking {
 impl Rocking {
     /// The rate of pitch and roll that may be rocking: what no bend of the path explains.
     pub fn rate(snapshot: &Snapshot) -> DVec3 {
-        let velocity = snapshot.motion.velocity;
-        let bend = velocity.linear.cross(snapshot.acceleration) / velocity.linear.length_squared();
-        let rate = (velocity.angular - bend).with_y(0.0).clamp_length_max(FASTEST);
+        let unexplained = snapshot.motion.velocity.angular - path_turn(snapshot);
+        let rate = unexplained.with_y(0.0).clamp_length_max(FASTEST);
         if snapshot.acceleration.y > -FALLING { rate } else { DVec3::ZERO }
     }
 

@@ -6,6 +6,7 @@
 use glam::DVec3;
 
 use super::axes::{Axes, Shares, nearest_axis};
+use crate::collisions::UPRIGHT;
 use crate::motion::{Reading, Twist};
 use crate::snapshot::{Activity, Snapshot};
 
@@ -141,7 +142,7 @@ impl Support {
     fn likely_up(&self, reading: &Reading) -> DVec3 {
         let nearness = |one: &DVec3, two: &DVec3| one.dot(self.up).total_cmp(&two.dot(self.up));
         let normals = reading.contacts.iter().map(|contact| contact.normal);
-        let beneath = normals.filter(|normal| normal.dot(self.up) > 0.7).max_by(nearness);
+        let beneath = normals.filter(|normal| normal.dot(self.up) > UPRIGHT).max_by(nearness);
         beneath
             .and_then(DVec3::try_normalize)
             .unwrap_or_else(|| nearest_axis(reading.motion.pose.rotation, self.up))

@@ -13,7 +13,7 @@ use super::rest::Rest;
 use super::support::Support;
 use super::trail::Trail;
 use super::{Steering, Tick};
-use crate::collisions::Touch;
+use crate::collisions::{Touch, UPRIGHT};
 use crate::driving::HISTORY;
 use crate::ease;
 use crate::motion::{Motion, Pose, Reading, Twist};
@@ -23,8 +23,6 @@ use crate::snapshot::{Activity, Snapshot};
 const MOVED: f64 = 0.1;
 /// Seconds of travel that add to the profile's teleport distance.
 const TELEPORT_TRAVEL: f64 = 0.2;
-/// A contact whose normal is nearer to the body's up than 45° carries it, and does not push it.
-const CARRYING: f64 = 0.7;
 /// A driver changes a vehicle's speed less sharply than its line, so along its way a jolt counts this
 /// many times.
 const SURGE_WEIGHT: f64 = 2.0;
@@ -165,7 +163,7 @@ impl Tracker {
         }
         let normals = reading.contacts.iter().map(|contact| contact.normal);
         let pressed = if touch.pressing || touch.wall.is_some() {
-            normals.filter(|it| it.dot(up).abs() < CARRYING).sum::<DVec3>().try_normalize()
+            normals.filter(|it| it.dot(up).abs() < UPRIGHT).sum::<DVec3>().try_normalize()
         } else {
             None
         };

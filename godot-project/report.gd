@@ -125,10 +125,7 @@ func _outcome_errors(mode: String) -> Array[PackedFloat64Array]:
 ## Returns the finished run, out of the tree.
 func _play(scenario: Scenario, replication: Replication, round_trip: float, run_seed: int) -> Run:
 	var run := Run.new(scenario, replication, round_trip, run_seed)
-	root.add_child(run)
-	await run.play()
-	root.remove_child(run)
-	await process_frame
+	await run.play_in(root)
 	return run
 
 

@@ -100,10 +100,7 @@ func _play(scenario: Scenario, method: String, round_trip: float, run_seed: int)
 	if replication:
 		replication.overrides.assign(_job.overrides)
 	var run := Run.new(scenario, replication, round_trip, run_seed)
-	root.add_child(run)
-	await run.play()
-	root.remove_child(run)
-	await process_frame
+	await run.play_in(root)
 	return run
 
 

@@ -146,10 +146,7 @@ func _networked(scenario: KitScenario) -> KitRun:
 
 ## The run is taken out of the tree at its end, so that it costs no more.
 func _play(run: KitRun) -> KitRun:
-	add_child(run)
-	await run.play()
-	remove_child(run)
-	await get_tree().process_frame
+	await run.play_in(self)
 	return run
 
 

@@ -64,6 +64,14 @@ func play() -> void:
 	await stage.run_for(scenario.duration)
 
 
+## Plays under [param parent], and leaves the tree again so that it costs no more time.
+func play_in(parent: Node) -> void:
+	parent.add_child(self)
+	await play()
+	parent.remove_child(self)
+	await parent.get_tree().process_frame
+
+
 ## Lets the peers join, each at a time of its own, and then spawns the vehicles.
 func start() -> void:
 	await get_tree().physics_frame

@@ -1,6 +1,8 @@
 extends "res://addons/vehicle_replica/test_kit/one_test.gd"
 ## Runs one test, once it is sure of the physics engine, which is the fourth argument.
 
+const TrajectoryLog := preload("support/trajectory_log.gd")
+
 const ENGINE_CLASSES := {"jolt": "JoltPhysics", "godot_physics": "GodotPhysics"}
 
 
@@ -14,4 +16,7 @@ func _run(path: String, function: String) -> void:
 		_abandon("the engine should be %s, but its space is a %s" % [engine, running])
 		return
 	await process_frame
+	if OS.has_environment("TRAJECTORIES"):
+		var file := "%s.%s.%s.txt" % [path.get_file().get_basename(), function, engine]
+		root.add_child(TrajectoryLog.new(OS.get_environment("TRAJECTORIES").path_join(file)))
 	super(path, function)

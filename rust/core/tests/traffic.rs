@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use proptest::prelude::*;
-use vehicle_replica_core::collisions::Hull;
 use vehicle_replica_core::glam::DVec3;
+use vehicle_replica_core::model::Hull;
 use vehicle_replica_core::traffic::{Car, Flow, Knot, Lane, LaneError, Route};
 
 const CAR: Hull = Hull { centre: DVec3::ZERO, half_size: DVec3::new(0.9, 0.5, 2.1) };

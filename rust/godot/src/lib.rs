@@ -3,25 +3,19 @@
 //! Game code runs inside many engine calls (setters, signals), and may call back into these
 //! classes. So no such call is made while the core or one of these objects is borrowed.
 
-mod body;
-mod convert;
+mod bridge;
 mod editor;
-mod exceptions;
 mod files;
-mod hub;
 mod link;
-mod network;
+mod mistakes;
+mod nodes;
 mod overlay;
-mod profile;
-mod recording;
-mod replica;
-mod synced_property;
+mod resources;
 #[cfg(feature = "editor")]
 mod testing;
 mod traffic;
 #[cfg(feature = "editor")]
 mod tuner;
-mod values;
 
 use godot::prelude::*;
 

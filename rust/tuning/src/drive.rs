@@ -7,7 +7,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use vehicle_replica_core::glam::{DQuat, DVec3};
-use vehicle_replica_core::motion::{Motion, Pose, Twist};
+use vehicle_replica_core::model::{Motion, Pose, Twist};
 
 use number::Marks;
 

@@ -19,7 +19,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use serde_json::{Value, json};
-use vehicle_replica_core::profile::Profile as Tunables;
+use vehicle_replica_core::model::Profile as Tunables;
 use vehicle_replica_tuning::drive;
 
 use crate::godot::{Godot, Message, Run};

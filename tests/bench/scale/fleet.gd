@@ -1,5 +1,5 @@
 extends Node
-## Many cars, each weaving round a circle of its own, and a stopwatch on the frames.
+## Many cars, each weaving round a circle of its own or parked, and a stopwatch on the frames.
 
 const Drives := preload("res://addons/vehicle_replica/test_kit/drives.gd")
 const Peer := preload("res://addons/vehicle_replica/test_kit/peer.gd")
@@ -10,8 +10,11 @@ const Stage := preload("res://addons/vehicle_replica/test_kit/stage.gd")
 const SPACING := 36.0
 const SPEED := 9.0
 const STEERING := 0.22
-## Ticks that are timed together: two snapshots and one run of the collision predictor.
-const BLOCK := 6
+## Ticks that are run before any is timed, to fill the caches that another process has used.
+const WARM_UP := 2
+## Seconds until replicas have settled, and until parked cars sleep.
+const SETTLING_TIME := 1.5
+const PARKING_TIME := 6.0
 ## Until then a new peer sends extra packets for its clock.
 const JOINING_TIME := 3.2
 
@@ -22,6 +25,7 @@ var authorities: Array[int] = []
 var cars: Dictionary[int, Array] = {}
 
 var _method: String
+var _is_parked: bool
 var _frames: Array[int] = []
 var _frame_start := 0
 var _host_ticked := false
@@ -29,8 +33,9 @@ var _host_ticked := false
 
 ## The host has [param ai_cars], and each of [param drivers] clients has one more. With no drivers,
 ## one client watches. With drivers, each frame is one peer's, so that the host's can be timed.
-func _init(method: String, ai_cars: int, drivers: int = 0) -> void:
+func _init(method: String, ai_cars: int, drivers: int, is_parked: bool) -> void:
 	_method = method
+	_is_parked = is_parked
 	authorities.resize(ai_cars + drivers)
 	authorities.fill(1)
 	for driver in drivers:
@@ -49,13 +54,14 @@ func _process(_delta: float) -> void:
 	_frame_start = now
 
 
-## Lets the peers join, spawns the cars, and waits until their replicas have settled.
-func start(lift_budget: bool) -> void:
+## Lets the peers join, spawns the cars, and waits until their replicas have settled. A client
+## that only watches gets every snapshot, whatever that takes.
+func start() -> void:
 	await get_tree().physics_frame
 	for id: int in range(1, maxi(authorities.max(), 2) + 1):
 		var peer := stage.add_peer(id, _method != "none")
 		peer.next_tick += fmod(id * 0.618, 1.0) / 60.0
-		if lift_budget:
+		if not stage.interleaved:
 			peer.network.bytes_per_second = 1e9
 	await stage.run_for(JOINING_TIME)
 	for peer: Peer in stage.peers.values():
@@ -64,21 +70,36 @@ func start(lift_budget: bool) -> void:
 		for index in authorities.size():
 			cars[peer.id].append(_build(index, peer.id))
 			peer.add_child(cars[peer.id][index])
-	await stage.run_for(1.5 if _method == "default" else 0.5)
+	await stage.run_for(PARKING_TIME if _is_parked else SETTLING_TIME)
 
 
-## Runs on, and gives the real microseconds of a frame in which the host ticks: the median block's.
-func time_frames(seconds: float) -> float:
+## Runs on, and gives the mean real microseconds of a frame in which the host ticks.
+func time_ticks(ticks: int) -> float:
 	_frames.clear()
-	await stage.run_for(seconds)
-	var blocks: Array[float] = []
-	for first in range(1, _frames.size() - BLOCK + 1, BLOCK):
-		var total := 0.0
-		for frame: int in _frames.slice(first, first + BLOCK):
-			total += frame
-		blocks.append(total / BLOCK)
-	blocks.sort()
-	return blocks[blocks.size() >> 1]
+	while _frames.size() < WARM_UP + ticks:
+		await get_tree().physics_frame
+	var total := 0.0
+	for frame: int in _frames.slice(WARM_UP):
+		total += frame
+	return total / ticks
+
+
+## How many snapshots [param peer] has sent or used.
+func snapshots(peer: int) -> int:
+	var total := 0
+	for car: Node in cars[peer]:
+		var replica := car.get_node_or_null("Replica") as VehicleReplica
+		total += replica.get_stats().snapshots if replica else 0
+	return total
+
+
+## The share of all peers' cars that sleep.
+func sleeping_share() -> float:
+	var count := 0.0
+	for peer in cars:
+		for car: RigidBody3D in cars[peer]:
+			count += int(car.sleeping)
+	return count / cars.size() / authorities.size()
 
 
 func _build(index: int, peer: int) -> VehicleBody3D:
@@ -89,9 +110,10 @@ func _build(index: int, peer: int) -> VehicleBody3D:
 	# With no replication, every world must have the same moving bodies.
 	if peer == authorities[index] or _method == "none":
 		car.transform = Props.standing(cell * SPACING, 0.0)
-		car.linear_velocity = Vector3.BACK * SPEED
-		car.steering = STEERING
-		car.engine_force = SPEED * 0.1 * car.mass / 2.0
+		if not _is_parked:
+			car.linear_velocity = Vector3.BACK * SPEED
+			car.steering = STEERING
+			car.engine_force = SPEED * 0.1 * car.mass / 2.0
 	else:
 		car.transform = Props.standing((cell + Vector2(0.5, 0.5)) * SPACING, 1.0)
 	Replication.new(_method).equip(car)
@@ -104,7 +126,7 @@ func _build(index: int, peer: int) -> VehicleBody3D:
 
 func _on_ticked(peer: Peer) -> void:
 	_host_ticked = _host_ticked or peer.id == 1
-	if peer.id not in cars:
+	if _is_parked or peer.id not in cars:
 		return
 	for index in authorities.size():
 		if authorities[index] == peer.id:

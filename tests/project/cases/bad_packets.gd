@@ -2,8 +2,8 @@ extends "res://kit_case.gd"
 
 ## A whole packet with one snapshot, from `docs/wire-format.md`.
 const PACKET = (
-	"0201000700060003000f4c0401f40a7535e175addf8795e60015b000b7d1"
-	+ "d441c02800de00c004203000087804b0f6a8"
+	"0007c00f4c0401f4000605a00a6c000908de00c00e01400b7d0003a8f85d"
+	+ "6b402f37e1fca5a2b600050000501e31409619"
 )
 
 

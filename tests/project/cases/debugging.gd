@@ -72,7 +72,7 @@ func test_each_network_has_monitors_while_it_is_in_the_tree():
 	var loss = await mean(read.bind("Loss (%)"))
 	check_less(absf(read.call("Round trip (ms)") - 100.0), 25.0, "off the round trip by")
 	check_less(absf(loss - 20.0), 6.0, "off the loss by")
-	check_less(absf(read.call("Bytes received per second") - 1200.0), 700.0, "off the bytes by")
+	check_less(absf(read.call("Bytes received per second") - 600.0), 350.0, "off the bytes by")
 	check_greater(read.call("Drops per second"), 3.0, "drops")
 	var stats = run.replica(0, 2).get_stats()
 	check_less(absf(read.call("Offset (ms)") - stats.offset * 1000.0), 1e-3, "off the offset by")

@@ -37,7 +37,8 @@ func test_it_asks_before_replacing_shows_progress_and_cancels() -> void:
 	check(part("Overwrite").visible and not part("Job").is_running(), "it asks first")
 	part("Overwrite").get_ok_button().pressed.emit()
 	await wait_for(func() -> bool: return part("Progress").value > 0 or part("Cancel").disabled)
-	check_equal(part("Status").text, "Trying each method", "status")
+	# On a busy machine the first report may already be of the next stage.
+	check(part("Status").text in ["Trying each method", "Generation 1"], "it names its stage")
 	var pid: int = part("Job").get("_pid")
 	part("Cancel").pressed.emit()
 	check(not part("Start").disabled, "it can start again")

@@ -2,9 +2,11 @@
 
 #![no_main]
 
+
+use vehicle_replica_core::model::{Profile};
+use vehicle_replica_core::record::{Recording};
+
 use crc::{CRC_32_ISO_HDLC, Crc};
-use vehicle_replica_core::profile::Profile;
-use vehicle_replica_core::recording::Recording;
 
 libfuzzer_sys::fuzz_target!(|input: (u8, &[u8], &[u8])| {
     let (kind, content, entries) = input;

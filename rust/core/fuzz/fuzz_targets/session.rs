@@ -3,12 +3,12 @@
 
 #![no_main]
 
-use vehicle_replica_core::motion::{Motion, Reading};
-use vehicle_replica_core::session::{Handle, Lane, Session};
-use vehicle_replica_core::vehicle::Steering;
-use vehicle_replica_core::wire::{Header, Message, PacketWriter, VERSION};
-use vehicle_replica_core::{HOST, PeerId};
 use vehicle_replica_fuzz::sealed;
+use vehicle_replica_core::model::{Controls, HOST, Handle, LocalTime, Motion, PeerId, Reading, State, Steering};
+use vehicle_replica_core::wire::{Header, Message, PacketWriter, VERSION};
+use vehicle_replica_core::net::{Lane};
+use vehicle_replica_core::vehicle::{Request};
+use vehicle_replica_core::session::{Session};
 
 const STEP: f64 = 1.0 / 60.0;
 const CLIENT: PeerId = 2;
@@ -17,7 +17,7 @@ const CLIENT: PeerId = 2;
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let Some((role, mut input)) = input.split_first() else { return };
     let mut machine = Machine::new(if role & 1 == 0 { HOST } else { CLIENT }, role & 4 != 0);
-    machine.session.settings.checks.enforced = role & 2 != 0;
+    machine.session.configure_peer(|it| it.rules.checks.enforced = role & 2 != 0);
     while let [choices, length, rest @ ..] = input {
         let bytes;
         (bytes, input) = rest.split_at(rest.len().min((*length).into()));
@@ -35,7 +35,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
 struct Machine {
     session: Session,
     bodies: Vec<(Handle, Motion)>,
-    now: f64,
+    now: LocalTime,
     sequence: u16,
 }
 
@@ -43,7 +43,7 @@ impl Machine {
     /// One of three peers in a mesh, with a car each, which the host simulates if it is `served`.
     fn new(id: PeerId, served: bool) -> Self {
         let mut machine =
-            Self { session: Session::default(), bodies: Vec::new(), now: 0.0, sequence: 0 };
+            Self { session: Session::default(), bodies: Vec::new(), now: LocalTime(0.0), sequence: 0 };
         machine.session.connect(Some(id));
         machine.session.peer_in_reach(3);
         let greeting = match id {
@@ -56,10 +56,11 @@ impl Machine {
         for authority in 1..=3 {
             let key = authority.to_string();
             let handle = machine.session.add_vehicle(&key, authority).unwrap();
-            let inputs = machine.session.inputs_mut(handle);
-            (inputs.expected_top_speed, inputs.starts_with_driver, inputs.control_count) =
-                (50.0, true, 1);
-            machine.session.set_served(handle, served);
+            machine.session.configure(handle, |config| {
+                (config.expected_top_speed, config.control_count) = (50.0, 1);
+                (config.terms.starts_with_driver, config.terms.is_served) = (true, served);
+                config.has_step_function = served && authority == CLIENT;
+            });
             machine.bodies.push((handle, Motion::default()));
             if id != HOST {
                 let id = authority as u16 - 1;
@@ -73,13 +74,13 @@ impl Machine {
     }
 
     fn receive(&mut self, from: PeerId, lane: Lane, bytes: &[u8]) {
-        self.session.receive(from, lane, bytes, self.now, self.now);
+        self.session.handle_bytes(from, lane, bytes, self.now, self.now);
     }
 
     /// Puts an honest header in front.
     fn receive_records(&mut self, from: PeerId, records: &[u8]) {
         self.sequence += 1;
-        let time = self.session.shared_time(self.now);
+        let time = self.session.at(self.now).shared;
         let header = Header { sequence: self.sequence, time, sync: Some(0), ..Header::default() };
         let mut packet = PacketWriter::new(&header, Vec::new());
         packet.push(records);
@@ -87,22 +88,27 @@ impl Machine {
     }
 
     fn tick(&mut self) {
-        self.now += STEP;
+        self.now = self.now + STEP;
         self.session.tick(self.now, STEP);
         for (handle, body) in &mut self.bodies {
             let reading = Reading { motion: *body, mass: 1200.0, ..Reading::default() };
-            match self.session.step_body(*handle, &reading, self.now, STEP) {
+            match self.session.step(*handle, &reading, self.now) {
                 Steering::Leave | Steering::Sleep => {}
                 Steering::Shift(motion) | Steering::Jump(motion) => *body = motion,
             }
             body.pose = body.pose.moved(body.velocity * STEP);
             assert!(body.pose.position.is_finite() && body.pose.rotation.is_finite());
-            self.session.values(*handle, self.now);
-            self.session.take_controls(*handle, [7].into_iter().collect(), self.now, STEP);
-            self.session.obey_driver(*handle);
-            assert!(
-                self.session.take_state(*handle, STEP).is_none_or(|it| it.1.motion().is_sane())
-            );
+            self.session.commands(*handle, self.now);
+            let (now, controls) = (self.session.at(self.now), Controls::from_iter([7]));
+            let vehicle = self.session.vehicle_mut(*handle);
+            vehicle.take_controls(controls.clone(), &now);
+            if let Some(state) = State::new(body, []) {
+                vehicle.begin_function(state, &controls, &now, &now);
+            }
+            while let Request::Step(state, _) = self.session.poll_request(*handle, &controls) {
+                assert!(state.motion().is_sane());
+                self.session.vehicle_mut(*handle).answer(Some(state));
+            }
         }
         self.session.flush(self.now);
         while self.session.poll_transmit().is_some() || self.session.poll_event().is_some() {}

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::{Conditions, Delivery, Link, Packet};
-use crate::PeerId;
-use crate::session::{Lane, Transmit};
+use crate::model::{LocalTime, PeerId};
+use crate::net::{Lane, Transmit};
 
 /// Holds traffic back in both directions alike, so that the clock stays true.
 #[derive(Debug)]
@@ -41,18 +41,18 @@ impl Detour {
     }
 
     /// Takes traffic at time `now`. `traffic.to` is the other peer, in either direction.
-    pub fn hold(&mut self, direction: Direction, traffic: Transmit, now: f64) {
+    pub fn hold(&mut self, direction: Direction, traffic: Transmit, now: LocalTime) {
         let Transmit { to: from, lane, bytes } = traffic;
         let delivery =
             if lane == Lane::Reliable { Delivery::Reliable } else { Delivery::Unreliable };
         self.peers.insert(from);
-        self.link.send(direction.address(), Packet { from, channel: 0, delivery, bytes }, now);
+        self.link.send(direction.address(), Packet { from, channel: 0, delivery, bytes }, now.0);
     }
 
     /// The next traffic whose time has come by `now`.
-    pub fn release(&mut self, direction: Direction, now: f64) -> Option<Transmit> {
+    pub fn release(&mut self, direction: Direction, now: LocalTime) -> Option<Transmit> {
         let Packet { from: to, delivery, bytes, .. } =
-            self.link.receive(direction.address(), now)?;
+            self.link.receive(direction.address(), now.0)?;
         let lane = if delivery == Delivery::Reliable { Lane::Reliable } else { Lane::Unreliable };
         Some(Transmit { to, lane, bytes })
     }

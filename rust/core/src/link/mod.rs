@@ -7,9 +7,9 @@ use std::collections::{BTreeMap, VecDeque};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
-pub use detour::{Detour, Direction};
+use crate::model::PeerId;
 
-use crate::PeerId;
+pub use detour::{Detour, Direction};
 
 /// The most packets on their way to one peer. Past it, a peer that never polls loses unreliable
 /// ones.

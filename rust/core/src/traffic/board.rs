@@ -3,10 +3,13 @@
 use std::collections::BTreeMap;
 
 use super::{CarId, Flow, Status, scramble};
-use crate::session::Session;
+use crate::model::Notices;
 
 /// The value of a car that is gone. Any other is the serial number of a physics vehicle.
 const GONE: u64 = 0;
+
+/// The name of a notice, and its value or none to take it down.
+pub type Posting = (String, Option<u64>);
 
 /// How a peer's traffic differs from the host's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -47,36 +50,37 @@ impl Board {
     }
 
     /// Whether its heading is up.
-    pub fn is_posted(&self, session: &Session) -> bool {
-        session.notices(&self.name).next() == Some(("", self.value()))
+    pub fn is_posted(&self, notices: &Notices) -> bool {
+        notices.under(&self.name).next() == Some(("", self.value()))
     }
 
-    /// On the host: posts the heading, and nothing else.
-    pub fn put_up(&self, session: &mut Session) {
-        self.take_down(session);
-        session.post(&self.name, Some(self.value()));
+    /// What the host posts to have the heading up, and nothing else.
+    pub fn put_up(&self, notices: &Notices) -> Vec<Posting> {
+        let mut postings = self.take_down(notices);
+        postings.push((self.name.clone(), Some(self.value())));
+        postings
     }
 
-    /// On the host: takes it all down.
-    pub fn take_down(&self, session: &mut Session) {
-        let own = session.notices(&self.name).filter(|_| !self.name.is_empty());
-        for name in own.map(|(rest, _)| self.name.clone() + rest).collect::<Vec<_>>() {
-            session.post(&name, None);
+    /// What the host posts to take it all down.
+    pub fn take_down(&self, notices: &Notices) -> Vec<Posting> {
+        if self.name.is_empty() {
+            return Vec::new();
         }
+        notices.under(&self.name).map(|(rest, _)| (self.name.clone() + rest, None)).collect()
     }
 
-    /// On the host: says what has become of a car.
-    pub fn post(&self, session: &mut Session, id: CarId, status: Option<Status>) {
+    /// What the host posts to say what has become of a car.
+    pub fn post(&self, id: CarId, status: Option<Status>) -> Posting {
         let value = status.map(|status| match status {
             Status::Physical(serial) => u64::from(serial) + 1,
             Status::Gone => GONE,
         });
-        session.post(&format!("{}{}.{}", self.name, id.berth, id.trip), value);
+        (format!("{}{}.{}", self.name, id.berth, id.trip), value)
     }
 
     /// The cars that are not in the flow. None while the host has no such traffic.
-    pub fn read(&self, session: &Session) -> Result<Option<BTreeMap<CarId, Status>>, Mismatch> {
-        let mut notices = session.notices(&self.name);
+    pub fn read(&self, notices: &Notices) -> Result<Option<BTreeMap<CarId, Status>>, Mismatch> {
+        let mut notices = notices.under(&self.name);
         match notices.next() {
             Some(("", heading)) if heading == self.value() => {}
             Some(("", heading)) if (heading >> 32) as u32 == self.heading[0] => {

@@ -3,8 +3,7 @@
 use glam::DVec3;
 
 use super::{Car, Route};
-use crate::collisions::{Hull, Mover};
-use crate::motion::{Motion, Pose, flat};
+use crate::model::{Hull, Motion, Mover, Pose, flat};
 
 /// Further than this from its line in metres, or from its direction as a cosine, it has crashed.
 const ASTRAY: (f64, f64) = (4.0, 0.3);

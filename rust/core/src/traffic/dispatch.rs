@@ -5,8 +5,7 @@ use std::collections::BTreeMap;
 use glam::DVec3;
 
 use super::{Car, CarId, Flow};
-use crate::motion::{Motion, flat};
-use crate::{HOST, PeerId};
+use crate::model::{HOST, Motion, PeerId, flat};
 
 /// Each berth is looked at once in this many ticks.
 const SLICES: u32 = 6;

@@ -2,7 +2,7 @@
 
 use super::timetable::{self, BEAT, Schedule};
 use super::{Route, scramble};
-use crate::motion::Motion;
+use crate::model::Motion;
 
 /// The most cars that a flow has room for.
 pub const MAX_CARS: usize = 100_000;

@@ -11,7 +11,7 @@ mod flow;
 mod route;
 mod timetable;
 
-pub use board::{Board, Mismatch};
+pub use board::{Board, Mismatch, Posting};
 pub use bot::{Guidance, LaneKeeper, Obstacle};
 pub use dispatch::{Dispatcher, Embodied, Order, Player, Radii, Status};
 pub use flow::{Car, CarId, Flow, FlowError, Lane, MAX_CARS};

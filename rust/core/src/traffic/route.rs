@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use glam::{DMat3, DQuat, DVec3};
 
-use crate::motion::{Motion, Pose, Twist, flat};
+use crate::model::{Motion, Pose, Twist, flat};
 
 /// In metres, and metres a second.
 const LENGTHS: RangeInclusive<f64> = 30.0..=100_000.0;

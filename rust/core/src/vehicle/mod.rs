@@ -1,37 +1,26 @@
 //! One vehicle on one peer: from its body to snapshots, or from snapshots to its body.
+//!
+//! A [`Vehicle`] has a mode, which holds a `Publisher` or a `Replica`. The [`Fleet`] holds all of a
+//! peer's vehicles, and what concerns several at once.
 
-mod acceleration;
-mod actuator;
-mod axes;
-mod buffer;
-mod cadence;
-mod clearance;
-mod confines;
-mod estimator;
-mod habit;
-mod hand_over;
+mod commands;
+mod driving;
+mod fleet;
+mod following;
 mod mode;
-mod obstacle;
-mod offset;
-mod prediction;
-mod publisher;
-mod replica;
-mod rest;
-mod rocking;
-mod smoothing;
-mod support;
+mod nearby;
+mod publishing;
+mod riding;
+mod sense;
+mod single;
+#[cfg(test)]
+mod tests;
 mod towing;
-mod tracker;
-mod trail;
 
-pub(crate) use actuator::SPRING_TURNS;
-pub use actuator::Steering;
-pub use buffer::{Arrival, SnapshotBuffer};
-pub(crate) use estimator::Effect;
-pub use mode::{Mode, Transition};
-pub use offset::{OffsetInputs, TimeOffset};
-pub use prediction::predict;
-pub use publisher::Publisher;
-pub use replica::{Pilot, Replica, ReplicaStats, Tick};
-pub(crate) use smoothing::Spring;
-pub use towing::Towing;
+pub use commands::{Boarding, Commands, Presence, Sighting, Writing};
+pub use driving::{Field, Request};
+pub use fleet::Fleet;
+pub use following::{Arrival, OffsetInputs, Pilot, Replica, SnapshotBuffer, Tick, TimeOffset};
+pub use nearby::Nearby;
+pub use single::{Vehicle, VehicleStats};
+pub use towing::PART_WIDTH;

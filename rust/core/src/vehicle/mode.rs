@@ -1,11 +1,13 @@
 //! Who simulates a vehicle and who works its controls, as one peer sees it.
 
-use super::{Pilot, Publisher, Replica};
-use crate::driving::{DriverEnd, ServerEnd};
+use super::driving::{DriverEnd, ServerEnd};
+use super::publishing::Publisher;
+use super::{Pilot, Replica};
+use crate::model::VehicleId;
 
 /// A vehicle's mode on one peer, with all the state that belongs to it.
 #[derive(Debug)]
-pub enum Mode {
+pub(super) enum Mode {
     /// Simulated here, and driven here or by nobody.
     Own(Box<Publisher>),
     /// Simulated here, with another peer's controls.
@@ -20,7 +22,7 @@ pub enum Mode {
 
 /// A reason for a vehicle to change its mode.
 #[derive(Debug)]
-pub enum Transition {
+pub(super) enum Transition {
     /// This peer simulates it from now on, starting afresh.
     Simulate,
     /// Another peer does, and this replica follows that.
@@ -73,7 +75,7 @@ impl Mode {
     }
 
     /// The ledger's number of the vehicle that its poses are relative to.
-    pub fn carrier(&self) -> Option<u16> {
+    pub fn carrier(&self) -> Option<VehicleId> {
         self.publisher().and_then(Publisher::carrier).or_else(|| self.replica()?.carrier())
     }
 

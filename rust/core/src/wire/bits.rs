@@ -1,13 +1,8 @@
-//! Numbers, vectors and rotations in as few bits as their size needs.
+//! Whole numbers in as few bits as their size needs.
 
-use std::f64::consts::FRAC_1_SQRT_2;
 use std::io;
 
 use bitstream_io::{BitRead, BitWrite};
-use glam::DQuat;
-
-const ROTATION_BITS: u32 = 11;
-const ROTATION_SCALE: f64 = ((1 << (ROTATION_BITS - 1)) - 1) as f64 / FRAC_1_SQRT_2;
 
 /// The width, then each value in that many bits of two's complement. Width 0 is all zeros. The
 /// width takes four bits, and from 15 up five more.
@@ -39,19 +34,29 @@ pub(super) fn read_list(bits: &mut impl BitRead, values: &mut [i32]) -> io::Resu
     Ok(())
 }
 
-pub(super) fn write_scaled<const N: usize>(
-    bits: &mut impl BitWrite,
-    values: [f64; N],
-    unit: f64,
-) -> io::Result<()> {
-    write_group(bits, &values.map(|value| (value / unit).round() as i32))
+/// An exponential Golomb code: a number below 2^`order` takes `order` + 1 bits, and each doubling
+/// from there two more.
+pub(super) fn write_count(bits: &mut impl BitWrite, order: u32, count: u32) -> io::Result<()> {
+    let shifted = u64::from(count) + (1 << order);
+    let width = shifted.ilog2();
+    bits.write_var(width - order + 1, 1_u64)?;
+    if width == 0 { Ok(()) } else { bits.write_var(width, shifted ^ (1 << width)) }
 }
 
-pub(super) fn read_scaled<const N: usize>(
-    bits: &mut impl BitRead,
-    unit: f64,
-) -> io::Result<[f64; N]> {
-    Ok(read_group(bits)?.map(|steps| f64::from(steps) * unit))
+pub(super) fn read_count(bits: &mut impl BitRead, order: u32) -> io::Result<u32> {
+    let width = bits.read_unary::<1>()? + order;
+    let low = if width == 0 { 0 } else { bits.read_var::<u32>(width)? };
+    let count = (1 << width) + u64::from(low) - (1 << order);
+    count.try_into().map_err(|_| io::ErrorKind::InvalidData.into())
+}
+
+/// 0, -1, 1, -2 and so on, as the counts 0, 1, 2, 3.
+pub(super) fn write_signed(bits: &mut impl BitWrite, order: u32, value: i32) -> io::Result<()> {
+    write_count(bits, order, ((value << 1) ^ (value >> 31)) as u32)
+}
+
+pub(super) fn read_signed(bits: &mut impl BitRead, order: u32) -> io::Result<i32> {
+    read_count(bits, order).map(|count| (count >> 1) as i32 ^ -((count & 1) as i32))
 }
 
 pub(super) fn write_id(bits: &mut impl BitWrite, id: u16) -> io::Result<()> {
@@ -62,26 +67,4 @@ pub(super) fn write_id(bits: &mut impl BitWrite, id: u16) -> io::Result<()> {
 
 pub(super) fn read_id(bits: &mut impl BitRead) -> io::Result<u16> {
     if bits.read_bit()? { bits.read::<14, u16>() } else { bits.read::<6, u16>() }
-}
-
-/// The index of the largest component, then the other three with the sign that makes it positive.
-pub(super) fn write_rotation(bits: &mut impl BitWrite, rotation: DQuat) -> io::Result<()> {
-    let parts = rotation.normalize().to_array();
-    let largest = (0..4).max_by(|&a, &b| parts[a].abs().total_cmp(&parts[b].abs())).unwrap_or(3);
-    bits.write::<2, u8>(largest as u8)?;
-    let scale = ROTATION_SCALE.copysign(parts[largest]);
-    (0..4).filter(|index| *index != largest).try_for_each(|index| {
-        bits.write::<ROTATION_BITS, i32>((parts[index] * scale).round() as i32)
-    })
-}
-
-/// Not a unit quaternion if the three components are too large for one.
-pub(super) fn read_rotation(bits: &mut impl BitRead) -> io::Result<DQuat> {
-    let largest = usize::from(bits.read::<2, u8>()?);
-    let mut parts = [0.0; 4];
-    for index in (0..4).filter(|index| *index != largest) {
-        parts[index] = f64::from(bits.read::<ROTATION_BITS, i32>()?) / ROTATION_SCALE;
-    }
-    parts[largest] = (1.0 - DQuat::from_array(parts).length_squared()).max(0.0).sqrt();
-    Ok(DQuat::from_array(parts))
 }

@@ -3,41 +3,19 @@
 use std::io;
 
 use arrayvec::ArrayVec;
-use bitstream_io::{BigEndian, BitRead, BitReader, BitWrite, BitWriter};
+use bitstream_io::{BigEndian, BitRead, BitWrite, BitWriter};
 
-use super::bits::{read_group, read_id, read_list, write_group, write_id};
-use super::{DropReason, STAMP_UNIT};
-use crate::driving::{Controls, MAX_CONTROLS, State, Timing};
-
-/// The most ticks in one record.
-pub const MAX_RUN: usize = 32;
+use super::STAMP_UNIT;
+use super::bits::{read_group, read_list, write_group, write_id};
+use crate::model::{
+    ControlRun, Controls, DriverReport, DropReason, MAX_CONTROLS, MAX_RUN, SharedTime, State,
+    Timing, VehicleId,
+};
 
 /// Stands where a snapshot has its activity.
-const MARK: u8 = 3;
+pub(super) const MARK: u8 = 3;
 const STEP_UNIT: f64 = 2e-5;
 const MILLISECOND: f64 = 1e-3;
-
-/// The controls of some ticks in a row.
-#[derive(Clone, Debug, PartialEq)]
-pub struct ControlRun {
-    /// The world time of the last.
-    pub time: f64,
-    /// Seconds between them.
-    pub step: f64,
-    /// Oldest first. There is at least one, and all have the same length.
-    pub samples: ArrayVec<Controls, MAX_RUN>,
-}
-
-/// What the server tells a driver, with each snapshot of its vehicle.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Report {
-    /// How its controls are arriving.
-    pub timing: Option<Timing>,
-    /// With a step function: the time from which controls are missing.
-    pub gap: Option<f64>,
-    /// With a step function: the latest settled state, and its time.
-    pub state: Option<(f64, State)>,
-}
 
 /// A record that is no snapshot.
 #[derive(Clone, Debug, PartialEq)]
@@ -46,37 +24,31 @@ pub enum Driving {
     /// From the driver.
     Controls(ControlRun),
     /// From the server.
-    Report(Report),
+    Report(DriverReport),
 }
 
 impl Driving {
     /// Appends the record for vehicle `id` to `bytes`, for a packet sent at `time`. One whose times
     /// are seconds away from that is left out.
-    pub fn encode(&self, id: u16, time: f64, bytes: &mut Vec<u8>) {
+    pub fn encode(&self, id: VehicleId, time: SharedTime, bytes: &mut Vec<u8>) {
         let start = bytes.len();
-        if self.write(id, time, &mut BitWriter::endian(&mut *bytes, BigEndian)).is_err() {
+        if self.write(id, time.0, &mut BitWriter::endian(&mut *bytes, BigEndian)).is_err() {
             bytes.truncate(start);
         }
     }
 
-    /// Reads a record off the front of `bytes`, if it is one of these.
-    pub fn decode(bytes: &mut &[u8], time: f64) -> Option<Result<(u16, Self), DropReason>> {
-        let mut rest = *bytes;
-        let bits = &mut BitReader::endian(&mut rest, BigEndian);
-        let (id, kind) = (read_id(bits).ok()?, bits.read::<5, u8>().ok()?);
-        (bits.read::<2, u8>().ok()? == MARK).then_some(())?;
-        let record = match kind {
+    /// Reads what follows the vehicle's id, the `kind` and the [`MARK`].
+    pub(super) fn read(bits: &mut impl BitRead, kind: u8, time: f64) -> Result<Self, DropReason> {
+        match kind {
             0 => read_controls(bits, time).map(Self::Controls),
             1 => read_report(bits, time).map(Self::Report),
             _ => Err(DropReason::Malformed),
-        };
-        *bytes = if record.is_ok() { rest } else { &[] };
-        Some(record.map(|record| (id, record)))
+        }
     }
 
     fn write(&self, id: u16, time: f64, bits: &mut impl BitWrite) -> io::Result<()> {
         write_id(bits, id)?;
-        bits.write::<5, u8>(matches!(self, Self::Report(_)).into())?;
+        bits.write::<4, u8>(matches!(self, Self::Report(_)).into())?;
         bits.write::<2, u8>(MARK)?;
         match self {
             Self::Controls(run) => write_controls(bits, run, time)?,
@@ -127,7 +99,7 @@ fn read_controls(bits: &mut impl BitRead, packet: f64) -> Result<ControlRun, Dro
     Ok(ControlRun { time, step, samples })
 }
 
-fn write_report(bits: &mut impl BitWrite, report: &Report, time: f64) -> io::Result<()> {
+fn write_report(bits: &mut impl BitWrite, report: &DriverReport, time: f64) -> io::Result<()> {
     let Timing { delay, copies } = report.timing.unwrap_or(Timing { delay: 0.0, copies: 0 });
     bits.write::<3, u8>(copies)?;
     bits.write::<10, u16>(((delay / MILLISECOND).round() as u16).min(1023))?;
@@ -139,10 +111,12 @@ fn write_report(bits: &mut impl BitWrite, report: &Report, time: f64) -> io::Res
     numbers.iter().try_for_each(|number| bits.write::<32, u32>(number.to_bits()))
 }
 
-fn read_report(bits: &mut impl BitRead, packet: f64) -> Result<Report, DropReason> {
+fn read_report(bits: &mut impl BitRead, packet: f64) -> Result<DriverReport, DropReason> {
     let (copies, delay) = (bits.read::<3, u8>()?, f64::from(bits.read::<10, u16>()?) * MILLISECOND);
-    let mut report =
-        Report { timing: (copies > 0).then_some(Timing { delay, copies }), ..Report::default() };
+    let mut report = DriverReport {
+        timing: (copies > 0).then_some(Timing { delay, copies }),
+        ..DriverReport::default()
+    };
     report.gap = bits.read_bit()?.then(|| read_time(bits, packet)).transpose()?;
     let count = bits.read::<6, u8>()?;
     if count > 0 {

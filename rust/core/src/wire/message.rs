@@ -2,10 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{DropReason, EPOCH_PERIOD, MAX_VEHICLES, VERSION};
-use crate::PeerId;
-use crate::motion::Motion;
-use crate::seats::Refusal;
+use super::{EPOCH_PERIOD, MAX_VEHICLES, VERSION};
+use crate::model::{DropReason, Motion, PeerId, Refusal, VehicleId};
 
 /// The longest name of a vehicle, in bytes of UTF-8.
 pub const MAX_KEY_BYTES: usize = 1000;
@@ -38,7 +36,7 @@ pub enum Message {
     /// A ledger entry, new or changed.
     Entry {
         /// The vehicle's number in records.
-        id: u16,
+        id: VehicleId,
         /// Its name on every peer.
         key: String,
         /// The peer that simulates it.
@@ -51,37 +49,37 @@ pub enum Message {
     /// The vehicle is gone.
     Close {
         /// Its number.
-        id: u16,
+        id: VehicleId,
     },
     /// The host has teleported a vehicle that another peer simulates.
     Place {
         /// Its number.
-        id: u16,
+        id: VehicleId,
         /// Its new epoch.
         epoch: u8,
-        /// When, on the shared clock.
+        /// When, in world time.
         time: f64,
-        /// Where to.
+        /// Where its origin goes.
         motion: Motion,
     },
     /// A client asks for a driver's seat, or leaves it.
     Seat {
         /// The vehicle's number.
-        id: u16,
+        id: VehicleId,
         /// Whether it gets in.
         enter: bool,
     },
     /// The host refuses a seat.
     Refused {
         /// The vehicle's number.
-        id: u16,
-        /// Why.
+        id: VehicleId,
+        /// Why it does.
         reason: Refusal,
     },
     /// A reliable property has a new value.
     Value {
         /// The vehicle's number.
-        id: u16,
+        id: VehicleId,
         /// Which of its reliable properties.
         index: u8,
         /// The value, as the engine serialises it.
@@ -91,7 +89,7 @@ pub enum Message {
     Direct {
         /// The other client.
         peer: PeerId,
-        /// Whether that is so from now on.
+        /// Whether they do from now on.
         linked: bool,
     },
     /// The host posts a notice, or takes it down.

@@ -1,9 +1,13 @@
 //! An unreliable packet: a header, any number of records and a checksum.
 
-use bitstream_io::{BigEndian, ByteRead, ByteReader};
+use std::io;
 
-use super::{Driving, DropReason, Record, VERSION, unwrap_near};
-use crate::snapshot::Snapshot;
+use bitstream_io::{BigEndian, BitRead, BitReader, BitWrite, BitWriter};
+
+use super::bits::read_id;
+use super::driving::MARK;
+use super::{Baseline, Driving, Record, unwrap_near};
+use crate::model::{DropReason, SharedTime, VehicleId};
 
 /// The longest packet. With Godot's and ENet's headers it stays below the size that ENet splits.
 pub const MAX_PACKET_BYTES: usize = 1200;
@@ -12,22 +16,49 @@ pub const STAMP_UNIT: f64 = 1e-4;
 
 const CHECKSUM: crc::Crc<u16> = crc::Crc::<u16>::new(&crc::CRC_16_IBM_3740);
 const CHECKSUM_BYTES: usize = 2;
-const HAS_SYNC: u8 = 1;
+/// The header's time wraps after 30 hours.
+const TIME_BITS: u32 = 30;
 
 /// What every packet begins with.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Header {
     /// Counts the packets from this sender to this receiver.
     pub sequence: u16,
-    /// The highest sequence number that the sender has received.
-    pub ack: u16,
-    /// Bit `n` says that it has received `ack - n`.
-    pub ack_bits: u16,
-    /// When the packet was sent, on the shared clock.
-    pub time: f64,
+    /// When the packet was sent.
+    pub time: SharedTime,
     /// In [`STAMP_UNIT`]s. To the host, the sender's local time; from it, the mean of its own time
     /// of arrival minus that, over the packets since it last said so.
     pub sync: Option<u16>,
+    /// None while no snapshots come the other way.
+    pub ack: Option<Ack>,
+}
+
+/// Which of the latest packets from the other side have come, with all their records used.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Ack {
+    /// The highest sequence number that has come.
+    pub highest: u16,
+    /// How many packets it speaks of, from 1 to 128.
+    pub count: u32,
+    /// Bit `n` stands for packet `highest - n`. Those from `count` up are 0.
+    pub used: u128,
+}
+
+impl Ack {
+    /// Of `count` packets that were all used.
+    pub fn all(highest: u16, count: u32) -> Self {
+        Self { highest, count, used: u128::MAX >> (u128::BITS - count) }
+    }
+}
+
+/// One record of either kind.
+#[derive(Clone, Debug, PartialEq)]
+#[expect(clippy::large_enum_variant, reason = "a box would be an allocation for each record")]
+pub enum Content {
+    /// A snapshot, with its size in bytes.
+    Snapshot(Record, usize),
+    /// Controls or a report, with their vehicle.
+    Driving(VehicleId, Driving),
 }
 
 /// Builds one packet.
@@ -40,16 +71,12 @@ impl PacketWriter {
     /// Starts a packet, reusing the memory of `bytes`.
     pub fn new(header: &Header, mut bytes: Vec<u8>) -> Self {
         bytes.clear();
-        bytes.extend([VERSION, if header.sync.is_some() { HAS_SYNC } else { 0 }]);
-        for field in [header.sequence, header.ack, header.ack_bits] {
-            bytes.extend(field.to_be_bytes());
-        }
-        bytes.extend(((header.time / STAMP_UNIT).round() as i64 as u32).to_be_bytes());
-        bytes.extend(header.sync.iter().flat_map(|sync| sync.to_be_bytes()));
+        write_header(&mut BitWriter::endian(&mut bytes, BigEndian), header)
+            .expect("each field of a header fits its bits");
         Self { bytes }
     }
 
-    /// Adds an encoded [`Record`], if it fits.
+    /// Adds an encoded record, if it fits.
     pub fn push(&mut self, record: &[u8]) -> bool {
         let fits = self.size() + record.len() <= MAX_PACKET_BYTES;
         if fits {
@@ -81,7 +108,7 @@ pub struct PacketReader<'a> {
 
 impl<'a> PacketReader<'a> {
     /// Checks the packet and reads its header, taking its time to be the one nearest to `near`.
-    pub fn new(bytes: &'a [u8], near: f64) -> Result<Self, DropReason> {
+    pub fn new(bytes: &'a [u8], near: SharedTime) -> Result<Self, DropReason> {
         if bytes.len() > MAX_PACKET_BYTES {
             return Err(DropReason::Oversized);
         }
@@ -89,43 +116,77 @@ impl<'a> PacketReader<'a> {
         if CHECKSUM.checksum(records) != u16::from_be_bytes(*checksum) {
             return Err(DropReason::Malformed);
         }
-        let mut reader = ByteReader::endian(&mut records, BigEndian);
-        if reader.read::<u8>()? != VERSION {
-            return Err(DropReason::WrongVersion);
-        }
-        let flags: u8 = reader.read()?;
-        if flags & !HAS_SYNC != 0 {
-            return Err(DropReason::Malformed);
-        }
-        let header = Header {
-            sequence: reader.read()?,
-            ack: reader.read()?,
-            ack_bits: reader.read()?,
-            time: unwrap_near(reader.read::<u32>()?.into(), 2_f64.powi(32), near / STAMP_UNIT)
-                * STAMP_UNIT,
-            sync: (flags == HAS_SYNC).then(|| reader.read()).transpose()?,
-        };
+        let header = read_header(&mut BitReader::endian(&mut records, BigEndian), near)?;
         Ok(Self { header, records })
     }
 
-    /// The next record and its vehicle, if that is no snapshot. A bad one ends the packet.
-    pub fn next_driving(&mut self) -> Option<Result<(u16, Driving), DropReason>> {
-        Driving::decode(&mut self.records, self.header.time)
-    }
-
-    /// The next record and its size, or `None` at the end, which a malformed record also is.
-    /// `latest` gives a vehicle's newest snapshot in an epoch, which fills in what was left out.
-    pub fn next_record<'b>(
+    /// The next record, or `None` at the end, which a malformed record also is. `find` gives the
+    /// baseline of a vehicle in an epoch at a time.
+    pub fn next<'b>(
         &mut self,
-        latest: impl FnOnce(u16, u8) -> Option<&'b Snapshot>,
-    ) -> Option<Result<(Record, usize), DropReason>> {
-        let before = self.records.len();
-        let record =
-            (before > 0).then(|| Record::decode(&mut self.records, self.header.time, latest))?;
-        let size = before - self.records.len();
-        if matches!(record, Err(DropReason::Malformed)) {
+        find: impl FnOnce(VehicleId, u8, i64) -> Option<Baseline<'b>>,
+    ) -> Option<Result<Content, DropReason>> {
+        if self.records.is_empty() {
+            return None;
+        }
+        let content = self.read(find);
+        if matches!(content, Err(DropReason::Malformed)) {
             self.records = &[];
         }
-        Some(record.map(|record| (record, size)))
+        Some(content)
     }
+
+    fn read<'b>(
+        &mut self,
+        find: impl FnOnce(VehicleId, u8, i64) -> Option<Baseline<'b>>,
+    ) -> Result<Content, DropReason> {
+        let (before, sent) = (self.records.len(), self.header.time);
+        let bits = &mut BitReader::endian(&mut self.records, BigEndian);
+        let (id, epoch, activity) = (read_id(bits)?, bits.read::<4, u8>()?, bits.read::<2, u8>()?);
+        if activity == MARK {
+            // It has its kind where a snapshot has its epoch.
+            return Ok(Content::Driving(id, Driving::read(bits, epoch, sent.0)?));
+        }
+        let record = Record::read(bits, (id, epoch, activity), sent, |time| find(id, epoch, time))?;
+        Ok(Content::Snapshot(record, before - self.records.len()))
+    }
+}
+
+/// `seconds` in [`STAMP_UNIT`]s.
+pub(super) fn stamp_of(seconds: f64) -> i64 {
+    (seconds / STAMP_UNIT).round() as i64
+}
+
+fn write_header(bits: &mut impl BitWrite, header: &Header) -> io::Result<()> {
+    bits.write::<16, u16>(header.sequence)?;
+    bits.write_bit(header.sync.is_some())?;
+    bits.write_bit(header.ack.is_some())?;
+    bits.write::<TIME_BITS, u32>(stamp_of(header.time.0).rem_euclid(1 << TIME_BITS) as u32)?;
+    header.sync.into_iter().try_for_each(|sync| bits.write::<16, u16>(sync))?;
+    if let Some(ack) = header.ack {
+        let has_gaps = ack != Ack::all(ack.highest, ack.count);
+        bits.write::<16, u16>(ack.highest)?;
+        bits.write::<7, u32>(ack.count - 1)?;
+        bits.write_bit(has_gaps)?;
+        if has_gaps {
+            bits.write_var(ack.count, ack.used)?;
+        }
+    }
+    bits.byte_align()
+}
+
+fn read_header(bits: &mut impl BitRead, near: SharedTime) -> io::Result<Header> {
+    let sequence = bits.read::<16, u16>()?;
+    let (has_sync, has_ack) = (bits.read_bit()?, bits.read_bit()?);
+    let (stamp, period) = (bits.read::<TIME_BITS, u32>()?.into(), f64::from(1 << TIME_BITS));
+    let time = SharedTime(unwrap_near(stamp, period, near.0 / STAMP_UNIT) * STAMP_UNIT);
+    let sync = has_sync.then(|| bits.read::<16, u16>()).transpose()?;
+    let mut header = Header { sequence, time, sync, ack: None };
+    if has_ack {
+        let ack = header.ack.insert(Ack::all(bits.read::<16, u16>()?, bits.read::<7, u32>()? + 1));
+        if bits.read_bit()? {
+            ack.used = bits.read_var(ack.count)?;
+        }
+    }
+    Ok(header)
 }

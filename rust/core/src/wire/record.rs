@@ -1,260 +1,308 @@
-//! One vehicle's snapshot on the wire, without what the receiver is known to have.
+//! One vehicle's snapshot on the wire, as its difference from what the receiver expects.
+//!
+//! The receiver expects what follows from a *baseline*: an earlier snapshot that it has
+//! acknowledged. A *whole* record has none, and is coded as the difference from all zeros.
 
+use std::array::from_fn;
 use std::io;
 
-use bitstream_io::{BigEndian, BitRead, BitReader, BitWrite, BitWriter};
-use glam::DVec3;
+use bitstream_io::{BigEndian, BitRead, BitWrite, BitWriter};
 
 use super::bits::{
-    read_group, read_id, read_rotation, read_scaled, write_group, write_id, write_rotation,
-    write_scaled,
+    read_count, read_group, read_id, read_signed, write_count, write_group, write_id, write_signed,
 };
-use super::{DropReason, unwrap_near};
-use crate::motion::Pose;
-use crate::snapshot::{Activity, Landing, Snapshot};
-use crate::values::{MAX_VALUES, Values};
+use super::packet::stamp_of;
+use super::quantised::{Milestones, POSITION_UNIT, Quantised, Rotation, TIME_UNIT, steps, vector};
+use crate::model::{
+    Activity, DropReason, Landing, MAX_VALUES, Pose, SharedTime, Snapshot, Values, VehicleId,
+};
 
 /// The most vehicles in a game.
 pub const MAX_VEHICLES: usize = 1 << 14;
 /// Where a vehicle's epoch wraps.
 pub const EPOCH_PERIOD: u8 = 16;
-/// How far along each axis a vehicle may have gone, in metres, since a position that the receiver
-/// has, for the low bits of its position to be enough.
-pub const NEAR_TRAVEL: DVec3 = DVec3::new(100.0, 25.0, 100.0);
 
-const TIME_UNIT: f64 = 0.001;
-const POSITION_UNIT: f64 = 0.004;
-const NEAR_BITS: [u32; 3] = [16, 14, 16];
-const VELOCITY_UNIT: f64 = 0.02;
-const SPIN_UNIT: f64 = 0.01;
-const ACCELERATION_UNIT: f64 = 0.25;
+/// The most milliseconds between a baseline and its record. So a baseline that the receiver has
+/// lost stops nothing for longer than that.
+const MAX_SPAN: i64 = 1023;
+/// By their numbers on the wire.
+const ACTIVITIES: [Activity; 3] = [Activity::Resting, Activity::Moving, Activity::Held];
+/// The orders of the codes for a snapshot's age, for how many values follow, and for each.
+const AGE_ORDER: u32 = 4;
+const COUNT_ORDER: u32 = 1;
+const VALUE_ORDER: u32 = 0;
 
-/// What a record holds besides the time, the rotation and, if the body moves, its velocities.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Sections {
-    /// All of the position, the counters, the carrier, and the values with their layout. A whole
-    /// record needs no earlier one.
-    pub whole: bool,
-    /// In any other record: bit `n` includes value `n`.
-    pub values: u128,
-}
-
-impl Sections {
-    /// Everything.
-    pub const WHOLE: Self = Self { whole: true, values: u128::MAX };
-}
-
-/// A snapshot with the vehicle that it is of.
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// A snapshot and its values as they travel. All in it is within the limits.
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Record {
-    /// The vehicle's number in the ledger.
-    pub id: u16,
+    /// The vehicle.
+    pub id: VehicleId,
     /// The ledger's count of the vehicle's transfers and placements.
     pub epoch: u8,
-    /// The state.
-    pub snapshot: Snapshot,
+    /// The snapshot.
+    pub quantised: Quantised,
+    /// What travels with it.
+    pub values: Values,
+    landing: Option<QuantisedLanding>,
+}
+
+/// An earlier record that both ends have.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Baseline<'a> {
+    /// Its snapshot.
+    pub quantised: &'a Quantised,
+    /// The layout of its values.
+    pub layout: u16,
+    /// Its values.
+    pub steps: &'a [i32],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct QuantisedLanding {
+    age: u16,
+    position: [i32; 3],
+    rotation: Rotation,
 }
 
 impl Record {
-    /// Appends the record to `bytes`, for a packet sent at `time`, unless it is beyond the limits.
-    pub fn encode(
-        &self,
-        sections: Sections,
-        time: f64,
-        bytes: &mut Vec<u8>,
-    ) -> Result<(), DropReason> {
-        let start = bytes.len();
-        let mut bits = BitWriter::endian(&mut *bytes, BigEndian);
-        if self.snapshot.is_sane() && self.write(sections, time, &mut bits).is_ok() {
-            return Ok(());
-        }
-        bytes.truncate(start);
-        Err(DropReason::OutOfRange)
+    /// None if the snapshot is beyond the limits.
+    pub fn new(id: VehicleId, epoch: u8, snapshot: &Snapshot, values: &Values) -> Option<Self> {
+        let landing = snapshot.landing.map(|Landing { age, origin }| QuantisedLanding {
+            age: (age / TIME_UNIT) as u16,
+            position: steps(origin.position.to_array(), POSITION_UNIT),
+            rotation: Rotation::new(origin.rotation),
+        });
+        let quantised = Quantised::new(snapshot);
+        snapshot.is_sane().then(|| Self { id, epoch, quantised, values: values.clone(), landing })
     }
 
-    /// Reads a record off the front of `bytes`, from a packet sent at `time`. `latest` gives a
-    /// vehicle's newest snapshot in an epoch. Unless it is malformed, the whole record is consumed.
-    pub fn decode<'a>(
-        bytes: &mut &[u8],
-        time: f64,
-        latest: impl FnOnce(u16, u8) -> Option<&'a Snapshot>,
-    ) -> Result<Self, DropReason> {
-        let bits = &mut BitReader::endian(bytes, BigEndian);
-        let (id, epoch, whole) = (read_id(bits)?, bits.read::<4, u8>()?, bits.read_bit()?);
-        let base = latest(id, epoch).filter(|_| !whole);
-        let mut snapshot = base.copied().unwrap_or_default();
-        snapshot.landing = None;
-        snapshot.activity = match bits.read::<2, u8>()? {
-            0 => Activity::Resting,
-            1 => Activity::Moving,
-            2 => Activity::Held,
-            _ => return Err(DropReason::Malformed),
-        };
-        let (low, width) = if bits.read_bit()? {
-            (bits.read::<16, u16>()?, 16)
-        } else {
-            (bits.read::<8, u16>()?, 8)
-        };
-        snapshot.time =
-            unwrap_near(low.into(), f64::from(1 << width), time / TIME_UNIT - 96.0) * TIME_UNIT;
-        read_motion(bits, whole, &mut snapshot)?;
-        let values_fit = if whole {
-            read_rest(bits, &mut snapshot).map(|()| true)?
-        } else {
-            read_changes(bits, &mut snapshot.values)?
-        };
-        if !whole && (base.is_none() || !values_fit) {
-            return Err(DropReason::Incomplete);
-        } else if !snapshot.is_sane() {
-            return Err(DropReason::OutOfRange);
-        }
+    /// The snapshot, as precise as the wire has left it.
+    pub fn snapshot(&self) -> Snapshot {
+        let mut snapshot = self.restore();
         snapshot.motion.pose.rotation = snapshot.motion.pose.rotation.normalize();
-        Ok(Self { id, epoch, snapshot })
+        snapshot
     }
 
-    fn write(&self, sections: Sections, time: f64, bits: &mut impl BitWrite) -> io::Result<()> {
-        let snapshot = &self.snapshot;
+    /// The record as one for later records to build on.
+    pub fn as_baseline(&self) -> Baseline<'_> {
+        Baseline {
+            quantised: &self.quantised,
+            layout: self.values.layout,
+            steps: self.values.steps(),
+        }
+    }
+
+    /// Appends the record to `bytes`, for a packet sent at `time`. It is whole unless the `baseline`
+    /// is recent and has the same layout. One that is weeks from that time is left out.
+    pub fn encode(&self, baseline: Option<Baseline>, time: SharedTime, bytes: &mut Vec<u8>) {
+        let baseline = baseline.filter(|baseline| {
+            (1..=MAX_SPAN).contains(&self.quantised.time.saturating_sub(baseline.quantised.time))
+                && (baseline.layout, baseline.steps.len())
+                    == (self.values.layout, self.values.steps().len())
+        });
+        let start = bytes.len();
+        if self.write(baseline, time, &mut BitWriter::endian(&mut *bytes, BigEndian)).is_err() {
+            bytes.truncate(start);
+        }
+    }
+
+    /// Reads what follows the id, the epoch and the number of the activity. `find` gives the
+    /// vehicle's baseline of a time. Unless the record is malformed, all of it is consumed.
+    pub(super) fn read<'a>(
+        bits: &mut impl BitRead,
+        (id, epoch, activity): (VehicleId, u8, u8),
+        sent: SharedTime,
+        find: impl FnOnce(i64) -> Option<Baseline<'a>>,
+    ) -> Result<Self, DropReason> {
+        let activity = *ACTIVITIES.get(usize::from(activity)).ok_or(DropReason::Malformed)?;
+        let time = milliseconds(sent).saturating_sub(read_signed(bits, AGE_ORDER)?.into());
+        let span = i64::from(bits.read::<10, u16>()?);
+        let baseline = if span == 0 { None } else { find(time.saturating_sub(span)) };
+        let base = baseline.map_or_else(Quantised::default, |baseline| *baseline.quantised);
+        let quantised =
+            Quantised { time, activity, milestones: base.milestones, ..Quantised::default() };
+        let mut record = Self { id, epoch, quantised, values: Values::default(), landing: None };
+        if bits.read_bit()? {
+            record.read_milestones(bits)?;
+        }
+        read_motion(bits, &base, span, &mut record.quantised)?;
+        if span == 0 {
+            read_layout(bits, &mut record.values)?;
+        } else if let Some(baseline) = baseline {
+            record.values.layout = baseline.layout;
+            record.values.extend(baseline.steps.iter().copied());
+        }
+        let values_fit = read_values(bits, record.values.steps_mut())?;
+        if span != 0 && baseline.is_none() {
+            Err(DropReason::Incomplete)
+        } else if !values_fit {
+            Err(DropReason::Malformed)
+        } else if !record.restore().is_sane() {
+            Err(DropReason::OutOfRange)
+        } else {
+            Ok(record)
+        }
+    }
+
+    fn restore(&self) -> Snapshot {
+        let landing = self.landing.map(|QuantisedLanding { age, position, rotation }| Landing {
+            age: f64::from(age) * TIME_UNIT,
+            origin: Pose {
+                position: vector(position, POSITION_UNIT),
+                rotation: rotation.restore().normalize(),
+            },
+        });
+        Snapshot { landing, ..self.quantised.restore() }
+    }
+
+    fn write(
+        &self,
+        baseline: Option<Baseline>,
+        sent: SharedTime,
+        bits: &mut impl BitWrite,
+    ) -> io::Result<()> {
+        let (now, zeros) = (&self.quantised, Quantised::default());
+        let base = baseline.map_or(&zeros, |baseline| baseline.quantised);
+        let span = baseline.map_or(0, |_| now.time - base.time);
+        let age =
+            milliseconds(sent).saturating_sub(now.time).try_into().map_err(io::Error::other)?;
+        let activity = ACTIVITIES.iter().position(|activity| *activity == now.activity);
         write_id(bits, self.id)?;
         bits.write::<4, u8>(self.epoch)?;
-        bits.write_bit(sections.whole)?;
-        bits.write::<2, u8>(match snapshot.activity {
-            Activity::Resting => 0,
-            Activity::Moving => 1,
-            Activity::Held => 2,
-        })?;
-        let recent = (-0.03..0.22).contains(&(time - snapshot.time));
-        let width = if recent { 8 } else { 16 };
-        bits.write_bit(!recent)?;
-        write_low_bits(bits, width, snapshot.time / TIME_UNIT)?;
-        write_motion(bits, sections.whole, snapshot)?;
-        if sections.whole {
-            write_rest(bits, snapshot)?;
-        } else {
-            write_changes(bits, sections.values, snapshot.values.steps())?;
+        bits.write::<2, u8>(activity.unwrap_or(0) as u8)?;
+        write_signed(bits, AGE_ORDER, age)?;
+        bits.write::<10, u16>(span as u16)?;
+        let has_milestones =
+            now.milestones != base.milestones || (baseline.is_none() && self.landing.is_some());
+        bits.write_bit(has_milestones)?;
+        if has_milestones {
+            self.write_milestones(bits)?;
         }
+        write_motion(bits, base, span, now)?;
+        if baseline.is_none() {
+            write_layout(bits, &self.values)?;
+        }
+        write_values(bits, baseline.map_or(&[], |baseline| baseline.steps), self.values.steps())?;
         bits.byte_align()
     }
-}
 
-fn write_low_bits(bits: &mut impl BitWrite, width: u32, steps: f64) -> io::Result<()> {
-    bits.write_var(width, (steps.round() as i64 as u32) & ((1 << width) - 1))
-}
-
-fn write_motion(bits: &mut impl BitWrite, whole: bool, snapshot: &Snapshot) -> io::Result<()> {
-    let (pose, velocity) = (snapshot.motion.pose, snapshot.motion.velocity);
-    if whole {
-        write_scaled(bits, [pose.position.x, pose.position.z], POSITION_UNIT)?;
-        write_scaled(bits, [pose.position.y], POSITION_UNIT)?;
-    } else {
-        (0..3).try_for_each(|axis| {
-            write_low_bits(bits, NEAR_BITS[axis], pose.position[axis] / POSITION_UNIT)
-        })?;
+    fn write_milestones(&self, bits: &mut impl BitWrite) -> io::Result<()> {
+        let Milestones { impacts, teleports, carrier } = self.quantised.milestones;
+        bits.write::<4, u8>(impacts)?;
+        bits.write::<4, u8>(teleports)?;
+        bits.write_bit(carrier.is_some())?;
+        carrier.into_iter().try_for_each(|carrier| write_id(bits, carrier))?;
+        bits.write_bit(self.landing.is_some())?;
+        let Some(QuantisedLanding { age, position, rotation }) = self.landing else {
+            return Ok(());
+        };
+        bits.write::<12, u16>(age)?;
+        write_group(bits, &position)?;
+        bits.write::<2, u8>(rotation.largest)?;
+        write_group(bits, &rotation.others)
     }
-    write_rotation(bits, pose.rotation)?;
-    if snapshot.activity == Activity::Moving {
-        write_scaled(bits, [velocity.linear.x, velocity.linear.z], VELOCITY_UNIT)?;
-        write_scaled(bits, [velocity.linear.y], VELOCITY_UNIT)?;
-        write_scaled(bits, velocity.angular.to_array(), SPIN_UNIT)?;
-        write_scaled(
-            bits,
-            snapshot.acceleration.extend(snapshot.yaw_acceleration).to_array(),
-            ACCELERATION_UNIT,
-        )?;
-    }
-    Ok(())
-}
 
-/// `snapshot` comes in with the position that the low bits are near.
-fn read_motion(bits: &mut impl BitRead, whole: bool, snapshot: &mut Snapshot) -> io::Result<()> {
-    let position = &mut snapshot.motion.pose.position;
-    if whole {
-        [position.x, position.z] = read_scaled(bits, POSITION_UNIT)?;
-        [position.y] = read_scaled(bits, POSITION_UNIT)?;
-    } else {
-        for (axis, width) in NEAR_BITS.into_iter().enumerate() {
-            let low = bits.read_var::<u32>(width)?.into();
-            position[axis] =
-                unwrap_near(low, f64::from(1 << width), position[axis] / POSITION_UNIT)
-                    * POSITION_UNIT;
+    fn read_milestones(&mut self, bits: &mut impl BitRead) -> io::Result<()> {
+        self.quantised.milestones = Milestones {
+            impacts: bits.read::<4, u8>()?,
+            teleports: bits.read::<4, u8>()?,
+            carrier: bits.read_bit()?.then(|| read_id(bits)).transpose()?,
+        };
+        if bits.read_bit()? {
+            self.landing = Some(QuantisedLanding {
+                age: bits.read::<12, u16>()?,
+                position: read_group(bits)?,
+                rotation: Rotation { largest: bits.read::<2, u8>()?, others: read_group(bits)? },
+            });
         }
+        Ok(())
     }
-    snapshot.motion.pose.rotation = read_rotation(bits)?;
-    let (velocity, mut acceleration) = (&mut snapshot.motion.velocity, [0.0; 4]);
-    *velocity = Default::default();
-    if snapshot.activity == Activity::Moving {
-        [velocity.linear.x, velocity.linear.z] = read_scaled(bits, VELOCITY_UNIT)?;
-        [velocity.linear.y] = read_scaled(bits, VELOCITY_UNIT)?;
-        velocity.angular = read_scaled::<3>(bits, SPIN_UNIT)?.into();
-        acceleration = read_scaled(bits, ACCELERATION_UNIT)?;
+}
+
+fn milliseconds(packet: SharedTime) -> i64 {
+    stamp_of(packet.0).div_euclid(10)
+}
+
+/// The accelerations come first, since they help to predict the velocity, and that the position.
+fn write_motion(
+    bits: &mut impl BitWrite,
+    base: &Quantised,
+    span: i64,
+    now: &Quantised,
+) -> io::Result<()> {
+    if now.activity == Activity::Moving {
+        write_miss(bits, now.acceleration, base.acceleration)?;
+        write_miss(bits, now.spin, base.spin)?;
+        write_miss(bits, now.velocity, base.velocity_at(now, span))?;
     }
-    (snapshot.acceleration, snapshot.yaw_acceleration) =
-        (DVec3::from_slice(&acceleration), acceleration[3]);
+    write_miss(bits, now.position, base.position_at(now, span))?;
+    bits.write::<2, u8>(now.rotation.largest)?;
+    write_miss(bits, now.rotation.others, base.rotation_at(now, span))
+}
+
+fn read_motion(
+    bits: &mut impl BitRead,
+    base: &Quantised,
+    span: i64,
+    now: &mut Quantised,
+) -> io::Result<()> {
+    if now.activity == Activity::Moving {
+        now.acceleration = read_miss(bits, base.acceleration)?;
+        now.spin = read_miss(bits, base.spin)?;
+        now.velocity = read_miss(bits, base.velocity_at(now, span))?;
+    }
+    now.position = read_miss(bits, base.position_at(now, span))?;
+    now.rotation.largest = bits.read::<2, u8>()?;
+    now.rotation.others = read_miss(bits, base.rotation_at(now, span))?;
     Ok(())
 }
 
-fn write_rest(bits: &mut impl BitWrite, snapshot: &Snapshot) -> io::Result<()> {
-    bits.write::<4, u8>(snapshot.impacts)?;
-    bits.write::<4, u8>(snapshot.teleports)?;
-    bits.write_bit(snapshot.landing.is_some())?;
-    if let Some(Landing { age, origin }) = snapshot.landing {
-        bits.write::<12, u16>((age / TIME_UNIT) as u16)?;
-        write_scaled(bits, origin.position.to_array(), POSITION_UNIT)?;
-        write_rotation(bits, origin.rotation)?;
-    }
-    bits.write_bit(snapshot.carrier.is_some())?;
-    snapshot.carrier.iter().try_for_each(|carrier| write_id(bits, *carrier))?;
-    let steps = snapshot.values.steps();
-    bits.write::<7, u8>(steps.len() as u8)?;
-    if !steps.is_empty() {
-        bits.write::<16, u16>(snapshot.values.layout)?;
-    }
-    steps.iter().try_for_each(|value| write_group(bits, &[*value]))
+fn write_miss<const N: usize>(
+    bits: &mut impl BitWrite,
+    actual: [i32; N],
+    expected: [i32; N],
+) -> io::Result<()> {
+    write_group(bits, &from_fn::<_, N, _>(|index| actual[index].wrapping_sub(expected[index])))
 }
 
-fn read_rest(bits: &mut impl BitRead, snapshot: &mut Snapshot) -> Result<(), DropReason> {
-    (snapshot.impacts, snapshot.teleports) = (bits.read::<4, u8>()?, bits.read::<4, u8>()?);
-    if bits.read_bit()? {
-        let age = f64::from(bits.read::<12, u16>()?) * TIME_UNIT;
-        let position = read_scaled::<3>(bits, POSITION_UNIT)?.into();
-        snapshot.landing = Some(Landing {
-            age,
-            origin: Pose { position, rotation: read_rotation(bits)?.normalize() },
-        });
-    }
-    snapshot.carrier = bits.read_bit()?.then(|| read_id(bits)).transpose()?;
-    let count = usize::from(bits.read::<7, u8>()?);
+fn read_miss<const N: usize>(bits: &mut impl BitRead, expected: [i32; N]) -> io::Result<[i32; N]> {
+    let miss: [i32; N] = read_group(bits)?;
+    Ok(from_fn(|index| expected[index].wrapping_add(miss[index])))
+}
+
+fn write_layout(bits: &mut impl BitWrite, values: &Values) -> io::Result<()> {
+    write_count(bits, COUNT_ORDER, values.steps().len() as u32)?;
+    if values.steps().is_empty() { Ok(()) } else { bits.write::<16, u16>(values.layout) }
+}
+
+/// Gives `values` their layout, and a zero for each.
+fn read_layout(bits: &mut impl BitRead, values: &mut Values) -> Result<(), DropReason> {
+    let count = read_count(bits, COUNT_ORDER)? as usize;
     if count > MAX_VALUES {
         return Err(DropReason::Malformed);
     } else if count > 0 {
-        snapshot.values = Values::new(bits.read::<16, u16>()?);
+        values.layout = bits.read::<16, u16>()?;
     }
-    for _ in 0..count {
-        snapshot.values.push(read_group::<1>(bits)?[0]);
-    }
+    values.extend(std::iter::repeat_n(0, count));
     Ok(())
 }
 
-/// For each changed value, the number of unchanged ones before it in unary, ended by a 1, and then
-/// the value. Each begins with a 1, and a 0 ends the list.
-fn write_changes(bits: &mut impl BitWrite, changed: u128, steps: &[i32]) -> io::Result<()> {
-    let mut next = 0;
-    for (index, value) in steps.iter().enumerate().filter(|(index, _)| changed >> index & 1 == 1) {
-        bits.write_bit(true)?;
-        bits.write_unary::<1>((index - next) as u32)?;
-        write_group(bits, &[*value])?;
-        next = index + 1;
-    }
-    bits.write_bit(false)
+/// The changes from `base`, up to the last that is not zero.
+fn write_values(bits: &mut impl BitWrite, base: &[i32], steps: &[i32]) -> io::Result<()> {
+    let change = |index: usize| steps[index].wrapping_sub(base.get(index).copied().unwrap_or(0));
+    let count = (0..steps.len()).rposition(|index| change(index) != 0).map_or(0, |last| last + 1);
+    write_count(bits, COUNT_ORDER, count as u32)?;
+    (0..count).try_for_each(|index| write_signed(bits, VALUE_ORDER, change(index)))
 }
 
-/// Returns whether each change was to a value that exists.
-fn read_changes(bits: &mut impl BitRead, values: &mut Values) -> io::Result<bool> {
-    let (mut next, mut fit) = (0, true);
-    while bits.read_bit()? {
-        let index = next + bits.read_unary::<1>()? as usize;
-        let [value] = read_group(bits)?;
-        fit &= values.steps_mut().get_mut(index).map(|slot| *slot = value).is_some();
-        next = index + 1;
+/// Adds the changes to `steps`, and returns whether there was a value for each.
+fn read_values(bits: &mut impl BitRead, steps: &mut [i32]) -> io::Result<bool> {
+    let count = read_count(bits, COUNT_ORDER)? as usize;
+    for index in 0..count {
+        let change = read_signed(bits, VALUE_ORDER)?;
+        if let Some(value) = steps.get_mut(index) {
+            *value = value.wrapping_add(change);
+        }
     }
-    Ok(fit)
+    Ok(count <= steps.len())
 }

@@ -3,10 +3,12 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
-use crate::motion::{Motion, Pose, Twist};
-use crate::snapshot::Snapshot;
+use crate::model::{
+    Activity, ControlRun, DriverReport, DropReason, Motion, Pose, SharedTime, Snapshot, State,
+    Timing, Twist, Values,
+};
 
-fn record() -> Record {
+fn snapshot() -> Snapshot {
     let motion = Motion {
         pose: Pose {
             position: DVec3::new(120.5, 0.75, -33.25),
@@ -14,101 +16,136 @@ fn record() -> Record {
         },
         velocity: Twist { linear: DVec3::new(20.0, 0.0, -3.5), angular: DVec3::new(0.0, 0.4, 0.0) },
     };
-    let snapshot = Snapshot {
-        time: 100.25,
-        motion,
-        acceleration: DVec3::new(-1.0, 0.0, 6.0),
-        impacts: 2,
-        teleports: 1,
-        values: [120, 0, -5].into_iter().collect(),
-        ..Snapshot::default()
-    };
-    Record { id: 5, epoch: 3, snapshot }
+    let acceleration = DVec3::new(-1.0, 0.0, 6.0);
+    Snapshot { time: 100.25, motion, acceleration, impacts: 2, teleports: 1, ..Snapshot::default() }
+}
+
+fn record_of(snapshot: &Snapshot, values: &[i32]) -> Record {
+    Record::new(5, 3, snapshot, &values.iter().copied().collect()).unwrap()
+}
+
+fn record() -> Record {
+    record_of(&snapshot(), &[120, 0, -5])
+}
+
+/// The same car 0.2 s later, a little off its prediction, with its first value changed.
+fn later_record() -> Record {
+    let mut later = Snapshot { time: 100.45, ..snapshot() };
+    later.motion.pose.position = DVec3::new(124.48, 0.75, -33.82);
+    later.motion.pose.rotation = DQuat::from_rotation_y(1.085);
+    later.motion.velocity.linear = DVec3::new(19.8, 0.0, -2.2);
+    later.motion.velocity.angular.y = 0.45;
+    later.acceleration.z = 7.0;
+    record_of(&later, &[117, 0, -5])
+}
+
+fn seal(time: f64, encoded: &[u8]) -> Vec<u8> {
+    let ack = Some(Ack { highest: 6, count: 3, used: 0b101 });
+    let header = Header { sequence: 7, time: SharedTime(time), sync: Some(500), ack };
+    let mut writer = PacketWriter::new(&header, Vec::new());
+    assert!(writer.push(encoded));
+    writer.finish()
+}
+
+fn packet(record: &Record, baseline: Option<&Record>) -> Vec<u8> {
+    let (time, mut encoded) = (record.quantised.seconds(), Vec::new());
+    record.encode(baseline.map(Record::as_baseline), SharedTime(time), &mut encoded);
+    seal(time, &encoded)
+}
+
+fn first(bytes: &[u8], near: f64, baseline: Option<&Record>) -> Result<Content, DropReason> {
+    let find =
+        |_, _, time| baseline.filter(|it| it.quantised.time == time).map(Record::as_baseline);
+    PacketReader::new(bytes, SharedTime(near))?.next(find).unwrap_or(Err(DropReason::Malformed))
+}
+
+fn first_record(bytes: &[u8], near: f64, baseline: Option<&Record>) -> Result<Record, DropReason> {
+    let Content::Snapshot(record, _) = first(bytes, near, baseline)? else { panic!("no snapshot") };
+    Ok(record)
 }
 
 #[test]
 fn controls_and_reports_arrive_as_they_were_sent_and_a_cut_one_is_refused() {
     let samples = [[i32::MAX, 0, -3], [i32::MIN, 0, -2]].map(|it| it.into_iter().collect());
     let run = ControlRun { time: 0.25, step: 0.02, samples: samples.into_iter().collect() };
-    let state = crate::driving::State::new(&record().snapshot.motion, [0.1]).map(|it| (-0.5, it));
-    let timing = Some(crate::driving::Timing { delay: 0.125, copies: 3 });
+    let state = State::new(&snapshot().motion, [0.1]).map(|it| (-0.5, it));
+    let timing = Some(Timing { delay: 0.125, copies: 3 });
     for sent in
-        [Driving::Controls(run), Driving::Report(Report { timing, gap: Some(-0.25), state })]
+        [Driving::Controls(run), Driving::Report(DriverReport { timing, gap: Some(-0.25), state })]
     {
         let mut bytes = Vec::new();
-        sent.encode(300, 0.0, &mut bytes);
-        assert_eq!(Driving::decode(&mut &bytes[..], 0.0), Some(Ok((300, sent))));
-        let cut = Driving::decode(&mut &bytes[..bytes.len() - 1], 0.0);
-        assert_eq!(cut, Some(Err(DropReason::Malformed)));
+        sent.encode(300, SharedTime(0.0), &mut bytes);
+        assert_eq!(first(&seal(0.0, &bytes), 0.0, None), Ok(Content::Driving(300, sent)));
+        assert_eq!(
+            first(&seal(0.0, &bytes[..bytes.len() - 1]), 0.0, None),
+            Err(DropReason::Malformed)
+        );
     }
 }
-
-fn packet(record: &Record) -> Vec<u8> {
-    packet_with(record, Sections::WHOLE)
-}
-
-fn packet_with(record: &Record, sections: Sections) -> Vec<u8> {
-    let header =
-        Header { sequence: 7, ack: 6, ack_bits: 3, time: record.snapshot.time, sync: Some(500) };
-    let (mut writer, mut bytes) = (PacketWriter::new(&header, Vec::new()), Vec::new());
-    record.encode(sections, header.time, &mut bytes).unwrap();
-    assert!(writer.push(&bytes));
-    writer.finish()
-}
-
-fn first_record(bytes: &[u8], near: f64) -> Result<Record, DropReason> {
-    PacketReader::new(bytes, near)?
-        .next_record(|_, _| None)
-        .unwrap_or(Err(DropReason::Malformed))
-        .map(|(record, _)| record)
-}
-
-const CHANGES: Sections = Sections { whole: false, values: 0b100 };
 
 #[test]
 fn the_bytes_are_those_in_the_specification() {
     let specification = include_str!("../../../../docs/wire-format.md");
     let entry = Message::Entry { id: 5, key: "Car".into(), authority: 2, driver: 2, epoch: 3 };
-    for bytes in [packet(&record()), packet_with(&record(), CHANGES), entry.encode()] {
-        let hex: String = bytes.iter().map(|byte| format!("{byte:02x}")).collect();
-        assert!(specification.lines().any(|line| line == hex), "{hex}");
-    }
+    let all = [packet(&record(), None), packet(&later_record(), Some(&record())), entry.encode()];
+    let hex = all.map(|bytes| bytes.iter().map(|byte| format!("{byte:02x}")).collect::<String>());
+    assert!(specification.contains(&hex.join("\n")), "{hex:#?}");
 }
 
 #[test]
-fn what_a_record_leaves_out_comes_from_the_one_before() {
-    let mut base = record().snapshot;
-    base.motion.pose.position += DVec3::new(-99.0, 24.0, 99.0);
-    base.values = [7, 8, 9].into_iter().collect();
-    let bytes = packet_with(&record(), CHANGES);
-    let (got, _) =
-        PacketReader::new(&bytes, 100.0).unwrap().next_record(|_, _| Some(&base)).unwrap().unwrap();
-    assert_eq!(got.snapshot.values.steps(), [7, 8, -5]);
+fn a_record_needs_its_very_baseline_and_does_not_spoil_the_next_for_lack_of_it() {
+    let bytes = packet(&later_record(), Some(&record()));
+    assert_eq!(first_record(&bytes, 100.0, Some(&record())), Ok(later_record()));
+    assert_eq!(first_record(&bytes, 100.0, None), Err(DropReason::Incomplete));
+
+    let mut both = Vec::new();
+    later_record().encode(Some(record().as_baseline()), SharedTime(100.5), &mut both);
+    record().encode(None, SharedTime(100.5), &mut both);
+    let bytes = seal(100.5, &both);
+    let mut reader = PacketReader::new(&bytes, SharedTime(100.0)).unwrap();
+    assert_eq!(reader.next(|_, _, _| None), Some(Err(DropReason::Incomplete)));
     assert!(
-        got.snapshot.motion.pose.position.distance(record().snapshot.motion.pose.position) < 0.004
+        matches!(reader.next(|_, _, _| None), Some(Ok(Content::Snapshot(it, _))) if it == record())
     );
-    assert_eq!(first_record(&bytes, 100.0), Err(DropReason::Incomplete));
+}
+
+#[test]
+fn a_steady_tumble_in_free_fall_is_predicted_within_a_few_steps() {
+    let at = |time: f64| {
+        let (gravity, mut now) = (DVec3::NEG_Y * 9.75, Snapshot { time, ..snapshot() });
+        let Twist { linear, angular } =
+            Twist { angular: DVec3::new(2.0, -1.0, 3.0), ..now.motion.velocity };
+        let moved = Twist { linear: linear + gravity * (time / 2.0), angular } * time;
+        now.motion.pose = now.motion.pose.moved(moved);
+        now.motion.velocity = Twist { linear: linear + gravity * time, angular };
+        record_of(&Snapshot { acceleration: gravity, ..now }, &[])
+    };
+    for start in (0..40).map(|tenths| f64::from(tenths) / 10.0) {
+        let mut bytes = Vec::new();
+        at(start + 0.2).encode(Some(at(start).as_baseline()), SharedTime(start + 0.2), &mut bytes);
+        assert!(bytes.len() <= 10, "{} bytes at {start} s", bytes.len());
+    }
 }
 
 #[test]
 fn every_truncation_and_every_flipped_bit_is_refused() {
-    let bytes = packet(&record());
+    let bytes = packet(&record(), None);
     for length in 0..bytes.len() {
-        assert!(first_record(&bytes[..length], 100.0).is_err());
+        assert!(first(&bytes[..length], 100.0, None).is_err());
     }
     for bit in 0..bytes.len() * 8 {
         let mut damaged = bytes.clone();
         damaged[bit / 8] ^= 1 << (bit % 8);
-        assert_eq!(first_record(&damaged, 100.0), Err(DropReason::Malformed));
+        assert_eq!(first(&damaged, 100.0, None), Err(DropReason::Malformed));
     }
 }
 
 #[test]
 fn values_that_are_not_finite_are_neither_sent_nor_accepted() {
-    let mut broken = record();
-    broken.snapshot.motion.velocity.linear.x = f64::NAN;
-    assert_eq!(broken.encode(Sections::WHOLE, 0.0, &mut Vec::new()), Err(DropReason::OutOfRange));
-    let place = Message::Place { id: 0, epoch: 0, time: 1.0, motion: broken.snapshot.motion };
+    let mut broken = snapshot();
+    broken.motion.velocity.linear.x = f64::NAN;
+    assert_eq!(Record::new(0, 0, &broken, &Values::default()), None);
+    let place = Message::Place { id: 0, epoch: 0, time: 1.0, motion: broken.motion };
     assert_eq!(Message::decode(&place.encode()), Err(DropReason::OutOfRange));
 }
 
@@ -123,6 +160,22 @@ fn vector(limit: f64) -> impl Strategy<Value = DVec3> {
     [-limit..limit, -limit..limit, -limit..limit].prop_map(DVec3::from_array)
 }
 
+prop_compose! {
+    fn any_snapshot()(
+        position in vector(500_000.0),
+        turn in vector(4.0),
+        linear in vector(1000.0),
+        angular in vector(250.0),
+        acceleration in vector(250.0),
+        activity in prop::sample::select(vec![Activity::Moving, Activity::Resting, Activity::Held]),
+        impacts in 0..3_u8,
+    ) -> Snapshot {
+        let pose = Pose { position, rotation: DQuat::from_scaled_axis(turn) };
+        let motion = Motion { pose, velocity: Twist { linear, angular } };
+        Snapshot { motion, acceleration, activity, impacts, ..Snapshot::default() }
+    }
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 2000, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
 
@@ -130,27 +183,36 @@ proptest! {
     fn a_record_keeps_its_precision_anywhere_and_at_any_time(
         id in 0..MAX_VEHICLES as u16,
         milliseconds in 0..40_u64 * 86_400_000,
-        position in vector(500_000.0),
-        turn in vector(4.0),
-        velocity in vector(500.0),
+        sent in any_snapshot(),
     ) {
-        let mut sent = Record { id, ..record() };
-        sent.snapshot.time = milliseconds as f64 / 1000.0;
-        sent.snapshot.motion.pose = Pose { position, rotation: DQuat::from_scaled_axis(turn) };
-        sent.snapshot.motion.velocity.linear = velocity;
-        let got = first_record(&packet(&sent), sent.snapshot.time + 50.0).unwrap();
-        prop_assert_eq!((got.id, got.snapshot.values), (id, sent.snapshot.values));
-        prop_assert!((got.snapshot.time - sent.snapshot.time).abs() < 1e-6);
-        let (got, sent) = (got.snapshot.motion, sent.snapshot.motion);
+        let sent = Snapshot { time: milliseconds as f64 / 1000.0, activity: Activity::Moving, ..sent };
+        let record = Record::new(id, 0, &sent, &[7].into_iter().collect()).unwrap();
+        let got = first_record(&packet(&record, None), sent.time + 50.0, None).unwrap();
+        prop_assert_eq!(&got, &record);
+        prop_assert!((got.snapshot().time - sent.time).abs() < 1e-6);
+        let (got, sent) = (got.snapshot().motion, sent.motion);
         prop_assert!(got.pose.offset_from(&sent.pose).is_within(0.0035, 0.003));
         prop_assert!((got.velocity - sent.velocity).is_within(0.018, 0.009));
     }
 
     #[test]
+    fn any_record_arrives_to_the_bit_on_any_baseline(
+        base in any_snapshot(),
+        next in any_snapshot(),
+        span in -0.1..1.2,
+        values: [[i32; 5]; 2],
+    ) {
+        let base = record_of(&base, &values[0]);
+        let next = record_of(&Snapshot { time: span, ..next }, &values[1]);
+        prop_assert_eq!(first_record(&packet(&next, Some(&base)), 0.0, Some(&base)), Ok(next));
+    }
+
+    #[test]
     fn noise_never_decodes_to_anything_unsafe(bytes in prop::collection::vec(any::<u8>(), 0..120)) {
-        let base = record().snapshot;
-        if let Ok(record) = Record::decode(&mut bytes.as_slice(), 10.0, |_, _| Some(&base)) {
-            prop_assert!(record.snapshot.is_sane());
+        let (base, packet) = (record(), seal(10.0, &bytes));
+        let mut reader = PacketReader::new(&packet, SharedTime(10.0)).unwrap();
+        if let Some(Ok(Content::Snapshot(record, _))) = reader.next(|_, _, _| Some(base.as_baseline())) {
+            prop_assert!(record.snapshot().is_sane());
         }
         if let Ok(Message::Place { motion, .. }) = Message::decode(&[&[VERSION, 5], &bytes[..]].concat()) {
             prop_assert!(motion.is_sane());

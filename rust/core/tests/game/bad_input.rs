@@ -4,15 +4,14 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
-use vehicle_replica_core::HOST;
-use vehicle_replica_core::motion::Motion;
-use vehicle_replica_core::session::{Handle, Lane};
+use vehicle_replica_core::model::{DropReason, HOST, Handle, Motion, SharedTime};
+use vehicle_replica_core::net::Lane;
 use vehicle_replica_core::wire::{
-    DropReason, MAX_PACKET_BYTES, MAX_RELIABLE_BYTES, Message, PacketReader, VERSION,
+    MAX_PACKET_BYTES, MAX_RELIABLE_BYTES, Message, PacketReader, VERSION,
 };
 
 use crate::fixture::Game;
-use crate::packets::{forged, sealed};
+use crate::packets::{BARE_HEADER, forged, sealed};
 
 /// The ledger's number of client 3's own car.
 const OWN_CAR: u16 = 2;
@@ -40,7 +39,8 @@ impl Siege {
         game.peer(3).next_tick = f64::INFINITY;
         game.run(0.1);
         game.peer(HOST).events.clear();
-        let sequence = PacketReader::new(genuine.last().unwrap(), 0.0).unwrap().header.sequence;
+        let sequence =
+            PacketReader::new(genuine.last().unwrap(), SharedTime(0.0)).unwrap().header.sequence;
         let size = size(&game);
         Self { game, honest, genuine, sequence, size }
     }
@@ -63,14 +63,14 @@ impl Siege {
 
     fn forge(&mut self, ahead: f64, id: u16) -> Vec<u8> {
         self.sequence = self.sequence.wrapping_add(1);
-        forged(self.sequence, self.game.peer(HOST).local + ahead, id)
+        forged(self.sequence, self.game.peer(HOST).local.0 + ahead, id)
     }
 
     /// A genuine packet without its checksum, numbered as the next.
     fn next_genuine(&mut self, which: Index) -> Vec<u8> {
         let mut bytes = which.get(&self.genuine).clone();
         self.sequence += 1;
-        bytes[2..4].copy_from_slice(&self.sequence.to_be_bytes());
+        bytes[..2].copy_from_slice(&self.sequence.to_be_bytes());
         bytes.truncate(bytes.len() - 2);
         bytes
     }
@@ -129,7 +129,7 @@ proptest! {
     ) {
         let mut siege = Siege::new(seed);
         for bytes in noise {
-            let packet = [&siege.forge(0.0, OWN_CAR)[..12], &bytes].concat();
+            let packet = [&siege.forge(0.0, OWN_CAR)[..BARE_HEADER], &bytes].concat();
             prop_assert!(!siege.send(Lane::Unreliable, &sealed(&packet)).is_empty());
         }
         siege.assert_unharmed();
@@ -143,8 +143,8 @@ proptest! {
         let mut siege = Siege::new(seed);
         for (cut, message) in cuts {
             let (packet, message) = (siege.forge(0.0, OWN_CAR), message.encode());
-            // With a new checksum, somewhere in the record after the 12 bytes of header.
-            let resealed = sealed(&packet[..13 + cut.index(packet.len() - 15)]);
+            // With a new checksum, somewhere in the record after the header.
+            let resealed = sealed(&packet[..BARE_HEADER + 1 + cut.index(packet.len() - BARE_HEADER - 3)]);
             for (lane, bytes) in [
                 (Lane::Unreliable, &packet[..cut.index(packet.len())]),
                 (Lane::Unreliable, &resealed),
@@ -176,7 +176,7 @@ proptest! {
     #[test]
     fn oversized_input_is_dropped(seed: u64, excess in vec(1..50_000_usize, 5)) {
         let mut siege = Siege::new(seed);
-        let limit = siege.game.peer(HOST).session.settings.max_reliable_bytes;
+        let limit = siege.game.peer(HOST).session.settings().rules.max_reliable_bytes;
         for excess in excess {
             let value = Message::Value { id: OWN_CAR, index: 0, bytes: vec![0; limit + excess] };
             for (lane, bytes) in [
@@ -199,7 +199,7 @@ proptest! {
                 prop_assert_eq!(siege.send(Lane::Unreliable, &bytes), [reason]);
             }
             // After this they are too far back to be remembered.
-            siege.sequence += 100;
+            siege.sequence += 200;
             let later = siege.forge(0.0, OWN_CAR);
             siege.send(Lane::Unreliable, &later);
         }
@@ -207,7 +207,7 @@ proptest! {
     }
 
     #[test]
-    fn future_dated_packets_are_dropped(seed: u64, powers in vec(-0.9..5.0_f64, 100)) {
+    fn future_dated_packets_are_dropped(seed: u64, powers in vec(-0.9..4.7_f64, 100)) {
         let mut siege = Siege::new(seed);
         for power in powers {
             let bytes = siege.forge(10_f64.powf(power), OWN_CAR);

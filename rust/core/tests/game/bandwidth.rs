@@ -1,10 +1,9 @@
-use vehicle_replica_core::HOST;
-use vehicle_replica_core::session::Handle;
-use vehicle_replica_core::snapshot::Snapshot;
-use vehicle_replica_core::values::Values;
+use vehicle_replica_core::model::{DropReason, HOST, Handle, Values};
+use vehicle_replica_core::net::Lane;
+use vehicle_replica_core::wire::Message;
 
 use crate::fixture::Game;
-use crate::packets::records;
+use crate::packets::Listener;
 
 /// Client 2 drives a car, and the host one at each of these distances to its side.
 pub fn convoy(distances: impl IntoIterator<Item = f64>) -> (Game, Vec<Handle>) {
@@ -12,7 +11,7 @@ pub fn convoy(distances: impl IntoIterator<Item = f64>) -> (Game, Vec<Handle>) {
     game.link.conditions.loss = 0.0;
     game.join(2, 60.0);
     let own = game.spawn("own", 2);
-    game.peer(HOST).session.inputs_mut(own).starts_with_driver = true;
+    game.peer(HOST).session.configure(own, |it| it.terms.starts_with_driver = true);
     let spawn = |distance: f64| {
         let car = game.spawn(&format!("at {distance}"), HOST);
         game.peer(HOST).poses.get_mut(&car).unwrap().position.z = distance;
@@ -44,7 +43,7 @@ fn rates_fall_with_distance_but_not_below_two_a_second() {
 fn a_tight_budget_is_kept_and_starves_no_car() {
     // Unchecked, these would take about 16 kB a second.
     let (mut game, cars) = convoy((1..=60).map(|index| f64::from(index * index) / 10.0));
-    game.peer(HOST).session.settings.bytes_per_second = 4000.0;
+    game.peer(HOST).session.configure_peer(|it| it.bytes_per_second = 4000.0);
     game.run(3.0);
     for _ in 0..5 {
         let before = counts(&mut game, &cars);
@@ -55,48 +54,69 @@ fn a_tight_budget_is_kept_and_starves_no_car() {
     }
 }
 
-/// For each record that the host sends in `seconds`, which of its two values it carries.
-fn carried(game: &mut Game, seconds: f64) -> Vec<[bool; 2]> {
-    const LEFT_OUT: i32 = -999;
-    let base = Snapshot { values: values([LEFT_OUT; 2]), ..Snapshot::default() };
-    let packets = game.overhear(HOST, 2, seconds);
-    let records = packets.iter().flat_map(|bytes| records(bytes, game.now, &base));
-    records.map(|record| [0, 1].map(|at| record.snapshot.values.steps()[at] != LEFT_OUT)).collect()
-}
-
 fn values(steps: [i32; 2]) -> Values {
     let mut values = Values::new(1);
     steps.into_iter().for_each(|step| values.push(step));
     values
 }
 
-fn car_with_values() -> (Game, Handle) {
+/// A host's car with two values that client 2 is sent, and a listener that has heard all of that.
+fn car_with_values() -> (Game, Handle, Listener) {
     let (mut game, cars) = convoy([10.0]);
     for id in [HOST, 2] {
-        game.peer(id).session.inputs_mut(cars[0]).values = values([5, 6]);
+        game.peer(id).session.vehicle_mut(cars[0]).set_values(&values([5000, 6000]));
     }
-    game.run(1.0);
-    (game, cars[0])
+    let mut listener = Listener::default();
+    sizes(&mut game, &mut listener, 1.0);
+    (game, cars[0], listener)
+}
+
+/// The size of each record that the host sends in `seconds`.
+fn sizes(game: &mut Game, listener: &mut Listener, seconds: f64) -> Vec<usize> {
+    let packets = game.overhear(HOST, 2, seconds);
+    packets.iter().flat_map(|bytes| listener.records(bytes, game.now)).map(|it| it.1).collect()
+}
+
+fn shown_values(game: &mut Game, car: Handle) -> Vec<i32> {
+    let session = &game.peer(2).session;
+    session.vehicle(car).sample(session.last_tick().world).unwrap().latest().steps().to_vec()
 }
 
 #[test]
-fn unchanged_values_are_sent_only_in_the_refresh_once_a_second() {
-    let records = carried(&mut car_with_values().0, 10.0);
-    let count = |which| records.iter().filter(|record| **record == which).count();
-    assert!((9..=10).contains(&count([true; 2])), "{records:?}");
-    assert!(count([false; 2]) >= 189 && count([true; 2]) + count([false; 2]) == records.len());
+fn what_the_receiver_can_predict_costs_next_to_nothing_despite_loss_and_reordering() {
+    let (mut game, car, mut listener) = car_with_values();
+    (game.link.conditions.loss, game.link.conditions.reordering) = (0.1, 0.1);
+    let sizes = sizes(&mut game, &mut listener, 20.0);
+    assert!(sizes.len() >= 399 && sizes.iter().all(|size| *size <= 10), "{sizes:?}");
+    assert_eq!(game.peer(2).session.stats().dropped(DropReason::Incomplete), 0);
+    assert!(game.gap(2, car).abs() < 0.1);
 }
 
 #[test]
-fn a_changed_value_is_sent_until_it_is_acknowledged() {
-    let (mut game, car) = car_with_values();
-    game.link.black_out(game.now + 0.7);
-    game.peer(HOST).session.inputs_mut(car).values = values([5, 7]);
-    let lost = carried(&mut game, 0.7);
-    assert!(lost.len() >= 13 && lost.iter().all(|[_, changed]| *changed), "{lost:?}");
-    assert!(lost.iter().filter(|[unchanged, _]| *unchanged).count() <= 1, "{lost:?}");
-    game.run(0.4);
-    let client = game.peer(2);
-    assert_eq!(client.session.values(car, client.local).unwrap().later.steps(), [5, 7]);
-    assert!(!carried(&mut game, 1.0).contains(&[false, true]));
+fn the_first_record_after_an_outage_of_any_length_is_used() {
+    for outage in [0.3, 0.7, 1.0, 1.3, 5.0] {
+        let (mut game, car, _) = car_with_values();
+        // The client's own car stops on the host meanwhile, and the other must not count as far.
+        game.peer(HOST).session.configure(car, |it| it.profile.full_rate_distance = 500.0);
+        game.link.black_out(game.now + outage);
+        game.peer(HOST).session.vehicle_mut(car).set_values(&values([5000, 7]));
+        game.run(outage + 0.15);
+        assert_eq!(shown_values(&mut game, car), [5000, 7], "after {outage} s");
+        assert_eq!(game.peer(2).session.stats().dropped(DropReason::Incomplete), 0);
+    }
+}
+
+#[test]
+fn a_receiver_that_has_lost_its_baselines_is_back_within_a_second() {
+    let (mut game, car, _) = car_with_values();
+    // An epoch that comes and goes, unknown to the sender, empties them.
+    for epoch in [1, 0] {
+        let entry =
+            Message::Entry { id: 1, key: "at 10".into(), authority: HOST, driver: 0, epoch };
+        game.peer(2).inject(HOST, Lane::Reliable, &entry.encode());
+    }
+    game.peer(HOST).session.vehicle_mut(car).set_values(&values([5000, 7]));
+    game.run(1.1);
+    assert!(game.peer(2).session.stats().dropped(DropReason::Incomplete) > 0);
+    assert_eq!(shown_values(&mut game, car), [5000, 7]);
 }

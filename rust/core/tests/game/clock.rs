@@ -1,3 +1,5 @@
+use vehicle_replica_core::model::DropReason;
+
 use crate::fixture::Game;
 
 /// A client that joins at a time and tick phase that depend on the seed.
@@ -92,5 +94,5 @@ fn snapshots_keep_coming_while_a_slow_client_loses_time() {
     }
     let stats = game.peer(2).session.stats();
     assert!(stats.clock_jumps > 10);
-    assert_eq!(stats.dropped(vehicle_replica_core::wire::DropReason::Incomplete), 0);
+    assert_eq!(stats.dropped(DropReason::Incomplete), 0);
 }

@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use vehicle_replica_core::collisions::{Hull, Mover, Outlook, Touch};
 use vehicle_replica_core::glam::DVec3;
-use vehicle_replica_core::motion::{Motion, Reading};
-use vehicle_replica_core::profile::Profile;
-use vehicle_replica_core::snapshot::{Activity, Snapshot};
-use vehicle_replica_core::vehicle::{Replica, Steering, Tick};
+use vehicle_replica_core::model::{
+    Activity, Hull, Motion, Mover, Outlook, Profile, Reading, SharedTime, Snapshot, Steering,
+    Touch, Values, WorldTime,
+};
+use vehicle_replica_core::vehicle::{Replica, Tick};
 
 const STEP: f64 = 1.0 / 60.0;
 const LAG_TICKS: usize = 12;
@@ -62,7 +62,7 @@ fn play(speed: f64, seconds: usize, causes: impl Fn(usize) -> Causes) -> Vec<Fra
         if let Some(old) = index.checked_sub(LAG_TICKS)
             && old % if sent[old].activity == Activity::Resting { 90 } else { 3 } == 0
         {
-            replica.receive(&sent[old], now);
+            replica.receive(&sent[old], &Values::default(), SharedTime(now));
         }
         let beside = causes.beside.map(|x| {
             let mut motion = real;
@@ -70,7 +70,15 @@ fn play(speed: f64, seconds: usize, causes: impl Fn(usize) -> Causes) -> Vec<Fra
             Mover { motion, hull: CAR, is_own: true, ..Mover::default() }
         });
         let (outlook, neighbours) = (Outlook::default(), beside.as_slice());
-        let tick = Tick { now, lead: 0.0, step: STEP, profile, outlook, hull: &CAR, neighbours };
+        let tick = Tick {
+            now: WorldTime(now),
+            lead: 0.0,
+            step: STEP,
+            profile,
+            outlook,
+            hull: &CAR,
+            neighbours,
+        };
         let touch = Touch { pressing: causes.is_rubbing, ..Touch::default() };
         let reading = Reading { motion: shown, ..Reading::default() };
         let steering = replica.steer(&reading, &touch, &tick, |_| true);

@@ -4,16 +4,20 @@ use std::collections::BTreeMap;
 
 use vehicle_replica_core::glam::DVec3;
 use vehicle_replica_core::link::{Conditions, Delivery, Link, Packet};
-use vehicle_replica_core::motion::Pose;
-use vehicle_replica_core::session::{Event, Handle, Lane, Session, Transmit};
-use vehicle_replica_core::{HOST, PeerId};
+use vehicle_replica_core::model::{Event, HOST, Handle, LocalTime, PeerId, Pose};
+use vehicle_replica_core::net::{Lane, Transmit};
+use vehicle_replica_core::session::Session;
+use vehicle_replica_core::vehicle::Writing;
+use vehicle_replica_core::wire::Record;
+
+use crate::packets::Listener;
 
 /// Every vehicle drives along x at this speed, and is at the origin at time 0.
 pub const SPEED: f64 = 20.0;
 
 pub struct Machine {
     pub session: Session,
-    pub local: f64,
+    pub local: LocalTime,
     pub step: f64,
     /// How fast its clock runs.
     pub pace: f64,
@@ -34,8 +38,9 @@ pub struct Machine {
 #[derive(Default)]
 pub struct Tap {
     pub sent: Vec<Transmit>,
-    /// Each packet from which a replica has taken a snapshot, with that vehicle.
-    pub used: Vec<(Handle, Vec<u8>)>,
+    /// Each record that a replica has taken, with that vehicle.
+    pub used: Vec<(Handle, Record)>,
+    listener: Listener,
 }
 
 pub struct Game {
@@ -52,7 +57,7 @@ impl Game {
             seed,
         );
         let mut game = Self { link, now: 0.0, machines: BTreeMap::new() };
-        game.join(HOST, 60.0).local = uptime;
+        game.join(HOST, 60.0).local = LocalTime(uptime);
         game
     }
 
@@ -61,7 +66,7 @@ impl Game {
         session.connect(Some(id));
         let machine = Machine {
             session,
-            local: 0.0,
+            local: LocalTime(0.0),
             step: tick_rate.recip(),
             pace: 1.0,
             next_tick: self.now,
@@ -132,9 +137,7 @@ impl Game {
     pub fn clock_error(&self, id: PeerId) -> f64 {
         let shared = |id| {
             let machine: &Machine = &self.machines[&id];
-            machine
-                .session
-                .shared_time(machine.local + (self.now - machine.last_tick) * machine.pace)
+            machine.session.at(machine.local + (self.now - machine.last_tick) * machine.pace).shared
         };
         shared(id) - shared(HOST)
     }
@@ -149,7 +152,7 @@ impl Game {
 impl Machine {
     /// Hands it bytes that have not come through the link.
     pub fn inject(&mut self, from: PeerId, lane: Lane, bytes: &[u8]) {
-        self.session.receive(from, lane, bytes, self.local, self.local);
+        self.session.handle_bytes(from, lane, bytes, self.local, self.local);
     }
 
     /// How many snapshots of a vehicle it has sent or used.
@@ -160,18 +163,20 @@ impl Machine {
     fn tick(&mut self, id: PeerId, link: &mut Link) {
         self.last_tick = self.next_tick;
         self.next_tick += self.step / self.pace;
-        self.local += self.step;
+        self.local = self.local + self.step;
         self.session.tick(self.local, self.step);
         for (&handle, pose) in &mut self.poses {
-            if self.session.is_local(handle) {
+            if self.session.vehicle(handle).is_local() {
                 pose.position = DVec3::new(SPEED * self.last_tick, self.altitude, pose.position.z);
-                self.session.observe_pose(handle, *pose, self.local);
+                self.session.observe(handle, *pose, false, self.local);
             }
-            *pose = self.session.step_pose(handle, *pose, self.local, self.step).unwrap_or(*pose);
-            let tick = self.session.tick_number(self.local, self.step) as i32;
-            self.session.take_controls(handle, [tick].into_iter().collect(), self.local, self.step);
-            let command = self.session.obey_driver(handle);
-            self.obeyed.extend(command.map(|it| (tick, it.controls.map(|controls| controls[0]))));
+            *pose = self.session.glide(handle, *pose, self.local).unwrap_or(*pose);
+            let now = self.session.at(self.local);
+            let tick = now.tick() as i32;
+            self.session.vehicle_mut(handle).take_controls([tick].into_iter().collect(), &now);
+            if let Writing::Controls(command) = self.session.commands(handle, self.local).writing {
+                self.obeyed.push((tick, command.controls.map(|controls| controls[0])));
+            }
         }
         while let Some(packet) = link.receive(id, self.last_tick) {
             let lane = if packet.delivery == Delivery::Reliable {
@@ -181,18 +186,19 @@ impl Machine {
             };
             let watched = self.poses.keys().filter(|_| self.tap.is_some());
             let before: Vec<_> = watched.map(|car| (*car, self.snapshots(*car))).collect();
-            self.session.receive(
+            self.session.handle_bytes(
                 packet.from,
                 lane,
                 &packet.bytes,
                 self.local - self.step / 2.0,
                 self.local,
             );
-            for (car, count) in before {
-                if self.snapshots(car) > count
-                    && let Some(tap) = &mut self.tap
-                {
-                    tap.used.push((car, packet.bytes.clone()));
+            let used: Vec<_> =
+                before.into_iter().filter(|it| self.snapshots(it.0) > it.1).collect();
+            if let Some(tap) = self.tap.as_mut().filter(|_| lane == Lane::Unreliable) {
+                for (record, _) in tap.listener.records(&packet.bytes, self.last_tick) {
+                    let car = used.iter().find(|(car, _)| car.index() == usize::from(record.id));
+                    tap.used.extend(car.map(|(car, _)| (*car, record)));
                 }
             }
         }

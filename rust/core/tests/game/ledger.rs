@@ -1,4 +1,4 @@
-use vehicle_replica_core::session::{Event, Problem};
+use vehicle_replica_core::model::{Event, Problem};
 
 use crate::fixture::Game;
 
@@ -13,7 +13,7 @@ pub fn three_peers() -> Game {
 fn the_host_forwards_a_clients_vehicle() {
     let mut game = three_peers();
     let car = game.spawn("car", 2);
-    assert!(game.peer(3).session.is_hidden(car));
+    assert!(game.peer(3).session.vehicle(car).is_hidden());
     game.run(3.0);
     assert!(game.gap(1, car).abs() < 0.1 && game.gap(3, car).abs() < 0.1);
 }
@@ -26,7 +26,7 @@ fn a_client_cannot_take_a_vehicle() {
     game.peer(3).events.clear();
     game.peer(3).session.claim(car, 3);
     game.run(1.0);
-    assert!(!game.peer(3).session.is_local(car));
+    assert!(!game.peer(3).session.vehicle(car).is_local());
     assert_eq!(game.peer(3).events, [Event::Authority(car, 2)]);
 }
 
@@ -37,7 +37,10 @@ fn the_host_can_give_a_vehicle_to_another_peer() {
     game.run(2.0);
     game.peer(1).session.claim(car, 3);
     game.run(2.0);
-    assert_eq!([1, 2, 3].map(|id| game.peer(id).session.is_local(car)), [false, false, true]);
+    assert_eq!(
+        [1, 2, 3].map(|id| game.peer(id).session.vehicle(car).is_local()),
+        [false, false, true]
+    );
     assert!(game.gap(2, car).abs() < 0.1);
 }
 
@@ -63,6 +66,6 @@ fn nothing_is_sent_offline() {
     game.peer(2).session.connect(None);
     let car = game.spawn("car", 1);
     game.run(1.0);
-    assert!(game.peer(2).session.is_local(car));
+    assert!(game.peer(2).session.vehicle(car).is_local());
     assert_eq!(game.peer(2).session.stats().bytes_sent, 0);
 }

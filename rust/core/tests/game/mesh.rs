@@ -1,11 +1,10 @@
-use vehicle_replica_core::HOST;
-use vehicle_replica_core::session::{Handle, Lane};
-use vehicle_replica_core::snapshot::Snapshot;
-use vehicle_replica_core::wire::{DropReason, Message};
+use vehicle_replica_core::model::{DropReason, HOST, Handle};
+use vehicle_replica_core::net::Lane;
+use vehicle_replica_core::wire::Message;
 
 use crate::fixture::Game;
 use crate::ledger::three_peers;
-use crate::packets::{forged, records};
+use crate::packets::{forged, record_count};
 
 /// Three clients in reach of each other, and a car of client 2's.
 fn mesh() -> (Game, Handle) {
@@ -19,7 +18,7 @@ fn mesh() -> (Game, Handle) {
 
 fn records_in_a_second(game: &mut Game, from: i32, to: i32) -> usize {
     let packets = game.overhear(from, to, 1.0);
-    packets.iter().map(|bytes| records(bytes, game.now, &Snapshot::default()).len()).sum()
+    packets.iter().map(|bytes| record_count(bytes)).sum()
 }
 
 #[test]
@@ -54,9 +53,9 @@ fn each_receiver_checks_the_ledger() {
         let peer = game.peer(id);
         let before = peer.session.stats().dropped(DropReason::NotAuthority);
         peer.inject(4, Lane::Reliable, &entry.encode());
-        peer.inject(4, Lane::Unreliable, &forged(1000, peer.session.shared_time(peer.local), 0));
+        peer.inject(4, Lane::Unreliable, &forged(1000, peer.session.at(peer.local).shared.0, 0));
         assert_eq!(peer.session.stats().dropped(DropReason::NotAuthority), before + 2, "on {id}");
     }
     game.run(0.1);
-    assert!(game.peer(2).session.is_local(car) && game.gap(3, car).abs() < 0.1);
+    assert!(game.peer(2).session.vehicle(car).is_local() && game.gap(3, car).abs() < 0.1);
 }

@@ -1,22 +1,56 @@
 //! Reading and forging packets.
 
-use vehicle_replica_core::snapshot::Snapshot;
-use vehicle_replica_core::wire::{Header, PacketReader, PacketWriter, Record, Sections};
+use vehicle_replica_core::model::{SharedTime, Snapshot, Values, VehicleId};
+use vehicle_replica_core::wire::{Content, Header, PacketReader, PacketWriter, Record};
 
-/// The records in a packet sent at about `time`. What one leaves out comes from `base`.
-pub fn records(bytes: &[u8], time: f64, base: &Snapshot) -> Vec<Record> {
-    let mut packet = PacketReader::new(bytes, time).unwrap();
-    std::iter::from_fn(|| packet.next_record(|_, _| Some(base))).map(|it| it.unwrap().0).collect()
+use std::collections::HashMap;
+
+/// The bytes of a header with no `sync` and no acknowledgement.
+pub const BARE_HEADER: usize = 6;
+
+/// Reads a stream of packets, as a receiver that has had all of them.
+#[derive(Default)]
+pub struct Listener(HashMap<(VehicleId, u8, i64), Record>);
+
+impl Listener {
+    /// The records in a packet sent at about `time`, each with its size.
+    pub fn records(&mut self, bytes: &[u8], time: f64) -> Vec<(Record, usize)> {
+        let (mut packet, mut records) =
+            (PacketReader::new(bytes, SharedTime(time)).unwrap(), vec![]);
+        while let Some(content) =
+            packet.next(|id, epoch, time| self.0.get(&(id, epoch, time)).map(Record::as_baseline))
+        {
+            if let Ok(Content::Snapshot(record, size)) = content {
+                self.0.insert((record.id, record.epoch, record.quantised.time), record.clone());
+                records.push((record, size));
+            }
+        }
+        records
+    }
 }
 
-/// A well-formed packet that puts vehicle `id` at the origin at `time`.
-pub fn forged(sequence: u16, time: f64, id: u16) -> Vec<u8> {
-    let header = Header { sequence, time, ..Header::default() };
-    let record = Record { id, epoch: 0, snapshot: Snapshot { time, ..Snapshot::default() } };
-    let (mut packet, mut bytes) = (PacketWriter::new(&header, Vec::new()), Vec::new());
-    record.encode(Sections::WHOLE, time, &mut bytes).unwrap();
+/// How many records a packet has, whatever they build on.
+pub fn record_count(bytes: &[u8]) -> usize {
+    let mut packet = PacketReader::new(bytes, SharedTime(0.0)).unwrap();
+    std::iter::from_fn(|| packet.next(|_, _, _| None)).count()
+}
+
+/// A record that puts vehicle `id` at the origin at `time`.
+pub fn record(id: VehicleId, time: f64) -> Record {
+    Record::new(id, 0, &Snapshot { time, ..Snapshot::default() }, &Values::default()).unwrap()
+}
+
+/// A well-formed packet with `record`, whole.
+pub fn packet(header: &Header, record: &Record) -> Vec<u8> {
+    let (mut packet, mut bytes) = (PacketWriter::new(header, Vec::new()), Vec::new());
+    record.encode(None, header.time, &mut bytes);
     packet.push(&bytes);
     packet.finish()
+}
+
+/// One that puts vehicle `id` at the origin at `time`.
+pub fn forged(sequence: u16, time: f64, id: VehicleId) -> Vec<u8> {
+    packet(&Header { sequence, time: SharedTime(time), ..Header::default() }, &record(id, time))
 }
 
 /// `bytes` with a valid checksum after them.

@@ -1,9 +1,8 @@
 //! The flight recorder and its files.
 
 use proptest::prelude::*;
-use vehicle_replica_core::HOST;
-use vehicle_replica_core::profile::Profile;
-use vehicle_replica_core::recording::{FileProblem, Incident, Recording, Track};
+use vehicle_replica_core::model::{HOST, Profile};
+use vehicle_replica_core::record::{FileProblem, Incident, Recording, Track};
 
 use crate::fixture::{Game, SPEED};
 
@@ -72,7 +71,7 @@ fn it_keeps_the_last_30_seconds() {
 fn when_its_memory_is_full_the_oldest_goes() {
     let mut game = played(0.0);
     (0..20).for_each(|car| _ = game.spawn(&format!("Car{car}"), HOST));
-    game.peer(2).session.settings.recording.max_bytes = 200_000;
+    game.peer(2).session.configure_peer(|it| it.recording.max_bytes = 200_000);
     game.run(20.0);
     let size = game.peer(2).session.recording("").len();
     assert!((160_000..203_000).contains(&size), "{size}");

@@ -1,6 +1,6 @@
-use vehicle_replica_core::HOST;
-use vehicle_replica_core::session::Lane;
-use vehicle_replica_core::wire::{DropReason, Message};
+use vehicle_replica_core::model::{DropReason, HOST};
+use vehicle_replica_core::net::Lane;
+use vehicle_replica_core::wire::Message;
 
 use crate::bad_input::Siege;
 

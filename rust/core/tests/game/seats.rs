@@ -4,14 +4,9 @@ use std::collections::HashMap;
 
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
-use vehicle_replica_core::motion::Pose;
-use vehicle_replica_core::seats::NOBODY;
-use vehicle_replica_core::session::{Event, Handle};
-use vehicle_replica_core::snapshot::Snapshot;
-use vehicle_replica_core::{HOST, PeerId};
+use vehicle_replica_core::model::{Event, HOST, Handle, LocalTime, NOBODY, PeerId, Pose};
 
 use crate::fixture::{Game, Tap};
-use crate::packets::records;
 
 const CARS: usize = 16;
 const CLIENTS: usize = 4;
@@ -42,8 +37,8 @@ impl Simulation {
         let cars = (0..CARS).map(|car| game.spawn(&car.to_string(), HOST)).collect();
         let host = game.peer(HOST);
         (host.altitude, host.tap) = (SIGNATURE, Some(Tap::default()));
-        host.session.settings.seats.keep_authority = 0.5;
-        host.session.settings.seats.keep_seat = 2.0;
+        host.session.configure_peer(|it| it.rules.seats.keep_authority = 0.5);
+        host.session.configure_peer(|it| it.rules.seats.keep_seat = 2.0);
         let mut simulation = Self {
             game,
             random: Pcg64Mcg::seed_from_u64(seed),
@@ -69,7 +64,11 @@ impl Simulation {
             machine.poses.insert(handle, Pose::default());
         }
         let key = format!("player {}", self.random.random_range(0..CLIENTS));
-        self.game.peer(HOST).session.set_player_key(id, &key).unwrap();
+        self.game
+            .peer(HOST)
+            .session
+            .as_host(LocalTime(0.0), |host| host.set_player_key(id, &key))
+            .unwrap();
         if self.is_mesh {
             self.game.mesh();
         }
@@ -106,11 +105,10 @@ impl Simulation {
                     _ => {}
                 }
             }
-            for (car, bytes) in machine.tap.replace(Tap::default()).unwrap().used {
-                let records = records(&bytes, self.game.now, &Snapshot::default());
-                let record = records.iter().find(|it| usize::from(it.id) == car.index()).unwrap();
-                let author = (record.snapshot.motion.pose.position.y / SIGNATURE).round() as PeerId;
-                let time = record.snapshot.time;
+            for (car, record) in std::mem::take(&mut machine.tap.get_or_insert_default().used) {
+                let author =
+                    (record.snapshot().motion.pose.position.y / SIGNATURE).round() as PeerId;
+                let time = record.snapshot().time;
                 if let Some((other, then)) =
                     self.authors.insert((car, record.epoch), (author, time))
                 {
@@ -133,7 +131,11 @@ impl Simulation {
             for (&id, machine) in &self.game.machines {
                 assert_eq!(machine.session.driver(car), host.driver(car), "{car:?} on {id}");
                 assert_eq!(self.told[&(id, car)], authority, "{car:?} on {id}");
-                assert_eq!(machine.session.is_local(car), id == authority, "{car:?} on {id}");
+                assert_eq!(
+                    machine.session.vehicle(car).is_local(),
+                    id == authority,
+                    "{car:?} on {id}"
+                );
                 let gap = self.game.gap(id, car);
                 assert!(gap.abs() < 1.0, "{car:?} on {id} is {gap} m off");
             }

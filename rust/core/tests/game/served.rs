@@ -1,15 +1,14 @@
 //! Vehicles that the host simulates for their drivers.
 
-use vehicle_replica_core::PeerId;
-use vehicle_replica_core::checks::Violation;
-use vehicle_replica_core::session::{Event, Handle, Lane};
-use vehicle_replica_core::snapshot::Snapshot;
-use vehicle_replica_core::wire::{
-    ControlRun, Driving, DropReason, Header, PacketWriter, Record, Report, Sections,
+use vehicle_replica_core::model::{
+    ControlRun, DriverReport, DropReason, Event, Handle, LocalTime, PeerId, SharedTime, Violation,
 };
+use vehicle_replica_core::net::Lane;
+use vehicle_replica_core::wire::{Driving, Header, PacketWriter};
 
 use crate::fixture::{Game, SPEED};
 use crate::ledger::three_peers;
+use crate::packets::record;
 
 const STEP: f64 = 1.0 / 60.0;
 
@@ -18,9 +17,9 @@ fn served() -> (Game, Handle) {
     let mut game = three_peers();
     let car = game.spawn("car", 2);
     for machine in game.machines.values_mut() {
-        machine.session.set_served(car, true);
-        machine.session.inputs_mut(car).control_count = 1;
-        machine.session.inputs_mut(car).starts_with_driver = true;
+        machine.session.configure(car, |it| it.terms.is_served = true);
+        machine.session.configure(car, |it| it.control_count = 1);
+        machine.session.configure(car, |it| it.terms.starts_with_driver = true);
     }
     game.run(4.0);
     (game, car)
@@ -35,13 +34,18 @@ fn on_time(game: &mut Game, seconds: f64) -> f64 {
         / obeyed.len() as f64
 }
 
-fn forge(game: &mut Game, from: PeerId, reason: DropReason, write: impl Fn(f64, &mut Vec<u8>)) {
+fn forge(
+    game: &mut Game,
+    from: PeerId,
+    reason: DropReason,
+    write: impl Fn(SharedTime, &mut Vec<u8>),
+) {
     let host = game.peer(1);
     let before = host.session.stats().dropped(reason);
-    let sequence = game.overhear(from, 1, 0.2).pop().unwrap()[2..4].try_into().unwrap();
+    let sequence = game.overhear(from, 1, 0.2).pop().unwrap()[..2].try_into().unwrap();
     let host = game.peer(1);
     let sequence = u16::from_be_bytes(sequence) + 20;
-    let header = Header { sequence, time: host.local, ..Header::default() };
+    let header = Header { sequence, time: SharedTime(host.local.0), ..Header::default() };
     let (mut packet, mut bytes) = (PacketWriter::new(&header, Vec::new()), Vec::new());
     write(header.time, &mut bytes);
     packet.push(&bytes);
@@ -49,10 +53,10 @@ fn forge(game: &mut Game, from: PeerId, reason: DropReason, write: impl Fn(f64, 
     assert_eq!(host.session.stats().dropped(reason), before + 1, "{reason:?}");
 }
 
-fn controls(ahead: f64) -> impl Fn(f64, &mut Vec<u8>) {
+fn controls(ahead: f64) -> impl Fn(SharedTime, &mut Vec<u8>) {
     move |time, bytes| {
         let samples = [[-1].into_iter().collect()].into_iter().collect();
-        Driving::Controls(ControlRun { time: time + ahead, step: STEP, samples })
+        Driving::Controls(ControlRun { time: time.0 + ahead, step: STEP, samples })
             .encode(0, time, bytes);
     }
 }
@@ -61,7 +65,10 @@ fn controls(ahead: f64) -> impl Fn(f64, &mut Vec<u8>) {
 fn controls_reach_their_tick_and_the_driver_sees_others_at_its_own_time() {
     let (mut game, car) = served();
     let other = game.spawn("other", 1);
-    assert!(game.peer(1).session.is_local(car) && game.peer(2).session.is_predicted(car));
+    assert!(
+        game.peer(1).session.vehicle(car).is_local()
+            && game.peer(2).session.vehicle(car).is_predicted()
+    );
     assert!(on_time(&mut game, 100.0) > 0.999);
     let lead = game.peer(2).session.stats().lead;
     assert!((0.1..0.2).contains(&lead), "{lead}");
@@ -88,7 +95,8 @@ fn the_lead_follows_the_link() {
 fn a_fast_clock_gets_one_control_into_each_tick_like_any_other() {
     let (mut game, car) = served();
     game.peer(2).pace = 1.3;
-    let count = |game: &mut Game| game.peer(1).session.vehicle_stats(car, 0.0).commanded_ticks;
+    let count =
+        |game: &mut Game| game.peer(1).session.vehicle_stats(car, LocalTime(0.0)).commanded_ticks;
     let before = count(&mut game);
     game.run(10.0);
     assert!((count(&mut game) - before).abs_diff(600) <= 1);
@@ -99,8 +107,7 @@ fn states_and_others_controls_change_nothing_on_the_server() {
     let (mut game, car) = served();
     forge(&mut game, 3, DropReason::NotAuthority, controls(0.5));
     forge(&mut game, 2, DropReason::NotAuthority, |time, bytes| {
-        let snapshot = Snapshot { time, ..Snapshot::default() };
-        Record { id: 0, epoch: 0, snapshot }.encode(Sections::WHOLE, time, bytes).unwrap();
+        record(0, time.0).encode(None, time, bytes);
     });
     assert!(on_time(&mut game, 2.0) > 0.95 && game.gap(1, car).abs() < 1e-6);
     assert!(game.peer(1).obeyed.iter().all(|(_, control)| *control != Some(-1)));
@@ -110,7 +117,7 @@ fn states_and_others_controls_change_nothing_on_the_server() {
     forge(&mut game, 2, DropReason::Stale, controls(-0.72));
     forge(&mut served().0, 2, DropReason::FutureDated, controls(1.1));
     forge(&mut served().0, 2, DropReason::NotAuthority, |time, bytes| {
-        Driving::Report(Report::default()).encode(0, time, bytes);
+        Driving::Report(DriverReport::default()).encode(0, time, bytes);
     });
 }
 

@@ -1,5 +1,4 @@
-use vehicle_replica_core::HOST;
-use vehicle_replica_core::session::Handle;
+use vehicle_replica_core::model::{HOST, Handle};
 
 use crate::bandwidth::convoy;
 use crate::fixture::Game;
@@ -16,14 +15,14 @@ fn assert_smooth(mut game: Game, cars: &[Handle]) {
 #[test]
 fn a_car_that_is_suddenly_far_away_keeps_moving_between_snapshots() {
     let (mut game, cars) = convoy([10.0]);
-    game.peer(HOST).session.inputs_mut(cars[0]).profile.full_rate_distance = 1.0;
+    game.peer(HOST).session.configure(cars[0], |it| it.profile.full_rate_distance = 1.0);
     assert_smooth(game, &cars);
 }
 
 #[test]
 fn cars_keep_moving_when_the_budget_tightens() {
     let (mut game, cars) = convoy((1..=60).map(|index| f64::from(index * index) / 10.0));
-    game.peer(HOST).session.settings.bytes_per_second = 4000.0;
+    game.peer(HOST).session.configure_peer(|it| it.bytes_per_second = 4000.0);
     // The first long interval is a silence like any other, in which a replica stops predicting.
     game.run(8.0);
     assert_smooth(game, &cars);

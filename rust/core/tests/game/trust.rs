@@ -1,11 +1,9 @@
-use vehicle_replica_core::PeerId;
-use vehicle_replica_core::session::{Event, Lane, Problem};
-use vehicle_replica_core::snapshot::Snapshot;
-use vehicle_replica_core::wire::{
-    DropReason, Header, Message, PacketWriter, Record, Sections, VERSION,
-};
+use vehicle_replica_core::model::{DropReason, Event, PeerId, Problem, SharedTime};
+use vehicle_replica_core::net::Lane;
+use vehicle_replica_core::wire::{Header, Message, Record, VERSION};
 
 use crate::ledger::three_peers;
+use crate::packets::{packet, record};
 
 /// Hands the host a well-formed packet from `from`, and checks that it is dropped for `reason`.
 fn expect_drop(reason: DropReason, from: PeerId, forge: impl Fn(&mut Header, &mut Record)) {
@@ -14,14 +12,10 @@ fn expect_drop(reason: DropReason, from: PeerId, forge: impl Fn(&mut Header, &mu
     game.run(3.0);
     let host = game.peer(1);
     let before = host.session.stats().dropped(reason);
-    let mut header = Header { sequence: 200, time: host.local, ..Header::default() };
-    let mut record =
-        Record { id: 0, epoch: 0, snapshot: Snapshot { time: host.local, ..Snapshot::default() } };
+    let mut header = Header { sequence: 200, time: SharedTime(host.local.0), ..Header::default() };
+    let mut record = record(0, host.local.0);
     forge(&mut header, &mut record);
-    let (mut packet, mut bytes) = (PacketWriter::new(&header, Vec::new()), Vec::new());
-    record.encode(Sections::WHOLE, header.time, &mut bytes).unwrap();
-    packet.push(&bytes);
-    host.session.receive(from, Lane::Unreliable, &packet.finish(), host.local, host.local);
+    host.inject(from, Lane::Unreliable, &packet(&header, &record));
     assert_eq!(host.session.stats().dropped(reason), before + 1);
     game.run(0.2);
     assert!(game.gap(1, car).abs() < 0.1 && game.gap(3, car).abs() < 0.1);
@@ -33,9 +27,9 @@ fn well_formed_packets_are_checked_against_the_ledger_and_the_clock() {
     expect_drop(DropReason::UnknownPeer, 9, |_, _| {});
     expect_drop(DropReason::UnknownVehicle, 2, |_, record| record.id = 77);
     expect_drop(DropReason::Stale, 2, |_, record| record.epoch = 5);
-    expect_drop(DropReason::Stale, 2, |_, record| record.snapshot.time -= 10.0);
-    expect_drop(DropReason::FutureDated, 2, |_, record| record.snapshot.time += 10.0);
-    expect_drop(DropReason::FutureDated, 2, |header, _| header.time += 10.0);
+    expect_drop(DropReason::Stale, 2, |_, record| record.quantised.time -= 10_000);
+    expect_drop(DropReason::FutureDated, 2, |_, record| record.quantised.time += 10_000);
+    expect_drop(DropReason::FutureDated, 2, |header, _| header.time.0 += 10.0);
 }
 
 #[test]
@@ -57,10 +51,10 @@ fn only_the_host_writes_the_ledger() {
         Message::Entry { id: 0, key: "car".into(), authority: 3, driver: 3, epoch: 1 }.encode();
     for target in [1, 2] {
         let peer = game.peer(target);
-        peer.session.receive(3, Lane::Reliable, &entry, peer.local, peer.local);
+        peer.session.handle_bytes(3, Lane::Reliable, &entry, peer.local, peer.local);
         assert_eq!(peer.session.stats().dropped(DropReason::NotAuthority), 1);
     }
-    assert!(game.peer(2).session.is_local(car));
+    assert!(game.peer(2).session.vehicle(car).is_local());
 }
 
 #[test]
@@ -69,7 +63,7 @@ fn a_flood_is_cut_off() {
     game.run(1.0);
     let host = game.peer(1);
     for _ in 0..10_000 {
-        host.session.receive(3, Lane::Unreliable, &[0; 20], host.local, host.local);
+        host.session.handle_bytes(3, Lane::Unreliable, &[0; 20], host.local, host.local);
     }
     assert!(host.session.stats().dropped(DropReason::Flood) >= 8000);
 }
@@ -80,12 +74,12 @@ fn another_version_is_reported_once() {
     let mut hello = Message::Hello { sent: 0.0 }.encode();
     hello[0] = VERSION + 1;
     for _ in 0..3 {
-        game.peer(1).session.receive(9, Lane::Reliable, &hello, 0.0, 0.0);
+        game.peer(1).inject(9, Lane::Reliable, &hello);
     }
     game.run(0.1);
     assert_eq!(
         game.peer(1).events,
-        [Event::Problem(None, Problem::Version { peer: 9, version: VERSION + 1 })]
+        [Event::Problem(None, Problem::Version { peer: 9, version: VERSION + 1, ours: VERSION })]
     );
 }
 

@@ -1,13 +1,12 @@
 //! A car integrated in small steps, sent 20 times a second over the seeded link, and drawn 60 times
 //! a second. Both ends share a clock.
 
-use vehicle_replica_core::collisions::{Hull, Outlook};
 use vehicle_replica_core::glam::{DQuat, DVec3};
 use vehicle_replica_core::link::{Conditions, Delivery, Link, Packet};
-use vehicle_replica_core::motion::{Motion, Pose, Twist};
-use vehicle_replica_core::profile::Profile;
-use vehicle_replica_core::snapshot::Snapshot;
-use vehicle_replica_core::vehicle::{Replica, SnapshotBuffer, Tick, predict};
+use vehicle_replica_core::model::{
+    Hull, Motion, Outlook, Pose, Profile, SharedTime, Snapshot, Twist, Values, WorldTime, predict,
+};
+use vehicle_replica_core::vehicle::{Replica, SnapshotBuffer, Tick};
 
 const FRAME: f64 = 1.0 / 60.0;
 const FRAMES: usize = 30 * 60;
@@ -133,15 +132,23 @@ fn draw(car: &[Motion], mut link: Link, profile: &Profile, blended: bool) -> Vec
                 motion: car[sent * SUBSTEPS],
                 ..Snapshot::default()
             };
-            replica.receive(&snapshot, now);
-            buffer.insert(snapshot);
+            replica.receive(&snapshot, &Values::default(), SharedTime(now));
+            buffer.insert(snapshot, &Values::default());
         }
         let glided = replica.glide(
             Pose::default(),
-            &Tick { now, lead: 0.0, step: FRAME, profile, outlook, hull, neighbours: &[] },
+            &Tick {
+                now: WorldTime(now),
+                lead: 0.0,
+                step: FRAME,
+                profile,
+                outlook,
+                hull,
+                neighbours: &[],
+            },
         );
         if frame >= WARM_UP {
-            let (offset, newest) = (replica.stats(now).offset, buffer.newest().unwrap());
+            let (offset, newest) = (replica.stats(WorldTime(now)).offset, buffer.newest().unwrap());
             let direct = buffer.sample(now - offset, profile.prediction).unwrap();
             frames.push(Frame {
                 now,

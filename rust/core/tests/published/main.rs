@@ -4,9 +4,10 @@
 
 mod drive;
 
-use drive::{Figures, Path, measure};
-use vehicle_replica_core::profile::{Prediction, Profile, Smoothing};
+use vehicle_replica_core::model::{Prediction, Profile, Smoothing};
 use vehicle_replica_core::vehicle::{OffsetInputs, TimeOffset};
+
+use drive::{Figures, Path, measure};
 
 const ROUND_TRIPS: [f64; 3] = [0.05, 0.1, 0.25];
 

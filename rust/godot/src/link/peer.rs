@@ -9,7 +9,7 @@ use godot::classes::{IMultiplayerPeerExtension, MultiplayerPeerExtension};
 use godot::global::Error;
 use godot::prelude::*;
 use vehicle_replica_core::link::{Delivery, Packet};
-use vehicle_replica_core::{HOST, PeerId};
+use vehicle_replica_core::model::{HOST, PeerId};
 
 use super::switchboard::Switchboard;
 

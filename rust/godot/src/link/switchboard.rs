@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, VecDeque};
 use godot::classes::Engine;
 use godot::obj::Singleton;
 use vehicle_replica_core::link::{Conditions, Link};
-use vehicle_replica_core::{HOST, PeerId};
+use vehicle_replica_core::model::{HOST, PeerId};
 
 /// A peer that has connected (true) or disconnected (false).
 pub type Change = (PeerId, bool);

@@ -9,9 +9,9 @@ use godot::classes::{ArrayMesh, Label3D, MeshInstance3D, StandardMaterial3D};
 use godot::obj::IndexEnum;
 use godot::prelude::*;
 use vehicle_replica_core::glam::DVec3;
-use vehicle_replica_core::trajectory::Sketch;
+use vehicle_replica_core::record::Sketch;
 
-use crate::convert::to_godot;
+use crate::bridge::convert::to_godot;
 
 const CALM: Color = Color::from_rgb(1.0, 1.0, 1.0);
 const HANDED_OVER: Color = Color::from_rgb(1.0, 0.6, 0.1);

@@ -5,10 +5,10 @@ mod drawing;
 use std::collections::HashMap;
 
 use godot::prelude::*;
-use vehicle_replica_core::session::Handle;
+use vehicle_replica_core::model::Handle;
 
-use crate::convert::to_core;
-use crate::hub::Hub;
+use crate::bridge::Hub;
+use crate::bridge::convert::to_core;
 use drawing::{Drawing, Materials};
 
 /// Only so many vehicles are drawn: those nearest to the camera.
@@ -30,7 +30,7 @@ impl Overlay {
         for (_, handle, replica) in nearest(hub) {
             let id = replica.instance_id();
             let mut drawing = old.remove(&id).unwrap_or_else(|| Drawing::new(replica));
-            if let Some(sketch) = { hub.session.borrow().sketch(handle, hub.time.get().now()) } {
+            if let Some(sketch) = { hub.session.borrow().sketch(handle, hub.time().now()) } {
                 drawing.show(&sketch, &self.materials);
                 self.drawings.insert(id, drawing);
             }
@@ -40,15 +40,15 @@ impl Overlay {
 
 fn nearest(hub: &Hub) -> Vec<(f64, Handle, Gd<Node>)> {
     let mut all = Vec::new();
-    hub.each_attachment(|attachment| {
-        let replica = attachment.replica.clone().upcast::<Node>();
+    for attachment in hub.attachments() {
+        let replica = attachment.node().clone();
         let place = hub.session.borrow().trajectory_end(attachment.handle());
         if let Some(place) = place.filter(|_| replica.is_inside_tree()) {
             let camera = replica.get_viewport().and_then(|viewport| viewport.get_camera_3d());
             let eye = camera.map_or(place, |camera| to_core(camera.get_global_position()));
             all.push((eye.distance(place), attachment.handle(), replica));
         }
-    });
+    }
     all.sort_by(|one, two| one.0.total_cmp(&two.0));
     all.truncate(MAX_VEHICLES);
     all

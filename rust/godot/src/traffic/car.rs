@@ -4,17 +4,15 @@ use std::rc::Rc;
 
 use godot::classes::{PhysicsRayQueryParameters3D, RigidBody3D, VehicleBody3D};
 use godot::prelude::*;
-use vehicle_replica_core::PeerId;
-use vehicle_replica_core::collisions::{Hull, Mover};
 use vehicle_replica_core::glam::DVec3;
-use vehicle_replica_core::motion::{Motion, Pose, Twist};
-use vehicle_replica_core::seats::NOBODY;
+use vehicle_replica_core::model::{Hull, Motion, Mover, NOBODY, PeerId, Pose, Twist};
 use vehicle_replica_core::traffic::{Guidance, LaneKeeper, Route};
 
 use super::model::{Chassis, Model};
-use crate::convert::{to_core, to_godot};
-use crate::hub::Hub;
-use crate::replica::{Attachment, VehicleReplica};
+use crate::bridge::Attachment;
+use crate::bridge::Hub;
+use crate::bridge::convert::{to_core, to_godot};
+use crate::nodes::VehicleReplica;
 
 /// The longest ray along the lane, in metres. A longer one would cut the corner of a bend.
 const RAY_LENGTH: f64 = 7.0;
@@ -137,8 +135,7 @@ impl PhysicsCar {
             let hit = space.intersect_ray(&query);
             let vector = |key: &str| hit.get(key)?.try_to::<Vector3>().ok();
             let other = hit.get("collider_id")?.try_to::<i64>().ok()?;
-            let is_wall =
-                vector("normal")?.y < 0.7 && !hub.bodies.borrow().contains(&(other as u64));
+            let is_wall = vector("normal")?.y < 0.7 && !hub.has_body(other as u64);
             is_wall.then_some(
                 outlook * ray / rays + f64::from(vector("position")?.distance_to(point(ray))),
             )

@@ -6,7 +6,7 @@ use vehicle_replica_core::traffic::{Knot, Lane, Route};
 
 use super::VehicleTraffic;
 use super::model::Model;
-use crate::convert::{self, to_core};
+use crate::bridge::convert::{self, to_core};
 
 /// A line that traffic drives along, from its first point to its last.
 ///

@@ -11,15 +11,16 @@ use std::rc::Rc;
 
 use godot::classes::{INode3D, SceneMultiplayer};
 use godot::prelude::*;
+use vehicle_replica_core::model::WorldTime;
 use vehicle_replica_core::traffic::{CarId, Radii};
 
 #[cfg(feature = "editor")]
 pub use lane::TrafficLane;
 
-use crate::convert::to_core;
-use crate::hub::Hub;
-use crate::network::VehicleNetwork;
-use crate::replica::mistakes;
+use crate::bridge::Hub;
+use crate::bridge::convert::to_core;
+use crate::mistakes;
+use crate::nodes::VehicleNetwork;
 use city::{City, Errand, MAX_PHYSICS_CARS};
 
 /// Ticks for which a missing network, or other traffic on the host, may be a matter of loading.
@@ -101,7 +102,7 @@ impl INode3D for VehicleTraffic {
         let (running, radii) =
             (this.bind().running.clone(), (this.bind().sight_radius, this.bind().draw_radius));
         let Some(hub) = running.hub.borrow().clone() else { return };
-        let (session, time) = (hub.session.borrow(), hub.time.get());
+        let (session, time) = (hub.session.borrow(), hub.time());
         // Interpolated bodies are drawn one tick behind.
         let local = if this.is_physics_interpolated_and_enabled() {
             time.now() - time.step
@@ -109,11 +110,12 @@ impl INode3D for VehicleTraffic {
             time.tick
         };
         let camera = this.get_viewport().and_then(|viewport| viewport.get_camera_3d());
-        let driven = session.movers().filter(|(handle, _)| session.is_driven_here(*handle));
+        let driven =
+            session.fleet().nearby().movers().filter(|(handle, _)| session.is_driven_here(*handle));
         let eyes = driven.map(|(_, mover)| mover.motion.pose.position);
         let eyes: Vec<_> =
             eyes.chain(camera.map(|camera| to_core(camera.get_global_position()))).collect();
-        if let Some(time) = session.settled_time(local) {
+        if let Some(WorldTime(time)) = session.settled_time(local) {
             running.city.borrow_mut().draw(time - running.paused.get(), &eyes, radii);
         }
     }
@@ -135,8 +137,9 @@ impl VehicleTraffic {
     #[func]
     fn get_cars(&self) -> VarDictionary {
         let hub = self.running.hub.borrow().clone();
-        let time =
-            hub.and_then(|hub| hub.session.borrow().settled_time(hub.time.get().of_bodies()));
+        let time = hub
+            .and_then(|hub| hub.session.borrow().settled_time(hub.time().of_bodies()))
+            .map(|it| it.0);
         time.map(|time| self.list(time, true)).unwrap_or_default()
     }
 
@@ -195,9 +198,11 @@ impl VehicleTraffic {
             running.city.take().close(Some(&hub));
             running.city.replace(City::new(&node, &key(&node), seed));
         }
-        let Some(time) = hub.session.borrow().settled_time(hub.time.get().tick) else { return };
+        let Some(WorldTime(time)) = hub.session.borrow().settled_time(hub.time().tick) else {
+            return;
+        };
         // Online, the shared clock runs on through a pause.
-        let missed = time - running.last_tick.replace(time) - hub.time.get().step;
+        let missed = time - running.last_tick.replace(time) - hub.time().step;
         let is_offline = hub.session.borrow().is_offline();
         running.paused.set(if is_offline { running.paused.get() + missed.max(0.0) } else { 0.0 });
         let time = time - running.paused.get();

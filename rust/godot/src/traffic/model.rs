@@ -5,9 +5,9 @@ use godot::classes::{
 };
 use godot::prelude::*;
 use vehicle_replica_core::glam::{DQuat, DVec3};
-use vehicle_replica_core::motion::Pose;
+use vehicle_replica_core::model::Pose;
 
-use crate::convert::{self, to_godot};
+use crate::bridge::convert::{self, to_godot};
 
 const GRAVITY: f64 = 9.8;
 const MAX_LENGTH: f64 = 30.0;
@@ -84,7 +84,7 @@ impl Model {
     }
 
     fn measure(scene: Gd<PackedScene>, body: &Gd<RigidBody3D>) -> Result<Self, &'static str> {
-        let hull = crate::body::bounds(&body.clone().upcast())
+        let hull = crate::bridge::bounds(&body.clone().upcast())
             .ok_or("has no collision shape. Add a CollisionShape3D to its body")?;
         let size = (hull.half_size * 200.0).round() / 100.0;
         if !(size.is_finite() && size.max_element() <= MAX_LENGTH) {

@@ -3,9 +3,9 @@
 //! The sending values are left out, so that no error can be bought with bandwidth. So are those
 //! that staged runs say nothing about, such as `teleport_distance`.
 
-use std::collections::BTreeMap;
+use vehicle_replica_core::model::Profile;
 
-use vehicle_replica_core::profile::Profile;
+use std::collections::BTreeMap;
 
 /// A `ReplicaProfile`'s properties by name. A choice is its index, and a switch is 0 or 1.
 pub type Values = BTreeMap<String, f64>;

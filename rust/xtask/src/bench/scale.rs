@@ -2,30 +2,23 @@
 
 mod pair;
 mod report;
+mod times;
 
 use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 use serde::Deserialize;
-use serde_json::json;
-use vehicle_replica_core::recording::RecordingRules;
+use vehicle_replica_core::record::RecordingRules;
 
 use crate::godot::{Godot, Run};
 use crate::{Addon, Engine, Stage, files, process, workspace};
 use pair::Pair;
+use times::Sizes;
 
 const THIRTY_DAYS: f64 = 30.0 * 86_400.0;
 
-/// What `tests/bench/scale/worker.gd` has measured. Times are microseconds a tick.
-#[derive(Debug, Deserialize)]
-struct InGodot {
-    traffic: Methods<Traffic>,
-    few: Cpu,
-    many: Cpu,
-    server: Server,
-}
-
+/// What `tests/bench/scale/worker.gd` has measured.
 #[derive(Debug, Deserialize)]
 struct Methods<T> {
     default: T,
@@ -40,31 +33,6 @@ struct Traffic {
     near: f64,
     far: f64,
     fast: f64,
-}
-
-#[derive(Debug, Deserialize)]
-struct Cpu {
-    cars: f64,
-    none: f64,
-    default: f64,
-    synchronizer: Option<f64>,
-    delivered: f64,
-}
-
-#[derive(Debug, Deserialize)]
-struct Server {
-    ai_cars: f64,
-    drivers: f64,
-    none: Host,
-    default: Host,
-    synchronizer: Host,
-}
-
-#[derive(Debug, Deserialize)]
-struct Host {
-    time: f64,
-    bytes: f64,
-    gap: f64,
 }
 
 /// What has been measured on the core alone.
@@ -84,19 +52,18 @@ struct InCore {
 /// Measures, and gives the table. `small` sizes suit an unoptimised build.
 pub fn run(godot: &Godot, addon: &Addon, out: &Path, small: bool) -> Result<String> {
     process::announce("Measuring bytes, time and memory at scale");
-    let (cars, ai_cars, drivers, minutes) =
-        if small { (16, 20, 3, 2.0) } else { (256, 200, 16, 60.0) };
+    let (sizes, minutes) = if small { (Sizes::SMALL, 2.0) } else { (Sizes::FULL, 60.0) };
     let project = Stage::new("bench", workspace::root().join("tests/bench"), Engine::Jolt)
         .prepare(godot, addon)?;
     let result_file = out.join("scale.json");
-    let sizes = json!({ "cars": cars, "ai_cars": ai_cars, "drivers": drivers });
     let mut command = godot.headless(&project, "res://scale/worker.gd", 60);
-    command.args(["--no-header", "--"]).arg(sizes.to_string()).arg(&result_file);
+    command.args(["--no-header", "--"]).arg(&result_file);
     let deadline = Duration::from_secs(if small { 240 } else { 1800 });
     Run::new(command, deadline).echo().finish()?.require(|_| false)?;
-    let in_godot = serde_json::from_slice(&files::read(&result_file)?)
+    let traffic = serde_json::from_slice(&files::read(&result_file)?)
         .with_context(|| format!("cannot read {}", result_file.display()))?;
-    Ok(report::table(&in_godot, &measure_core(minutes)))
+    let times = times::measure(godot, &project, sizes)?;
+    Ok(report::table(&traffic, &times, &measure_core(minutes)))
 }
 
 fn measure_core(minutes: f64) -> InCore {

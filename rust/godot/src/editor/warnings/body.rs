@@ -5,7 +5,8 @@ use godot::prelude::*;
 
 use super::scene::{self, Scene};
 use super::scripts;
-use crate::replica::{VehicleReplica, mistakes};
+use crate::mistakes;
+use crate::nodes::VehicleReplica;
 
 /// The properties that a replica sets on its body.
 const MOTION: [&str; 13] = [

@@ -3,7 +3,8 @@
 use godot::prelude::*;
 
 use super::scene::Scene;
-use crate::replica::{VehicleReplica, mistakes};
+use crate::mistakes;
+use crate::nodes::VehicleReplica;
 
 pub fn check(
     replica: &Gd<VehicleReplica>,

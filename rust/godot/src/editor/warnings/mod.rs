@@ -17,7 +17,7 @@ use std::collections::HashMap;
 
 use godot::prelude::*;
 
-use crate::replica::VehicleReplica;
+use crate::nodes::VehicleReplica;
 use scene::Scene;
 
 /// The warnings of one of the addon's nodes.

@@ -1,13 +1,14 @@
 //! Mistakes in how a scene's nodes will join the network.
 
 use godot::prelude::*;
-use vehicle_replica_core::HOST;
+use vehicle_replica_core::model::HOST;
 use vehicle_replica_core::session::Session;
 
 use super::project;
 use super::scene::Scene;
-use crate::network::VehicleNetwork;
-use crate::replica::{VehicleReplica, mistakes};
+use crate::mistakes;
+use crate::nodes::VehicleNetwork;
+use crate::nodes::VehicleReplica;
 
 pub fn check_replica(replica: &Gd<VehicleReplica>, scene: &Scene, found: &mut Vec<String>) {
     if !scene.has_network() {

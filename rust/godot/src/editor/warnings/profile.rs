@@ -2,7 +2,7 @@
 
 use godot::prelude::*;
 
-use crate::replica::VehicleReplica;
+use crate::nodes::VehicleReplica;
 
 pub fn check(replica: &Gd<VehicleReplica>, found: &mut Vec<String>) {
     let Some(resource) = replica.bind().profile.clone() else { return };

@@ -7,7 +7,7 @@ use godot::classes::node::ProcessThreadGroup;
 use godot::prelude::*;
 
 use super::{project, scripts};
-use crate::replica::VehicleReplica;
+use crate::nodes::VehicleReplica;
 
 /// The nodes that warnings depend on, found once for all of them.
 pub struct Scene {

@@ -3,13 +3,14 @@
 use std::f64::consts::TAU;
 
 use godot::prelude::*;
-use vehicle_replica_core::values::Interpolation;
+use vehicle_replica_core::model::Interpolation;
 
 use super::scene::Scene;
 use super::scripts::{self, Declaration};
-use crate::replica::{VehicleReplica, mistakes};
-use crate::synced_property::Settings;
-use crate::values::{Layout, Property};
+use crate::bridge::{Layout, Property};
+use crate::mistakes;
+use crate::nodes::VehicleReplica;
+use crate::resources::PropertySettings;
 
 pub fn check(
     replica: &Gd<VehicleReplica>,
@@ -95,9 +96,9 @@ fn check_range(
     property: &Property,
     owner: &Gd<Node>,
     name: &str,
-    listed: &Settings,
+    listed: &PropertySettings,
 ) -> Option<String> {
-    let Settings { min, max, precision, .. } = *listed;
+    let PropertySettings { min, max, precision, .. } = *listed;
     let is_rotation = listed.is_rotation && property.kind == VariantType::VECTOR3;
     let is_ranged =
         !matches!(property.kind, VariantType::BOOL | VariantType::QUATERNION | VariantType::BASIS);

@@ -1,11 +1,11 @@
 //! Driving the physics vehicles that this peer simulates.
 
 use vehicle_replica_core::glam::DVec3;
-use vehicle_replica_core::seats::NOBODY;
+use vehicle_replica_core::model::NOBODY;
 
 use super::{City, Errand};
-use crate::convert::to_core;
-use crate::hub::Hub;
+use crate::bridge::Hub;
+use crate::bridge::convert::to_core;
 use crate::traffic::car;
 
 /// Within this many metres of their places, two cars can rely on the timetable.
@@ -26,7 +26,7 @@ impl City {
             });
             seen.push((*id, attachment.handle(), kind, place, due, is_on_time));
         }
-        let (tick, mut obstacles) = (hub.time.get(), Vec::new());
+        let (tick, mut obstacles) = (hub.time(), Vec::new());
         let on_time: Vec<_> = seen.iter().filter(|it| it.5).map(|it| it.1).collect();
         for (id, handle, kind, place, due, is_on_time) in seen {
             let (Some(car), Some(lane)) = (self.cars.get_mut(&id), self.flow.lane(id.berth)) else {
@@ -39,12 +39,13 @@ impl City {
             car.has_appeared = true;
             let (own, distance) =
                 (car::mover(model, &place), car.keeper.follow(&lane.route, &place));
-            if !session.is_local(handle) || session.driver(handle) != NOBODY {
+            if !session.vehicle(handle).is_local() || session.driver(handle) != NOBODY {
                 continue;
             }
-            let others = session
-                .movers()
-                .filter(|(other, _)| *other != handle && !(is_on_time && on_time.contains(other)));
+            let others =
+                session.fleet().nearby().movers().filter(|(other, _)| {
+                    *other != handle && !(is_on_time && on_time.contains(other))
+                });
             obstacles.clear();
             obstacles.extend(others.map(|(_, mover)| *mover));
             drop(session);

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use godot::prelude::*;
+use vehicle_replica_core::model::{HOST, PeerId};
 use vehicle_replica_core::traffic::{CarId, LaneKeeper, Status};
-use vehicle_replica_core::{HOST, PeerId};
 
 use super::{City, Errand, MAX_PHYSICS_CARS, PhysicsCar};
-use crate::hub::Hub;
+use crate::bridge::Hub;
 
 impl City {
     pub(super) fn follow_notices(
@@ -18,11 +18,11 @@ impl City {
         owners: &BTreeMap<CarId, PeerId>,
         errands: &mut Vec<Errand>,
     ) {
-        let edition = hub.session.borrow().notice_edition();
+        let edition = hub.session.borrow().register().notices().edition();
         if self.edition.replace(edition) == Some(edition) {
             return;
         }
-        let read = self.board.read(&hub.session.borrow());
+        let read = self.board.read(hub.session.borrow().register().notices());
         self.mismatch = read.as_ref().err().copied();
         let new = read.ok().flatten();
         let status = |id: &CarId| new.as_ref().and_then(|new| new.get(id).copied());
@@ -83,12 +83,16 @@ impl City {
     }
 
     /// Until its authority is heard from, a new replica goes on as the flow does.
-    pub(super) fn foretell(&self, time: f64) {
+    pub(super) fn set_stand_ins(&self, time: f64) {
         for (id, car) in self.cars.iter().filter(|(_, car)| car.was_shown) {
             if let (Some(attachment), Some(due), Some(model)) =
                 (car.attachment(), self.flow.car(*id, time), self.model(id.berth))
             {
-                attachment.foretell(&model.transform(&due.motion.pose), due.motion.velocity, time);
+                attachment.follow_stand_in(
+                    &model.transform(&due.motion.pose),
+                    due.motion.velocity,
+                    time,
+                );
             }
         }
     }

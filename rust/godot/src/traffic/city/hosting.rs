@@ -1,12 +1,15 @@
 //! On the host: asking the core what to do with the cars, and posting that.
 
+use vehicle_replica_core::model::PeerId;
+use vehicle_replica_core::session::Session;
+use vehicle_replica_core::traffic::{
+    CarId, Dispatcher, Embodied, Order, Player, Posting, Radii, Status,
+};
+
 use std::collections::BTreeMap;
 
-use vehicle_replica_core::PeerId;
-use vehicle_replica_core::traffic::{CarId, Dispatcher, Embodied, Order, Player, Radii, Status};
-
 use super::{City, PhysicsCar};
-use crate::hub::Hub;
+use crate::bridge::Hub;
 
 impl City {
     /// On the host: decides and posts. Returns who is to simulate each new vehicle.
@@ -16,10 +19,14 @@ impl City {
         time: f64,
         limits: (Radii, usize),
     ) -> BTreeMap<CarId, PeerId> {
-        if !self.board.is_posted(&hub.session.borrow()) {
+        let (session, board) = (hub.session.borrow(), &self.board);
+        let notices = session.register().notices();
+        let fresh = (!board.is_posted(notices)).then(|| (notices.edition(), board.put_up(notices)));
+        drop(session);
+        if let Some((edition, postings)) = fresh {
             // No number comes twice, as a vehicle may outlive the traffic that made it.
-            self.dispatcher = Dispatcher::after(hub.session.borrow().notice_edition() as u32);
-            self.board.put_up(&mut hub.session.borrow_mut());
+            self.dispatcher = Dispatcher::after(edition as u32);
+            post(&mut hub.session.borrow_mut(), postings);
             return BTreeMap::new();
         }
         let (mut cars, mut orders) = (Vec::new(), Vec::new());
@@ -33,7 +40,7 @@ impl City {
             cars.push(Embodied {
                 id: *id,
                 motion: car.motion(model),
-                authority: session.authority(handle),
+                authority: session.register().seat_of(handle).authority,
                 is_unheard: session.is_unheard(handle),
                 is_driven: session.driver(handle) != 0,
             });
@@ -45,7 +52,7 @@ impl City {
         let mut owners = BTreeMap::new();
         for order in orders {
             match order {
-                Order::Set(id, status) => self.board.post(&mut session, id, status),
+                Order::Set(id, status) => post(&mut session, [self.board.post(id, status)]),
                 Order::Give(id, peer) => {
                     match self.cars.get(&id).and_then(PhysicsCar::attachment) {
                         Some(attachment) => _ = session.assign_authority(attachment.handle(), peer),
@@ -56,4 +63,11 @@ impl City {
         }
         owners
     }
+}
+
+/// Does nothing on a client.
+pub(super) fn post(session: &mut Session, postings: impl IntoIterator<Item = Posting>) {
+    _ = session.as_host(session.last_tick().local, |host| {
+        postings.into_iter().for_each(|(name, value)| host.post(&name, value));
+    });
 }

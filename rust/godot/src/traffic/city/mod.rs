@@ -8,14 +8,14 @@ use std::collections::BTreeMap;
 
 use godot::prelude::*;
 use vehicle_replica_core::glam::DVec3;
-use vehicle_replica_core::motion::{Motion, Twist};
+use vehicle_replica_core::model::{Motion, Twist};
 use vehicle_replica_core::traffic::{Board, CarId, Dispatcher, Flow, Mismatch, Radii, Status};
 
 use super::batches::Batches;
 use super::car::PhysicsCar;
 use super::lane::TrafficLane;
 use super::model::Model;
-use crate::hub::Hub;
+use crate::bridge::Hub;
 
 /// Seconds in which a car that rejoins the flow is eased into its place.
 const EASING: f64 = 1.0;
@@ -82,7 +82,10 @@ impl City {
 
     /// On the host: takes its notices down.
     pub fn withdraw(&self, hub: Option<&Hub>) {
-        hub.inspect(|hub| self.board.take_down(&mut hub.session.borrow_mut()));
+        if let Some(mut session) = hub.map(|hub| hub.session.borrow_mut()) {
+            let postings = self.board.take_down(session.register().notices());
+            hosting::post(&mut session, postings);
+        }
     }
 
     /// The same, and frees its nodes.
@@ -152,7 +155,7 @@ impl City {
             BTreeMap::new()
         };
         self.follow_notices(node, hub, time, &owners, &mut errands);
-        self.foretell(time);
+        self.set_stand_ins(time);
         self.drive(hub, time, has_bot, &mut errands);
         errands
     }

@@ -3,10 +3,11 @@
 use allocation_counter::{AllocationInfo, measure, opt_out};
 use vehicle_replica_core::glam::{DQuat, DVec3};
 use vehicle_replica_core::link::{Conditions, Delivery, Link, Packet};
-use vehicle_replica_core::motion::{Motion, Pose, Reading, Twist};
-use vehicle_replica_core::session::{Handle, Lane, Session};
-use vehicle_replica_core::vehicle::Steering;
-use vehicle_replica_core::{HOST, PeerId};
+use vehicle_replica_core::model::{
+    HOST, Handle, LocalTime, Motion, PeerId, Pose, Reading, Steering, Twist, Values,
+};
+use vehicle_replica_core::net::Lane;
+use vehicle_replica_core::session::Session;
 
 const STEP: f64 = 1.0 / 60.0;
 const RADIUS: f64 = 40.0;
@@ -35,7 +36,9 @@ impl Pair {
         let conditions =
             Conditions { round_trip: 0.1, jitter: 0.1, loss: 0.02, ..Conditions::default() };
         let mut machines = [Machine::new(HOST, cars, uptime), Machine::new(2, cars, 0.0)];
-        machines.iter_mut().for_each(|it| it.session.settings.recording.seconds = recorded);
+        machines
+            .iter_mut()
+            .for_each(|it| it.session.configure_peer(|it| it.recording.seconds = recorded));
         Self { link: Link::new(conditions, 1), now: 0.0, machines }
     }
 
@@ -61,6 +64,11 @@ impl Pair {
     }
 }
 
+/// Half of them change.
+fn values(changing: i32) -> Values {
+    (0..VALUES).map(|index| if index < VALUES / 2 { changing } else { 0 }).collect()
+}
+
 fn path(car: usize, time: f64) -> Pose {
     let rotation = DQuat::from_rotation_y(YAW_RATE * time + car as f64);
     let centre = DVec3::new((car % 10) as f64, 0.0, (car / 10) as f64) * (2.0 * RADIUS + 10.0);
@@ -71,22 +79,23 @@ impl Machine {
     fn new(id: PeerId, cars: usize, uptime: f64) -> Self {
         let (mut session, mut bodies) = (Session::default(), Vec::with_capacity(cars));
         let heap = measure(|| {
-            session.settings.bytes_per_second = 1e9;
+            session.configure_peer(|it| it.bytes_per_second = 1e9);
             session.connect(Some(id));
             for car in 0..cars {
                 let handle = session
                     .add_vehicle(&format!("Level/Cars/Car{car}/Replica"), HOST)
                     .expect("the keys are short and distinct");
-                (0..VALUES).for_each(|_| session.inputs_mut(handle).values.push(0));
+                session.vehicle_mut(handle).set_values(&values(0));
                 bodies.push((handle, Motion::default()));
             }
         });
+        session.tick(LocalTime(uptime), STEP);
         Self { id, session, uptime, bodies, heap }
     }
 
     /// The link's own allocations are not counted.
     fn tick(&mut self, link: &mut Link, now: f64) {
-        let local = self.uptime + now;
+        let local = LocalTime(self.uptime + now);
         self.step_bodies(now, local);
         self.session.tick(local, STEP);
         loop {
@@ -95,7 +104,7 @@ impl Machine {
             let Some(packet) = arrived else { break };
             let reliable = packet.delivery == Delivery::Reliable;
             let lane = if reliable { Lane::Reliable } else { Lane::Unreliable };
-            self.session.receive(packet.from, lane, &packet.bytes, local - STEP / 2.0, local);
+            self.session.handle_bytes(packet.from, lane, &packet.bytes, local - STEP / 2.0, local);
             opt_out(|| drop(packet));
         }
         self.session.flush(local);
@@ -112,23 +121,22 @@ impl Machine {
     }
 
     /// Stands in for a physics engine with no gravity and no contacts.
-    fn step_bodies(&mut self, now: f64, local: f64) {
+    fn step_bodies(&mut self, now: f64, local: LocalTime) {
         for (index, (handle, body)) in self.bodies.iter_mut().enumerate() {
             if self.id == HOST {
                 let pose = path(index, now);
                 let velocity = pose.offset_from(&path(index, now - STEP)) * STEP.recip();
                 *body = Motion { pose, velocity };
-                let values = self.session.inputs_mut(*handle).values.steps_mut();
-                values[..VALUES / 2].fill((now.sin() * 100.0) as i32);
+                self.session.vehicle_mut(*handle).set_values(&values((now.sin() * 100.0) as i32));
             }
             let reading = Reading { motion: *body, mass: 1200.0, ..Reading::default() };
-            match self.session.step_body(*handle, &reading, local, STEP) {
+            match self.session.step(*handle, &reading, local) {
                 Steering::Leave => {}
                 Steering::Sleep => body.velocity = Twist::ZERO,
                 Steering::Shift(motion) | Steering::Jump(motion) => *body = motion,
             }
             body.pose = body.pose.moved(body.velocity * STEP);
-            self.session.values(*handle, local);
+            self.session.commands(*handle, local);
         }
     }
 }

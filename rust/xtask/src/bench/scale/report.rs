@@ -1,6 +1,7 @@
 //! The figures at scale against their targets.
 
-use super::{Cpu, Host, InCore, InGodot, Methods, Server, Traffic};
+use super::times::{Cost, Times};
+use super::{InCore, Methods, Traffic};
 use crate::bench::tables;
 
 /// Two steps of a 32-bit float at 20 km, in metres.
@@ -12,20 +13,21 @@ const GAP: f64 = 0.15;
 
 const NOTES: &str = "
 A snapshot's bytes are what further cars in a slalom add to the link. Times are real ones, over the
-same moving bodies with no replication, and include the simulated link. The core's figures leave out
+same bodies with no replication, and include the simulated link. Each method runs in a process of its
+own, and they take turns a few ticks at a time. The core's figures leave out
 the nodes. Far out, the gap may grow by two steps of a float; at 400 m/s, it may be the clock's 3 ms.
 ";
 
 #[derive(Default)]
 struct Rows(Vec<Vec<String>>);
 
-pub(super) fn table(godot: &InGodot, core: &InCore) -> String {
+pub(super) fn table(traffic: &Methods<Traffic>, times: &Times, core: &InCore) -> String {
     let mut rows = Rows::default();
-    rows.bytes(&godot.traffic);
-    rows.cpu(&godot.few, &godot.many);
-    rows.server(&godot.server);
+    rows.bytes(traffic);
+    rows.cpu(times);
+    rows.server(times);
     rows.memory(core);
-    rows.precision(&godot.traffic, core);
+    rows.precision(traffic, core);
     let header = ["Figure", "Measured", "Synchronizer", "At most", "Verdict"];
     tables::table("Scale, on Jolt at 100 ms", &header, rows.0) + NOTES
 }
@@ -50,37 +52,48 @@ impl Rows {
         let mut add = |name, figure: fn(&Traffic) -> f64, limit| {
             self.add(name, 1, figure(default), Some(figure(synchronizer)), Some(limit));
         };
-        add("Snapshot without wheels, bytes", |it| it.bare, 28.0);
-        add("Snapshot with four wheels and controls, bytes", |it| it.wheeled, 44.0);
+        add("Snapshot without wheels, bytes", |it| it.bare, 15.0);
+        add("Snapshot with four wheels and controls, bytes", |it| it.wheeled, 21.0);
         add("Each of 50 parked cars, bytes/s", |it| it.parked, 30.0);
     }
 
-    fn cpu(&mut self, few: &Cpu, many: &Cpu) {
-        for (cpu, has_target) in [(few, true), (many, false)] {
-            let added = |time: f64| (time - cpu.none) / cpu.cars;
-            let theirs = cpu.synchronizer.map(added);
-            let limit = theirs.filter(|_| has_target).map(|theirs| theirs / 4.0);
-            let name = format!("{} cars: CPU added per car and tick, µs", cpu.cars);
-            self.add(&name, 2, added(cpu.default), theirs, limit);
-            let name = format!("{} cars: snapshots delivered, % of 20 a second", cpu.cars);
-            self.add(&name, 0, cpu.delivered * 100.0, None, None);
+    fn cpu(&mut self, times: &Times) {
+        let Times { moving, parked, many, sizes, .. } = times;
+        let (cars, many_cars) = (sizes.cars, sizes.many_cars());
+        let per_car = |cost: &Cost| cost.added / f64::from(cars);
+        let name = format!("{cars} cars: CPU added per car and tick, µs");
+        self.add(&name, 2, per_car(&moving.default), Some(per_car(&moving.synchronizer)), None);
+        let name = format!("{cars} cars: against the synchronizer");
+        self.add(&name, 2, moving.default.against(&moving.synchronizer), None, Some(1.0));
+        let name = format!(
+            "{cars} parked cars, {:.0}% asleep: CPU added per car and tick, µs",
+            parked.summary.asleep * 100.0
+        );
+        self.add(&name, 2, per_car(parked), None, None);
+        self.add(
+            "A parked car against a moving one",
+            3,
+            parked.against(&moving.default),
+            None,
+            Some(0.1),
+        );
+        let name = format!("Time added by {many_cars} cars against {cars}");
+        self.add(&name, 1, many.against(&moving.default), None, Some(12.0));
+        for (count, cost) in [(cars, &moving.default), (many_cars, many)] {
+            let name = format!("{count} cars: snapshots sent and not used, with 2% loss, %");
+            self.add(&name, 1, (1.0 - cost.summary.delivered) * 100.0, None, Some(5.0));
         }
-        // If noise hides what the addon adds, there is no ratio, and so no pass.
-        let added = |cpu: &Cpu| Some(cpu.default - cpu.none).filter(|added| *added > 0.0);
-        let ratio = added(many).zip(added(few)).map_or(f64::NAN, |(many, few)| many / few);
-        let name = format!("Time added by {} cars against {}", many.cars, few.cars);
-        self.add(&name, 1, ratio, None, Some(12.0));
     }
 
-    fn server(&mut self, server: &Server) {
-        let mut add = |name, decimals, figure: &dyn Fn(&Host) -> f64, limit| {
-            let name = format!("Server, {} + {} cars: {name}", server.drivers, server.ai_cars);
+    fn server(&mut self, Times { server, sizes, .. }: &Times) {
+        let mut add = |name, decimals, figure: fn(&Cost) -> f64, limit| {
+            let name = format!("Server, {} + {} cars: {name}", sizes.drivers, sizes.ai_cars);
             let theirs = Some(figure(&server.synchronizer));
             self.add(&name, decimals, figure(&server.default), theirs, Some(limit));
         };
-        add("added to a tick, ms", 2, &|host| (host.time - server.none.time) / 1000.0, 2.0);
-        add("to the mean client, kB/s", 1, &|host| host.bytes / 1000.0, 32.0);
-        add("gap within 50 m of a driver, m", 3, &|host| host.gap, GAP);
+        add("added to a tick, ms", 2, |it| it.added / 1000.0, 1.5);
+        add("to the mean client, kB/s", 1, |it| it.summary.bytes / 1000.0, 32.0);
+        add("gap within 50 m of a driver, m", 3, |it| it.summary.gap, GAP);
     }
 
     fn memory(&mut self, core: &InCore) {

@@ -1,0 +1,71 @@
+//! What passes between the core and a body in one tick.
+
+use glam::DVec3;
+
+use super::{Contact, Felt, Motion, Twist};
+
+/// What the physics engine says of a body at the start of a tick.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Reading<'a> {
+    /// The velocity is the one that moved the body here during the last step.
+    pub motion: Motion,
+    /// In the body's own axes.
+    pub centre_of_mass: DVec3,
+    /// In metres a second squared.
+    pub gravity: DVec3,
+    /// In kilograms.
+    pub mass: f64,
+    /// What it touched during the last step.
+    pub contacts: &'a [Contact],
+    /// Whether the engine has put it to sleep, and will report it again as soon as it wakes.
+    pub is_asleep: bool,
+}
+
+/// What to do with a body this tick.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Steering {
+    /// Nothing: it belongs to local physics.
+    Leave,
+    /// Nothing, and it may as well sleep.
+    Sleep,
+    /// Set the pose and the velocity, as part of its smooth motion.
+    Shift(Motion),
+    /// Set them as a jump, which is not to be smoothed.
+    Jump(Motion),
+}
+
+impl Steering {
+    /// How `body` goes into the step.
+    pub fn outcome(self, body: Motion) -> Motion {
+        match self {
+            Self::Leave | Self::Sleep => body,
+            Self::Shift(motion) | Self::Jump(motion) => motion,
+        }
+    }
+}
+
+/// What passed between a replica and the physics engine in one tick.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Physics {
+    /// The velocity that steering added.
+    pub steered: Twist,
+    /// Upwards, in metres a second squared.
+    pub gravity: f64,
+    /// What it touched in the last step.
+    pub felt: Felt,
+}
+
+/// Diagnostics of one replica.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ReplicaStats {
+    /// How far in the past it is drawn, in seconds.
+    pub offset: f64,
+    /// The age of the newest snapshot, in seconds.
+    pub snapshot_age: f64,
+    /// Its distance from the last snapshot at that snapshot's time, in metres.
+    pub error: f64,
+    /// The share of local physics, from 0 to 1.
+    pub local_weight: f64,
+    /// Whether it has just jumped, because it was too far off or stuck.
+    pub forced: bool,
+}

@@ -1,0 +1,111 @@
+//! What has happened, for the game to hear of.
+
+use std::collections::VecDeque;
+use std::mem::{Discriminant, discriminant};
+
+use super::{Contact, Handle, PeerId, Pose, Problem, Refusal, Violation};
+
+/// Something for the caller to act on or to announce.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Event {
+    /// The vehicle's nodes must get this multiplayer authority.
+    Authority(Handle, PeerId),
+    /// Nobody drives the vehicle any more, so its controls must be put to rest.
+    Abandoned(Handle),
+    /// The vehicle has jumped.
+    Teleported(Handle),
+    /// The vehicle has crashed, as this peer sees it.
+    Collided(Handle, Contact),
+    /// The vehicle's driver has changed, from the first to the second.
+    DriverChanged(Handle, PeerId, PeerId),
+    /// The peer that simulates it has changed, from the first to the second.
+    AuthorityChanged(Handle, PeerId, PeerId),
+    /// This peer does not get the seat.
+    SeatRefused(Handle, Refusal),
+    /// On the host: a client has teleported its vehicle's origin here. The caller must answer with
+    /// [`Session::judge_teleport`](crate::session::Session::judge_teleport).
+    TeleportAsked(Handle, PeerId, Pose),
+    /// A reliable property has a new value. On the host, the caller must answer with
+    /// [`Session::judge_value`](crate::session::Session::judge_value).
+    Value {
+        /// The vehicle.
+        handle: Handle,
+        /// The sender.
+        peer: PeerId,
+        /// Which of its reliable properties.
+        index: u8,
+        /// The value, as the engine serialises it. It has not been checked.
+        bytes: Vec<u8>,
+    },
+    /// A peer has failed a check.
+    Violation {
+        /// The vehicle.
+        handle: Handle,
+        /// The peer.
+        peer: PeerId,
+        /// What it did.
+        violation: Violation,
+        /// Whether this is the vehicle's first of the kind, and so worth logging.
+        first: bool,
+    },
+    /// Something is wrong with a vehicle, or with the network as a whole. Each is reported once.
+    Problem(Option<Handle>, Problem),
+}
+
+impl Event {
+    /// The vehicle that it is about, if any.
+    pub fn vehicle(&self) -> Option<Handle> {
+        match *self {
+            Self::Authority(handle, _)
+            | Self::Abandoned(handle)
+            | Self::Teleported(handle)
+            | Self::DriverChanged(handle, ..)
+            | Self::AuthorityChanged(handle, ..)
+            | Self::SeatRefused(handle, _)
+            | Self::TeleportAsked(handle, ..)
+            | Self::Value { handle, .. }
+            | Self::Violation { handle, .. }
+            | Self::Collided(handle, _) => Some(handle),
+            Self::Problem(handle, _) => handle,
+        }
+    }
+}
+
+/// The events that the caller has yet to take.
+#[derive(Debug, Default)]
+pub struct Events {
+    waiting: VecDeque<Event>,
+    /// The kinds of problem that each vehicle has had, by handle.
+    reported: Vec<Vec<Discriminant<Problem>>>,
+}
+
+impl Events {
+    /// Adds an event. A vehicle's problem counts only the first time.
+    pub fn push(&mut self, event: Event) {
+        if let Event::Problem(Some(handle), problem) = &event {
+            self.reported.resize(self.reported.len().max(handle.index() + 1), Vec::new());
+            let reported = &mut self.reported[handle.index()];
+            if reported.contains(&discriminant(problem)) {
+                return;
+            }
+            reported.push(discriminant(problem));
+        }
+        self.waiting.push_back(event);
+    }
+
+    /// Takes the oldest.
+    pub fn pop(&mut self) -> Option<Event> {
+        self.waiting.pop_front()
+    }
+
+    /// How many are waiting.
+    pub fn count(&self) -> usize {
+        self.waiting.len()
+    }
+
+    /// Drops all about a vehicle that is gone, whose handle another may get.
+    pub fn forget(&mut self, handle: Handle) {
+        self.waiting.retain(|event| event.vehicle() != Some(handle));
+        self.reported.get_mut(handle.index()).into_iter().for_each(Vec::clear);
+    }
+}

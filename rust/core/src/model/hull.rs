@@ -1,0 +1,86 @@
+//! A box around a vehicle, and when two such boxes meet.
+
+use glam::{DMat3, DVec3};
+
+use super::Pose;
+
+/// A box in the body's own axes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Hull {
+    /// Its middle, from the centre of mass.
+    pub centre: DVec3,
+    /// Half its size.
+    pub half_size: DVec3,
+}
+
+/// About a person, for a body with no collision shape.
+impl Default for Hull {
+    fn default() -> Self {
+        Self { centre: DVec3::ZERO, half_size: DVec3::new(0.4, 0.9, 0.4) }
+    }
+}
+
+impl Hull {
+    /// The radius about the centre of mass that holds all of it.
+    pub fn radius(&self) -> f64 {
+        self.centre.length() + self.half_size.length()
+    }
+
+    /// Whether this hull at `pose` overlaps `other` at `other_pose`.
+    pub fn overlaps(&self, pose: &Pose, other: &Hull, other_pose: &Pose) -> bool {
+        self.meets(pose, other, other_pose, DVec3::ZERO, 0.0).is_some()
+    }
+
+    /// The shortest way out of `other`: its direction, and its length, which is negative by as much
+    /// as the two are apart. Only the six face normals are tried.
+    pub fn way_out(&self, pose: &Pose, other: &Hull, other_pose: &Pose) -> (DVec3, f64) {
+        let ways = self.sides(pose, other, other_pose).map(|Side { axis, distance, reach }| {
+            (axis * -distance.signum(), reach - distance.abs())
+        });
+        ways.min_by(|one, two| one.1.total_cmp(&two.1)).unwrap_or_default()
+    }
+
+    /// In how many seconds `other`, moving at `velocity` relative to this hull, comes within
+    /// `margin` of it. Only the six face normals are tried, so a near miss of two edges may count.
+    pub fn meets(
+        &self,
+        pose: &Pose,
+        other: &Hull,
+        other_pose: &Pose,
+        velocity: DVec3,
+        margin: f64,
+    ) -> Option<f64> {
+        let (mut first, mut last) = (0.0_f64, f64::INFINITY);
+        for Side { axis, distance, reach } in self.sides(pose, other, other_pose) {
+            let (reach, speed) = (reach + margin, velocity.dot(axis));
+            if speed.abs() > 1e-9 {
+                let (one, two) = ((-reach - distance) / speed, (reach - distance) / speed);
+                (first, last) = (first.max(one.min(two)), last.min(one.max(two)));
+            } else if distance.abs() > reach {
+                return None;
+            }
+        }
+        (first <= last).then_some(first)
+    }
+
+    fn sides(&self, pose: &Pose, other: &Hull, other_pose: &Pose) -> impl Iterator<Item = Side> {
+        let (own, theirs) =
+            (DMat3::from_quat(pose.rotation), DMat3::from_quat(other_pose.rotation));
+        let apart = other_pose.position + theirs * other.centre - pose.position - own * self.centre;
+        (0..3).flat_map(move |index| [own.col(index), theirs.col(index)]).map(move |axis| Side {
+            axis,
+            distance: apart.dot(axis),
+            reach: (own.transpose() * axis).abs().dot(self.half_size)
+                + (theirs.transpose() * axis).abs().dot(other.half_size),
+        })
+    }
+}
+
+/// Two hulls as seen along the normal of a face.
+struct Side {
+    axis: DVec3,
+    /// From the middle of the first to that of the second.
+    distance: f64,
+    /// The distance at which they touch.
+    reach: f64,
+}

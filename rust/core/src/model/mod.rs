@@ -1,0 +1,47 @@
+//! The plain data and the arithmetic that all other parts share. It depends on none of them.
+
+mod body;
+mod config;
+mod contacts;
+mod controls;
+mod drop_reason;
+mod events;
+mod faults;
+mod history;
+mod hull;
+mod ids;
+mod motion;
+mod mover;
+mod notices;
+mod prediction;
+mod profile;
+mod snapshot;
+mod state;
+mod time;
+mod values;
+mod wheels;
+
+pub use body::{Physics, Reading, ReplicaStats, Steering};
+pub use config::{Config, Placement, SeatTerms};
+pub use contacts::{Contact, Felt, Obstruction, Touch, UPRIGHT};
+pub use controls::{
+    Command, ControlRun, Controls, DriverReport, MAX_CONTROLS, MAX_LATENESS, MAX_LEAD, MAX_RUN,
+    REPLAY_REACH, Timing, tick_at,
+};
+pub use drop_reason::DropReason;
+pub use events::{Event, Events};
+pub use faults::{Problem, Refusal, Violation};
+pub use history::History;
+pub use hull::Hull;
+pub use ids::{ByHandle, HOST, Handle, NOBODY, PeerId, VehicleId};
+pub use motion::{Motion, Pose, Twist, flat};
+pub use mover::{Mover, Outlook};
+pub use notices::Notices;
+pub use prediction::predict;
+pub(crate) use prediction::{path_turn, rebound};
+pub use profile::{OutOfRange, Prediction, Profile, Smoothing};
+pub use snapshot::{Activity, Landing, Snapshot};
+pub use state::{MAX_EXTRAS, State};
+pub use time::{LocalTime, Moment, SharedTime, WorldTime, ease};
+pub use values::{Channel, ChannelError, Interpolation, MAX_VALUES, ValueSample, Values};
+pub use wheels::Wheel;

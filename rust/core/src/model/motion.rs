@@ -1,0 +1,170 @@
+//! Where a rigid body is and how it moves. Y is up, and positions are of the centre of mass.
+
+use std::ops::{Add, AddAssign, Div, Mul, Sub, SubAssign};
+
+use glam::{DQuat, DVec3};
+use serde::{Deserialize, Serialize};
+
+/// Position and orientation in world space.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Pose {
+    /// In metres.
+    pub position: DVec3,
+    /// A unit quaternion.
+    pub rotation: DQuat,
+}
+
+impl Pose {
+    /// The move that leads from `origin` to this pose.
+    pub fn offset_from(&self, origin: &Pose) -> Twist {
+        let turn = self.rotation * origin.rotation.inverse();
+        let turn = if turn.w < 0.0 { -turn } else { turn };
+        let sine = turn.xyz().length();
+        let scale = if sine > 1e-12 { 2.0 * sine.atan2(turn.w) / sine } else { 2.0 };
+        Twist { linear: self.position - origin.position, angular: turn.xyz() * scale }
+    }
+
+    /// This pose after the move `offset`.
+    pub fn moved(&self, offset: Twist) -> Pose {
+        Pose {
+            position: self.position + offset.linear,
+            rotation: (DQuat::from_scaled_axis(offset.angular) * self.rotation).normalize(),
+        }
+    }
+
+    /// The pose of the point at `offset` in this pose's own axes.
+    pub fn shifted(&self, offset: DVec3) -> Pose {
+        Pose { position: self.position + self.rotation * offset, ..*self }
+    }
+
+    /// This pose as seen from `frame`.
+    pub fn relative_to(&self, frame: &Pose) -> Pose {
+        let inverse = frame.rotation.inverse();
+        Pose {
+            position: inverse * (self.position - frame.position),
+            rotation: inverse * self.rotation,
+        }
+    }
+
+    /// The inverse of [`Pose::relative_to`].
+    pub fn within(&self, frame: &Pose) -> Pose {
+        Pose {
+            position: frame.position + frame.rotation * self.position,
+            rotation: (frame.rotation * self.rotation).normalize(),
+        }
+    }
+
+    /// The pose `share` of the way to `other`.
+    pub fn lerp(&self, other: &Pose, share: f64) -> Pose {
+        self.moved(other.offset_from(self) * share)
+    }
+}
+
+/// A linear and an angular vector in world space: a velocity, a small move or a weight per axis.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Twist {
+    /// Metres, or metres a second.
+    pub linear: DVec3,
+    /// Radians about each axis, or radians a second.
+    pub angular: DVec3,
+}
+
+impl Twist {
+    /// No motion.
+    pub const ZERO: Twist = Twist::splat(0.0);
+
+    /// The axes that the ground holds: height, pitch and roll.
+    pub const UPRIGHT: Twist = Twist { linear: DVec3::Y, angular: DVec3::new(1.0, 0.0, 1.0) };
+
+    /// The same value on all six axes.
+    pub const fn splat(value: f64) -> Twist {
+        Twist { linear: DVec3::splat(value), angular: DVec3::splat(value) }
+    }
+
+    /// Each axis moved towards `other` by that axis of `share`.
+    pub fn mix(self, other: Twist, share: Twist) -> Twist {
+        self + (other - self) * share
+    }
+
+    /// Whether the two parts are shorter than `linear` and `angular`. False for NaN.
+    pub fn is_within(&self, linear: f64, angular: f64) -> bool {
+        self.linear.length_squared() < linear * linear
+            && self.angular.length_squared() < angular * angular
+    }
+}
+
+macro_rules! per_axis {
+    ($($name:ident $method:ident $op:tt),*) => {$(
+        impl $name for Twist {
+            type Output = Twist;
+            fn $method(self, other: Twist) -> Twist {
+                Twist { linear: self.linear $op other.linear, angular: self.angular $op other.angular }
+            }
+        }
+    )*};
+}
+per_axis!(Add add +, Sub sub -, Mul mul *);
+
+impl Mul<f64> for Twist {
+    type Output = Twist;
+    fn mul(self, factor: f64) -> Twist {
+        self * Twist::splat(factor)
+    }
+}
+
+impl Div<f64> for Twist {
+    type Output = Twist;
+    fn div(self, divisor: f64) -> Twist {
+        Twist { linear: self.linear / divisor, angular: self.angular / divisor }
+    }
+}
+
+impl AddAssign for Twist {
+    fn add_assign(&mut self, other: Twist) {
+        *self = *self + other;
+    }
+}
+
+impl SubAssign for Twist {
+    fn sub_assign(&mut self, other: Twist) {
+        *self = *self - other;
+    }
+}
+
+/// A pose with its velocity.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Motion {
+    /// Where the body is.
+    pub pose: Pose,
+    /// How it moves.
+    pub velocity: Twist,
+}
+
+impl Motion {
+    /// Farthest from the origin that a vehicle can be, in metres.
+    pub const MAX_DISTANCE: f64 = 1.0e6;
+    /// Highest speed, in metres a second.
+    pub const MAX_SPEED: f64 = 2000.0;
+    /// Fastest spin, in radians a second.
+    pub const MAX_SPIN: f64 = 500.0;
+
+    /// Whether every value is finite and within the limits, and so safe for a physics engine.
+    pub fn is_sane(&self) -> bool {
+        self.pose.position.length() < Self::MAX_DISTANCE
+            && self.pose.rotation.is_normalized()
+            && self.velocity.is_within(Self::MAX_SPEED, Self::MAX_SPIN)
+    }
+
+    /// The motion `share` of the way to `other`.
+    pub fn lerp(&self, other: &Motion, share: f64) -> Motion {
+        Motion {
+            pose: self.pose.lerp(&other.pose, share),
+            velocity: self.velocity.mix(other.velocity, Twist::splat(share)),
+        }
+    }
+}
+
+/// `vector` without its height.
+pub fn flat(vector: DVec3) -> DVec3 {
+    vector.with_y(0.0)
+}

@@ -1,0 +1,54 @@
+//! A body among others.
+
+use super::{Hull, LocalTime, Motion};
+
+/// A body as this peer shows it.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Mover {
+    /// Where it is and how it moves.
+    pub motion: Motion,
+    /// Its size.
+    pub hull: Hull,
+    /// Whether this peer simulates or drives it.
+    pub is_own: bool,
+    /// Whether it sleeps, and is looked at only now and then.
+    pub is_dozing: bool,
+    /// How far off its place is likely to be, in metres. None if this peer simulates it.
+    pub doubt: Option<f64>,
+    /// The time of its motion.
+    pub time: LocalTime,
+}
+
+impl Mover {
+    /// Carried on to `time`.
+    pub fn at(mut self, time: LocalTime) -> Self {
+        self.motion.pose = self.motion.pose.moved(self.motion.velocity * (time - self.time));
+        Self { time, ..self }
+    }
+}
+
+/// What other bodies may soon do to one.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Outlook {
+    /// Of a collision, from 0 to 1.
+    pub likelihood: f64,
+    /// Whether it travels close to a body that this peer simulates or drives. A rope or a joint
+    /// between the two would show in no contact.
+    pub has_company: bool,
+    /// Whether it also keeps its distance right before or behind that body, as on a tow bar.
+    pub is_hitched: bool,
+    /// Whether it is near enough to touch another before the predictor next runs.
+    pub is_close: bool,
+}
+
+impl Outlook {
+    /// With what one more body may do.
+    pub fn with(self, other: Self) -> Self {
+        Self {
+            likelihood: self.likelihood.max(other.likelihood),
+            has_company: self.has_company || other.has_company,
+            is_hitched: self.is_hitched || other.is_hitched,
+            is_close: self.is_close || other.is_close,
+        }
+    }
+}

@@ -1,0 +1,229 @@
+//! What travels with a pose (controls, wheels, the game's own values) as whole numbers, and the
+//! ranges that give them meaning.
+
+use std::f64::consts::{PI, TAU};
+
+use arrayvec::ArrayVec;
+use glam::DQuat;
+
+/// Most numbers for one vehicle.
+pub const MAX_VALUES: usize = 96;
+
+/// One vehicle's values, each in steps of its [`Channel`]'s precision: the driver's controls first,
+/// then whatever else travels with the pose.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Values {
+    /// A digest of what the numbers mean. Values of another layout are not applied.
+    pub layout: u16,
+    steps: ArrayVec<i32, MAX_VALUES>,
+}
+
+impl Values {
+    /// No values yet.
+    pub const fn new(layout: u16) -> Self {
+        Self { layout, steps: ArrayVec::new_const() }
+    }
+
+    /// The digest of a description of the numbers.
+    pub fn layout_of(description: &str) -> u16 {
+        crc::Crc::<u16>::new(&crc::CRC_16_IBM_3740).checksum(description.as_bytes())
+    }
+
+    /// The values in order.
+    pub fn steps(&self) -> &[i32] {
+        &self.steps
+    }
+
+    /// The values in order, for changing.
+    pub fn steps_mut(&mut self) -> &mut [i32] {
+        &mut self.steps
+    }
+
+    /// Adds a value, unless there are [`MAX_VALUES`] already.
+    pub fn push(&mut self, steps: i32) {
+        let _ = self.steps.try_push(steps);
+    }
+
+    /// Whether the two describe the same things.
+    pub fn is_like(&self, other: &Values) -> bool {
+        self.steps.len() == other.steps.len()
+            && (self.layout == other.layout || self.steps.is_empty())
+    }
+}
+
+impl Extend<i32> for Values {
+    fn extend<I: IntoIterator<Item = i32>>(&mut self, values: I) {
+        values.into_iter().for_each(|value| self.push(value));
+    }
+}
+
+impl FromIterator<i32> for Values {
+    fn from_iter<I: IntoIterator<Item = i32>>(values: I) -> Self {
+        let mut all = Self::default();
+        all.extend(values);
+        all
+    }
+}
+
+/// How a value passes from one snapshot to the next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Interpolation {
+    /// It keeps the earlier value.
+    None,
+    /// In a straight line.
+    Linear,
+    /// The short way round a circle of 2π.
+    Angle,
+}
+
+/// Why a range cannot be a [`Channel`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum ChannelError {
+    /// The range is empty or not finite.
+    #[error("its range is empty. Set min_value below max_value")]
+    Range,
+    /// The precision is not positive, or far too fine.
+    #[error("its precision does not fit its range. Set it above a billionth of the largest value")]
+    Precision,
+}
+
+/// The range and precision of one number.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Channel {
+    min: f64,
+    max: f64,
+    precision: f64,
+    interpolation: Interpolation,
+}
+
+impl Channel {
+    /// Checks the range and the precision.
+    pub fn new(
+        min: f64,
+        max: f64,
+        precision: f64,
+        interpolation: Interpolation,
+    ) -> Result<Self, ChannelError> {
+        if !(min.is_finite() && max.is_finite() && min < max) {
+            return Err(ChannelError::Range);
+        }
+        if !(precision.is_finite() && precision * 1e9 >= min.abs().max(max.abs())) {
+            return Err(ChannelError::Precision);
+        }
+        Ok(Self { min, max, precision, interpolation })
+    }
+
+    /// A channel from `-limit` to `limit`, for ranges that are known to be sound.
+    pub const fn symmetric(limit: f64, precision: f64, interpolation: Interpolation) -> Self {
+        Self { min: -limit, max: limit, precision, interpolation }
+    }
+
+    /// `value` in steps. NaN becomes the value at rest.
+    pub fn quantise(&self, value: f64) -> i32 {
+        (self.limit(if value.is_finite() { value } else { 0.0 }) / self.precision).round() as i32
+    }
+
+    /// The size of a step.
+    pub fn precision(&self) -> f64 {
+        self.precision
+    }
+
+    /// The value with nobody at the controls: the one nearest to zero.
+    pub fn rest(&self) -> f64 {
+        self.limit(0.0)
+    }
+
+    /// The value `share` of the way between two received ones. Always within the range.
+    pub fn between(&self, earlier: i32, later: i32, share: f64) -> f64 {
+        let [earlier, later] = [earlier, later].map(|steps| f64::from(steps) * self.precision);
+        let change = match self.interpolation {
+            Interpolation::None => 0.0,
+            Interpolation::Linear => later - earlier,
+            Interpolation::Angle => (later - earlier + PI).rem_euclid(TAU) - PI,
+        };
+        self.limit(earlier + change * share)
+    }
+
+    fn limit(&self, value: f64) -> f64 {
+        let wraps = self.interpolation == Interpolation::Angle && self.max - self.min > TAU - 0.01;
+        if wraps && !(self.min..=self.max).contains(&value) {
+            (self.min + (value - self.min).rem_euclid(TAU)).min(self.max)
+        } else {
+            value.clamp(self.min, self.max)
+        }
+    }
+}
+
+/// The values on either side of the time that a replica shows.
+#[derive(Clone, Debug)]
+pub struct ValueSample {
+    /// From the snapshot before.
+    pub earlier: Values,
+    /// From the snapshot after, if that has come.
+    pub later: Option<Values>,
+    /// How far between them, from 0 to 1.
+    pub share: f64,
+    /// The time of the snapshot before.
+    pub time: f64,
+    /// Whether snapshots have stopped, so that the controls should be at rest.
+    pub coasting: bool,
+}
+
+impl ValueSample {
+    /// Of values that stay as they are.
+    pub fn held(values: Values) -> Self {
+        Self { earlier: values, later: None, share: 0.0, time: 0.0, coasting: false }
+    }
+
+    /// The values that it is heading for.
+    pub fn latest(&self) -> &Values {
+        self.later.as_ref().unwrap_or(&self.earlier)
+    }
+
+    /// The value of number `index`, or its rest value if the authority did not send it.
+    pub fn value(&self, index: usize, channel: &Channel) -> f64 {
+        match (self.earlier.steps().get(index), self.latest().steps().get(index)) {
+            (Some(&earlier), Some(&later)) => channel.between(earlier, later, self.share),
+            _ => channel.rest(),
+        }
+    }
+
+    /// The rotation whose quaternion is the four numbers from `index` on. Always of unit length.
+    pub fn rotation(&self, index: usize, interpolated: bool) -> DQuat {
+        let [earlier, later] = [&self.earlier, self.latest()].map(|values| {
+            let parts = values.steps().get(index..index + 4).unwrap_or(&[0; 4]);
+            let parts = glam::IVec4::from_slice(parts).as_dvec4();
+            parts.try_normalize().map_or(DQuat::IDENTITY, DQuat::from_vec4)
+        });
+        if interpolated { earlier.slerp(later, self.share).normalize() } else { earlier }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use approx::assert_abs_diff_eq;
+
+    use super::*;
+
+    #[test]
+    fn received_values_stay_in_range() {
+        let channel = Channel::new(-1.0, 1.0, 0.01, Interpolation::Linear).unwrap();
+        assert_eq!(channel.between(i32::MAX, i32::MAX, 0.5), 1.0);
+        assert_eq!(channel.quantise(-7.0), -100);
+        assert_eq!(channel.quantise(f64::NAN), 0);
+    }
+
+    #[test]
+    fn angles_go_the_short_way_round() {
+        let channel = Channel::new(-PI, PI, 0.001, Interpolation::Angle).unwrap();
+        assert_abs_diff_eq!(channel.between(3000, -3000, 0.75), -3.0708, epsilon = 1e-3);
+    }
+
+    #[test]
+    fn nonsense_is_refused() {
+        let channel = |min, max, precision| Channel::new(min, max, precision, Interpolation::None);
+        assert_eq!(channel(1.0, 1.0, 0.1), Err(ChannelError::Range));
+        assert_eq!(channel(f64::NAN, 1.0, 0.1), Err(ChannelError::Range));
+        assert_eq!(channel(0.0, 1.0, 0.0), Err(ChannelError::Precision));
+    }
+}

@@ -1,0 +1,152 @@
+//! The connection to one other peer: its packets' headers, its pacing and its share in the clock's
+//! round trips.
+
+use super::allowance::Allowance;
+use super::punctuality::Punctuality;
+use super::routes::Routes;
+use super::window::{Order, Window};
+use crate::model::{DropReason, LocalTime, Moment, Timing};
+use crate::wire::{Header, MAX_PACKET_BYTES, STAMP_UNIT};
+
+/// Seconds between packets when there is nothing to say but the time. It is seven frames at 60 a
+/// second, so that they meet a slower peer's frames in every phase.
+const KEEP_ALIVE: f64 = 0.11;
+/// The same while the clock is new and wants many round trips.
+const EAGER_KEEP_ALIVE: f64 = 0.016;
+/// How long a clock counts as new, in seconds.
+const EAGER_TIME: f64 = 3.0;
+/// The byte budget can be saved up for this many seconds.
+const BURST_TIME: f64 = 0.1;
+
+#[derive(Debug)]
+pub(super) struct Connection {
+    greeted: LocalTime,
+    window: Window,
+    routes: Routes,
+    next_sequence: u16,
+    last_sent: LocalTime,
+    budget: Allowance,
+    /// On the host: how the peer's controls arrive, and the last packet that had some.
+    punctuality: Punctuality,
+    last_timed: Option<u16>,
+    /// On the host: the times that its packets took since the last echo.
+    outward: Option<OutwardTimes>,
+}
+
+/// Times that wrap, kept as differences from the first so that they have a mean.
+#[derive(Debug)]
+struct OutwardTimes {
+    first: u16,
+    sum_of_differences: i64,
+    count: i64,
+}
+
+impl Connection {
+    pub fn new(now: LocalTime) -> Self {
+        Self {
+            greeted: now,
+            window: Window::default(),
+            routes: Routes::default(),
+            next_sequence: 0,
+            last_sent: LocalTime::LONG_AGO,
+            budget: Allowance::default(),
+            punctuality: Punctuality::default(),
+            last_timed: None,
+            outward: None,
+        }
+    }
+
+    /// The peer may have started afresh, and its sequence numbers with it.
+    pub fn greet_again(&mut self, now: LocalTime) {
+        (self.greeted, self.window, self.routes) = (now, Window::default(), Routes::default());
+    }
+
+    /// When the last greeting was.
+    pub fn greeted(&self) -> LocalTime {
+        self.greeted
+    }
+
+    pub fn routes(&self) -> &Routes {
+        &self.routes
+    }
+
+    pub fn routes_mut(&mut self) -> &mut Routes {
+        &mut self.routes
+    }
+
+    pub fn loss(&self) -> f64 {
+        self.window.loss()
+    }
+
+    /// Takes the header of a packet that has come, unless it has come before or is too old to tell.
+    pub fn admit(&mut self, header: &Header) -> Result<(), DropReason> {
+        match self.window.admit(header.sequence)? {
+            Order::Newest { missing } => self.punctuality.count(missing),
+            Order::Late => self.punctuality.count_late(),
+        }
+        header.ack.inspect(|ack| self.routes.note_ack(ack));
+        Ok(())
+    }
+
+    /// Notes that all records of an admitted packet were used.
+    pub fn acknowledge(&mut self, sequence: u16, has_snapshots: bool) {
+        self.window.acknowledge(sequence, has_snapshots);
+    }
+
+    /// On the host: notes the delay of packet `sequence`, however many records of controls it has.
+    pub fn time_controls(&mut self, sequence: u16, delay: f64) {
+        if self.last_timed.replace(sequence) != Some(sequence) {
+            self.punctuality.arrived(delay);
+        }
+    }
+
+    /// On the host: what the peer must allow for when it drives.
+    pub fn timing(&self) -> Option<Timing> {
+        self.punctuality.timing()
+    }
+
+    /// On the host: notes that a packet stamped `sync` arrived at `arrival`.
+    pub fn time_outward(&mut self, sync: u16, arrival: LocalTime) {
+        let time = sync_stamp(arrival).wrapping_sub(sync);
+        let times = self.outward.get_or_insert(OutwardTimes {
+            first: time,
+            sum_of_differences: 0,
+            count: 0,
+        });
+        times.sum_of_differences += i64::from(time.wrapping_sub(times.first) as i16);
+        times.count += 1;
+    }
+
+    /// On the host: the mean outward time since the last call. Echoing only the newest packet would
+    /// favour the quick ones, and bias the clock.
+    pub fn take_echo(&mut self) -> Option<u16> {
+        let times = self.outward.take()?;
+        Some(times.first.wrapping_add((times.sum_of_differences / times.count) as u16))
+    }
+
+    /// The bytes that may be sent now, at `rate` a second.
+    pub fn budget(&mut self, rate: f64, now: LocalTime) -> f64 {
+        self.budget.left(rate, (rate * BURST_TIME).max(MAX_PACKET_BYTES as f64), now)
+    }
+
+    pub fn spend(&mut self, bytes: f64) {
+        self.budget.spend(bytes);
+    }
+
+    /// Whether a packet should go out even with no snapshot in it.
+    pub fn is_due(&self, now: LocalTime, clock_age: f64) -> bool {
+        let interval = if clock_age < EAGER_TIME { EAGER_KEEP_ALIVE } else { KEEP_ALIVE };
+        now - self.last_sent >= interval - 1e-4 || self.window.is_pressing()
+    }
+
+    pub fn next_header(&mut self, now: &Moment, sync: Option<u16>) -> Header {
+        let sequence = self.next_sequence;
+        (self.next_sequence, self.last_sent) = (sequence.wrapping_add(1), now.local);
+        Header { sequence, time: now.shared, sync, ack: self.window.take_ack() }
+    }
+}
+
+/// The low bits of `time`.
+pub(super) fn sync_stamp(time: LocalTime) -> u16 {
+    (time.0 / STAMP_UNIT).round() as i64 as u16
+}

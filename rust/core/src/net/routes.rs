@@ -1,0 +1,77 @@
+//! What one peer has been sent of each vehicle, and what it has acknowledged.
+
+use std::collections::VecDeque;
+
+use super::feed::Mark;
+use crate::model::{LocalTime, VehicleId};
+use crate::wire::Ack;
+
+/// A record is given up on after this many later packets.
+const IN_FLIGHT_PACKETS: u16 = 512;
+
+/// One vehicle's snapshots on their way to one peer.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Route {
+    /// The serial number of the last that was sent, and when that was.
+    pub sent: u32,
+    pub last_sent: LocalTime,
+    /// The newest that the peer is known to have.
+    pub acked: Mark,
+}
+
+impl Default for Route {
+    fn default() -> Self {
+        Self { sent: 0, last_sent: LocalTime(-1e9), acked: Mark::default() }
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Routes {
+    /// By vehicle.
+    routes: Vec<Route>,
+    /// The records that the peer has not answered for, each with its packet.
+    in_flight: VecDeque<(u16, VehicleId, Mark)>,
+}
+
+impl Default for Routes {
+    fn default() -> Self {
+        Self { routes: Vec::new(), in_flight: VecDeque::with_capacity(256) }
+    }
+}
+
+impl Routes {
+    pub fn get(&self, id: VehicleId) -> Route {
+        self.routes.get(usize::from(id)).copied().unwrap_or_default()
+    }
+
+    /// Notes that packet `sequence` carries a record of vehicle `id`.
+    pub fn note_sent(&mut self, sequence: u16, id: VehicleId, mark: Mark, now: LocalTime) {
+        self.routes.resize(self.routes.len().max(usize::from(id) + 1), Route::default());
+        let route = &mut self.routes[usize::from(id)];
+        (route.sent, route.last_sent) = (mark.serial, now);
+        let is_old = |(old, ..): &mut (u16, _, _)| sequence.wrapping_sub(*old) > IN_FLIGHT_PACKETS;
+        while self.in_flight.pop_front_if(is_old).is_some() {}
+        self.in_flight.push_back((sequence, id, mark));
+    }
+
+    /// Takes the peer's word. A packet that it lacks stays in flight while later words cover it.
+    pub fn note_ack(&mut self, ack: &Ack) {
+        let age = |sequence: u16| i32::from(ack.highest.wrapping_sub(sequence) as i16);
+        let is_used = |age: i32| age >= 0 && ack.used.unbounded_shr(age as u32) & 1 == 1;
+        for (_, id, mark) in self
+            .in_flight
+            .iter()
+            .take_while(|(sequence, ..)| age(*sequence) >= 0)
+            .filter(|(sequence, ..)| is_used(age(*sequence)))
+        {
+            let acked = &mut self.routes[usize::from(*id)].acked;
+            if mark.serial > acked.serial {
+                *acked = *mark;
+            }
+        }
+        let is_settled = |(sequence, ..): &mut (u16, _, _)| {
+            age(*sequence) >= ack.count as i32 || is_used(age(*sequence))
+        };
+        while self.in_flight.pop_front_if(is_settled).is_some() {}
+    }
+}

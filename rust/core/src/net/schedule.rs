@@ -1,0 +1,216 @@
+//! Choosing the vehicles that each peer gets in a frame, and batching them into packets.
+
+use glam::DVec3;
+
+use super::connection::{Connection, sync_stamp};
+use super::feed::Feeds;
+use super::outbox::Outbox;
+use super::routes::Route;
+use crate::model::{
+    Activity, ControlRun, DriverReport, HOST, LocalTime, Moment, PeerId, Timing, VehicleId,
+};
+use crate::wire::{Driving, PacketWriter, Record};
+
+/// The longest interval that distance alone causes, in seconds.
+const MAX_INTERVAL: f64 = 0.5;
+/// Seconds until a stopped vehicle's last snapshot is sent again, if it is not acknowledged.
+const RESEND_INTERVAL: f64 = 0.5;
+/// A record may go when this share of its interval is up, since it can only go with a frame.
+const NEARLY_DUE: f64 = 0.9;
+/// What Godot adds to each RPC, in bytes.
+const RPC_BYTES: usize = 4;
+/// Waiting until this many bytes may be sent keeps a tight budget from going on headers.
+const LEAST_BUDGET: f64 = 200.0;
+
+/// What sending needs to know of a vehicle.
+#[derive(Clone, Copy, Debug)]
+pub struct Subject {
+    /// The peer that simulates it.
+    pub authority: PeerId,
+    /// The peer in its driver's seat.
+    pub driver: PeerId,
+    /// Where it is in the world, if that is known.
+    pub position: Option<DVec3>,
+    /// Its snapshots a second, for a peer that is near.
+    pub send_rate: f64,
+    /// How near that is, in metres.
+    pub full_rate_distance: f64,
+}
+
+/// The vehicles, as far as sending has to do with them.
+pub trait Subjects {
+    /// The vehicle of `record`, if this peer has it.
+    fn describe(&self, record: &Record) -> Option<Subject>;
+    /// What goes to a vehicle's driver with each of its records, if anything.
+    fn report(&self, id: VehicleId, timing: Option<Timing>) -> Option<DriverReport>;
+    /// Notes that a record of a vehicle that this peer simulates has been sent.
+    fn count_sent(&mut self, id: VehicleId, bytes: usize);
+}
+
+/// A record that some peer may be waiting for. All peers' turns in a frame read these, so they hold
+/// all that choosing needs.
+#[derive(Debug)]
+struct Offer {
+    id: VehicleId,
+    subject: Subject,
+    serial: u32,
+    news: u32,
+    has_stopped: bool,
+    /// Whether a peer has yet to get it, or to acknowledge it.
+    is_wanted: bool,
+}
+
+/// One peer's turn in a frame.
+pub(super) struct Turn<'a> {
+    pub to: PeerId,
+    pub own_id: PeerId,
+    pub connection: &'a mut Connection,
+    /// How long the clock that this connection feeds has been building up, in seconds.
+    pub clock_age: f64,
+    pub bytes_per_second: f64,
+    pub now: &'a Moment,
+}
+
+/// Its lists are of one frame, and are kept for their memory.
+#[derive(Debug, Default)]
+pub(super) struct Schedule {
+    offers: Vec<Offer>,
+    /// For the peer whose turn it is: how overdue each chosen offer is, and its index.
+    chosen: Vec<(f64, usize)>,
+    encoded: Vec<u8>,
+}
+
+impl Schedule {
+    /// Begins a frame.
+    pub fn collect(&mut self, feeds: &mut Feeds, subjects: &impl Subjects) {
+        self.offers.extend(feeds.take_unsent().filter_map(|(id, feed)| {
+            let latest = feed.latest()?;
+            Some(Offer {
+                id,
+                subject: subjects.describe(latest)?,
+                serial: feed.mark().serial,
+                news: feed.news(),
+                has_stopped: latest.quantised.activity != Activity::Moving,
+                is_wanted: false,
+            })
+        }));
+    }
+
+    /// Lists what is due for a peer that looks from `eyes`, the most overdue first. One that has to
+    /// wait grows more overdue, so a tight budget slows all and starves none. `is_carried` says
+    /// whether it gets the vehicles of an authority from this peer.
+    pub fn choose(
+        &mut self,
+        turn: &Turn,
+        eyes: impl Iterator<Item = DVec3> + Clone,
+        is_carried: impl Fn(PeerId) -> bool,
+    ) {
+        self.chosen.clear();
+        for (index, offer) in self.offers.iter_mut().enumerate() {
+            let route = turn.connection.routes().get(offer.id);
+            let is_new = route.sent != offer.serial;
+            // The last word on a vehicle that has stopped must arrive.
+            let is_owed = offer.has_stopped && route.acked.serial < offer.serial;
+            if !(is_new || is_owed) || !is_carried(offer.subject.authority) {
+                continue;
+            }
+            offer.is_wanted = true;
+            if is_new || turn.now.local - route.last_sent >= RESEND_INTERVAL {
+                let urgency = urgency(offer, &route, eyes.clone(), turn.now.local);
+                self.chosen.extend(urgency.map(|urgency| (urgency, index)));
+            }
+        }
+        self.chosen.sort_unstable_by(|one, two| two.0.total_cmp(&one.0));
+    }
+
+    /// Sends as much of what was chosen as the budget allows, or else a bare header if one is due.
+    pub fn pack(
+        &mut self,
+        turn: Turn,
+        feeds: &Feeds,
+        subjects: &mut impl Subjects,
+        outbox: &mut Outbox,
+    ) {
+        let Turn { to, connection, now, .. } = turn;
+        let mut budget = connection.budget(turn.bytes_per_second, now.local);
+        let mut chosen = self.chosen.iter().map(|(_, index)| &self.offers[*index]).peekable();
+        let mut own_stamp = (to == HOST).then(|| sync_stamp(now.local));
+        while (budget > LEAST_BUDGET && chosen.peek().is_some())
+            || connection.is_due(now.local, turn.clock_age)
+        {
+            let sync = own_stamp.take().or_else(|| connection.take_echo());
+            let header = connection.next_header(now, sync);
+            let mut packet = outbox.start_packet(&header);
+            while (packet.size() as f64) < budget
+                && let Some(&&Offer { id, subject, .. }) = chosen.peek()
+                && let Some(feed) = feeds.get(id)
+                && let Some(record) = feed.latest()
+            {
+                self.encoded.clear();
+                let baseline = feed.baseline_for(&connection.routes().get(id));
+                record.encode(baseline, now.shared, &mut self.encoded);
+                if subject.driver == to
+                    && let Some(report) = subjects.report(id, connection.timing())
+                {
+                    Driving::Report(report).encode(id, now.shared, &mut self.encoded);
+                }
+                if !packet.push(&self.encoded) {
+                    break;
+                }
+                connection.routes_mut().note_sent(header.sequence, id, feed.mark(), now.local);
+                if subject.authority == turn.own_id {
+                    subjects.count_sent(id, self.encoded.len());
+                }
+                chosen.next();
+            }
+            let size = (packet.size() + RPC_BYTES) as f64;
+            connection.spend(size);
+            budget -= size;
+            outbox.send_packet(to, packet);
+        }
+    }
+
+    /// Ends a frame. What a peer has wanted in it is looked at again in the next.
+    pub fn finish(&mut self, feeds: &mut Feeds) {
+        self.offers.drain(..).filter(|offer| offer.is_wanted).for_each(|it| feeds.offer(it.id));
+    }
+
+    /// Sends a driver's controls to the host. They do not wait for the byte budget.
+    pub fn pack_controls(
+        &mut self,
+        runs: impl Iterator<Item = (VehicleId, ControlRun)>,
+        host: &mut Connection,
+        now: &Moment,
+        outbox: &mut Outbox,
+    ) {
+        let mut open = None::<PacketWriter>;
+        for (id, run) in runs {
+            self.encoded.clear();
+            Driving::Controls(run).encode(id, now.shared, &mut self.encoded);
+            if !open.as_mut().is_some_and(|packet| packet.push(&self.encoded)) {
+                let header = host.next_header(now, Some(sync_stamp(now.local)));
+                let mut packet = outbox.start_packet(&header);
+                packet.push(&self.encoded);
+                open.replace(packet).into_iter().for_each(|full| outbox.send_packet(HOST, full));
+            }
+        }
+        open.into_iter().for_each(|packet| outbox.send_packet(HOST, packet));
+    }
+}
+
+/// How many of its intervals a record has waited, if it is due. News counts one more.
+fn urgency(
+    offer: &Offer,
+    route: &Route,
+    eyes: impl Iterator<Item = DVec3>,
+    now: LocalTime,
+) -> Option<f64> {
+    let Subject { position, send_rate, full_rate_distance, .. } = offer.subject;
+    let nearest = position.and_then(|it| eyes.map(|eye| eye.distance_squared(it)).reduce(f64::min));
+    let farness = nearest.unwrap_or(0.0) / full_rate_distance.powi(2);
+    let shortest = send_rate.recip();
+    let interval = (shortest * farness.max(1.0)).min(MAX_INTERVAL.max(shortest));
+    let waited = (now - route.last_sent) / interval;
+    let is_news = offer.news > route.sent;
+    (farness <= 1.0 || is_news || waited > NEARLY_DUE).then_some(waited + f64::from(is_news))
+}

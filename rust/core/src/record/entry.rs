@@ -1,0 +1,235 @@
+//! The entries of a recording as they are stored: whole numbers, which postcard keeps short.
+//!
+//! These types are the file format. A change to them needs a new kind of block.
+
+use glam::{DQuat, DVec3, DVec4};
+use serde::{Deserialize, Serialize};
+
+use super::{Following, Incident};
+use crate::model::{Activity, Felt, Motion, PeerId, Physics, Pose, Snapshot, Twist, Violation};
+
+/// Thousandths of a metre, a second or a radian.
+pub(super) type Vector = [i32; 3];
+
+/// No entry is longer than this.
+pub(super) const MAX_ENTRY_BYTES: usize = 192;
+
+const ACTIVITIES: [Activity; 3] = [Activity::Moving, Activity::Resting, Activity::Held];
+const VIOLATIONS: [Violation; 6] = [
+    Violation::Speed,
+    Violation::Jump,
+    Violation::Hover,
+    Violation::Hijack,
+    Violation::Teleport,
+    Violation::Property,
+];
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) enum Entry {
+    /// The time of the entries that follow, in microseconds from the block's, and the tick's length.
+    Time {
+        at: i32,
+        step: u32,
+    },
+    Frame {
+        vehicle: u32,
+        motion: StoredMotion,
+        following: Option<StoredFollowing>,
+    },
+    Snapshot {
+        vehicle: u32,
+        snapshot: StoredSnapshot,
+    },
+    Incident {
+        vehicle: u32,
+        incident: StoredIncident,
+    },
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct StoredMotion {
+    position: Vector,
+    rotation: [i16; 4],
+    velocity: [Vector; 2],
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct StoredFollowing {
+    offset: u16,
+    error: u32,
+    weight: u8,
+    likelihood: u8,
+    placed: bool,
+    physics: Option<StoredPhysics>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+struct StoredPhysics {
+    steered: [Vector; 2],
+    gravity: i32,
+    flags: u8,
+    normal: Option<Vector>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct StoredSnapshot {
+    /// In microseconds.
+    age: i32,
+    motion: StoredMotion,
+    acceleration: Vector,
+    yaw_acceleration: i32,
+    activity: u8,
+    impacts: u8,
+    teleports: u8,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) enum StoredIncident {
+    Contact { position: Vector, normal: Vector, closing_speed: i32 },
+    Teleport,
+    Driver(PeerId, PeerId),
+    Authority(PeerId, PeerId),
+    Violation(PeerId, u8),
+}
+
+impl StoredMotion {
+    pub fn new(motion: &Motion) -> Self {
+        Self {
+            position: pack(motion.pose.position),
+            rotation: motion.pose.rotation.to_array().map(|part| nearest(part * 32767.0) as i16),
+            velocity: pack_twist(motion.velocity),
+        }
+    }
+
+    /// None if it is out of range, as for all that follow.
+    pub fn restore(&self) -> Option<Motion> {
+        let rotation = DQuat::from_vec4(DVec4::from(self.rotation.map(f64::from)).try_normalize()?);
+        let pose = Pose { position: unpack(self.position), rotation };
+        Some(Motion { pose, velocity: unpack_twist(self.velocity) }).filter(Motion::is_sane)
+    }
+}
+
+impl StoredFollowing {
+    pub fn new(following: &Following) -> Self {
+        Self {
+            offset: milli(following.offset) as u16,
+            error: milli(following.error) as u32,
+            weight: nearest(following.weight * 255.0) as u8,
+            likelihood: nearest(following.likelihood * 255.0) as u8,
+            placed: following.placed,
+            physics: following.physics.map(|physics| StoredPhysics {
+                steered: pack_twist(physics.steered),
+                gravity: milli(physics.gravity),
+                flags: physics.felt.flags,
+                normal: physics.felt.normal.map(pack),
+            }),
+        }
+    }
+
+    pub fn restore(&self) -> Following {
+        Following {
+            offset: f64::from(self.offset) / 1000.0,
+            error: f64::from(self.error) / 1000.0,
+            weight: f64::from(self.weight) / 255.0,
+            likelihood: f64::from(self.likelihood) / 255.0,
+            placed: self.placed,
+            physics: self.physics.as_ref().map(|physics| Physics {
+                steered: unpack_twist(physics.steered),
+                gravity: f64::from(physics.gravity) / 1000.0,
+                felt: Felt {
+                    normal: physics.normal.and_then(|normal| unpack(normal).try_normalize()),
+                    flags: physics.flags,
+                },
+            }),
+        }
+    }
+}
+
+impl StoredSnapshot {
+    pub fn new(snapshot: &Snapshot, arrival: f64) -> Self {
+        Self {
+            age: nearest((arrival - snapshot.time) * 1e6),
+            motion: StoredMotion::new(&snapshot.motion),
+            acceleration: pack(snapshot.acceleration),
+            yaw_acceleration: milli(snapshot.yaw_acceleration),
+            activity: index_in(&ACTIVITIES, snapshot.activity),
+            impacts: snapshot.impacts,
+            teleports: snapshot.teleports,
+        }
+    }
+
+    pub fn restore(&self, arrival: f64) -> Option<Snapshot> {
+        let snapshot = Snapshot {
+            time: arrival - f64::from(self.age) / 1e6,
+            motion: self.motion.restore()?,
+            acceleration: unpack(self.acceleration),
+            yaw_acceleration: f64::from(self.yaw_acceleration) / 1000.0,
+            activity: *ACTIVITIES.get(usize::from(self.activity))?,
+            impacts: self.impacts,
+            teleports: self.teleports,
+            ..Snapshot::default()
+        };
+        snapshot.is_sane().then_some(snapshot)
+    }
+}
+
+impl StoredIncident {
+    pub fn new(incident: &Incident) -> Self {
+        match *incident {
+            Incident::Contact { position, normal, closing_speed } => Self::Contact {
+                position: pack(position),
+                normal: pack(normal),
+                closing_speed: milli(closing_speed),
+            },
+            Incident::Teleport => Self::Teleport,
+            Incident::Driver(from, to) => Self::Driver(from, to),
+            Incident::Authority(from, to) => Self::Authority(from, to),
+            Incident::Violation(peer, kind) => Self::Violation(peer, index_in(&VIOLATIONS, kind)),
+        }
+    }
+
+    pub fn restore(&self) -> Option<Incident> {
+        Some(match *self {
+            Self::Contact { position, normal, closing_speed } => Incident::Contact {
+                position: unpack(position),
+                normal: unpack(normal),
+                closing_speed: f64::from(closing_speed) / 1000.0,
+            },
+            Self::Teleport => Incident::Teleport,
+            Self::Driver(from, to) => Incident::Driver(from, to),
+            Self::Authority(from, to) => Incident::Authority(from, to),
+            Self::Violation(peer, kind) => {
+                Incident::Violation(peer, *VIOLATIONS.get(usize::from(kind))?)
+            }
+        })
+    }
+}
+
+fn index_in<T: PartialEq>(all: &[T], one: T) -> u8 {
+    all.iter().position(|other| *other == one).unwrap_or(all.len()) as u8
+}
+
+/// Several times as fast as `round`, which is a library call on plain x86-64.
+pub(super) fn nearest(value: f64) -> i32 {
+    (value + 0.5_f64.copysign(value)) as i32
+}
+
+fn milli(value: f64) -> i32 {
+    nearest(value * 1000.0)
+}
+
+pub(super) fn pack(vector: DVec3) -> Vector {
+    vector.to_array().map(milli)
+}
+
+pub(super) fn unpack(vector: Vector) -> DVec3 {
+    DVec3::from(vector.map(f64::from)) / 1000.0
+}
+
+fn pack_twist(twist: Twist) -> [Vector; 2] {
+    [pack(twist.linear), pack(twist.angular)]
+}
+
+fn unpack_twist([linear, angular]: [Vector; 2]) -> Twist {
+    Twist { linear: unpack(linear), angular: unpack(angular) }
+}

@@ -1,0 +1,153 @@
+//! Watching what a peer's steps come to: the flight recorder, its files, and trajectories.
+
+mod alarm;
+mod entry;
+mod file;
+mod observer;
+mod reading;
+mod recorder;
+mod table;
+mod trajectory;
+
+use glam::DVec3;
+
+use crate::model::{Hull, Motion, PeerId, Physics, ReplicaStats, Snapshot, Violation};
+
+pub use file::{FORMAT_VERSION, MAX_FILE_BYTES};
+pub use observer::Observer;
+pub use reading::FileProblem;
+pub use recorder::RecordingRules;
+pub use trajectory::{Sketch, Trajectory};
+
+/// What one peer saw. All times are on the shared clock, and poses are of the centre of mass.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Recording {
+    /// The peer that made it; 0 if that is lost.
+    pub peer: PeerId,
+    /// Why it was saved, in words.
+    pub reason: String,
+    /// The peer's own vehicles first.
+    pub tracks: Vec<Track>,
+}
+
+impl Recording {
+    /// The times of its first and last frames.
+    pub fn span(&self) -> Option<(f64, f64)> {
+        let ends = |track: &Track| Some((track.frames.first()?.time, track.frames.last()?.time));
+        self.tracks.iter().filter_map(ends).reduce(|all, one| (all.0.min(one.0), all.1.max(one.1)))
+    }
+}
+
+/// One vehicle on one peer. Each list is in order of time.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Track {
+    /// The vehicle's identity across peers.
+    pub key: String,
+    /// Its size.
+    pub hull: Hull,
+    /// One for each tick, but only one a second while it stands still.
+    pub frames: Vec<Frame>,
+    /// The snapshots that it followed, in order of arrival.
+    pub snapshots: Vec<Received>,
+    /// What happened to it, and when.
+    pub incidents: Vec<(f64, Incident)>,
+}
+
+/// A body at the start of a tick.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Frame {
+    /// The tick's time.
+    pub time: f64,
+    /// The length of its step.
+    pub step: f64,
+    /// In world space.
+    pub motion: Motion,
+    /// None on the authority.
+    pub following: Option<Following>,
+}
+
+/// How a replica stood in one tick.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Following {
+    /// How far in the past it was drawn, in seconds.
+    pub offset: f64,
+    /// Its distance from the last snapshot at that snapshot's time, in metres.
+    pub error: f64,
+    /// The share of local physics.
+    pub weight: f64,
+    /// Of a collision.
+    pub likelihood: f64,
+    /// Whether it was put in its place by a teleport or its first pose, or rode in another vehicle.
+    pub placed: bool,
+    /// None for a body that is moved by its transform.
+    pub physics: Option<Physics>,
+}
+
+impl Following {
+    /// With no physics, and not placed.
+    pub fn new(stats: &ReplicaStats, likelihood: f64) -> Self {
+        let ReplicaStats { offset, error, local_weight: weight, .. } = *stats;
+        Self { offset, error, weight, likelihood, ..Self::default() }
+    }
+}
+
+/// A snapshot as it reached a replica, without its values.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Received {
+    /// When.
+    pub arrival: f64,
+    /// How many of the track's frames came before it.
+    pub after_frames: usize,
+    /// What.
+    pub snapshot: Snapshot,
+}
+
+/// Something that happened to a vehicle.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Incident {
+    /// It crashed.
+    Contact {
+        /// Where.
+        position: DVec3,
+        /// Away from the other body.
+        normal: DVec3,
+        /// In metres a second.
+        closing_speed: f64,
+    },
+    /// It jumped.
+    Teleport,
+    /// Its driver changed from the first to the second.
+    Driver(PeerId, PeerId),
+    /// The peer that simulates it changed from the first to the second.
+    Authority(PeerId, PeerId),
+    /// This peer failed a check.
+    Violation(PeerId, Violation),
+}
+
+impl Incident {
+    /// One word for its kind.
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Contact { .. } => "contact",
+            Self::Teleport => "teleport",
+            Self::Driver(..) => "driver",
+            Self::Authority(..) => "authority",
+            Self::Violation(..) => "violation",
+        }
+    }
+}
+
+impl std::fmt::Display for Incident {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Self::Contact { closing_speed, .. } => write!(out, "Crashes at {closing_speed:.1} m/s"),
+            Self::Teleport => write!(out, "Jumps"),
+            Self::Driver(from, 0) => write!(out, "Peer {from} leaves the seat"),
+            Self::Driver(_, to) => write!(out, "Peer {to} takes the seat"),
+            Self::Authority(_, to) => write!(out, "Peer {to} simulates it"),
+            Self::Violation(peer, kind) => {
+                write!(out, "Peer {peer} fails the {} check", format!("{kind:?}").to_lowercase())
+            }
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! Feeding the flight recorder and the trajectory overlay with what a peer's steps come to.
+
+use super::alarm::Alarm;
+use super::recorder::{Description, Recorder, RecordingRules};
+use super::trajectory::Trajectory;
+use super::{Frame, Incident};
+use crate::model::{
+    ByHandle, Contact, Event, Handle, Hull, LocalTime, Moment, PeerId, Pose, Snapshot,
+};
+
+/// A body that stays within this many metres and radians is recorded only now and then.
+const STILL_DISTANCE: f64 = 0.004;
+const STILL_ANGLE: f64 = 0.002;
+/// Seconds between the frames of such a body.
+const STILL_INTERVAL: f64 = 1.0;
+
+/// What is kept of one vehicle.
+#[derive(Debug)]
+struct Observed {
+    /// Its number in recordings, which no other vehicle has ever had.
+    number: u32,
+    key: String,
+    /// The time and the pose of its last recorded frame.
+    last: Option<(LocalTime, Pose)>,
+    trajectory: Option<Box<Trajectory>>,
+}
+
+/// Watches all of a peer's vehicles, and changes nothing about them.
+#[derive(Debug, Default)]
+pub struct Observer {
+    rules: RecordingRules,
+    keeps_trajectories: bool,
+    vehicles: ByHandle<Observed>,
+    /// How many vehicles there have ever been.
+    added: u32,
+    recorder: Recorder,
+    alarm: Alarm,
+}
+
+impl Observer {
+    /// Takes the settings. Trajectories are kept only for the overlay.
+    pub fn configure(&mut self, rules: RecordingRules, keeps_trajectories: bool) {
+        if self.keeps_trajectories && !keeps_trajectories {
+            self.vehicles.iter_mut().for_each(|(_, vehicle)| vehicle.trajectory = None);
+        }
+        (self.rules, self.keeps_trajectories) = (rules, keeps_trajectories);
+    }
+
+    /// Whether it has any use for frames and snapshots.
+    pub fn is_watching(&self) -> bool {
+        self.keeps_trajectories || self.recorder.is_on()
+    }
+
+    /// Takes the length of a tick.
+    pub fn tick(&mut self, step: f64) {
+        self.recorder.tick(self.rules, step);
+    }
+
+    /// Takes world time minus local time, or none while there is no shared clock.
+    pub fn set_clock(&mut self, offset: Option<f64>) {
+        self.recorder.set_clock(offset);
+    }
+
+    /// Starts watching the vehicle that every peer knows as `key`.
+    pub fn add(&mut self, handle: Handle, key: &str) {
+        self.added = self.added.wrapping_add(1);
+        let (number, key) = (self.added, key.to_owned());
+        self.vehicles.insert(handle, Observed { number, key, last: None, trajectory: None });
+    }
+
+    /// Stops watching a vehicle, whose size was `hull`.
+    pub fn remove(&mut self, handle: Handle, hull: Hull) {
+        if let Some(Observed { number, key, .. }) = self.vehicles.remove(handle) {
+            self.recorder.depart(Description { number, key, hull });
+        }
+    }
+
+    /// Ends a vehicle's trajectory, so that no line leads across the map.
+    pub fn note_jump(&mut self, handle: Handle) {
+        self.vehicles[handle].trajectory.iter_mut().for_each(|trajectory| trajectory.jump());
+    }
+
+    /// Notes a body at the start of a tick. The frame's own time and step are not used.
+    pub fn note_frame(&mut self, handle: Handle, frame: &Frame, is_eventful: bool, now: &Moment) {
+        let (vehicle, pose) = (&mut self.vehicles[handle], frame.motion.pose);
+        if self.keeps_trajectories {
+            vehicle.trajectory.get_or_insert_default().pass(pose.position, now.world.0);
+        }
+        if !self.recorder.is_on() {
+            return;
+        }
+        let (error, weight) = frame.following.map_or((0.0, 0.0), |it| (it.error, it.weight));
+        if error > self.rules.alarm_error {
+            self.alarm.raise(now.local.0, || format!("\"{}\" was {error:.1} m off", vehicle.key));
+        }
+        let is_still = vehicle.last.is_some_and(|(time, last)| {
+            now.local - time < STILL_INTERVAL
+                && pose.position.distance_squared(last.position) < STILL_DISTANCE * STILL_DISTANCE
+                && pose.offset_from(&last).is_within(STILL_DISTANCE, STILL_ANGLE)
+        });
+        // A weight of 1 may also be endless coasting.
+        if is_eventful || (0.0 < weight && weight < 1.0) || !is_still {
+            vehicle.last = Some((now.local, pose));
+            self.recorder.frame(vehicle.number, frame, now.local.0);
+        }
+    }
+
+    /// Notes a snapshot that a replica has taken. A passenger's say nothing of the world.
+    pub fn note_snapshot(&mut self, handle: Handle, snapshot: &Snapshot, now: &Moment) {
+        if snapshot.carrier.is_none() && !now.is_settling {
+            let vehicle = &mut self.vehicles[handle];
+            vehicle.trajectory.iter_mut().for_each(|it| it.receive(snapshot, now.world.0));
+            self.recorder.snapshot(vehicle.number, snapshot, now.local.0);
+        }
+    }
+
+    /// Notes an event that has come after `last_tick`.
+    pub fn note_event(&mut self, event: &Event, last_tick: LocalTime) {
+        let (handle, incident) = match *event {
+            Event::Collided(handle, Contact { position, normal, closing_speed, .. }) => {
+                (handle, Incident::Contact { position, normal, closing_speed })
+            }
+            Event::Teleported(handle) => (handle, Incident::Teleport),
+            Event::DriverChanged(handle, from, to) => (handle, Incident::Driver(from, to)),
+            Event::AuthorityChanged(handle, from, to) => (handle, Incident::Authority(from, to)),
+            Event::Violation { handle, peer, violation, .. } => {
+                (handle, Incident::Violation(peer, violation))
+            }
+            _ => return,
+        };
+        let (vehicle, time) = (&self.vehicles[handle], self.recorder.now().max(last_tick.0));
+        if matches!(incident, Incident::Violation(..)) && self.recorder.is_on() {
+            self.alarm.raise(time, || format!("\"{}\": {incident}", vehicle.key));
+        }
+        self.recorder.incident(vehicle.number, &incident, time);
+    }
+
+    /// The reason for saving the recording `now`, if a large correction or a violation has given
+    /// one. Pass [`LocalTime::NEVER`] when there will be no later call.
+    pub fn poll_alarm(&mut self, now: LocalTime) -> Option<String> {
+        self.alarm.poll(now.0)
+    }
+
+    /// The file of all that the recorder of `peer` holds. `reason` is for whoever opens it.
+    pub fn file(&self, peer: PeerId, reason: &str, hull_of: impl Fn(Handle) -> Hull) -> Vec<u8> {
+        let present = self.vehicles.iter().map(|(handle, Observed { number, key, .. })| {
+            Description { number: *number, key: key.clone(), hull: hull_of(handle) }
+        });
+        self.recorder.file(peer, reason, present)
+    }
+
+    /// A vehicle's recent path, while trajectories are kept.
+    pub fn trajectory(&self, handle: Handle) -> Option<&Trajectory> {
+        self.vehicles.get(handle)?.trajectory.as_deref()
+    }
+}

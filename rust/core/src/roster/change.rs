@@ -1,0 +1,63 @@
+//! What the roster has decided, for the rest of the peer to carry out.
+
+use crate::model::{Event, Handle, PeerId, Placement, VehicleId};
+use crate::wire::Message;
+
+/// One consequence of a call to the roster. They must be carried out in order.
+#[derive(Clone, Debug)]
+pub enum Change {
+    /// A message for one peer.
+    Send(PeerId, Message),
+    /// A message for all peers but one, who may be [`NOBODY`].
+    Broadcast(Message, PeerId),
+    /// Something for the game to hear of.
+    Event(Event),
+    /// An id is in this epoch from now on, and all that was known of its motion is void.
+    EpochBegan(VehicleId, u8),
+    /// A vehicle has no ledger entry, and its node says who simulates it.
+    Unlisted {
+        /// The vehicle.
+        handle: Handle,
+        /// Whether that is this peer.
+        is_own: bool,
+    },
+    /// A client's vehicle has waited too long for its entry.
+    Overdue(Handle),
+    /// A vehicle has got its entry.
+    Listed {
+        /// The vehicle.
+        handle: Handle,
+        /// The entry.
+        id: VehicleId,
+        /// Whether this peer simulates it.
+        is_own: bool,
+        /// Where the host has put it meanwhile.
+        placement: Option<Placement>,
+    },
+    /// On a client: it is about to simulate this entry, whose epoch has not ended yet.
+    Inherited(VehicleId),
+    /// A vehicle has a new authority.
+    Transferred {
+        /// The vehicle.
+        handle: Handle,
+        /// Whether that is this peer.
+        is_own: bool,
+    },
+    /// A vehicle's seat has been confirmed or changed.
+    Seated(Handle, Seating),
+    /// The host has teleported a vehicle.
+    Placed(Handle, Placement),
+    /// On the host: this client has become an entry's authority, and may never have seen it.
+    Entrusted(VehicleId, PeerId),
+}
+
+/// What a seat means for its vehicle on this peer.
+#[derive(Clone, Copy, Debug)]
+pub struct Seating {
+    /// Whether anyone drives it.
+    pub has_driver: bool,
+    /// Whether its controls cross the network, with this peer at one end.
+    pub is_an_end: bool,
+    /// Whether its driver or its authority is another than before.
+    pub is_new: bool,
+}

@@ -1,0 +1,200 @@
+//! The host's checks of what a client says its vehicle does.
+
+use crate::model::{Activity, Pose, Snapshot, Violation, flat};
+
+/// How long a vehicle may be over the limit before it counts, in seconds.
+const SPEEDING_TIME: f64 = 1.0;
+/// How long after a crash a vehicle that is slowing down may be over the limit, in seconds.
+const THROWN_TIME: f64 = 8.0;
+/// A vehicle that gains downward speed this fast, in metres a second squared, is falling.
+const FALLING: f64 = 1.0;
+/// So is one that sinks this fast, in metres a second, as at its terminal velocity.
+const SINKING: f64 = 3.0;
+/// With no limit, a vehicle may go this much faster than it says, in metres a second.
+const UNCHECKED_SLACK: f64 = 50.0;
+/// How far beyond its carrier's size a passenger can be, in metres: on a trailer, say.
+const CARRIER_REACH: f64 = 30.0;
+/// A pose is known to be good once all has stayed well for this many seconds after it, since what
+/// is under a vehicle is looked at only now and then.
+const PROBATION: f64 = 0.5;
+
+/// The host's numbers for its checks.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct CheckRules {
+    /// The limit is this many times a vehicle's expected top speed.
+    pub speed_tolerance: f64,
+    /// The longest move, in metres, beyond what the limit explains.
+    pub jump_distance: f64,
+    /// The longest stay in the air without falling, in seconds.
+    pub hover_time: f64,
+    /// Whether a vehicle that fails is put back, rather than only reported.
+    pub enforced: bool,
+}
+
+impl Default for CheckRules {
+    fn default() -> Self {
+        Self { speed_tolerance: 1.6, jump_distance: 60.0, hover_time: 3.0, enforced: false }
+    }
+}
+
+/// What the host knows of a vehicle, besides its snapshots.
+#[derive(Clone, Copy, Debug)]
+pub struct Surroundings {
+    /// In metres a second. 0 switches the speed check off.
+    pub expected_top_speed: f64,
+    /// Whether it should be falling: it cannot fly, and nothing is under it.
+    pub unsupported: bool,
+    /// Seconds that the host's clock has just lost in a stall, while the client drove on.
+    pub lost_time: f64,
+    /// The size of what carries it, in metres from the middle.
+    pub carrier_radius: f64,
+}
+
+/// Watches one vehicle's snapshots.
+#[derive(Clone, Debug, Default)]
+pub struct Watch {
+    last: Option<Seen>,
+    /// How much further it has gone than the limit explains, in metres.
+    excess: f64,
+    speeding_for: f64,
+    hovering_for: f64,
+    thrown_until: f64,
+    carrier: Option<u16>,
+    /// Its last pose with nothing suspect about it.
+    good: Option<Pose>,
+    candidate: Option<(f64, Pose)>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Seen {
+    time: f64,
+    pose: Pose,
+    speed: f64,
+    climb: f64,
+    impacts: u8,
+}
+
+impl Watch {
+    /// For a vehicle that the host has put, or seen, at `pose`.
+    pub fn starting_at(pose: Pose, time: f64) -> Self {
+        let last = Seen { time, pose, speed: 0.0, climb: 0.0, impacts: 0 };
+        Self { last: Some(last), good: Some(pose), ..Self::default() }
+    }
+
+    /// Where to put the vehicle back to.
+    pub fn last_good(&self) -> Option<Pose> {
+        self.good
+    }
+
+    /// Takes the newest snapshot, whose pose in the world is `pose`.
+    pub fn check(
+        &mut self,
+        snapshot: &Snapshot,
+        pose: Pose,
+        around: Surroundings,
+        rules: &CheckRules,
+    ) -> Result<(), Violation> {
+        let speed = flat(snapshot.motion.velocity.linear).length();
+        let mut now =
+            Seen { time: snapshot.time, pose, speed, climb: 0.0, impacts: snapshot.impacts };
+        let Some(last) = self.last else {
+            (self.last, self.good, self.carrier) =
+                (Some(now), self.good.or(Some(pose)), snapshot.carrier);
+            return Ok(());
+        };
+        let (elapsed, moved) =
+            ((now.time - last.time).max(0.001), pose.position - last.pose.position);
+        now.climb = moved.y / elapsed;
+        self.last = Some(now);
+        if snapshot.carrier.is_some() {
+            self.ride(snapshot, moved.length(), around.carrier_radius, rules)?;
+            self.good = Some(pose);
+            return Ok(());
+        }
+        self.carrier = None;
+        if now.impacts != last.impacts {
+            self.thrown_until = now.time + THROWN_TIME;
+        }
+
+        // A cheat gains nothing by claiming crashes, since they excuse only slowing down.
+        let thrown = now.time < self.thrown_until && now.speed < last.speed;
+        let limit = if around.expected_top_speed > 0.0 {
+            around.expected_top_speed * rules.speed_tolerance
+        } else {
+            f64::INFINITY
+        };
+        let claimed = last.speed.max(now.speed) * 1.2 + UNCHECKED_SLACK;
+        let explained = if limit.is_infinite() {
+            claimed
+        } else if thrown {
+            limit.max(last.speed)
+        } else {
+            limit
+        };
+        let step_excess =
+            flat(moved).length().hypot(moved.y.max(0.0)) - explained * (elapsed + around.lost_time);
+        self.excess = (self.excess + step_excess).max(0.0);
+        let counted = elapsed.min(0.25);
+        self.speeding_for = if speed <= limit {
+            0.0
+        } else {
+            self.speeding_for + if thrown { 0.0 } else { counted }
+        };
+        self.hover(&last, &now, snapshot, around);
+
+        let violation = if step_excess > rules.jump_distance {
+            Violation::Jump
+        } else if self.excess > rules.jump_distance || self.speeding_for > SPEEDING_TIME {
+            Violation::Speed
+        } else if self.hovering_for > rules.hover_time {
+            Violation::Hover
+        } else {
+            if self.excess + self.speeding_for > 0.0 || around.unsupported {
+                self.candidate = None;
+            } else if self.candidate.is_none_or(|(since, _)| now.time - since >= PROBATION) {
+                self.good =
+                    self.candidate.replace((now.time, pose)).map(|(_, pose)| pose).or(self.good);
+            }
+            return Ok(());
+        };
+        (self.excess, self.speeding_for, self.hovering_for) = (0.0, 0.0, 0.0);
+        Err(violation)
+    }
+
+    /// A passenger goes as fast as its carrier, but must board from nearby and stay aboard.
+    fn ride(
+        &mut self,
+        snapshot: &Snapshot,
+        moved: f64,
+        radius: f64,
+        rules: &CheckRules,
+    ) -> Result<(), Violation> {
+        let boarded = std::mem::replace(&mut self.carrier, snapshot.carrier) != snapshot.carrier;
+        let strayed = snapshot.motion.pose.position.length() > radius + CARRIER_REACH;
+        if strayed || (boarded && moved > rules.jump_distance) {
+            Err(Violation::Jump)
+        } else {
+            Ok(())
+        }
+    }
+
+    fn hover(&mut self, last: &Seen, now: &Seen, snapshot: &Snapshot, around: Surroundings) {
+        let elapsed = (now.time - last.time).max(0.001);
+        let paused = snapshot.activity == Activity::Held
+            && now.pose.position.distance(last.pose.position) < 0.01;
+        let falling = now.climb < -SINKING || last.climb - now.climb > FALLING * elapsed;
+        if !around.unsupported {
+            self.hovering_for = 0.0;
+        } else if falling {
+            // Only as much as real falling earns, so that bobbing up and down does not reset it.
+            self.hovering_for = (self.hovering_for
+                + (last.climb.min(now.climb) * elapsed).min(0.0) / 30.0)
+                .max(0.0);
+        } else if !paused {
+            self.hovering_for += elapsed.min(2.0);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,97 @@
+//! Carrying out what the roster has decided.
+
+use super::Session;
+use crate::model::{
+    Event, Handle, LocalTime, Motion, PeerId, Placement, Problem, Snapshot, VehicleId, WorldTime,
+};
+use crate::roster::{Change, Host, NotHost, Roster, Seating};
+use crate::wire::Record;
+
+impl Session {
+    /// Calls the roster, and carries out all that comes of that.
+    pub(super) fn with_roster<R>(&mut self, call: impl FnOnce(&mut Roster) -> R) -> R {
+        let result = call(&mut self.roster);
+        self.settle();
+        result
+    }
+
+    /// Does what only the host may, such as naming players and posting notices, and carries that out.
+    pub fn as_host<R>(
+        &mut self,
+        now: LocalTime,
+        call: impl FnOnce(&mut Host) -> R,
+    ) -> Result<R, NotHost> {
+        let now = self.at(now);
+        self.with_roster(|roster| Ok(call(&mut roster.host(now)?)))
+    }
+
+    pub(super) fn settle(&mut self) {
+        while let Some(change) = self.roster.poll_change() {
+            self.carry_out(change);
+        }
+    }
+
+    fn carry_out(&mut self, change: Change) {
+        match change {
+            Change::Send(to, message) => self.net.send(to, &message),
+            Change::Broadcast(message, except) => self.net.broadcast(&message, except),
+            Change::Event(event) => self.events.push(event),
+            Change::EpochBegan(id, epoch) => self.net.feeds_mut().begin_epoch(id, epoch),
+            Change::Unlisted { handle, is_own } => self.fleet.wake(handle).unlist(is_own),
+            Change::Overdue(handle) if self.fleet.get(handle).is_hidden() => {
+                self.events.push(Event::Problem(Some(handle), Problem::Unlisted));
+            }
+            Change::Overdue(_) => {}
+            Change::Listed { handle, id, is_own, placement } => {
+                let latest = self.net.feeds().latest(id).map(|it| (it.snapshot(), &it.values));
+                self.fleet.wake(handle).list((id, is_own), placement, latest);
+            }
+            Change::Inherited(id) => self.inherit(id),
+            Change::Transferred { handle, is_own } => self.transfer(handle, is_own),
+            Change::Seated(handle, Seating { has_driver, is_an_end, is_new }) => {
+                self.fleet.seat(handle, has_driver, is_an_end, is_new);
+            }
+            Change::Placed(handle, placement) => self.fleet.wake(handle).place(placement),
+            Change::Entrusted(id, authority) => self.entrust(id, authority),
+        }
+    }
+
+    /// A vehicle that becomes this peer's before it has had a pose starts from the last one heard.
+    fn inherit(&mut self, id: VehicleId) {
+        let latest = self.net.feeds().latest(id).map(Record::snapshot);
+        let Some(Snapshot { time, motion, carrier: None, .. }) = latest else { return };
+        let placement = Placement { time: WorldTime(time), origin: motion, is_centre: true };
+        match self.roster.register().handle_of(id) {
+            Some(handle) if self.fleet.get(handle).is_hidden() => {
+                self.fleet.wake(handle).start_from(placement);
+            }
+            Some(_) => {}
+            None => self.roster.client().iter_mut().for_each(|it| it.keep_placement(id, placement)),
+        }
+    }
+
+    /// The host watches a vehicle that it gives away from where it has left it.
+    fn transfer(&mut self, handle: Handle, is_own: bool) {
+        let last_tick = self.last_tick();
+        let vehicle = self.fleet.wake(handle);
+        if let Some((left_at, id)) = vehicle.transfer(is_own, &last_tick).zip(vehicle.id())
+            && let Ok(mut host) = self.roster.host(last_tick)
+        {
+            host.watch_from(id, left_at);
+        }
+    }
+
+    /// A new authority that has never had a snapshot of its vehicle, such as a player who has just
+    /// returned, must be told where that is.
+    fn entrust(&mut self, id: VehicleId, authority: PeerId) {
+        let last_tick = self.last_tick();
+        if !self.net.has_acknowledged(authority, id)
+            && let Some(handle) = self.roster.register().handle_of(id)
+            && let Some(motion) = self.places().shown(id)
+            && let Ok(mut host) = self.roster.host(last_tick)
+        {
+            let pose = motion.pose.shifted(-self.fleet.get(handle).centre_of_mass());
+            host.place(id, Motion { pose, ..motion });
+        }
+    }
+}

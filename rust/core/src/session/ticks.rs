@@ -1,0 +1,163 @@
+//! A tick: bodies go in, and what to do with them comes out.
+
+use super::Session;
+use crate::model::{
+    Controls, Event, HOST, Handle, LocalTime, Moment, Motion, Pose, Reading, Steering,
+};
+use crate::record::{Following, Frame};
+use crate::vehicle::{Boarding, Commands, Request, Sighting, Vehicle};
+
+impl Session {
+    /// Takes a simulated body's state at the start of the tick at `now`, and says how to steer it.
+    pub fn step(&mut self, handle: Handle, reading: &Reading, now: LocalTime) -> Steering {
+        let now = self.at(now);
+        let (steering, sighting) = self.fleet.step(handle, reading, &now, &mut self.events);
+        self.watch(handle, sighting.as_ref(), &now);
+        steering
+    }
+
+    /// The work of a tick that concerns all vehicles at once.
+    pub fn tick(&mut self, now: LocalTime, step: f64) {
+        self.net.clock_mut().tick(now, step);
+        self.observer.tick(step);
+        self.list_new_vehicles(step);
+        if self.is_host() {
+            let now = self.at(now);
+            self.with_roster(|roster| roster.advance_seats(now));
+            self.net.announce_ticks();
+        } else {
+            self.keep_world_time();
+        }
+        self.fleet.tick(&self.at(now), !self.is_offline());
+        self.set_recorder_clock();
+    }
+
+    /// The first vehicle from the handle with index `from` on that needs anything in this tick.
+    pub fn next_visit(&self, from: usize, now: LocalTime) -> Option<Handle> {
+        self.fleet.next_visit(from, now)
+    }
+
+    /// What to do with a vehicle's nodes in this tick, once its body has been stepped.
+    pub fn commands(&mut self, handle: Handle, now: LocalTime) -> Commands {
+        let (now, presence, is_host) = (self.at(now), self.presence(handle), self.is_host());
+        let vehicle = self.fleet.get_mut(handle);
+        let sample = vehicle.checked_sample(&now).unwrap_or_else(|problem| {
+            self.events.push(Event::Problem(Some(handle), problem));
+            None
+        });
+        Commands {
+            presence,
+            writing: vehicle.writing(&now),
+            sample,
+            rides: vehicle.rides(),
+            needs_support_check: is_host && vehicle.may_lack_support(),
+        }
+    }
+
+    /// A vehicle, for what needs nothing else of the session: its values, its attached bodies, its
+    /// controls and its step function.
+    pub fn vehicle_mut(&mut self, handle: Handle) -> &mut Vehicle {
+        self.fleet.get_mut(handle)
+    }
+
+    /// What a vehicle's step function must do next. `controls` are as they stand.
+    pub fn poll_request(&mut self, handle: Handle, controls: &Controls) -> Request {
+        self.fleet.poll_request(handle, controls, &self.last_tick())
+    }
+
+    /// For a body at `pose` that physics does not move: where to put it in this tick.
+    pub fn glide(&mut self, handle: Handle, pose: Pose, now: LocalTime) -> Option<Pose> {
+        let now = self.at(now);
+        let sighting = self.fleet.glide(handle, pose, &now, &mut self.events);
+        self.watch(handle, sighting.as_ref(), &now);
+        sighting.map(|sighting| sighting.motion.pose)
+    }
+
+    /// Takes the pose of a body that physics does not move, once the game has had its turn, or while
+    /// it `is_paused`.
+    pub fn observe(&mut self, handle: Handle, pose: Pose, is_paused: bool, now: LocalTime) {
+        let sighting = self.fleet.observe(handle, pose, is_paused, now, &mut self.events);
+        self.watch(handle, sighting.as_ref(), &self.at(now));
+    }
+
+    /// Notes that a body is out of the world for now.
+    pub fn withdraw(&mut self, handle: Handle) {
+        self.fleet.withdraw(handle);
+    }
+
+    /// Puts a passenger into its carrier or out; see [`Fleet::board`].
+    pub fn board(
+        &mut self,
+        handle: Handle,
+        named: Option<Handle>,
+        pose_of: impl FnOnce(Handle) -> Option<Pose>,
+    ) -> Boarding {
+        let sent =
+            self.fleet.get(handle).sent_carrier().and_then(|id| self.register().handle_of(id));
+        self.fleet.board(handle, (named, sent), pose_of, &self.last_tick())
+    }
+
+    /// For a passenger at `pose` whose carrier has moved to `frame`: where to put it. One that
+    /// `is_child` of its carrier has gone along already.
+    pub fn go_along(
+        &mut self,
+        handle: Handle,
+        pose: Pose,
+        frame: Pose,
+        is_child: bool,
+    ) -> Option<Pose> {
+        let now = self.last_tick();
+        let (to, sighting) =
+            self.fleet.go_along(handle, (pose, frame, is_child), &now, &mut self.events);
+        self.watch(handle, sighting.as_ref(), &now);
+        to
+    }
+
+    /// On a client: keeps world time on the host's ticks, and as far ahead as its driving needs.
+    pub(super) fn keep_world_time(&mut self) {
+        let (timing, step) = (self.net.clock().timing(), self.last_tick().step);
+        let (lead, is_unseen) = self.fleet.wanted_lead(&timing, step);
+        self.net.clock_mut().keep_world_time(lead, is_unseen);
+    }
+
+    /// Call it whenever the clock may have changed.
+    pub(super) fn set_recorder_clock(&mut self) {
+        let (tick, is_shared) =
+            (self.last_tick(), self.net.own_id() == Some(HOST) || self.net.clock().is_set());
+        self.observer.set_clock(is_shared.then_some(tick.world.0 - tick.local.0));
+    }
+
+    /// Shows the observer a body as it goes into a tick.
+    fn watch(&mut self, handle: Handle, sighting: Option<&Sighting>, now: &Moment) {
+        let (Some(&Sighting { mut motion, has_jumped, physics }), true) =
+            (sighting, self.observer.is_watching())
+        else {
+            return;
+        };
+        let vehicle = self.fleet.get(handle);
+        if let Some(carrier) = vehicle.carrier() {
+            let Some(frame) = self.places().shown(carrier) else { return };
+            motion = Motion { pose: motion.pose.within(&frame.pose), ..frame };
+        }
+        let following = vehicle.replica_stats(now.world).map(|stats| Following {
+            placed: (has_jumped && !stats.forced) || vehicle.carrier().is_some(),
+            physics,
+            ..Following::new(
+                &stats,
+                vehicle.with_hint(self.fleet.nearby().outlook(handle)).likelihood,
+            )
+        });
+        if has_jumped {
+            self.observer.note_jump(handle);
+        }
+        if motion.is_sane() {
+            let is_eventful = has_jumped || physics.is_some_and(|physics| physics.felt.is_crash());
+            self.observer.note_frame(
+                handle,
+                &Frame { motion, following, ..Frame::default() },
+                is_eventful,
+                now,
+            );
+        }
+    }
+}

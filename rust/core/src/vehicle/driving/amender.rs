@@ -1,0 +1,94 @@
+//! The synced properties of a predicted vehicle, which its own script may be changing too.
+//!
+//! The server's values are of a past tick. Writing them would undo all that has happened since, so
+//! only their difference from this peer's values of that tick is applied.
+
+use std::collections::VecDeque;
+
+use glam::DVec4;
+
+use crate::model::{Channel, REPLAY_REACH, Values, WorldTime};
+
+/// One synced property among a vehicle's values.
+#[derive(Clone, Copy, Debug)]
+pub struct Field {
+    /// The range and precision of its numbers.
+    pub channel: Channel,
+    /// How many it has, up to 4.
+    pub width: usize,
+    /// Whether they are a quaternion, which is the same as its negative.
+    pub is_rotation: bool,
+    /// Whether it is an integer or a bool, which is never rounded.
+    pub is_whole: bool,
+}
+
+impl Field {
+    /// The steps that lead from `then` to `sent`, if they matter. A number that is off by one may
+    /// only have been rounded the other way.
+    fn change(&self, sent: &[i32], then: &[i32]) -> Option<DVec4> {
+        let precision = self.channel.precision();
+        let four = |steps: &[i32], number: &dyn Fn(i32) -> f64| {
+            DVec4::from(std::array::from_fn(|at| steps.get(at).map_or(0.0, |it| number(*it))))
+        };
+        let sent = four(sent, &|steps| (self.channel.between(steps, 0, 0.0) / precision).round());
+        let then = four(then, &f64::from);
+        let change = if self.is_rotation && sent.dot(then) < 0.0 { -sent } else { sent } - then;
+        (change.abs().max_element() > if self.is_whole { 0.0 } else { 1.0 }).then_some(change)
+    }
+}
+
+/// Keeps one vehicle's past properties.
+#[derive(Debug, Default)]
+pub struct Amender {
+    past: VecDeque<(f64, Values)>,
+    /// The time of the last of the server's values that were compared.
+    compared: f64,
+}
+
+impl Amender {
+    /// Notes this peer's properties at the end of the tick at `time`.
+    pub fn note(&mut self, WorldTime(time): WorldTime, values: Values) {
+        if self.past.back().is_some_and(|(last, old)| *last > time || !old.is_like(&values)) {
+            *self = Self::default();
+        }
+        while self.past.pop_front_if(|(old, _)| *old < time - REPLAY_REACH).is_some() {}
+        self.past.push_back((time, values));
+    }
+
+    /// Compares the properties that the server has `sent` for `time` with this peer's, the first time
+    /// that it is asked. Gives the index of each field that is off, and what to add to its numbers.
+    pub fn compare(
+        &mut self,
+        (time, sent): (f64, &[i32]),
+        fields: impl Iterator<Item = Field>,
+        step: f64,
+    ) -> Vec<(usize, [f64; 4])> {
+        let (mut amendments, mut end) = (Vec::new(), 0);
+        let Some(then) = self.values_at(time, step) else { return amendments };
+        for (index, field) in fields.enumerate() {
+            let range = end..end + field.width;
+            end = range.end;
+            let both = sent.get(range.clone()).zip(then.steps().get(range.clone()));
+            let Some(change) = both.and_then(|(sent, then)| field.change(sent, then)) else {
+                continue;
+            };
+            for (_, past) in &mut self.past {
+                for (value, steps) in
+                    past.steps_mut()[range.clone()].iter_mut().zip(change.to_array())
+                {
+                    *value = value.saturating_add(steps as i32);
+                }
+            }
+            amendments.push((index, (change * field.channel.precision()).to_array()));
+        }
+        amendments
+    }
+
+    fn values_at(&mut self, time: f64, step: f64) -> Option<Values> {
+        if std::mem::replace(&mut self.compared, time) == time {
+            return None;
+        }
+        while self.past.pop_front_if(|(old, _)| *old < time - step / 2.0).is_some() {}
+        self.past.front().filter(|(old, _)| *old < time + step).map(|(_, values)| values.clone())
+    }
+}

@@ -1,0 +1,380 @@
+//! All of a peer's vehicles, and which of them need anything in a tick.
+
+use std::collections::BTreeSet;
+
+use super::driving::ReplayBudget;
+use super::{Boarding, Nearby, Request, Sighting, Vehicle};
+use crate::model::{
+    ByHandle, ControlRun, Controls, Event, Events, Felt, Handle, LocalTime, Moment, Motion,
+    Physics, Pose, Reading, Snapshot, Steering, Timing, Values, VehicleId,
+};
+
+/// When a vehicle is next looked at.
+#[derive(Clone, Copy, Debug)]
+struct Slot {
+    /// When its body needs a step, if the engine has not asked for one by then.
+    step_due: LocalTime,
+    /// Whether its values are written in every tick even so.
+    is_always_visited: bool,
+    /// Whether it is among those that may send.
+    may_send: bool,
+}
+
+impl Slot {
+    const EMPTY: Self =
+        Self { step_due: LocalTime::NEVER, is_always_visited: false, may_send: false };
+}
+
+/// No pass goes over all vehicles: each kind of work has a list of those that it concerns.
+#[derive(Debug, Default)]
+pub struct Fleet {
+    vehicles: ByHandle<Vehicle>,
+    /// By the indices of the handles.
+    slots: Vec<Slot>,
+    nearby: Nearby,
+    /// Those that may send a snapshot in this frame.
+    senders: Vec<Handle>,
+    /// Those whose controls have last been said to cross the network.
+    connected: BTreeSet<Handle>,
+    /// Those that ride in another, or have just got out.
+    riders: BTreeSet<Handle>,
+    replay_budget: ReplayBudget,
+}
+
+/// Vehicles coming, going and being told things.
+impl Fleet {
+    /// A vehicle.
+    pub fn get(&self, handle: Handle) -> &Vehicle {
+        &self.vehicles[handle]
+    }
+
+    /// A vehicle, for what concerns no step of its body.
+    pub fn get_mut(&mut self, handle: Handle) -> &mut Vehicle {
+        &mut self.vehicles[handle]
+    }
+
+    /// A vehicle, for anything else. If it dozes, its body is stepped in the next tick.
+    pub fn wake(&mut self, handle: Handle) -> &mut Vehicle {
+        self.slots[handle.0].step_due = LocalTime::LONG_AGO;
+        &mut self.vehicles[handle]
+    }
+
+    /// All of them.
+    pub fn iter(&self) -> impl Iterator<Item = (Handle, &Vehicle)> {
+        self.vehicles.iter()
+    }
+
+    /// Where their bodies are.
+    pub fn nearby(&self) -> &Nearby {
+        &self.nearby
+    }
+
+    /// Adds a vehicle, which this peer simulates until it is told otherwise.
+    pub fn add(&mut self, handle: Handle) {
+        self.vehicles.insert(handle, Vehicle::default());
+        self.slots.resize(self.slots.len().max(handle.0 + 1), Slot::EMPTY);
+        self.nearby.add(handle);
+        self.wake(handle);
+    }
+
+    /// Removes one for good.
+    pub fn remove(&mut self, handle: Handle) {
+        self.vehicles.remove(handle);
+        if std::mem::replace(&mut self.slots[handle.0], Slot::EMPTY).may_send {
+            self.senders.retain(|sender| *sender != handle);
+        }
+        self.nearby.remove(handle);
+        self.connected.remove(&handle);
+        self.riders.remove(&handle);
+        self.riders.iter().for_each(|rider| self.vehicles[*rider].riding_mut().forget(handle));
+    }
+
+    /// Tells a vehicle of its seat; see [`Vehicle::seat`].
+    pub(crate) fn seat(&mut self, handle: Handle, has_driver: bool, is_an_end: bool, is_new: bool) {
+        self.wake(handle).seat(has_driver, is_an_end, is_new);
+        _ = if is_an_end { self.connected.insert(handle) } else { self.connected.remove(&handle) };
+    }
+
+    /// Makes all replicas coast until new snapshots come.
+    pub fn forget_snapshots(&mut self) {
+        for (handle, vehicle) in self.vehicles.iter_mut() {
+            vehicle.forget_snapshots();
+            self.slots[handle.0].step_due = LocalTime::LONG_AGO;
+        }
+    }
+}
+
+/// A tick.
+impl Fleet {
+    /// The work that concerns all vehicles at once.
+    pub fn tick(&mut self, now: &Moment, is_online: bool) {
+        let slots = &mut self.slots;
+        self.nearby
+            .look_ahead(now, is_online, |handle| slots[handle.0].step_due = LocalTime::LONG_AGO);
+        self.riders
+            .retain(|rider| self.vehicles[*rider].riding().passed(now.local).next().is_some());
+    }
+
+    /// The first vehicle from the handle with index `from` on that needs anything at `now`.
+    pub fn next_visit(&self, from: usize, now: LocalTime) -> Option<Handle> {
+        let needs_visit = |slot: &Slot| slot.step_due <= now || slot.is_always_visited;
+        self.slots.get(from..)?.iter().position(needs_visit).map(|offset| Handle(from + offset))
+    }
+
+    /// Whether a vehicle sleeps, and its body needs no step at `now`.
+    pub fn is_dozing(&self, handle: Handle, now: LocalTime) -> bool {
+        now < self.slots[handle.0].step_due
+    }
+
+    /// Takes a simulated body at the start of a tick. Says how to steer it, and where it is unless
+    /// it is hidden.
+    pub fn step(
+        &mut self,
+        handle: Handle,
+        reading: &Reading,
+        now: &Moment,
+        events: &mut Events,
+    ) -> (Steering, Option<Sighting>) {
+        let vehicle = &mut self.vehicles[handle];
+        let stepped = vehicle.step(reading, (handle, &self.nearby), now);
+        let (steering, slot) = (stepped.steering, &mut self.slots[handle.0]);
+        stepped.touch.impacts.iter().for_each(|it| events.push(Event::Collided(handle, *it)));
+        slot.step_due = stepped.doze.map_or(LocalTime::LONG_AGO, |it| next_turn(handle, it, now));
+        // The game's scripts may change its own values on a replica, however that sleeps.
+        slot.is_always_visited = vehicle.config().has_listed_values && !vehicle.is_local();
+        if vehicle.is_hidden() {
+            self.nearby.set(handle, None);
+            return (steering, None);
+        }
+        let (motion, has_jumped) =
+            (steering.outcome(reading.motion), matches!(steering, Steering::Jump(_)));
+        // Others must reckon with its shifts too.
+        let shown = match (steering, self.nearby.mover(handle)) {
+            (Steering::Shift(_), Some(last)) if now.local - last.time < 1.5 * now.step => {
+                motion.pose.offset_from(&last.motion.pose) / now.step
+            }
+            _ => motion.velocity,
+        };
+        self.note_move(handle, Motion { velocity: shown, ..motion }, has_jumped, now.local, events);
+        let unsteered = if has_jumped { motion.velocity } else { reading.motion.velocity };
+        let physics = Some(Physics {
+            steered: motion.velocity - unsteered,
+            gravity: reading.gravity.y,
+            felt: Felt::new(&stepped.touch, reading.contacts),
+        });
+        (
+            steering,
+            Some(Sighting {
+                motion: Motion { velocity: unsteered, ..motion },
+                has_jumped,
+                physics,
+            }),
+        )
+    }
+
+    /// For a body at `pose` that physics does not move, and that rides in nothing: where to put it.
+    pub fn glide(
+        &mut self,
+        handle: Handle,
+        pose: Pose,
+        now: &Moment,
+        events: &mut Events,
+    ) -> Option<Sighting> {
+        if self.vehicles[handle].is_carried() {
+            None
+        } else {
+            self.glide_from(handle, pose, now, events)
+        }
+    }
+
+    /// Takes the pose of a local body that physics does not move.
+    pub fn observe(
+        &mut self,
+        handle: Handle,
+        pose: Pose,
+        is_paused: bool,
+        now: LocalTime,
+        events: &mut Events,
+    ) -> Option<Sighting> {
+        let sighting = self.wake(handle).observe(pose, is_paused, now)?;
+        self.note_move(handle, sighting.motion, false, now, events);
+        Some(sighting)
+    }
+
+    /// Notes that the game has moved a body's origin to `origin`. Returns whether this peer
+    /// simulates it, and so will tell the others.
+    pub fn teleport(
+        &mut self,
+        handle: Handle,
+        origin: Motion,
+        now: LocalTime,
+        events: &mut Events,
+    ) -> bool {
+        let is_local = self.wake(handle).teleport(origin, now);
+        if is_local {
+            self.note_move(handle, origin, true, now, events);
+        }
+        is_local
+    }
+
+    /// Notes that a body is out of the world for now.
+    pub fn withdraw(&mut self, handle: Handle) {
+        self.wake(handle);
+        self.nearby.set(handle, None);
+    }
+
+    /// What a vehicle's step function must do next. `controls` are as they stand.
+    pub fn poll_request(
+        &mut self,
+        handle: Handle,
+        controls: &Controls,
+        last_tick: &Moment,
+    ) -> Request {
+        self.vehicles[handle].poll_request(controls, last_tick, &mut self.replay_budget)
+    }
+
+    /// The pairs that must not collide in the tick at `now`.
+    pub fn passing_pairs(&self, now: LocalTime) -> impl Iterator<Item = (Handle, Handle)> {
+        let is_rigid = |handle: &Handle| self.vehicles[*handle].config().is_rigid;
+        let in_doubt =
+            self.nearby.passing_pairs().filter(move |(one, two)| is_rigid(one) && is_rigid(two));
+        in_doubt.chain(self.riders.iter().flat_map(move |rider| {
+            self.vehicles[*rider].riding().passed(now).map(|carrier| (*rider, carrier))
+        }))
+    }
+
+    fn glide_from(
+        &mut self,
+        handle: Handle,
+        pose: Pose,
+        now: &Moment,
+        events: &mut Events,
+    ) -> Option<Sighting> {
+        let outlook = self.nearby.outlook(handle);
+        let sighting = self.wake(handle).glide(pose, outlook, now)?;
+        self.note_move(handle, sighting.motion, sighting.has_jumped, now.local, events);
+        Some(sighting)
+    }
+
+    fn note_move(
+        &mut self,
+        handle: Handle,
+        motion: Motion,
+        has_jumped: bool,
+        now: LocalTime,
+        events: &mut Events,
+    ) {
+        let (vehicle, slot) = (&self.vehicles[handle], &mut self.slots[handle.0]);
+        self.nearby.set(handle, vehicle.mover(motion, now));
+        if !slot.may_send && vehicle.may_send() {
+            slot.may_send = true;
+            self.senders.push(handle);
+        }
+        if has_jumped {
+            events.push(Event::Teleported(handle));
+        }
+    }
+}
+
+/// Passengers.
+impl Fleet {
+    /// Puts a vehicle into the carrier that its node has `named` if this peer simulates it, and
+    /// else into the one that its authority has `sent`. `pose_of` says where a carrier is, if that
+    /// is in the world.
+    pub fn board(
+        &mut self,
+        handle: Handle,
+        (named, sent): (Option<Handle>, Option<Handle>),
+        pose_of: impl FnOnce(Handle) -> Option<Pose>,
+        last_tick: &Moment,
+    ) -> Boarding {
+        let vehicle = &self.vehicles[handle];
+        let is_local = vehicle.is_local();
+        // The host's teleport takes a passenger out.
+        let renames_carrier = !is_local || vehicle.is_being_placed();
+        let is_refused =
+            !renames_carrier && named.is_some_and(|it| self.vehicles[it].config().names_carrier);
+        let wanted = if renames_carrier || is_refused { sent } else { named };
+        let placed = wanted.and_then(|carrier| Some((carrier, pose_of(carrier)?)));
+        let carrier = placed.map(|(carrier, _)| carrier);
+        let id = carrier.map(|carrier| self.vehicles[carrier].id());
+        let vehicle = self.wake(handle);
+        if is_local {
+            vehicle.set_carrier(id);
+        }
+        let left = vehicle.riding_mut().board(placed, last_tick);
+        self.riders.insert(handle);
+        let takes_velocity_of = if is_local && carrier.is_none() { left } else { None };
+        Boarding { carrier, renames_carrier, is_refused, takes_velocity_of }
+    }
+
+    /// For a passenger at `pose` whose carrier has moved to `frame`: where in the world to put it,
+    /// and how it is seen there. One that `is_child` of its carrier has gone along already.
+    pub fn go_along(
+        &mut self,
+        handle: Handle,
+        (pose, frame, is_child): (Pose, Pose, bool),
+        now: &Moment,
+        events: &mut Events,
+    ) -> (Option<Pose>, Option<Sighting>) {
+        let vehicle = &mut self.vehicles[handle];
+        let kept =
+            (vehicle.is_local() && !is_child).then(|| vehicle.riding().travelling_pose(pose));
+        vehicle.riding_mut().move_on(frame, kept);
+        if vehicle.is_local() {
+            return (kept.map(|relative| relative.within(&frame)), None);
+        }
+        let sighting = self.glide_from(handle, pose.relative_to(&frame), now, events);
+        (sighting.map(|it| it.motion.pose.within(&frame)), sighting)
+    }
+}
+
+/// The end of a frame.
+impl Fleet {
+    /// Lets step functions replay again.
+    pub fn end_frame(&mut self) {
+        self.replay_budget = ReplayBudget::default();
+    }
+
+    /// The vehicles that may send a snapshot in this frame, and so need fresh values.
+    pub fn senders(&self) -> &[Handle] {
+        &self.senders
+    }
+
+    /// Gives `publish` each snapshot that is due, with its entry and its values.
+    pub fn publish(
+        &mut self,
+        last_tick: &Moment,
+        mut publish: impl FnMut(Handle, VehicleId, &Snapshot, &Values),
+    ) {
+        for handle in self.senders.drain(..) {
+            self.slots[handle.0].may_send = false;
+            let vehicle = &mut self.vehicles[handle];
+            if let Some((id, snapshot)) = vehicle.poll_snapshot(last_tick) {
+                publish(handle, id, &snapshot, vehicle.values());
+            }
+        }
+    }
+
+    /// The controls to send to the server now.
+    pub fn poll_controls(&mut self) -> impl Iterator<Item = (VehicleId, ControlRun)> {
+        self.connected.iter().flat_map(|handle| self.vehicles[*handle].poll_controls())
+    }
+
+    /// How far ahead the vehicles that this peer drives on the server need it to run, and whether
+    /// all of those are still hidden.
+    pub fn wanted_lead(&self, timing: &Timing, step: f64) -> (Option<f64>, bool) {
+        let driven =
+            || self.connected.iter().map(|it| self.get(*it)).filter(|it| it.is_predicted());
+        let leads = driven().filter_map(|vehicle| vehicle.wanted_lead(timing, step));
+        (leads.reduce(f64::max), driven().all(Vehicle::is_hidden))
+    }
+}
+
+/// The tick after `now` of something that is done once in `interval`. Each vehicle has a phase of its
+/// own, so that those that fall asleep together do not all take their turns together.
+fn next_turn(handle: Handle, interval: f64, now: &Moment) -> LocalTime {
+    let phase = (handle.0 % 16) as f64 / 16.0;
+    let turn = ((now.local.0 + now.step / 2.0) / interval - phase).floor() + 1.0;
+    LocalTime((turn + phase) * interval - now.step / 2.0)
+}

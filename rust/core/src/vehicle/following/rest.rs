@@ -1,0 +1,36 @@
+//! Leaving a replica alone once it stands where its resting authority does, so that it can sleep.
+
+use crate::model::{Steering, Twist};
+
+/// Within this many metres and radians of a resting authority, a replica is left alone.
+const SETTLED: (f64, f64) = (0.01, 0.005);
+/// And beyond this many it is corrected again.
+const UNSETTLED: (f64, f64) = (0.04, 0.02);
+/// A body slower than this, in metres and radians a second, may only be shaking on its brakes.
+const SHAKING: f64 = 1.0;
+/// A settled replica sleeps after it has been still for this many seconds.
+const SLEEP_AFTER: f64 = 0.5;
+
+#[derive(Debug, Default)]
+pub(super) struct Rest {
+    /// Since when the body has been in its place.
+    since: Option<f64>,
+}
+
+impl Rest {
+    /// What to do with a body that is `error` from its place, unless that is to correct it.
+    pub fn settle(
+        &mut self,
+        error: Twist,
+        velocity: Twist,
+        is_pressed: bool,
+        time: f64,
+    ) -> Option<Steering> {
+        let (distance, angle) = if self.since.is_some() { UNSETTLED } else { SETTLED };
+        let is_settled = error.is_within(distance, angle) && velocity.is_within(SHAKING, SHAKING);
+        self.since = is_settled.then(|| self.since.unwrap_or(time));
+        // Sleep would undo the start of a slow push.
+        let may_sleep = time - self.since? > SLEEP_AFTER && !is_pressed;
+        Some(if may_sleep { Steering::Sleep } else { Steering::Leave })
+    }
+}

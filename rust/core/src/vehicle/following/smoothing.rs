@@ -1,0 +1,85 @@
+//! The two ways of taking out an error. Both work on the replica's offset from its target, and give
+//! the velocity, relative to the target, for the next step.
+
+use crate::model::Twist;
+
+/// Projective velocity blending (Curtiss Murphy, "Believable Dead Reckoning for Networked Games",
+/// Game Engine Gems 2).
+///
+/// From each snapshot on, the replica's own path is projected with a velocity that blends into the
+/// target's, and the position blends from that path to the target. Relative to the target, that is
+/// `(1 - s) × (error + (1 - s) × drift × t)`, with `s` the share of the blend time gone.
+#[derive(Debug, Default)]
+pub(super) struct VelocityBlend {
+    error: Twist,
+    drift: Twist,
+    elapsed: f64,
+}
+
+impl VelocityBlend {
+    pub fn restart(&mut self, error: Twist, drift: Twist) {
+        *self = Self { error, drift, elapsed: 0.0 };
+    }
+
+    pub fn is_over(&self, blend_time: f64) -> bool {
+        self.elapsed >= blend_time
+    }
+
+    pub fn advance(&mut self, blend_time: f64, step: f64) -> Twist {
+        let before = self.offset(blend_time);
+        self.elapsed += step;
+        (self.offset(blend_time) - before) / step
+    }
+
+    fn offset(&self, blend_time: f64) -> Twist {
+        let left = (1.0 - self.elapsed / blend_time).max(0.0);
+        (self.error + self.drift * (left * self.elapsed)) * left
+    }
+}
+
+/// A critically damped spring, stable at any step.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Spring {
+    /// The natural frequency, in radians a second.
+    pub rate: f64,
+    /// The fastest that it pulls, in metres a second.
+    pub max_speed: f64,
+}
+
+impl Spring {
+    pub fn advance(&self, error: Twist, drift: Twist, step: f64) -> Twist {
+        let pole = (-self.rate * step).exp();
+        let mut pull = error * ((pole - 1.0) / (pole + 1.0) / step);
+        pull.linear = pull.linear.clamp_length_max(self.max_speed);
+        pull + (drift - pull) * (pole * pole)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use approx::assert_abs_diff_eq;
+
+    use super::*;
+
+    #[test]
+    fn the_blend_ends_on_the_target() {
+        let mut blend = VelocityBlend::default();
+        blend.restart(Twist::splat(0.4), Twist::splat(-3.0));
+        let moved: f64 = (0..9).map(|_| blend.advance(0.15, 1.0 / 60.0).linear.x / 60.0).sum();
+        assert_abs_diff_eq!(moved, -0.4, epsilon = 1e-9);
+    }
+
+    #[test]
+    fn the_spring_settles_without_overshoot_at_any_tick_rate() {
+        for rate in [10, 60, 240] {
+            let step = f64::from(rate).recip();
+            let (mut error, mut drift) = (Twist::splat(1.0), Twist::ZERO);
+            for _ in 0..rate {
+                drift = Spring { rate: 15.0, max_speed: 100.0 }.advance(error, drift, step);
+                error += drift * step;
+                assert!(error.linear.x >= 0.0);
+            }
+            assert!(error.linear.x < 1e-4);
+        }
+    }
+}

@@ -1,0 +1,6 @@
+//! From a body that this peer simulates to its snapshots.
+
+mod acceleration;
+mod publisher;
+
+pub use publisher::Publisher;

@@ -1,0 +1,287 @@
+//! What an authority says, and when.
+
+use glam::DVec3;
+
+use super::acceleration::AccelerationFilter;
+use crate::model::{
+    Activity, Landing, LocalTime, Moment, Motion, Pose, Profile, Snapshot, Touch, Twist, Values,
+    VehicleId, predict,
+};
+
+/// Seconds between snapshots of a body that does not move.
+const HEARTBEAT: f64 = 1.5;
+/// A body that stays within this many metres and radians stands still. Its velocity cannot tell,
+/// since a `VehicleBody3D` on its brakes shakes.
+const STILL: (f64, f64) = (0.01, 0.01);
+/// It rests after standing still for this many seconds.
+const REST_AFTER: f64 = 0.25;
+/// How far ahead, in seconds, the replicas' prediction is checked: about when news can reach them.
+const LOOK_AHEAD: f64 = 0.15;
+/// A turn of one radian counts as this many metres: about from the middle of a car to its bumper.
+const LEVER: f64 = 2.0;
+/// The most extra snapshots in a row. They are earned back at half the send rate.
+const BURST: f64 = 10.0;
+/// The least time between snapshots, a little under a tick at 60 a second.
+const MIN_INTERVAL: f64 = 0.016;
+
+/// Why a snapshot is sent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Cause {
+    /// Something has happened that no replica could predict.
+    News,
+    /// Its time has come.
+    Schedule,
+    /// The replicas' prediction is going wrong.
+    Surprise,
+}
+
+/// Watches one authority's body and decides when its replicas need a snapshot.
+#[derive(Debug, Default)]
+pub struct Publisher {
+    filter: AccelerationFilter,
+    /// The body at the last tick, and as it was last sent. Both are stamped in local time.
+    current: Option<Snapshot>,
+    sent: Option<Snapshot>,
+    sent_values: Values,
+    next_due: f64,
+    still_at: Pose,
+    still_for: f64,
+    /// Extra snapshots that have not been earned back.
+    debt: f64,
+    impacts: u8,
+    teleports: u8,
+    carrier: Option<VehicleId>,
+    teleport_unsent: bool,
+    /// When and where to it was last teleported.
+    landing: Option<(f64, Pose)>,
+}
+
+impl Publisher {
+    /// Takes a simulated body's motion at `time`, after a step of `step` seconds.
+    pub fn observe(
+        &mut self,
+        motion: Motion,
+        touch: &Touch,
+        LocalTime(time): LocalTime,
+        step: f64,
+        profile: &Profile,
+    ) {
+        self.filter.push(motion.velocity, step, touch.jolted, profile.acceleration_limit);
+        if !touch.impacts.is_empty() {
+            self.impacts = (self.impacts + 1) % Snapshot::COUNTER_PERIOD;
+        }
+        self.debt = (self.debt - step * profile.send_rate * 0.5).max(0.0);
+        let still = motion.pose.offset_from(&self.still_at).is_within(STILL.0, STILL.1)
+            && motion.velocity.is_within(0.45, 0.45);
+        (self.still_at, self.still_for) =
+            if still { (self.still_at, self.still_for + step) } else { (motion.pose, 0.0) };
+        if self.still_for >= REST_AFTER {
+            return self.stand(motion.pose, Activity::Resting, time);
+        }
+        let Twist { linear: acceleration, angular } = self.filter.value();
+        let mut snapshot = Snapshot {
+            time,
+            motion,
+            acceleration,
+            yaw_acceleration: angular.y,
+            ..Snapshot::default()
+        };
+        // The engine's velocity is the mean over the last step, and so half a step old.
+        snapshot.motion.velocity += snapshot.gain(0.5 * step);
+        self.current = Some(snapshot);
+    }
+
+    /// Takes the pose of a body that is moved by its transform, and derives its velocity.
+    pub fn observe_pose(&mut self, pose: Pose, LocalTime(time): LocalTime, profile: &Profile) {
+        let Some(last) = self.current.filter(|last| last.time < time) else {
+            return self.stand(pose, Activity::Moving, time);
+        };
+        let (moved, step) = (pose.offset_from(&last.motion.pose), time - last.time);
+        let motion = Motion { pose, velocity: moved / step };
+        if motion.is_sane() && moved.linear.length() < profile.teleport_distance {
+            self.observe(motion, &Touch::default(), LocalTime(time), step, profile);
+        } else {
+            self.count_teleport();
+            self.stand(pose, Activity::Moving, time);
+        }
+    }
+
+    /// Takes the pose of a body that is paused or frozen.
+    pub fn hold(&mut self, pose: Pose, LocalTime(time): LocalTime) {
+        self.filter = AccelerationFilter::default();
+        self.stand(pose, Activity::Held, time);
+    }
+
+    /// Notes that the body's origin has jumped at `time`, so that replicas jump too. `centre`
+    /// is the centre of mass in the body's own axes.
+    pub fn teleported(&mut self, origin: Motion, centre: DVec3, LocalTime(time): LocalTime) {
+        self.count_teleport();
+        let motion = Motion { pose: origin.pose.shifted(centre), ..origin };
+        self.current = Some(Snapshot { time, motion, ..Snapshot::default() });
+        self.landing = Some((time, origin.pose));
+    }
+
+    /// Makes the poses that follow relative to vehicle `carrier`, or to the world.
+    pub fn set_carrier(&mut self, carrier: Option<VehicleId>) {
+        if carrier != self.carrier {
+            self.start_afresh();
+            self.carrier = carrier;
+        }
+    }
+
+    /// Several teleports between two snapshots count as one, so that the counter cannot come round.
+    fn count_teleport(&mut self) {
+        self.start_afresh();
+        if !std::mem::replace(&mut self.teleport_unsent, true) {
+            self.teleports = (self.teleports + 1) % Snapshot::COUNTER_PERIOD;
+        }
+    }
+
+    fn start_afresh(&mut self) {
+        (self.current, self.sent, self.landing, self.still_for) = (None, None, None, 0.0);
+        self.filter = AccelerationFilter::default();
+    }
+
+    /// Whether the next poll may send, and so needs fresh values.
+    pub fn may_send(&self, profile: &Profile) -> bool {
+        self.cause(|| true, profile).is_some()
+    }
+
+    /// Whether the body is at rest or held.
+    pub fn is_standing(&self) -> bool {
+        self.current.as_ref().is_some_and(|now| now.activity != Activity::Moving)
+    }
+
+    /// The vehicle that its poses are relative to.
+    pub fn carrier(&self) -> Option<VehicleId> {
+        self.carrier
+    }
+
+    /// The body as last seen, in world time. The clocks differ as they do in `tick`.
+    pub fn last(&self, tick: &Moment) -> Option<Snapshot> {
+        let (current, carrier) = (self.current?, self.carrier);
+        Some(Snapshot { time: current.time + (tick.world.0 - tick.local.0), carrier, ..current })
+    }
+
+    /// The body as last seen.
+    pub fn motion(&self) -> Option<Motion> {
+        self.current.map(|current| current.motion)
+    }
+
+    /// The snapshot to send now with `values`, if any. A body that `is_predicted` by a driver on
+    /// another peer needs the full rate even while it stands, since the driver's own may move.
+    pub fn poll(
+        &mut self,
+        values: &Values,
+        is_predicted: bool,
+        tick: &Moment,
+        profile: &Profile,
+    ) -> Option<Snapshot> {
+        let (cause, now) = (self.cause(|| self.sent_values != *values, profile)?, self.current?);
+        if cause == Cause::Surprise {
+            self.debt += 1.0;
+        }
+        let is_quiet = now.activity != Activity::Moving && !is_predicted;
+        let interval = if is_quiet { HEARTBEAT } else { profile.send_rate.recip() };
+        let on_schedule = self.is_due(&now) && now.time - self.next_due < interval * 0.5;
+        self.next_due = if on_schedule { self.next_due } else { now.time } + interval;
+        let landing = self
+            .landing
+            .map(|(time, origin)| Landing { age: (now.time - time).max(0.0), origin })
+            .filter(|landing| landing.age < Landing::MAX_AGE);
+        let Self { impacts, teleports, carrier, .. } = *self;
+        let now = self.sent.insert(Snapshot { impacts, teleports, carrier, landing, ..now });
+        self.sent_values.clone_from(values);
+        self.teleport_unsent = false;
+
+        // The wire has whole milliseconds. Moving the pose to one keeps the rounding out of the
+        // path.
+        let exact = now.time + (tick.world.0 - tick.local.0);
+        let time = (exact * 1000.0).round() / 1000.0;
+        Some(Snapshot { time, motion: predict(now, profile.prediction, time - exact), ..*now })
+    }
+
+    fn cause(&self, has_new_values: impl Fn() -> bool, profile: &Profile) -> Option<Cause> {
+        let now = self.current.as_ref()?;
+        let Some(sent) = &self.sent else { return Some(Cause::News) };
+        let waited = now.time - sent.time;
+        let has_shifted = || !now.motion.pose.offset_from(&sent.motion.pose).is_within(0.01, 0.005);
+        let is_standing = now.activity != Activity::Moving;
+        if waited < MIN_INTERVAL {
+            None
+        } else if sent.impacts != self.impacts
+            || sent.activity != now.activity
+            || is_standing
+                && waited * profile.send_rate > 0.99
+                && (has_new_values() || has_shifted())
+        {
+            Some(Cause::News)
+        } else if self.is_due(now) {
+            Some(Cause::Schedule)
+        } else {
+            (self.debt + 1.0 <= BURST && is_mispredicted(sent, now, profile))
+                .then_some(Cause::Surprise)
+        }
+    }
+
+    fn is_due(&self, now: &Snapshot) -> bool {
+        now.time >= self.next_due - 1e-4
+    }
+
+    fn stand(&mut self, pose: Pose, activity: Activity, time: f64) {
+        let motion = Motion { pose, velocity: Twist::ZERO };
+        self.current = Some(Snapshot { time, motion, activity, ..Snapshot::default() });
+    }
+}
+
+fn is_mispredicted(sent: &Snapshot, now: &Snapshot, profile: &Profile) -> bool {
+    if profile.resend_error == 0.0 {
+        return false;
+    }
+    let theirs = predict(sent, profile.prediction, now.time - sent.time + LOOK_AHEAD).pose;
+    let error = theirs.offset_from(&predict(now, profile.prediction, LOOK_AHEAD).pose);
+    error.linear.length().max(error.angular.y.abs() * LEVER) > profile.resend_error
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The ticks, out of 600, in which a body with `speed` at each tick sends a snapshot.
+    fn sent_ticks(speed: impl Fn(u32) -> f64) -> Vec<u32> {
+        let (profile, mut publisher) = (Profile::default(), Publisher::default());
+        let mut motion = Motion::default();
+        (0..600)
+            .filter(|&tick| {
+                motion.velocity.linear.x = speed(tick);
+                motion.pose.position.x += speed(tick) / 60.0;
+                let time = LocalTime(f64::from(tick) / 60.0);
+                publisher.observe(motion, &Touch::default(), time, 1.0 / 60.0, &profile);
+                publisher.poll(&Values::default(), false, &Moment::default(), &profile).is_some()
+            })
+            .collect()
+    }
+
+    #[test]
+    fn a_steady_car_sends_at_the_send_rate() {
+        assert_eq!(sent_ticks(|_| 20.0), (0..600).step_by(3).collect::<Vec<_>>());
+    }
+
+    #[test]
+    fn a_surprise_is_sent_at_once() {
+        assert!(sent_ticks(|tick| if tick < 100 { 20.0 } else { 15.0 }).contains(&100));
+    }
+
+    #[test]
+    fn endless_surprises_cost_at_most_half_as_much_again() {
+        let sent = sent_ticks(|tick| 20.0 + f64::from(tick * 7 % 5)).len();
+        assert!((220..=310).contains(&sent), "{sent}");
+    }
+
+    #[test]
+    fn a_parked_car_falls_to_a_heartbeat_and_wakes_at_once() {
+        let sent = sent_ticks(|tick| if tick < 500 { 0.0 } else { 0.5 });
+        assert_eq!(sent.iter().filter(|tick| (60..480).contains(*tick)).count(), 5);
+        assert!(sent.contains(&500));
+    }
+}

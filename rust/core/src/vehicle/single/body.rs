@@ -1,0 +1,259 @@
+//! What a vehicle does with its body, tick by tick.
+
+use glam::DVec3;
+
+use super::Vehicle;
+use crate::model::{
+    Handle, Hull, LocalTime, Moment, Motion, Mover, Outlook, Placement, Pose, Reading, Snapshot,
+    Steering, Touch, Twist, Values, VehicleId,
+};
+use crate::vehicle::mode::Mode;
+use crate::vehicle::riding::Riding;
+use crate::vehicle::sense::ContactSense;
+use crate::vehicle::{Nearby, Pilot, Sighting, Tick};
+
+/// Seconds between looks at a sleeping body, unless it has values that may change meanwhile.
+const DOZE_TIME: f64 = 0.25;
+
+/// What is known of the body, and what is pending for it.
+#[derive(Debug, Default)]
+pub(super) struct BodyState {
+    /// Where the host has sent it, until its next step.
+    pub placement: Option<Placement>,
+    /// For a replica that has just become local: the velocity that it had without physics.
+    pub takeover: Option<Twist>,
+    /// How it was steered in its last step, and when that was.
+    pub steered: Option<(Steering, LocalTime)>,
+    /// In the body's own axes.
+    centre_of_mass: DVec3,
+    sense: ContactSense,
+    /// Whether it has been left without steps since its last, because it sleeps.
+    is_dozing: bool,
+    /// On the host: whether gravity pulls it and nothing is under it.
+    is_unsupported: bool,
+}
+
+/// What has come of a simulated body's step.
+#[derive(Debug)]
+pub(in crate::vehicle) struct Stepped {
+    pub steering: Steering,
+    pub touch: Touch,
+    /// The seconds for which it needs no further step, if it sleeps.
+    pub doze: Option<f64>,
+}
+
+impl Vehicle {
+    /// In the body's own axes.
+    pub(crate) fn centre_of_mass(&self) -> DVec3 {
+        self.body.centre_of_mass
+    }
+
+    /// Its size, about its centre of mass.
+    pub fn hull(&self) -> Hull {
+        let about_centre = |it: Hull| Hull { centre: it.centre - self.body.centre_of_mass, ..it };
+        self.config.bounds.map_or_else(Hull::default, about_centre)
+    }
+
+    /// On the host: says whether gravity pulls the body and nothing is under it.
+    pub fn set_unsupported(&mut self, is_unsupported: bool) {
+        self.body.is_unsupported = is_unsupported;
+    }
+
+    /// Whether it should be falling.
+    pub(crate) fn is_unsupported(&self) -> bool {
+        self.body.is_unsupported && !self.config.profile.can_fly
+    }
+
+    /// Whether what is under it may have changed since that was last looked at.
+    pub(crate) fn may_lack_support(&self) -> bool {
+        !self.is_local() && (self.body.is_unsupported || !self.body.is_dozing)
+    }
+
+    /// Has a vehicle that becomes this peer's before it has had a pose start from `placement`.
+    pub(crate) fn start_from(&mut self, placement: Placement) {
+        self.body.placement = Some(placement);
+    }
+
+    /// Takes a simulated body at the start of a tick, and says how to steer it.
+    pub(in crate::vehicle) fn step(
+        &mut self,
+        reading: &Reading,
+        (handle, nearby): (Handle, &Nearby),
+        now: &Moment,
+    ) -> Stepped {
+        self.body.centre_of_mass = reading.centre_of_mass;
+        let (outlook, hull) = (self.with_hint(nearby.outlook(handle)), self.hull());
+        let (placement, pilot) = (self.take_placement(), self.mode.pilot());
+        let (profile, step) = (&self.config.profile, now.step);
+        let touch = self.body.sense.feel(reading, profile, now.local.0);
+        let is_ready = !now.is_settling && (pilot == Pilot::Remote || now.has_lead);
+
+        let mut steering = if let Some(place) = placement {
+            Steering::Jump(place)
+        } else if let Some(publisher) = self.mode.publisher_mut() {
+            let (mut motion, takeover) = (reading.motion, self.body.takeover.take());
+            motion.velocity = takeover.unwrap_or(motion.velocity);
+            publisher.observe(motion, &touch, now.local, step, profile);
+            takeover.map_or(Steering::Leave, |_| Steering::Shift(motion))
+        } else if is_ready && let Some(replica) = self.mode.replica_mut() {
+            if self.body.is_dozing {
+                replica.sleep_through(now.world - step);
+            }
+            let (hull, neighbours) = (&hull, &nearby.neighbours(handle, now.local));
+            let tick =
+                Tick { now: now.world, lead: now.lead(), step, profile, outlook, hull, neighbours };
+            replica.set_pilot(pilot);
+            replica.steer(reading, &touch, &tick, |pose| nearby.is_free(handle, hull, pose))
+        } else {
+            Steering::Leave
+        };
+        if self.is_hidden() {
+            // With nothing to collide with, it would fall for as long as it waits.
+            let velocity = Twist { linear: -reading.gravity * step, ..Twist::ZERO };
+            steering = Steering::Shift(Motion { velocity, ..reading.motion });
+        }
+        if let Some(function) = &mut self.function {
+            function.feel(reading.contacts);
+        }
+        self.body.steered = Some((steering, now.local));
+        let doze = if reading.is_asleep { self.doze_time(steering, outlook) } else { None };
+        self.body.is_dozing = doze.is_some();
+        Stepped { steering, touch, doze }
+    }
+
+    /// For a body that physics does not move, and that is at `pose` relative to any carrier: where
+    /// to put it in this tick.
+    pub(in crate::vehicle) fn glide(
+        &mut self,
+        pose: Pose,
+        outlook: Outlook,
+        now: &Moment,
+    ) -> Option<Sighting> {
+        self.body.is_dozing = false;
+        let (outlook, hull, placement) =
+            (self.with_hint(outlook), &self.hull(), self.take_placement());
+        let (motion, has_jumped) = match self.mode.replica_mut() {
+            None => (placement?, true),
+            Some(_) if now.is_settling => return None,
+            Some(replica) => {
+                let (lead, step, profile) = (now.lead(), now.step, &self.config.profile);
+                let tick =
+                    Tick { now: now.world, lead, step, profile, outlook, hull, neighbours: &[] };
+                replica.set_pilot(Pilot::Remote);
+                replica.glide(pose, &tick)?
+            }
+        };
+        Some(Sighting { motion, has_jumped, physics: None })
+    }
+
+    /// Takes the pose in the world of a local body that physics does not move. The game moves it by
+    /// its transform, unless it `is_paused`, or is a rigid body that the game has frozen.
+    pub(in crate::vehicle) fn observe(
+        &mut self,
+        pose: Pose,
+        is_paused: bool,
+        now: LocalTime,
+    ) -> Option<Sighting> {
+        let (pose, config) = (self.riding.travelling_pose(pose), &self.config);
+        let is_frozen = config.is_rigid && !config.by_transform && self.riding.frame().is_none();
+        let (Some(publisher), None) = (self.mode.publisher_mut(), self.body.placement) else {
+            return None;
+        };
+        if is_paused || is_frozen {
+            publisher.hold(pose, now);
+        } else {
+            publisher.observe_pose(pose, now, &config.profile);
+        }
+        Some(Sighting { motion: publisher.motion()?, has_jumped: false, physics: None })
+    }
+
+    /// Notes that the game has moved the body's origin to `origin`. Returns whether this peer
+    /// simulates it, and so will tell the others.
+    pub(in crate::vehicle) fn teleport(&mut self, origin: Motion, now: LocalTime) -> bool {
+        let Some(publisher) = self.mode.publisher_mut() else { return false };
+        publisher.teleported(origin, self.body.centre_of_mass, now);
+        self.function.iter_mut().for_each(|function| function.note_jump());
+        true
+    }
+
+    /// The body for others to reckon with, unless it is carried or beyond the limits.
+    pub(in crate::vehicle) fn mover(&self, motion: Motion, time: LocalTime) -> Option<Mover> {
+        (motion.is_sane() && self.carrier().is_none()).then(|| Mover {
+            motion,
+            hull: self.hull(),
+            is_own: self.is_local() || self.is_predicted(),
+            is_dozing: self.body.is_dozing,
+            doubt: self.mode.replica().map(|replica| replica.doubt(&self.config.profile)),
+            time,
+        })
+    }
+
+    /// Starts the host's teleport, if there is one. Returns where a local body must jump to.
+    fn take_placement(&mut self) -> Option<Motion> {
+        let Placement { time, origin: mut motion, is_centre } = self.body.placement.take()?;
+        if !is_centre {
+            motion.pose = motion.pose.shifted(self.body.centre_of_mass);
+        }
+        let Some(replica) = self.mode.replica_mut() else { return Some(motion) };
+        replica
+            .place_at(Snapshot { time: time.0, motion, ..Snapshot::default() }, &Values::default());
+        None
+    }
+
+    /// How long a sleeping body that has been steered so can go without a step.
+    fn doze_time(&self, steering: Steering, outlook: Outlook) -> Option<f64> {
+        let may_change = self.config.has_listed_values || self.listing.has_driver;
+        match (&self.mode, steering) {
+            _ if self.function.is_some() || !DOZES => None,
+            (Mode::Own(publisher), Steering::Leave) if publisher.is_standing() => {
+                Some(if may_change {
+                    DOZE_TIME.min(self.config.profile.send_rate.recip())
+                } else {
+                    DOZE_TIME
+                })
+            }
+            (Mode::Replica(_), Steering::Sleep) if outlook.likelihood == 0.0 => Some(DOZE_TIME),
+            _ => None,
+        }
+    }
+}
+const DOZES: bool = false;
+
+/// As a passenger.
+impl Vehicle {
+    /// Notes where the engine has a passenger, after it has been moved along.
+    pub fn note_put(&mut self, pose: Pose) {
+        self.riding.note_put(pose);
+    }
+
+    /// Whether it rides in another vehicle, or is about to.
+    pub fn rides(&self) -> bool {
+        self.is_carried() || (self.is_local() && self.config.names_carrier)
+    }
+
+    pub(in crate::vehicle) fn is_carried(&self) -> bool {
+        self.sent_carrier().is_some() || self.riding.frame().is_some()
+    }
+
+    /// Whether the host has teleported it, and its body has yet to jump.
+    pub(in crate::vehicle) fn is_being_placed(&self) -> bool {
+        self.body.placement.is_some()
+    }
+
+    /// Makes a local vehicle's poses relative to a `carrier`, or to the world. They are not sent
+    /// until the carrier has a ledger entry.
+    pub(in crate::vehicle) fn set_carrier(&mut self, carrier: Option<Option<VehicleId>>) {
+        self.listing.is_muted = carrier == Some(None);
+        if let Some(publisher) = self.mode.publisher_mut() {
+            publisher.set_carrier(carrier.flatten());
+        }
+    }
+
+    pub(in crate::vehicle) fn riding(&self) -> &Riding {
+        &self.riding
+    }
+
+    pub(in crate::vehicle) fn riding_mut(&mut self) -> &mut Riding {
+        &mut self.riding
+    }
+}

@@ -1,0 +1,279 @@
+//! One vehicle's state and its changes of mode. `body` has its ticks, `values` all that travels with
+//! its pose, and `served` its part in server authority.
+
+mod body;
+mod served;
+mod values;
+
+use super::driving::{Amender, StepFunction};
+use super::mode::{Mode, Transition};
+use super::publishing::Publisher;
+use super::riding::Riding;
+use super::towing::Part;
+use super::{Presence, Replica};
+use crate::model::{
+    Config, LocalTime, Moment, Outlook, Placement, ReplicaStats, SharedTime, Snapshot, Values,
+    VehicleId, WorldTime,
+};
+
+/// Diagnostics of one vehicle.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct VehicleStats {
+    /// All zero on the authority.
+    pub replica: ReplicaStats,
+    /// The larger of the game's hint and the predictor's result.
+    pub collision_likelihood: f64,
+    /// Snapshots sent or received.
+    pub snapshots: u64,
+    /// Their size.
+    pub bytes: u64,
+    /// On the server: the ticks in which another peer has driven it.
+    pub commanded_ticks: u64,
+    /// Those whose own controls had not arrived.
+    pub late_controls: u64,
+}
+
+/// What the ledger says of a vehicle, as far as it needs to know.
+#[derive(Clone, Copy, Debug, Default)]
+struct Listing {
+    id: Option<VehicleId>,
+    has_driver: bool,
+    /// Whether its poses are relative to a carrier that other peers cannot be told of yet.
+    is_muted: bool,
+}
+
+/// One vehicle on one peer.
+#[derive(Debug, Default)]
+pub struct Vehicle {
+    config: Config,
+    /// Only [`Vehicle::transition`] changes which mode it is.
+    mode: Mode,
+    listing: Listing,
+    body: body::BodyState,
+    /// The values as they were last read on this peer. On a replica only their layout matters.
+    values: Values,
+    /// Since when its authority's values have had another layout.
+    mismatched_since: Option<LocalTime>,
+    parts: Vec<Part>,
+    riding: Riding,
+    function: Option<Box<StepFunction>>,
+    amender: Option<Box<Amender>>,
+    stats: VehicleStats,
+}
+
+/// Questions.
+impl Vehicle {
+    /// What the game says of it.
+    pub fn config(&self) -> &Config {
+        &self.config
+    }
+
+    /// Whether this peer simulates it.
+    pub fn is_local(&self) -> bool {
+        self.mode.replica().is_none()
+    }
+
+    /// Whether this peer drives it ahead of the server, and sends it the controls.
+    pub fn is_predicted(&self) -> bool {
+        self.mode.driver_end().is_some()
+    }
+
+    /// Whether it is a replica that has had no pose yet.
+    pub fn is_hidden(&self) -> bool {
+        self.mode.replica().is_some_and(|replica| !replica.is_placed())
+    }
+
+    /// Whether it is simulated here, and is at rest or held.
+    pub fn is_standing(&self) -> bool {
+        self.mode.publisher().is_some_and(Publisher::is_standing)
+    }
+
+    /// The vehicle that its poses are relative to.
+    pub(crate) fn carrier(&self) -> Option<VehicleId> {
+        self.mode.carrier()
+    }
+
+    /// The same, if its authority is another peer.
+    pub(crate) fn sent_carrier(&self) -> Option<VehicleId> {
+        self.mode.replica()?.carrier()
+    }
+
+    pub(crate) fn id(&self) -> Option<VehicleId> {
+        self.listing.id
+    }
+
+    pub(crate) fn replica_stats(&self, now: WorldTime) -> Option<ReplicaStats> {
+        self.mode.replica().map(|replica| replica.stats(now))
+    }
+
+    pub(crate) fn stats(&self, outlook: Outlook, now: WorldTime) -> VehicleStats {
+        VehicleStats {
+            replica: self.replica_stats(now).unwrap_or_default(),
+            collision_likelihood: self.with_hint(outlook).likelihood,
+            ..self.stats
+        }
+    }
+
+    /// How its bodies are to be. A passenger waits for a carrier that `is_missing` on this peer.
+    pub(crate) fn presence(&self, is_missing: impl FnOnce(VehicleId) -> bool) -> Presence {
+        let (carrier, by_transform) =
+            (self.sent_carrier(), self.config.by_transform && !self.is_local());
+        Presence {
+            is_hidden: self.is_hidden() || carrier.is_some_and(is_missing),
+            is_frozen: by_transform || carrier.is_some() || self.riding.frame().is_some(),
+            are_parts_frozen: by_transform,
+        }
+    }
+
+    /// `outlook` with the game's own guess at a collision.
+    pub(crate) fn with_hint(&self, outlook: Outlook) -> Outlook {
+        // `max` also turns a hint of NaN into the prediction.
+        Outlook {
+            likelihood: outlook.likelihood.max(self.config.collision_hint).min(1.0),
+            ..outlook
+        }
+    }
+}
+
+/// What the game, the roster and the network tell it.
+impl Vehicle {
+    pub(crate) fn configure(&mut self, change: impl FnOnce(&mut Config)) {
+        change(&mut self.config);
+        if self.config.has_step_function != self.function.is_some() {
+            self.function = self.config.has_step_function.then(Box::default);
+            self.transition(Transition::Refit);
+        }
+    }
+
+    /// It has no ledger entry, and this peer simulates it if it `is_own`.
+    pub(crate) fn unlist(&mut self, is_own: bool) {
+        self.listing.id = None;
+        self.body.placement = None;
+        self.transition(if is_own {
+            Transition::Simulate
+        } else {
+            Transition::Follow(Box::default())
+        });
+    }
+
+    /// It has got entry `id`. The host may have placed it, and the `latest` record may have come.
+    pub(crate) fn list(
+        &mut self,
+        (id, is_own): (VehicleId, bool),
+        placement: Option<Placement>,
+        latest: Option<(Snapshot, &Values)>,
+    ) {
+        (self.listing.id, self.body.placement) = (Some(id), placement);
+        match self.mode.replica_mut() {
+            None if is_own => {}
+            Some(_) if is_own => self.transition(Transition::Simulate),
+            Some(replica) if replica.has_stand_in() => {
+                latest.map(|(it, values)| replica.receive(&it, values, SharedTime(it.time)));
+            }
+            _ => {
+                let mut replica = Box::<Replica>::default();
+                latest
+                    .into_iter()
+                    .for_each(|(snapshot, values)| replica.place_at(snapshot, values));
+                self.transition(Transition::Follow(replica));
+            }
+        }
+    }
+
+    /// It has a new authority, which `is_own` if that is this peer. If this peer has just stopped
+    /// simulating it, this returns where it was left.
+    pub(crate) fn transfer(
+        &mut self,
+        is_own: bool,
+        last_tick: &Moment,
+    ) -> Option<Option<Snapshot>> {
+        if is_own {
+            self.transition(Transition::Simulate);
+        } else if let Some(replica) = self.mode.replica_mut() {
+            replica.transfer();
+        } else {
+            let last = self.mode.publisher()?.last(last_tick);
+            let replica = Replica::taking_over_from(last.map(|last| (last, &self.values)));
+            self.transition(Transition::Follow(Box::new(replica)));
+            return Some(last);
+        }
+        None
+    }
+
+    /// Its seat has been confirmed, or `is_new`. This peer `is_an_end` if the controls cross the
+    /// network from or to here.
+    pub(crate) fn seat(&mut self, has_driver: bool, is_an_end: bool, is_new: bool) {
+        self.listing.has_driver = has_driver;
+        if is_new || !self.mode.is_connected() {
+            self.transition(if is_an_end { Transition::Connect } else { Transition::Disconnect });
+        }
+    }
+
+    /// Has it jump in its next tick, whatever it has said or heard before.
+    pub(crate) fn place(&mut self, placement: Placement) {
+        (self.body.placement, self.body.takeover) = (Some(placement), None);
+        self.mismatched_since = None;
+        self.forget_snapshots();
+        if let Some(publisher) = self.mode.publisher_mut() {
+            *publisher = Publisher::default();
+        }
+    }
+
+    /// Takes a snapshot of `size` bytes. Returns whether it was of use.
+    pub(crate) fn receive(
+        &mut self,
+        snapshot: &Snapshot,
+        values: &Values,
+        size: usize,
+        now: SharedTime,
+    ) -> bool {
+        let is_used = self.mode.replica_mut().is_some_and(|it| it.receive(snapshot, values, now));
+        if is_used {
+            self.count(size);
+        }
+        is_used
+    }
+
+    /// For a replica that stands where every peer knows it should: shows it without waiting, and
+    /// has it follow `snapshot` until a real one comes.
+    pub fn follow_stand_in(&mut self, snapshot: Snapshot) {
+        if let Some(replica) = self.mode.replica_mut()
+            && (replica.has_stand_in() || !replica.is_placed())
+        {
+            replica.follow_stand_in(snapshot, &self.values);
+        }
+    }
+
+    pub(crate) fn forget_snapshots(&mut self) {
+        self.mode.replica_mut().into_iter().for_each(Replica::forget);
+    }
+
+    /// The snapshot that is due, if any, with its entry.
+    pub(crate) fn poll_snapshot(&mut self, last_tick: &Moment) -> Option<(VehicleId, Snapshot)> {
+        let (Listing { id: Some(id), is_muted: false, .. }, is_predicted) =
+            (self.listing, self.mode.is_connected())
+        else {
+            return None;
+        };
+        let publisher = self.mode.publisher_mut()?;
+        Some((id, publisher.poll(&self.values, is_predicted, last_tick, &self.config.profile)?))
+    }
+
+    /// Whether there may be one.
+    pub(super) fn may_send(&self) -> bool {
+        self.mode.publisher().is_some_and(|publisher| publisher.may_send(&self.config.profile))
+    }
+
+    /// Counts a snapshot that has been sent or received.
+    pub(crate) fn count(&mut self, bytes: usize) {
+        self.stats.snapshots += 1;
+        self.stats.bytes += bytes as u64;
+    }
+
+    fn transition(&mut self, transition: Transition) {
+        if matches!(transition, Transition::Simulate) {
+            self.body.takeover = self.mode.replica().and_then(Replica::glide_velocity);
+        }
+        self.mode = std::mem::take(&mut self.mode).after(transition, self.function.is_some());
+    }
+}

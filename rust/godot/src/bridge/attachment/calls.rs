@@ -1,0 +1,127 @@
+//! What the game and the core's events ask of a vehicle.
+
+use godot::prelude::*;
+use vehicle_replica_core::glam::DVec3;
+use vehicle_replica_core::model::{Handle, LocalTime, Motion, Snapshot, Twist, Wheel};
+use vehicle_replica_core::session::{Session, TeleportError};
+
+use super::Attachment;
+use crate::bridge::convert::{self, to_core};
+use crate::bridge::values::{Layout, Reliable};
+
+impl Attachment {
+    /// Calls into the core with this vehicle and the time, after bringing it up to date.
+    pub fn call<R>(&self, action: impl FnOnce(&mut Session, Handle, LocalTime) -> R) -> Option<R> {
+        self.pass_settings();
+        self.ask(action)
+    }
+
+    /// The same for a mere question, which may be asked often.
+    pub fn ask<R>(&self, action: impl FnOnce(&mut Session, Handle, LocalTime) -> R) -> Option<R> {
+        if self.progress.get().age == 0 {
+            self.pass_settings();
+        }
+        let now = self.hub.time().now();
+        self.session().map(|mut session| action(&mut session, self.handle, now))
+    }
+
+    pub fn teleport(
+        &self,
+        transform: &Transform3D,
+        linear_velocity: Vector3,
+    ) -> Option<Result<(), TeleportError>> {
+        self.search_now();
+        // Passengers that were named in the scene file have not boarded before the first tick.
+        self.hub.each_changed(|other| {
+            if other.progress.get().age == 0 && other.settings.borrow().declaration.names_carrier {
+                other.board();
+            }
+        });
+        let names_carrier = self.owner.declaration().names_carrier;
+        if names_carrier && self.ask(|session, handle, _| session.vehicle(handle).is_local())? {
+            self.owner.name_carrier(None);
+            self.board();
+        }
+        let velocity = Twist { linear: to_core(linear_velocity), ..Twist::ZERO };
+        let origin = Motion { pose: convert::pose(transform, DVec3::ZERO), velocity };
+        self.is_in_world().then_some(())?;
+        let result = self.call(|session, handle, now| session.teleport(handle, origin, now))?;
+        if result.is_ok() && self.is_in_world() {
+            let place = Motion { pose: self.body.pose_at(transform), velocity };
+            self.carry_parts(&place);
+            self.body.place(&place);
+        }
+        Some(result)
+    }
+
+    /// Has a new replica follow `transform`, which is where it is at world `time`, until its
+    /// authority is heard from.
+    pub fn follow_stand_in(&self, transform: &Transform3D, velocity: Twist, time: f64) {
+        let motion = Motion { pose: self.body.pose_at(transform), velocity };
+        let snapshot = Snapshot { time, motion, ..Snapshot::default() };
+        self.session()
+            .iter_mut()
+            .for_each(|it| it.vehicle_mut(self.handle).follow_stand_in(snapshot));
+        self.show();
+    }
+
+    pub fn wheel(&self, index: usize) -> Option<Wheel> {
+        self.search_now();
+        let (sample, is_standing) = self.ask(|session, handle, now| {
+            let vehicle = session.vehicle(handle);
+            let sample =
+                if vehicle.is_predicted() { None } else { vehicle.sample(session.at(now).world) };
+            (sample, vehicle.is_standing())
+        })?;
+        self.found().layout.wheel(index, sample.as_ref(), is_standing)
+    }
+
+    /// Lends `work` the reliable property with this index, if there is one.
+    pub fn with_reliable(&self, index: u8, work: impl FnOnce(Option<&Reliable>)) {
+        self.search_now();
+        work(self.found().layout.reliable.get(usize::from(index)));
+    }
+
+    pub fn rest_controls(&self) {
+        self.found().layout.write(None);
+    }
+
+    pub fn wake(&self) {
+        self.body.wake();
+    }
+
+    /// Makes all of the engine see that the bodies have jumped.
+    pub fn finish_jump(&self) {
+        if self.body.rigid.is_none() && self.is_in_world() {
+            self.body.arrive();
+        }
+        for part in self.found().parts.iter().filter(|part| part.is_in_world()) {
+            part.node.clone().reset_physics_interpolation();
+        }
+        self.body.node.clone().reset_physics_interpolation();
+    }
+
+    pub(super) fn publish_reliable(&self, layout: &Layout) {
+        let limit = self.ask(|session, handle, now| {
+            let limit = session.settings().rules.max_reliable_bytes;
+            session.may_publish_values(handle, now).then_some(limit)
+        });
+        let Some(limit) = limit.flatten() else { return };
+        for (index, property) in layout.reliable.iter().enumerate() {
+            match property.encode() {
+                Some(bytes) if bytes.len() <= limit => {
+                    self.ask(|session, handle, _| {
+                        session.publish_value(handle, index as u8, bytes.to_vec())
+                    });
+                }
+                _ => {
+                    let problem = format!(
+                        "\"{}\" is not sent: it is larger than {limit} bytes, has changed its type, or holds an object. Keep it plain and small, or raise the VehicleNetwork's max_reliable_bytes",
+                        property.path
+                    );
+                    self.owner.complain_once(&problem, &problem);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,164 @@
+//! A replica that has joined a network: its nodes, and the reading and writing of them.
+
+mod calls;
+mod parts;
+mod riding;
+mod settings;
+mod step_function;
+mod stepping;
+
+use std::cell::{Cell, RefCell, RefMut};
+use std::rc::Rc;
+
+use godot::classes::PhysicsBody3D;
+use godot::prelude::*;
+use vehicle_replica_core::model::Handle;
+use vehicle_replica_core::session::Session;
+
+pub use settings::Declaration;
+
+use super::Hub;
+use super::body::Body;
+use super::values::Layout;
+use settings::Settings;
+use stepping::Progress;
+
+/// The node that an attachment works for.
+pub trait Owner {
+    /// Its settings as they stand.
+    fn declaration(&self) -> Declaration;
+    /// The attachment of the carrier that it names.
+    fn carrier(&self) -> Option<Rc<Attachment>>;
+    /// Has it name the node of this attachment as its carrier, or none.
+    fn name_carrier(&self, carrier: Option<&Attachment>);
+    /// Has it leave the network, and try to join again.
+    fn leave(&self);
+    /// Logs `problem` unless something with the same `topic` has been logged before.
+    fn complain_once(&self, topic: &str, problem: &str);
+}
+
+/// Where the owner is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Whereabouts {
+    /// Then the body is alive and in the tree too, and need not be asked.
+    UnderBody,
+    BesideBody,
+    OutOfTree,
+    /// It has left the network, and the handle may be another vehicle's.
+    Released,
+}
+
+/// Shared, and changed only through cells, so that game code may call back at any point. All state
+/// of the vehicle itself is in the core.
+pub struct Attachment {
+    hub: Rc<Hub>,
+    handle: Handle,
+    whereabouts: Cell<Whereabouts>,
+    progress: Cell<Progress>,
+    body: Body,
+    /// None until the network's first tick. Until then the game may still be adding the nodes that
+    /// the lists name.
+    found: RefCell<Option<Rc<Found>>>,
+    settings: RefCell<Settings>,
+    node: Gd<Node>,
+    owner: Box<dyn Owner>,
+}
+
+/// What the owner's lists name.
+#[derive(Default)]
+struct Found {
+    layout: Layout,
+    parts: Rc<[Body]>,
+}
+
+impl Attachment {
+    pub fn new(
+        (node, owner): (Gd<Node>, Box<dyn Owner>),
+        body: Gd<Node3D>,
+        hub: Rc<Hub>,
+        handle: Handle,
+    ) -> Rc<Self> {
+        let attachment = Rc::new(Self {
+            hub: hub.clone(),
+            handle,
+            whereabouts: Cell::new(Whereabouts::OutOfTree),
+            progress: Cell::default(),
+            body: Body::new(body),
+            found: RefCell::default(),
+            settings: RefCell::default(),
+            node,
+            owner,
+        });
+        hub.add(&attachment, attachment.body.id());
+        attachment.set_in_tree(true);
+        attachment
+    }
+
+    pub fn handle(&self) -> Handle {
+        self.handle
+    }
+
+    /// The owner's node.
+    pub fn node(&self) -> &Gd<Node> {
+        &self.node
+    }
+
+    /// Whether its body has not been freed.
+    pub fn has_body(&self) -> bool {
+        self.body.node.is_instance_valid()
+    }
+
+    /// Leaves the core, and undoes all that has been done to the bodies.
+    pub fn release(&self) {
+        self.whereabouts.set(Whereabouts::Released);
+        self.hub.remove(self.handle, self.body.id());
+        self.found().parts.iter().for_each(Body::release);
+        self.body.release();
+    }
+
+    /// The owner has entered or left the tree.
+    pub fn set_in_tree(&self, is_inside: bool) {
+        let is_under_body = || self.has_body() && self.body.node.is_ancestor_of(&self.node);
+        self.whereabouts.set(match is_inside {
+            false => Whereabouts::OutOfTree,
+            true if is_under_body() => Whereabouts::UnderBody,
+            true => Whereabouts::BesideBody,
+        });
+        self.note_change();
+    }
+
+    /// Its body, if that can collide.
+    pub(super) fn solid_body(&self) -> Option<Gd<PhysicsBody3D>> {
+        self.has_body().then(|| self.body.node.clone().try_cast().ok())?
+    }
+
+    /// The core, unless game code has made the owner leave it.
+    fn session(&self) -> Option<RefMut<'_, Session>> {
+        (self.whereabouts.get() != Whereabouts::Released).then(|| self.hub.session.borrow_mut())
+    }
+
+    fn found(&self) -> Rc<Found> {
+        self.found.borrow().clone().unwrap_or_default()
+    }
+
+    fn is_in_world(&self) -> bool {
+        match self.whereabouts.get() {
+            Whereabouts::UnderBody => true,
+            Whereabouts::BesideBody => self.body.is_in_world(),
+            Whereabouts::OutOfTree | Whereabouts::Released => false,
+        }
+    }
+
+    fn note<R>(&self, change: impl FnOnce(&mut Progress) -> R) -> R {
+        let mut progress = self.progress.get();
+        let result = change(&mut progress);
+        self.progress.set(progress);
+        result
+    }
+
+    /// The next tick of something that is done once in `ticks`, at a different one for each vehicle.
+    fn next_turn(&self, ticks: u64) -> u64 {
+        let (count, phase) = (self.hub.time().count, self.handle.index() as u64);
+        (count + 1 + phase).next_multiple_of(ticks) - phase
+    }
+}

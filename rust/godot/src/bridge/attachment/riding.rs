@@ -1,0 +1,59 @@
+//! Passengers: bodies whose pose is relative to another vehicle.
+
+use vehicle_replica_core::model::Motion;
+
+use std::rc::Rc;
+
+use super::Attachment;
+use crate::mistakes;
+
+impl Attachment {
+    /// Boards at once, so that the passenger keeps the place in the carrier that it has now.
+    pub fn board(&self) {
+        self.pass_settings();
+        if self.session().is_some_and(|session| session.vehicle(self.handle).rides()) {
+            self.ride();
+        }
+    }
+
+    /// Gets in or out as the core says, and goes along with the carrier.
+    pub(in crate::bridge) fn ride(&self) {
+        if !self.is_in_world() {
+            return;
+        }
+        let named = self.owner.carrier();
+        let is_foreign = named.as_ref().is_some_and(|named| !Rc::ptr_eq(&named.hub, &self.hub));
+        let in_world = |handle| self.hub.attachment(handle).filter(|it| it.is_in_world());
+        let named = if is_foreign { None } else { named.map(|named| named.handle) };
+        let pose_of = |carrier| Some(in_world(carrier)?.body.pose());
+        let boarding = self.hub.session.borrow_mut().board(self.handle, named, pose_of);
+        if boarding.renames_carrier {
+            self.owner.name_carrier(boarding.carrier.and_then(in_world).as_deref());
+        } else if boarding.is_refused || is_foreign {
+            self.owner.complain_once("carrier", mistakes::BAD_CARRIER);
+        }
+        self.hub.keep_exceptions();
+        self.show();
+        if !self.is_in_world() {
+            return;
+        }
+        if let Some(carrier) = boarding.carrier.and_then(in_world) {
+            self.go_along(&carrier);
+        } else if !self.body.is_dynamic() {
+            self.glide();
+        } else if let Some(left) = boarding.takes_velocity_of.and_then(in_world) {
+            self.body
+                .place(&Motion { pose: self.body.pose(), velocity: left.body.motion().velocity });
+        }
+    }
+
+    fn go_along(&self, carrier: &Attachment) {
+        let (pose, frame) = (self.body.pose(), carrier.body.pose());
+        let is_child = carrier.body.node.is_ancestor_of(&self.body.node);
+        let to = self.hub.session.borrow_mut().go_along(self.handle, pose, frame, is_child);
+        to.inspect(|to| self.body.set_pose(to));
+        if self.is_in_world() {
+            self.hub.session.borrow_mut().vehicle_mut(self.handle).note_put(self.body.pose());
+        }
+    }
+}

@@ -1,0 +1,241 @@
+//! Passing what the game has set on to the core.
+//!
+//! The owner's setters say when a setting has changed. What has no setter of ours is polled: the
+//! multiplayer authority, the content of the lists and of the profile, and shapes.
+
+use std::rc::Rc;
+
+use godot::classes::RigidBody3D;
+use godot::prelude::*;
+use vehicle_replica_core::model::{Config, HOST, PeerId, SeatTerms};
+
+use super::{Attachment, Found, Whereabouts};
+use crate::bridge::values::{Layout, Listed};
+use crate::mistakes;
+use crate::resources::{ProfileEdition, ReplicaProfile, Tuning};
+
+/// Ticks between looks at the authority, the profile and the lengths of the lists.
+const POLL_TICKS: u64 = 4;
+/// Ticks between looks at what rarely changes: shapes, listed properties and the `MultiplayerAPI`.
+const SEARCH_TICKS: u64 = 256;
+
+/// The settings of an attachment's owner. The lists are the owner's own, not copies.
+#[derive(Clone, Default)]
+pub struct Declaration {
+    pub terms: SeatTerms,
+    /// Whether the body's own script passes its force-integration step on.
+    pub is_manual: bool,
+    pub names_carrier: bool,
+    pub collision_hint: f64,
+    pub expected_top_speed: f64,
+    /// None unless the game has set one, which may be broken.
+    pub step_function: Option<Callable>,
+    pub profile: Option<Gd<ReplicaProfile>>,
+    pub controls: Listed,
+    pub properties: Listed,
+    pub attached_bodies: Array<Option<Gd<RigidBody3D>>>,
+}
+
+impl Declaration {
+    pub(super) fn working_function(&self) -> Option<Callable> {
+        self.step_function.clone().filter(Callable::is_valid)
+    }
+
+    fn edition(&self) -> Edition {
+        Edition {
+            profile: self.profile.as_ref().map(|profile| profile.bind().edition()),
+            has_function: self.step_function.as_ref().is_some_and(Callable::is_valid),
+        }
+    }
+
+    fn lengths(&self) -> [usize; 3] {
+        [self.controls.len(), self.properties.len(), self.attached_bodies.len()]
+    }
+}
+
+/// What of a declaration can change with no setter's call.
+#[derive(Default, PartialEq)]
+struct Edition {
+    has_function: bool,
+    profile: Option<ProfileEdition>,
+}
+
+/// The settings as the core was last told them.
+pub(super) struct Settings {
+    /// The multiplayer authority that owner and body last had.
+    authority: PeerId,
+    /// The lengths of the lists when they were last searched.
+    lengths: Option<[usize; 3]>,
+    search_due: u64,
+    pub declaration: Declaration,
+    edition: Edition,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        let (declaration, edition) = Default::default();
+        Self { authority: HOST, lengths: None, search_due: 0, declaration, edition }
+    }
+}
+
+impl Attachment {
+    /// The owner has changed a setting.
+    pub fn note_change(&self) {
+        if !self.note(|progress| std::mem::replace(&mut progress.has_changed, true)) {
+            self.hub.note_change(self.handle);
+        }
+    }
+
+    /// At the start of the tick after such a change. A new vehicle does so in its first two ticks,
+    /// since games set its authority after adding it.
+    pub(in crate::bridge) fn catch_up(&self) {
+        self.note(|progress| progress.has_changed = false);
+        if self.progress.get().age == 0 {
+            self.note_change();
+        }
+        self.pass_settings();
+        self.search_if_needed();
+    }
+
+    /// Tells the core the owner's settings as they stand.
+    pub fn pass_settings(&self) {
+        if !self.is_in_world() {
+            return self.withdraw();
+        }
+        let declaration = self.owner.declaration();
+        let edition = declaration.edition();
+        let has_step_function = edition.has_function && self.body.rigid.is_some();
+        if edition.has_function && !has_step_function {
+            self.owner.complain_once("step_function", mistakes::FUNCTION_NEEDS_RIGID_BODY);
+        } else if declaration.step_function.is_some() && !edition.has_function {
+            self.owner.complain_once("step_function", mistakes::NO_SUCH_FUNCTION);
+        }
+        let complain =
+            |name, problem| self.owner.complain_once(name, &format!("its profile's {problem}"));
+        let tuning = declaration
+            .profile
+            .as_ref()
+            .map_or_else(Tuning::default, |it| it.bind().tuning(complain));
+        self.body.set_unforced(has_step_function);
+        // A Rust closure would be asked whether it is valid on the physics thread, which aborts.
+        self.body.hook(!declaration.is_manual, || self.node.callable("_integrate_hooked"));
+        self.note(|progress| progress.has_step_function = has_step_function);
+        self.configure(|config| {
+            *config = Config {
+                profile: tuning.profile,
+                by_transform: tuning.by_transform,
+                is_rigid: self.body.rigid.is_some(),
+                has_step_function,
+                names_carrier: declaration.names_carrier,
+                collision_hint: declaration.collision_hint,
+                expected_top_speed: declaration.expected_top_speed,
+                terms: declaration.terms,
+                ..*config
+            };
+        });
+        let mut settings = self.settings.borrow_mut();
+        (settings.declaration, settings.edition) = (declaration, edition);
+        drop(settings);
+        self.claim();
+    }
+
+    /// Gives owner and bodies their multiplayer authority.
+    pub fn set_authority(&self, peer: PeerId) {
+        self.settings.borrow_mut().authority = peer;
+        self.node.clone().set_multiplayer_authority_ex(peer).recursive(false).done();
+        for body in self.found().parts.iter().chain([&self.body]) {
+            if body.node.is_instance_valid() {
+                body.node.clone().set_multiplayer_authority_ex(peer).recursive(false).done();
+            }
+        }
+    }
+
+    /// Looks for what has changed with no setter's call.
+    pub(super) fn poll_settings(&self) {
+        let due = self.next_turn(POLL_TICKS);
+        self.note(|progress| progress.poll_due = due);
+        let settings = self.settings.borrow();
+        let has_changed = settings.declaration.edition() != settings.edition;
+        drop(settings);
+        if has_changed {
+            self.pass_settings()
+        } else {
+            self.claim()
+        }
+        self.search_if_needed();
+    }
+
+    /// Makes sure that the lists have been searched, for a call that cannot wait for the first tick.
+    pub(super) fn search_now(&self) {
+        if self.found.borrow().is_none() {
+            self.pass_settings();
+            self.search_if_needed();
+        }
+    }
+
+    /// Tells the core that the body is out of the world, or leaves if that has been freed.
+    pub(super) fn withdraw(&self) {
+        if self.whereabouts.get() != Whereabouts::Released && !self.has_body() {
+            self.owner.leave();
+        }
+        self.session().iter_mut().for_each(|session| session.withdraw(self.handle));
+    }
+
+    /// Tells the core the authority that the game has given the owner, or else its body.
+    fn claim(&self) {
+        let given =
+            [self.node.get_multiplayer_authority(), self.body.node.get_multiplayer_authority()];
+        let known = self.settings.borrow().authority;
+        if let Some(changed) = given.into_iter().find(|peer| *peer != known) {
+            self.set_authority(changed);
+            self.session().iter_mut().for_each(|session| session.claim(self.handle, changed));
+        }
+    }
+
+    /// Nothing is likely to change about a body that sleeps, so its search waits until it wakes.
+    fn search_if_needed(&self) {
+        let mut settings = self.settings.borrow_mut();
+        let lengths = Some(settings.declaration.lengths());
+        let is_due = self.hub.time().count >= settings.search_due && !self.progress.get().is_asleep;
+        if (is_due || settings.lengths != lengths) && self.is_in_world() {
+            (settings.lengths, settings.search_due) = (lengths, self.next_turn(SEARCH_TICKS));
+            let declaration = settings.declaration.clone();
+            drop(settings);
+            self.search(&declaration);
+        }
+    }
+
+    /// Checks that the owner still belongs to this network, and finds its shapes and properties.
+    fn search(&self, declaration: &Declaration) {
+        if self.node.get_multiplayer().map(|api| api.instance_id()) != self.hub.api.get() {
+            return self.owner.leave();
+        }
+        let complain = |problem: String| self.owner.complain_once(&problem, &problem);
+        let (bounds, parts) = (self.body.bounds(), self.find_parts(&declaration.attached_bodies));
+        let Declaration { controls, properties, .. } = declaration;
+        let layout = Layout::find(&self.body.node, controls, properties, parts.len(), complain);
+        if declaration.terms.is_served {
+            layout.server_problem().map(complain);
+        }
+        if declaration.working_function().is_some() {
+            layout.step_problem().map(complain);
+        }
+        self.configure(|config| {
+            (config.bounds, config.control_count) = (bounds, layout.control_count());
+            config.has_listed_values = layout.has_listed_values() || !parts.is_empty();
+        });
+        let has_new_parts = !parts.is_empty() && !Rc::ptr_eq(&parts, &self.found().parts);
+        self.found.replace(Some(Rc::new(Found { layout, parts })));
+        if has_new_parts {
+            let authority = self.settings.borrow().authority;
+            self.set_authority(authority);
+        }
+        self.pass_values();
+    }
+
+    fn configure(&self, change: impl FnOnce(&mut Config)) {
+        if let Some(mut session) = self.session() {
+            session.configure(self.handle, change);
+        }
+    }
+}

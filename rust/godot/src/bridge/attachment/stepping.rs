@@ -1,0 +1,295 @@
+//! A vehicle's work in each tick and frame: reading its nodes, and applying what the core says.
+
+use godot::classes::PhysicsDirectBodyState3D;
+use godot::prelude::*;
+use vehicle_replica_core::model::{Controls, LocalTime, Steering, ValueSample};
+use vehicle_replica_core::vehicle::{Presence, Writing};
+
+use super::{Attachment, Found};
+use crate::mistakes;
+
+/// Ticks that an awake body may go without a call to `integrate` before that is an error.
+const MANUAL_PATIENCE: u8 = 30;
+/// Ticks between looks at reliable properties, and on the host at what is under a client's vehicle.
+const SLOW_TICKS: u64 = 16;
+
+/// What has been done for a vehicle, and when the rest is due. All times are counts of ticks.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Progress {
+    /// How many ticks it has been in the world for, up to 2.
+    pub age: u8,
+    /// Whether it waits to catch up with its owner's settings.
+    pub has_changed: bool,
+    pub has_step_function: bool,
+    /// Whether its body slept at its last step.
+    pub is_asleep: bool,
+    pub poll_due: u64,
+    /// The tick of its last step, and whether that has said that it may sleep.
+    stepped: u64,
+    may_sleep: bool,
+    missed_callbacks: u8,
+    /// Whether this peer sends its controls to the server, and the tick that they were last of.
+    is_predicted: bool,
+    controls_taken: u64,
+    /// For the authority's reliable values, or for the host's look under a client's vehicle.
+    slow_due: u64,
+}
+
+/// What else a vehicle needs in the tick in which it has been visited.
+pub(in crate::bridge) struct Needs {
+    /// To be moved with its carrier.
+    pub rides: bool,
+    /// To be captured, once the game has had its turn.
+    pub watching: bool,
+}
+
+impl Attachment {
+    /// The engine's callback, with `AUTOMATIC` integration.
+    pub fn integrate_hooked(&self, state: &Variant) {
+        self.body.with_state(state, |state| self.integrate(state));
+    }
+
+    /// The body's force-integration step, which runs before the network's tick.
+    pub fn integrate(&self, state: &mut Gd<PhysicsDirectBodyState3D>) {
+        let (time, progress) = (self.hub.time(), self.progress.get());
+        if time.step == 0.0
+            || progress.stepped > time.count
+            || !self.is_in_world()
+            || !self.body.is_dynamic()
+        {
+            return;
+        }
+        self.note(|progress| (progress.missed_callbacks, progress.is_asleep) = (0, false));
+        self.take_controls();
+        if progress.has_step_function {
+            self.forecast(state, time.next_tick());
+        }
+        // The game's step function may have taken it out.
+        if self.is_in_world() {
+            self.step(state, time.count + 1, time.next_tick());
+        }
+    }
+
+    /// Hides, shows, freezes or thaws the bodies, as the core has it.
+    pub fn show(&self) {
+        if let Some(presence) = self.session().map(|session| session.presence(self.handle)) {
+            self.apply(presence, &self.found());
+        }
+    }
+
+    /// Its part in the network's tick.
+    pub(in crate::bridge) fn visit(&self, is_paused: bool) -> Option<Needs> {
+        let time = self.hub.time();
+        if self.is_in_world() && time.count >= self.progress.get().poll_due {
+            self.poll_settings();
+        }
+        if !self.is_in_world() {
+            self.withdraw();
+            return None;
+        }
+        self.note(|progress| progress.age = 2.min(progress.age + 1));
+        let was_called_back = self.progress.get().stepped == time.count;
+        let is_moved_by_game = !was_called_back && self.move_without_callback(is_paused);
+        self.let_sleep();
+
+        let mut session = self.session()?;
+        let commands = session.commands(self.handle, time.tick);
+        let vehicle = session.vehicle(self.handle);
+        let (is_local, is_predicted) = (vehicle.is_local(), vehicle.is_predicted());
+        drop(session);
+        self.note(|progress| progress.is_predicted = is_predicted);
+        let (found, sample) = (self.found(), commands.sample.as_ref());
+        self.apply(commands.presence, &found);
+        self.is_in_world().then_some(())?;
+        if commands.needs_support_check && self.is_slow_turn() {
+            let mut session = self.session()?;
+            let vehicle = session.vehicle_mut(self.handle);
+            vehicle.set_unsupported(self.body.is_unsupported(&vehicle.hull()));
+        }
+        if !is_paused {
+            self.tow(&found.parts, sample);
+        }
+        match &commands.writing {
+            Writing::Nothing => {}
+            Writing::All => found.layout.write(sample),
+            Writing::Properties => found.layout.write_properties(sample),
+            Writing::Amendments => self.amend(&found, sample),
+            Writing::Controls(command) => {
+                // The driver's own body is awake all the time.
+                let is_new = |controls: &Controls| *controls != found.layout.controls();
+                if !was_called_back && command.controls.as_ref().is_some_and(is_new) {
+                    self.body.wake();
+                }
+                found.layout.obey(command);
+            }
+        }
+        let watching =
+            is_moved_by_game || is_predicted || (is_local && !found.layout.reliable.is_empty());
+        Some(Needs { rides: commands.rides, watching })
+    }
+
+    /// Takes what the game has set in this frame's ticks, other than the values of a snapshot.
+    pub(in crate::bridge) fn capture(&self, is_paused: bool) {
+        self.take_controls();
+        let found = self.found();
+        if self.is_in_world()
+            && !found.layout.reliable.is_empty()
+            && self.session().is_some_and(|session| session.vehicle(self.handle).is_local())
+            && self.is_slow_turn()
+        {
+            self.publish_reliable(&found.layout);
+        }
+        let time = self.hub.time();
+        if !is_paused
+            && self.is_in_world()
+            && self.progress.get().stepped != time.count
+            && !self.body.is_dynamic()
+            && self.body.node.can_process()
+        {
+            self.hub.session.borrow_mut().observe(self.handle, self.body.pose(), false, time.tick);
+        }
+    }
+
+    /// Tells the core the values as they stand.
+    pub(in crate::bridge) fn pass_values(&self) {
+        let Some(session) = self.session().filter(|_| self.is_in_world()) else { return };
+        let vehicle = session.vehicle(self.handle);
+        let (before, is_standing) = (vehicle.values().clone(), vehicle.is_standing());
+        drop(session);
+        let values = self.found().layout.read(&before, is_standing);
+        self.session().iter_mut().for_each(|it| it.vehicle_mut(self.handle).set_values(&values));
+    }
+
+    /// On the driver's peer: takes the controls that the game has set in the last tick, unless that
+    /// is done already. The end of a frame, the body's callback and the next tick all call this.
+    pub(in crate::bridge) fn take_controls(&self) {
+        let time = self.hub.time();
+        if self.progress.get().is_predicted
+            && self.note(|it| std::mem::replace(&mut it.controls_taken, time.count)) != time.count
+            && self.is_in_world()
+            && self.body.node.can_process()
+        {
+            let controls = self.found().layout.controls();
+            let Some(mut session) = self.session() else { return };
+            let tick = session.at(time.tick);
+            session.vehicle_mut(self.handle).take_controls(controls, &tick);
+        }
+    }
+
+    /// Moves a body that physics does not.
+    pub(super) fn glide(&self) {
+        let (pose, now) = (self.body.pose(), self.hub.time().tick);
+        if let Some(pose) = self.session().and_then(|mut it| it.glide(self.handle, pose, now)) {
+            self.body.set_pose(&pose);
+        }
+    }
+
+    /// For a body that is asleep, paused or not simulated. Returns whether it is the last of these.
+    fn move_without_callback(&self, is_paused: bool) -> bool {
+        let now = self.hub.time().tick;
+        if self.hub.session.borrow().fleet().is_dozing(self.handle, now) {
+            return false;
+        }
+        self.note(|progress| progress.is_asleep = false);
+        if is_paused || !self.body.node.can_process() {
+            self.hub.session.borrow_mut().observe(self.handle, self.body.pose(), true, now);
+        } else if self.body.is_dynamic() {
+            self.step_without_callback();
+            return false;
+        } else {
+            self.glide();
+        }
+        true
+    }
+
+    /// Stands in for the callback that a sleeping body does not get.
+    fn step_without_callback(&self) {
+        // Before its first step, the engine has not worked out a body's centre of mass.
+        let Some(mut state) =
+            (self.progress.get().age > 1).then(|| self.body.direct_state()).flatten()
+        else {
+            return;
+        };
+        let is_asleep = state.is_sleeping();
+        let missed = self.note(|progress| {
+            progress.is_asleep = is_asleep;
+            progress.missed_callbacks =
+                if is_asleep { 0 } else { progress.missed_callbacks.saturating_add(1) };
+            progress.missed_callbacks
+        });
+        if missed == MANUAL_PATIENCE {
+            let is_manual = self.settings.borrow().declaration.is_manual;
+            let problem =
+                if is_manual { mistakes::NOT_INTEGRATED } else { mistakes::CALLBACK_TAKEN };
+            self.owner.complain_once("integration", problem);
+        }
+        let time = self.hub.time();
+        if let Steering::Jump(motion) = self.step(&mut state, time.count, time.tick) {
+            self.body.place(&motion);
+        }
+    }
+
+    fn step(
+        &self,
+        state: &mut Gd<PhysicsDirectBodyState3D>,
+        tick: u64,
+        now: LocalTime,
+    ) -> Steering {
+        let (mut session, mut contacts) =
+            (self.hub.session.borrow_mut(), self.hub.contacts.borrow_mut());
+        let is_replica = !session.vehicle(self.handle).is_local();
+        let mut reading =
+            self.body.read(state, &mut contacts, is_replica, |id| self.hub.has_body(id));
+        reading.is_asleep = self.progress.get().is_asleep;
+        let steering = session.step(self.handle, &reading, now);
+        drop((session, contacts));
+        self.body.steer(state, steering);
+        let may_sleep = steering == Steering::Sleep;
+        self.note(|it| (it.stepped, it.may_sleep) = (tick, may_sleep && !it.is_asleep));
+        if self.progress.get().has_step_function {
+            self.run_step_function(state, now);
+        }
+        steering
+    }
+
+    /// In the callback this would be undone by a `VehicleBody3D`'s suspension.
+    fn let_sleep(&self) {
+        if self.note(|progress| std::mem::take(&mut progress.may_sleep)) && self.is_in_world() {
+            self.body.sleep();
+        }
+    }
+
+    fn apply(&self, presence: Presence, found: &Found) {
+        for part in found.parts.iter().filter(|part| part.is_in_world()) {
+            part.set_frozen(presence.are_parts_frozen);
+            part.set_hidden(presence.is_hidden);
+        }
+        if self.is_in_world() {
+            self.body.set_frozen(presence.is_frozen);
+            self.body.set_hidden(presence.is_hidden);
+        }
+    }
+
+    /// On the driver's peer: puts the synced properties right by the server's.
+    fn amend(&self, found: &Found, sample: Option<&ValueSample>) {
+        let (own, time) = (found.layout.read_properties(), self.hub.time());
+        let Some(mut session) = self.session().filter(|_| !own.steps().is_empty()) else { return };
+        let last_tick = session.at(time.tick - time.step);
+        let amendments =
+            session.vehicle_mut(self.handle).amend(own, found.layout.fields(), sample, &last_tick);
+        drop(session);
+        amendments
+            .into_iter()
+            .for_each(|(index, change)| found.layout.add_to_property(index, change));
+    }
+
+    fn is_slow_turn(&self) -> bool {
+        let count = self.hub.time().count;
+        let is_due = count >= self.progress.get().slow_due;
+        if is_due {
+            let due = self.next_turn(SLOW_TICKS);
+            self.note(|progress| progress.slow_due = due);
+        }
+        is_due
+    }
+}

@@ -1,0 +1,53 @@
+//! The size of a body, and what is around it.
+
+use godot::classes::{
+    BoxShape3D, CollisionObject3D, PhysicsShapeQueryParameters3D, Shape3D, SphereShape3D,
+};
+use godot::prelude::*;
+use vehicle_replica_core::model::Hull;
+
+use crate::bridge::convert::to_core;
+
+/// The box around all enabled shapes, about the body's origin.
+pub fn bounds(body: &Gd<CollisionObject3D>) -> Option<Hull> {
+    let owners = body.clone().get_shape_owners();
+    let all = owners
+        .as_slice()
+        .iter()
+        .map(|owner| *owner as u32)
+        .filter(|owner| !body.is_shape_owner_disabled(*owner))
+        .flat_map(|owner| {
+            (0..body.shape_owner_get_shape_count(owner)).filter_map(move |index| {
+                Some(
+                    body.shape_owner_get_transform(owner)
+                        * extent(body.shape_owner_get_shape(owner, index)?)?,
+                )
+            })
+        })
+        .reduce(|all, one| all.merge(one))?;
+    Some(Hull { centre: to_core(all.center()), half_size: to_core(all.size) / 2.0 })
+}
+
+fn extent(shape: Gd<Shape3D>) -> Option<Aabb> {
+    match shape.try_cast::<BoxShape3D>() {
+        Ok(cuboid) => Some(Aabb::new(cuboid.get_size() / -2.0, cuboid.get_size())),
+        Err(other) => Some(other.get_debug_mesh()?.get_aabb()),
+    }
+}
+
+/// Whether no other body is within `sphere` at `position`.
+pub fn is_alone(
+    body: &Gd<CollisionObject3D>,
+    position: Vector3,
+    sphere: &Gd<SphereShape3D>,
+) -> bool {
+    let Some(mut space) = body.get_world_3d().and_then(|world| world.get_direct_space_state())
+    else {
+        return false;
+    };
+    let mut query = PhysicsShapeQueryParameters3D::new_gd();
+    query.set_shape(sphere);
+    query.set_transform(Transform3D::new(Basis::IDENTITY, position));
+    query.set_exclude(&array![body.get_rid()]);
+    space.intersect_shape_ex(&query).max_results(1).done().is_empty()
+}

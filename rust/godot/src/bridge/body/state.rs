@@ -1,0 +1,105 @@
+//! Reading and steering a body through its physics state, which alone is up to date in a callback.
+
+use godot::classes::{PhysicsDirectBodyState3D, RigidBody3D};
+use godot::prelude::*;
+use vehicle_replica_core::glam::DVec3;
+use vehicle_replica_core::model::{Contact, Motion, Obstruction, Reading, Steering, Twist};
+
+use super::Body;
+use crate::bridge::convert::{self, to_core, to_godot};
+
+type State = Gd<PhysicsDirectBodyState3D>;
+
+impl Body {
+    /// Lends `work` the physics state in a callback's `argument`. That is the same object in every
+    /// tick, and to check its class costs as much as to read it, so it is kept.
+    pub fn with_state(&self, argument: &Variant, work: impl FnOnce(&mut State)) {
+        let id = argument.object_id_unchecked();
+        let known = self.state.take().filter(|state| Some(state.instance_id_unchecked()) == id);
+        if let Some(mut state) = known.or_else(|| argument.try_to().ok()) {
+            work(&mut state);
+            self.state.set(Some(state));
+        }
+    }
+
+    /// Reads `state`, using `contacts` for memory. `is_vehicle` knows the replicated bodies' ids.
+    /// Gravity is read only for a replica, and the mass only when there are contacts.
+    pub fn read<'a>(
+        &self,
+        state: &State,
+        contacts: &'a mut Vec<Contact>,
+        is_replica: bool,
+        is_vehicle: impl Fn(u64) -> bool,
+    ) -> Reading<'a> {
+        contacts.clear();
+        contacts
+            .extend((0..state.get_contact_count()).map(|index| contact(state, index, &is_vehicle)));
+        // Jolt's threads report them in any order, and a seeded test must repeat.
+        contacts.sort_unstable_by_key(|it| (it.other, it.position.to_array().map(f64::to_bits)));
+        Reading {
+            motion: self.read_motion(state),
+            centre_of_mass: self.centre(),
+            is_asleep: false,
+            gravity: if is_replica { to_core(state.get_total_gravity()) } else { DVec3::ZERO },
+            mass: if contacts.is_empty() {
+                0.0
+            } else {
+                f64::from(state.get_inverse_mass()).recip()
+            },
+            contacts,
+        }
+    }
+
+    pub fn read_motion(&self, state: &State) -> Motion {
+        self.centre.set(Some(to_core(state.get_center_of_mass_local())));
+        Motion { pose: self.pose_at(&state.get_transform()), velocity: velocity(state) }
+    }
+
+    pub fn set_velocity(&self, state: &mut State, velocity: Twist) {
+        set_velocity(state, velocity);
+    }
+
+    pub fn steer(&self, state: &mut State, steering: Steering) {
+        if let Steering::Shift(motion) | Steering::Jump(motion) = steering
+            && motion.is_sane()
+        {
+            state.set_transform(convert::transform(&motion.pose, self.centre()));
+            set_velocity(state, motion.velocity);
+        }
+    }
+}
+
+fn velocity(state: &State) -> Twist {
+    Twist {
+        linear: to_core(state.get_linear_velocity()),
+        angular: to_core(state.get_angular_velocity()),
+    }
+}
+
+fn set_velocity(state: &mut State, velocity: Twist) {
+    if velocity.is_within(Motion::MAX_SPEED, Motion::MAX_SPIN) {
+        state.set_linear_velocity(to_godot(velocity.linear));
+        state.set_angular_velocity(to_godot(velocity.angular));
+    }
+}
+
+fn contact(state: &State, index: i32, is_vehicle: impl Fn(u64) -> bool) -> Contact {
+    let other = state.get_contact_collider_id(index);
+    let dynamic = InstanceId::try_from_i64(other as i64)
+        .and_then(|id| Gd::<RigidBody3D>::try_from_instance_id(id).ok())
+        .filter(|rigid| !rigid.is_freeze_enabled());
+    let normal = to_core(state.get_contact_local_normal(index));
+    let approach = state.get_contact_collider_velocity_at_position(index)
+        - state.get_contact_local_velocity_at_position(index);
+    Contact {
+        other,
+        kind: match dynamic {
+            None => Obstruction::Fixed,
+            Some(_) if is_vehicle(other) => Obstruction::Vehicle,
+            Some(rigid) => Obstruction::Loose { mass: rigid.get_mass().into() },
+        },
+        position: to_core(state.get_contact_local_position(index)),
+        normal,
+        closing_speed: to_core(approach).dot(normal),
+    }
+}

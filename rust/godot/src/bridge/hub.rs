@@ -1,0 +1,159 @@
+//! What a `VehicleNetwork` shares with its replicas, and its passes over them.
+
+use std::cell::{Cell, RefCell};
+use std::collections::HashSet;
+use std::rc::Rc;
+
+use godot::prelude::*;
+use vehicle_replica_core::link::Detour;
+use vehicle_replica_core::model::{ByHandle, Contact, Handle};
+use vehicle_replica_core::session::Session;
+
+use super::Attachment;
+use super::exceptions::Exceptions;
+use super::time::PhysicsTime;
+
+/// Borrows of its fields never outlast a call into the core.
+#[derive(Default)]
+pub struct Hub {
+    pub session: RefCell<Session>,
+    /// The bad network, while there is one.
+    pub detour: RefCell<Option<Detour>>,
+    /// The `MultiplayerAPI` that it serves.
+    pub api: Cell<Option<InstanceId>>,
+    time: Cell<PhysicsTime>,
+    attachments: RefCell<ByHandle<Rc<Attachment>>>,
+    /// The instance ids of the replicas' bodies.
+    bodies: RefCell<HashSet<u64>>,
+    /// Those whose nodes have changed since the last tick.
+    changed: Errands,
+    /// Those that ride in another vehicle in this tick.
+    riders: Errands,
+    /// Those that must be looked at again once the game has had its turn.
+    watched: Errands,
+    exceptions: RefCell<Exceptions>,
+    /// The contacts of the body that is being stepped. It is kept for its memory.
+    pub(super) contacts: RefCell<Vec<Contact>>,
+}
+
+/// A list of vehicles, which may grow while it is gone through.
+#[derive(Default)]
+struct Errands(RefCell<Vec<Handle>>);
+
+impl Errands {
+    fn add(&self, handle: Handle) {
+        self.0.borrow_mut().push(handle);
+    }
+
+    fn get(&self, index: usize) -> Option<Handle> {
+        self.0.borrow().get(index).copied()
+    }
+
+    fn clear(&self) {
+        self.0.borrow_mut().clear();
+    }
+}
+
+impl Hub {
+    pub fn time(&self) -> PhysicsTime {
+        self.time.get()
+    }
+
+    pub fn attachment(&self, handle: Handle) -> Option<Rc<Attachment>> {
+        self.attachments.borrow().get(handle).cloned()
+    }
+
+    /// All attachments as they are now.
+    pub fn attachments(&self) -> Vec<Rc<Attachment>> {
+        self.attachments.borrow().iter().map(|(_, attachment)| attachment.clone()).collect()
+    }
+
+    /// Whether the node with this instance id is the body of one of its replicas.
+    pub fn has_body(&self, id: u64) -> bool {
+        self.bodies.borrow().contains(&id)
+    }
+
+    /// Moves on to the next tick.
+    pub fn advance(&self, step: f64) {
+        self.each(|index| self.watched.get(index), Attachment::take_controls);
+        self.time.set(self.time().ticked(step));
+    }
+
+    /// The network's tick, which runs after the bodies' callbacks and before any other node's.
+    pub fn tick(&self, is_paused: bool) {
+        let time = self.time();
+        let mut changed = self.changed.0.take();
+        changed.sort_unstable();
+        self.each(|index| changed.get(index).copied(), Attachment::catch_up);
+        self.session.borrow_mut().tick(time.tick, time.step);
+        self.keep_exceptions();
+
+        self.riders.clear();
+        self.watched.clear();
+        let mut next = 0;
+        while let Some(handle) = { self.session.borrow().next_visit(next, time.tick) } {
+            next = handle.index() + 1;
+            let Some(needs) = self.attachment(handle).and_then(|it| it.visit(is_paused)) else {
+                continue;
+            };
+            if needs.rides {
+                self.riders.add(handle);
+            }
+            if needs.watching {
+                self.watched.add(handle);
+            }
+        }
+        // By now every carrier has been moved.
+        self.each(|index| self.riders.get(index), Attachment::ride);
+    }
+
+    /// Takes what the game has done in this frame's ticks.
+    pub fn capture(&self, is_paused: bool) {
+        self.each(|index| self.watched.get(index), |attachment| attachment.capture(is_paused));
+    }
+
+    /// Has the core pack all that is due, with fresh values.
+    pub fn flush(&self) {
+        self.each(
+            |index| self.session.borrow().senders().get(index).copied(),
+            Attachment::pass_values,
+        );
+        self.session.borrow_mut().flush(self.time().now());
+    }
+
+    pub(super) fn add(&self, attachment: &Rc<Attachment>, body: u64) {
+        self.bodies.borrow_mut().insert(body);
+        self.attachments.borrow_mut().insert(attachment.handle(), attachment.clone());
+    }
+
+    pub(super) fn remove(&self, handle: Handle, body: u64) {
+        self.session.borrow_mut().remove_vehicle(handle);
+        self.keep_exceptions();
+        self.attachments.borrow_mut().remove(handle);
+        self.bodies.borrow_mut().remove(&body);
+    }
+
+    /// Has a vehicle catch up with its node at the start of the next tick.
+    pub(super) fn note_change(&self, handle: Handle) {
+        self.changed.add(handle);
+    }
+
+    /// The attachments that have yet to catch up.
+    pub(super) fn each_changed(&self, visit: impl Fn(&Attachment)) {
+        self.each(|index| self.changed.get(index), visit);
+    }
+
+    /// Has the engine pass the vehicles through each other that the core wants it to, and no others.
+    pub(super) fn keep_exceptions(&self) {
+        let (session, attachments) = (self.session.borrow(), self.attachments.borrow());
+        let wanted = session.fleet().passing_pairs(self.time().tick);
+        self.exceptions.borrow_mut().keep(wanted, |handle| attachments.get(handle)?.solid_body());
+    }
+
+    /// Visits the vehicles of a list. `visit` may add and remove vehicles.
+    fn each(&self, list: impl Fn(usize) -> Option<Handle>, visit: impl Fn(&Attachment)) {
+        for handle in (0..).map_while(list) {
+            self.attachment(handle).inspect(|attachment| visit(attachment));
+        }
+    }
+}

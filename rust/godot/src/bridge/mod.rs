@@ -1,0 +1,16 @@
+//! Between the engine and the core: reading bodies and values, and applying what the core says.
+
+mod attachment;
+mod body;
+pub mod convert;
+mod exceptions;
+mod hub;
+mod time;
+mod values;
+
+pub use attachment::{Attachment, Declaration, Owner};
+pub use body::bounds;
+pub use hub::Hub;
+#[cfg(feature = "editor")]
+pub use values::{Layout, Property};
+pub use values::{Reliable, WheelState};

@@ -1,0 +1,217 @@
+//! All that travels with a vehicle's pose: its controls, its wheels and the game's own properties, in
+//! that order. The core adds the poses of its attached bodies.
+
+mod binding;
+mod commands;
+mod reliable;
+mod wheels;
+
+use godot::classes::VehicleBody3D;
+use godot::prelude::*;
+use vehicle_replica_core::model::{Channel, Interpolation, MAX_VALUES, ValueSample, Values, Wheel};
+use vehicle_replica_core::vehicle::PART_WIDTH;
+use vehicle_replica_core::wire::MAX_RELIABLE_VALUES;
+
+use crate::resources::{PropertySettings, SyncedProperty};
+use binding::Binding;
+pub use binding::Property;
+pub use reliable::Reliable;
+use wheels::WheelNode;
+pub use wheels::WheelState;
+
+pub type Listed = Array<Option<Gd<SyncedProperty>>>;
+
+/// A `VehicleBody3D`'s steering, engine force and brake.
+const VEHICLE_CONTROLS: [Channel; 3] = [
+    Channel::symmetric(std::f64::consts::PI, 0.002, Interpolation::Linear),
+    Channel::symmetric(1e6, 1.0, Interpolation::Linear),
+    Channel::symmetric(1e6, 0.05, Interpolation::Linear),
+];
+
+/// A vehicle's values, found on its nodes.
+#[derive(Default)]
+pub struct Layout {
+    /// The body, if its own three controls are used.
+    vehicle: Option<Gd<VehicleBody3D>>,
+    controls: Vec<Binding>,
+    wheels: Vec<WheelNode>,
+    properties: Vec<Binding>,
+    pub reliable: Vec<Reliable>,
+    /// How many numbers there are before those of the attached bodies.
+    width: usize,
+    digest: u16,
+}
+
+impl Layout {
+    /// Finds the listed properties. One that cannot be used is reported and left out.
+    pub fn find(
+        body: &Gd<Node3D>,
+        controls: &Listed,
+        properties: &Listed,
+        parts: usize,
+        report: impl FnMut(String),
+    ) -> Self {
+        Self::find_with(
+            body,
+            controls,
+            properties,
+            parts,
+            |path| Property::find(body, path),
+            report,
+        )
+    }
+
+    /// The same, with another way to `find` the property at a path.
+    pub fn find_with(
+        body: &Gd<Node3D>,
+        controls: &Listed,
+        properties: &Listed,
+        parts: usize,
+        find: impl Fn(&str) -> Result<Property, String>,
+        mut report: impl FnMut(String),
+    ) -> Self {
+        let vehicle = body.clone().try_cast::<VehicleBody3D>().ok().filter(|_| controls.is_empty());
+        let room = MAX_VALUES - parts * PART_WIDTH;
+        let mut layout =
+            Self { width: if vehicle.is_some() { 3 } else { 0 }, vehicle, ..Self::default() };
+        let mut description = format!("{} {parts}", layout.width);
+        for (list, name) in [(controls, "controls"), (properties, "synced_properties")] {
+            let is_control = name == "controls";
+            if !is_control {
+                layout.wheels = WheelNode::find(body);
+                layout.wheels.truncate((room - layout.width) / 4);
+                layout.width += layout.wheels.len() * 4;
+                description += &format!(" {} wheels", layout.wheels.len());
+            }
+            for (index, listed) in list.iter_shared().enumerate() {
+                let Some(listed) = listed else {
+                    report(format!(
+                        "{name}[{index}] is empty. Give it a SyncedProperty, or remove it"
+                    ));
+                    continue;
+                };
+                let listed = listed.bind().settings();
+                match find(&listed.path)
+                    .and_then(|found| layout.add(found, &listed, is_control, room))
+                {
+                    Ok(()) => description += &format!(" {}", listed.description()),
+                    Err(problem) => {
+                        report(format!("\"{}\" in {name} is not sent: {problem}", listed.path))
+                    }
+                }
+            }
+        }
+        layout.digest = Values::layout_of(&description);
+        layout
+    }
+
+    fn add(
+        &mut self,
+        property: Property,
+        listed: &PropertySettings,
+        is_control: bool,
+        room: usize,
+    ) -> Result<(), String> {
+        if listed.reliable && is_control {
+            return Err(
+                "a control cannot be reliable. Switch that off, or move it to synced_properties"
+                    .into(),
+            );
+        } else if listed.reliable && self.reliable.len() == MAX_RELIABLE_VALUES {
+            return Err(format!(
+                "at most {MAX_RELIABLE_VALUES} are reliable. Put several into one Dictionary"
+            ));
+        } else if listed.reliable {
+            self.reliable.push(Reliable::new(property, &listed.path)?);
+            return Ok(());
+        }
+        let binding = Binding::new(property, listed)?;
+        if self.width + binding.width() > room {
+            return Err(format!(
+                "a vehicle has room for {MAX_VALUES} numbers, 4 of them for each wheel. List fewer, or make some reliable"
+            ));
+        }
+        self.width += binding.width();
+        if is_control { &mut self.controls } else { &mut self.properties }.push(binding);
+        Ok(())
+    }
+
+    /// Whether the game has listed any value, rather than only have a `VehicleBody3D`'s own.
+    pub fn has_listed_values(&self) -> bool {
+        !(self.controls.is_empty() && self.properties.is_empty() && self.reliable.is_empty())
+    }
+
+    /// All values, which were `before` when they were last read.
+    pub fn read(&self, before: &Values, standing: bool) -> Values {
+        let mut values = self.read_controls();
+        for wheel in &self.wheels {
+            let steps = wheel.read(standing).quantise(before.steps().get(values.steps().len()..));
+            steps.into_iter().for_each(|steps| values.push(steps));
+        }
+        self.properties.iter().for_each(|binding| binding.read(&mut values));
+        values
+    }
+
+    pub fn read_controls(&self) -> Values {
+        let mut values = Values::new(self.digest);
+        if let Some(body) = &self.vehicle {
+            let numbers = [body.get_steering(), body.get_engine_force(), body.get_brake()];
+            VEHICLE_CONTROLS
+                .iter()
+                .zip(numbers)
+                .for_each(|(channel, number)| values.push(channel.quantise(number.into())));
+        }
+        self.controls.iter().for_each(|binding| binding.read(&mut values));
+        values
+    }
+
+    /// Writes the controls and the properties. With no sample, it puts the controls to rest.
+    pub fn write(&self, sample: Option<&ValueSample>) {
+        self.write_controls(sample.filter(|sample| !sample.coasting));
+        self.write_properties(sample);
+    }
+
+    fn write_controls(&self, driving: Option<&ValueSample>) {
+        if let Some(mut body) = self.vehicle.clone() {
+            let control = |index: usize| {
+                driving.map_or(0.0, |sample| sample.value(index, &VEHICLE_CONTROLS[index]) as f32)
+            };
+            body.set_steering(control(0));
+            body.set_engine_force(control(1));
+            body.set_brake(control(2));
+        }
+        self.controls.iter().fold(0, |index, binding| binding.write(driving, index));
+    }
+
+    pub fn write_properties(&self, sample: Option<&ValueSample>) {
+        if sample.is_some() {
+            self.properties
+                .iter()
+                .fold(self.wheel_start() + self.wheels.len() * 4, |index, binding| {
+                    binding.write(sample, index)
+                });
+        }
+    }
+
+    /// A wheel as in `sample`, or with none as the local physics has it.
+    pub fn wheel(
+        &self,
+        index: usize,
+        sample: Option<&ValueSample>,
+        standing: bool,
+    ) -> Option<Wheel> {
+        let node = self.wheels.get(index)?;
+        let Some(sample) = sample.filter(|sample| !sample.coasting) else {
+            return Some(node.read(standing));
+        };
+        let start = self.wheel_start() + index * 4;
+        Some(Wheel::from_numbers(std::array::from_fn(|at| {
+            sample.value(start + at, &Wheel::CHANNELS[at])
+        })))
+    }
+
+    fn wheel_start(&self) -> usize {
+        self.controls.iter().map(Binding::width).sum::<usize>()
+            + if self.vehicle.is_some() { 3 } else { 0 }
+    }
+}

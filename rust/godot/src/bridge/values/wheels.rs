@@ -1,0 +1,87 @@
+//! Reading a `VehicleWheel3D`, and `WheelState`.
+
+use godot::classes::VehicleWheel3D;
+use godot::prelude::*;
+use vehicle_replica_core::model::Wheel;
+
+/// The engine overwrites a wheel's position, and keeps no record that can be read of where it hung.
+const MOUNT_META: &str = "_vehicle_replica_mount";
+
+/// What one wheel shows, from [method VehicleReplica.get_wheel]. It is a copy of one moment.
+#[derive(GodotClass)]
+#[class(no_init, base = RefCounted)]
+pub struct WheelState {
+    /// Radians a second, positive when rolling forward. It is 0 for a wheel that the brake has
+    /// locked, and above the ground's speed in a burn-out.
+    #[var]
+    spin: f64,
+    /// From 0, gripping, to 1, sliding freely.
+    #[var]
+    skid: f64,
+    /// Whether it touches the ground.
+    #[var]
+    in_contact: bool,
+    /// Metres from the spring's rest length, positive when compressed.
+    #[var]
+    suspension_travel: f64,
+}
+
+impl WheelState {
+    pub fn create(Wheel { spin, skid, in_contact, suspension_travel }: Wheel) -> Gd<Self> {
+        Gd::from_object(Self { spin, skid, in_contact, suspension_travel })
+    }
+
+    /// Notes where the wheels of `body` hang, before the engine has moved them.
+    pub fn note_mounts(body: &Gd<Node3D>) {
+        WheelNode::find(body);
+    }
+}
+
+pub struct WheelNode {
+    node: Gd<VehicleWheel3D>,
+    mount_height: f32,
+}
+
+impl WheelNode {
+    /// The wheels of `body`, in tree order.
+    pub fn find(body: &Gd<Node3D>) -> Vec<Self> {
+        let wheels = body
+            .get_children()
+            .iter_shared()
+            .filter_map(|child| child.try_cast::<VehicleWheel3D>().ok())
+            .collect::<Vec<_>>();
+        wheels
+            .into_iter()
+            .map(|mut node| {
+                let mut mount_height = node.get_position().y;
+                if node.has_meta(MOUNT_META) {
+                    mount_height = node.get_meta(MOUNT_META).try_to().unwrap_or(0.0);
+                } else if !crate::editor::is_running() {
+                    node.set_meta(MOUNT_META, &mount_height.to_variant());
+                }
+                Self { mount_height, node }
+            })
+            .collect()
+    }
+
+    pub fn read(&self, standing: bool) -> Wheel {
+        let node = &self.node;
+        if !node.is_instance_valid() {
+            return Wheel::default();
+        }
+        let wheel = Wheel {
+            spin: f64::from(node.get_rpm()) * std::f64::consts::TAU / 60.0,
+            skid: f64::from(1.0 - node.get_skidinfo()).clamp(0.0, 1.0),
+            in_contact: node.is_in_contact(),
+            suspension_travel: (node.get_suspension_rest_length() + node.get_position().y
+                - self.mount_height)
+                .into(),
+        };
+        if wheel.skid == 0.0 && !standing {
+            return wheel;
+        }
+        let engine_force = node.get_engine_force().into();
+        let wheel = wheel.with_slip(engine_force, node.get_brake().into());
+        if standing { wheel.standing(engine_force) } else { wheel }
+    }
+}

@@ -1,0 +1,32 @@
+//! What is said of a mistake, both as an error in the game and as a warning in the editor.
+
+use vehicle_replica_core::roster::AddError;
+
+pub const MAX_PARTS: usize = 6;
+
+pub const NO_BODY: &str =
+    "it has no body. Make it a child of a RigidBody3D or VehicleBody3D, or set its body property";
+pub const BESIDE_BODY: &str =
+    "it stands beside a RigidBody3D, not under it. Set its body property to the node to replicate";
+pub const SHARED_BODY: &str = "its body has another VehicleReplica already. Remove one of the two";
+pub const NO_NETWORK: &str =
+    "there is no VehicleNetwork for its MultiplayerAPI. Add one to the game, best as an autoload";
+pub const SECOND_NETWORK: &str =
+    "its MultiplayerAPI has another VehicleNetwork already. Remove one of the two";
+pub const NOT_INTEGRATED: &str = "integration is MANUAL, but integrate() is not called. Call it from the body's _integrate_forces, or use AUTOMATIC";
+pub const CALLBACK_TAKEN: &str = "something else has taken the body's force-integration callback. Set integration to MANUAL, and call integrate() from there";
+pub const FUNCTION_NEEDS_RIGID_BODY: &str =
+    "its step_function is not used. Make its body a RigidBody3D";
+pub const BAD_CARRIER: &str = "its carrier is itself, is carried, or belongs to another VehicleNetwork. Name a vehicle that travels by itself";
+pub const NO_SUCH_FUNCTION: &str = "its step_function names a method that does not exist, or an object that was freed. Set it to a function that does, or to Callable()";
+pub const SERVED_ELSEWHERE: &str = "assign_authority() did nothing: only the host simulates a vehicle whose authority_mode is SERVER. To run a bot on another peer, call assign_driver()";
+
+pub fn too_many_parts() -> String {
+    format!(
+        "only {MAX_PARTS} attached_bodies are sent. Give the others a VehicleReplica of their own"
+    )
+}
+
+pub fn cannot_join(key: &str, error: AddError) -> String {
+    format!("it cannot join as \"{key:.100}\": {error}")
+}

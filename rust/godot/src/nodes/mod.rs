@@ -1,0 +1,7 @@
+//! The two nodes that every game uses. They hold the settings, and leave the work to the bridge.
+
+mod network;
+mod replica;
+
+pub use network::VehicleNetwork;
+pub use replica::VehicleReplica;

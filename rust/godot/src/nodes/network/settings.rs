@@ -1,0 +1,101 @@
+//! Handing the node's settings to the core, each within its range.
+
+use godot::prelude::*;
+use vehicle_replica_core::record::RecordingRules;
+use vehicle_replica_core::roster::{CheckRules, Rules, SeatRules};
+use vehicle_replica_core::session::Settings;
+use vehicle_replica_core::wire::MAX_RELIABLE_BYTES;
+
+use super::VehicleNetwork;
+
+const MEGABYTE: f64 = 1e6;
+
+impl VehicleNetwork {
+    /// The settings to use. Each one that makes no sense is replaced, and reported by name.
+    pub(super) fn settings(&self, mut report: impl FnMut(&'static str, String)) -> Settings {
+        let usual = Settings::default();
+        let mut sound = |name: &'static str, value: f64, least: f64, default: f64| {
+            if value >= least {
+                return value;
+            }
+            report(
+                name,
+                format!("{name} is {value}, so {default} is used. Set it to {least} or more"),
+            );
+            default
+        };
+        macro_rules! sound {
+            ($name:ident, $least:expr, $default:expr) => {
+                sound(stringify!($name), self.$name as f64, $least, $default)
+            };
+        }
+        let megabytes =
+            sound!(recording_megabytes, 1.0, usual.recording.max_bytes as f64 / MEGABYTE);
+        let reliable_bytes =
+            sound!(max_reliable_bytes, 16.0, usual.rules.max_reliable_bytes as f64);
+        Settings {
+            rules: Rules {
+                max_reliable_bytes: MAX_RELIABLE_BYTES.min(reliable_bytes as usize),
+                seats: SeatRules {
+                    reach: sound!(seat_reach, 0.0, usual.rules.seats.reach),
+                    keep_authority: sound!(
+                        keep_authority_time,
+                        0.0,
+                        usual.rules.seats.keep_authority
+                    ),
+                    keep_seat: sound!(keep_seat_time, 0.0, usual.rules.seats.keep_seat),
+                },
+                checks: CheckRules {
+                    speed_tolerance: sound!(
+                        speed_tolerance,
+                        1.0,
+                        usual.rules.checks.speed_tolerance
+                    ),
+                    jump_distance: sound!(jump_distance, 1.0, usual.rules.checks.jump_distance),
+                    hover_time: sound!(hover_time, 0.5, usual.rules.checks.hover_time),
+                    enforced: self.enforce_checks,
+                },
+            },
+            bytes_per_second: sound!(bytes_per_second, 1000.0, usual.bytes_per_second).min(1e9),
+            recording: RecordingRules {
+                seconds: sound!(recording_seconds, 0.0, usual.recording.seconds),
+                max_bytes: RecordingRules::MAX_BYTES.min((megabytes * MEGABYTE) as usize),
+                alarm_error: sound!(autosave_error, 0.0, usual.recording.alarm_error),
+            },
+            trajectories: self.show_trajectories,
+        }
+    }
+
+    /// What is wrong with the settings.
+    #[cfg(feature = "editor")]
+    pub fn problems(&self) -> Vec<String> {
+        let mut problems = Vec::new();
+        self.settings(|_, problem| problems.push(problem));
+        self.bad_conditions(|_, problem| problems.push(problem));
+        problems
+    }
+
+    /// Hands the settings and the avatars' positions to the core.
+    pub(super) fn pass_settings(&mut self) {
+        let mut problems = Vec::new();
+        let settings = self.settings(|name, problem| problems.push((name, problem)));
+        let conditions = self.bad_conditions(|name, problem| problems.push((name, problem)));
+        for (name, problem) in problems {
+            if !self.complaints.contains(&name) {
+                self.complaints.push(name);
+                crate::complain(&self.to_gd().upcast(), problem);
+            }
+        }
+        self.apply_bad_network(conditions);
+        let mut session = self.hub.session.borrow_mut();
+        session.configure_peer(|old| *old = settings);
+        self.avatars.retain(|peer, avatar| {
+            let present = avatar.is_instance_valid() && avatar.is_inside_tree();
+            session.set_avatar(
+                *peer,
+                present.then(|| crate::bridge::convert::to_core(avatar.get_global_position())),
+            );
+            avatar.is_instance_valid()
+        });
+    }
+}

@@ -4,8 +4,8 @@ extends RefCounted
 
 ## Ticks further apart than this have a pause between them.
 const LONGEST_TICK := 0.11
-## A vehicle that stands still is recorded only once a second.
-const LONGEST_REST := 1.1
+## A vehicle that stands still is recorded only once a second, or a little later if it sleeps.
+const LONGEST_REST := 1.6
 const RESTING_SPEED := 0.5
 const RESTING_DISTANCE := 0.1
 ## Times closer than this are the same.

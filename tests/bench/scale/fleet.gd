@@ -71,6 +71,12 @@ func start() -> void:
 			cars[peer.id].append(_build(index, peer.id))
 			peer.add_child(cars[peer.id][index])
 	await stage.run_for(PARKING_TIME if _is_parked else SETTLING_TIME)
+	if _is_parked:
+		# On Jolt, a VehicleBody3D that has fallen asleep by itself is still simulated. The addon ends
+		# that for replicas, which would hide what it costs.
+		for peer in cars:
+			for car: RigidBody3D in cars[peer]:
+				car.sleeping = true
 
 
 ## Runs on, and gives the mean real microseconds of a frame in which the host ticks.

@@ -38,7 +38,8 @@ func test_the_overlay_draws_the_snapshots_and_leaves_nothing_when_off():
 	var blue = dots(node, func(colour): return colour.b > 0.9 and colour.r < 0.2)
 	var green = dots(node, func(colour): return colour.g > 0.8 and colour.r < 0.2)
 	var here = run.body(0, 2).global_position
-	check_less(absi(red.size() - 60), 5, "off 3 s of snapshots by")
+	# A steady car leaves out every other snapshot.
+	check_less(absi(red.size() - 30), 5, "off 3 s of snapshots by")
 	check_less(absf(red[-1].distance_to(here) - 1.5), 1.0, "the newest one is off its lag by")
 	check_less(blue[-1].distance_to(here), 0.6, "from its extrapolation to the car")
 	check_less(absf(green[0].distance_to(here) - 45.0), 2.0, "the path is off 3 s by")
@@ -72,7 +73,7 @@ func test_each_network_has_monitors_while_it_is_in_the_tree():
 	var loss = await mean(read.bind("Loss (%)"))
 	check_less(absf(read.call("Round trip (ms)") - 100.0), 25.0, "off the round trip by")
 	check_less(absf(loss - 20.0), 6.0, "off the loss by")
-	check_less(absf(read.call("Bytes received per second") - 600.0), 350.0, "off the bytes by")
+	check_less(absf(read.call("Bytes received per second") - 250.0), 125.0, "off the bytes by")
 	check_greater(read.call("Drops per second"), 3.0, "drops")
 	var stats = run.replica(0, 2).get_stats()
 	check_less(absf(read.call("Offset (ms)") - stats.offset * 1000.0), 1e-3, "off the offset by")

@@ -97,7 +97,7 @@ func test_it_holds_poses_snapshots_and_seat_changes():
 	check_less(
 		recording.get_bounds("Vehicle0/Replica").size.distance_to(Props.CAR_SIZE), 0.5, "size"
 	)
-	check_greater(recording.get_snapshots("Vehicle0/Replica").times.size(), 30, "snapshots")
+	check_greater(recording.get_snapshots("Vehicle0/Replica").times.size(), 20, "snapshots")
 	var seats = recording.get_events().filter(func(event): return event.kind == "driver")
 	check_equal(seats.map(func(event): return event.to), [1, 3], "drivers")
 	check_equal(recording.save_csv(folder + "/table.csv"), OK, "exporting")

@@ -90,7 +90,8 @@ impl Felt {
             normal: self.normal.unwrap_or_default(),
             closing_speed: 0.0,
         });
-        let (impacts, wall) = (impacts.into_iter().collect(), self.normal.filter(|_| wall));
+        let (impacts, wall) =
+            (impacts.into_iter().collect(), if wall { self.normal } else { None });
         Touch { impacts, pressing, stacked, wall, jolted, knocked }
     }
 }

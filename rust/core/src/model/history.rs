@@ -2,8 +2,12 @@
 
 use std::collections::VecDeque;
 
+use super::Footprint;
+
 /// How far back it reaches, in seconds: longer than any playable lag.
 const LENGTH: f64 = 0.75;
+/// About as many ticks as a snapshot is old.
+const RECENT: usize = 6;
 
 /// States in order of time, in seconds.
 #[derive(Debug, Default)]
@@ -18,11 +22,21 @@ impl<T> History<T> {
         self.entries.push_back((time, state));
     }
 
+    /// Adds what the next tick is likely to read: the oldest state and the newest few.
+    pub fn trace(&self, footprint: &mut Footprint) {
+        let newest = match self.entries.as_slices() {
+            (all, []) => all,
+            (_, wrapped) => wrapped,
+        };
+        footprint.add(&newest[newest.len().saturating_sub(RECENT)..]);
+        self.entries.front().inspect(|oldest| footprint.add(*oldest));
+    }
+
     /// The state at `time`, if it has one on either side.
     pub fn at(&self, time: f64, lerp: impl Fn(&T, &T, f64) -> T) -> Option<T> {
-        let next = self.entries.partition_point(|(held, _)| *held < time);
-        let (end, later) = self.entries.get(next)?;
-        let (start, earlier) = self.entries.get(next.checked_sub(1)?)?;
+        // The time is nearly always a recent one.
+        let last = self.entries.iter().rposition(|(held, _)| *held < time)?;
+        let ((start, earlier), (end, later)) = (&self.entries[last], self.entries.get(last + 1)?);
         Some(lerp(earlier, later, (time - start) / (end - start)))
     }
 }

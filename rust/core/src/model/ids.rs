@@ -2,6 +2,8 @@
 
 use std::ops::{Index, IndexMut};
 
+use super::Footprint;
+
 /// A peer's id in Godot's multiplayer API.
 pub type PeerId = i32;
 
@@ -55,6 +57,11 @@ impl<T> ByHandle<T> {
     /// The same, for changing.
     pub fn get_mut(&mut self, handle: Handle) -> Option<&mut T> {
         self.0.get_mut(handle.0)?.as_mut()
+    }
+
+    /// Adds the place of a vehicle's `T` to a footprint, without reading it.
+    pub fn trace(&self, handle: Handle, footprint: &mut Footprint) {
+        self.0.get(handle.0).inspect(|place| footprint.add(*place));
     }
 
     /// All, in order of their handles.

@@ -7,6 +7,7 @@ mod controls;
 mod drop_reason;
 mod events;
 mod faults;
+mod footprint;
 mod history;
 mod hull;
 mod ids;
@@ -31,6 +32,7 @@ pub use controls::{
 pub use drop_reason::DropReason;
 pub use events::{Event, Events};
 pub use faults::{Problem, Refusal, Violation};
+pub use footprint::Footprint;
 pub use history::History;
 pub use hull::Hull;
 pub use ids::{ByHandle, HOST, Handle, NOBODY, PeerId, VehicleId};

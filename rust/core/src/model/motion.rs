@@ -5,6 +5,10 @@ use std::ops::{Add, AddAssign, Div, Mul, Sub, SubAssign};
 use glam::{DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
+/// Below this square of half its angle, a turn is worked out by a few terms of a series, to 12 digits.
+/// Most are that small, and roots and trigonometry would be much of a replica's cost.
+const SMALL_TURN: f64 = 0.005;
+
 /// Position and orientation in world space.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Pose {
@@ -19,17 +23,30 @@ impl Pose {
     pub fn offset_from(&self, origin: &Pose) -> Twist {
         let turn = self.rotation * origin.rotation.inverse();
         let turn = if turn.w < 0.0 { -turn } else { turn };
-        let sine = turn.xyz().length();
-        let scale = if sine > 1e-12 { 2.0 * sine.atan2(turn.w) / sine } else { 2.0 };
+        let square = turn.xyz().length_squared();
+        let scale = 2.0
+            * if square < SMALL_TURN {
+                series(square, [1.0, 1.0 / 6.0, 3.0 / 40.0, 5.0 / 112.0, 35.0 / 1152.0])
+            } else {
+                square.sqrt().atan2(turn.w) / square.sqrt()
+            };
         Twist { linear: self.position - origin.position, angular: turn.xyz() * scale }
     }
 
     /// This pose after the move `offset`.
     pub fn moved(&self, offset: Twist) -> Pose {
-        Pose {
-            position: self.position + offset.linear,
-            rotation: (DQuat::from_scaled_axis(offset.angular) * self.rotation).normalize(),
-        }
+        let half = offset.angular * 0.5;
+        let square = half.length_squared();
+        let turn = if square < SMALL_TURN {
+            let sine = series(square, [1.0, -1.0 / 6.0, 1.0 / 120.0, -1.0 / 5040.0]);
+            let cosine = series(square, [1.0, -1.0 / 2.0, 1.0 / 24.0, -1.0 / 720.0]);
+            DQuat::from_vec4((half * sine).extend(cosine))
+        } else {
+            DQuat::from_scaled_axis(offset.angular)
+        };
+        // One step of Newton's method keeps rounding from adding up in the length.
+        let rotation = turn * self.rotation * (1.5 - 0.5 * self.rotation.length_squared());
+        Pose { position: self.position + offset.linear, rotation }
     }
 
     /// The pose of the point at `offset` in this pose's own axes.
@@ -164,7 +181,29 @@ impl Motion {
     }
 }
 
+/// The polynomial in `x` with these `factors`, the constant one first.
+fn series<const N: usize>(x: f64, factors: [f64; N]) -> f64 {
+    factors.into_iter().rev().reduce(|sum, factor| sum * x + factor).unwrap_or(0.0)
+}
+
 /// `vector` without its height.
 pub fn flat(vector: DVec3) -> DVec3 {
     vector.with_y(0.0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn small_turns_and_large_ones_are_equally_exact() {
+        let start = Pose { rotation: DQuat::from_rotation_x(1.0), ..Pose::default() };
+        for angle in [0.0, 1e-9, 0.01, 0.14, 0.15, 3.0] {
+            let angular = DVec3::new(0.6, 0.0, -0.8) * angle;
+            let end = start.moved(Twist { angular, ..Twist::ZERO });
+            let exact = DQuat::from_scaled_axis(angular) * start.rotation;
+            assert!(end.rotation.abs_diff_eq(exact, 1e-12), "{angle}");
+            assert!(end.offset_from(&start).angular.abs_diff_eq(angular, 1e-12), "{angle}");
+        }
+    }
 }

@@ -14,7 +14,7 @@ const SWING_TIME: f64 = 0.12;
 /// Where `snapshot`'s body will be `ahead` seconds later.
 pub fn predict(snapshot: &Snapshot, prediction: Prediction, ahead: f64) -> Motion {
     let Motion { pose, velocity } = snapshot.motion;
-    let frame = turning_frame(snapshot).filter(|_| prediction == Prediction::Acceleration);
+    let frame = if prediction == Prediction::Acceleration { turning_frame(snapshot) } else { None };
     let into_frame = |vector| frame.map_or(vector, |frame| frame.inverse() * vector);
     let (linear, acceleration) = (into_frame(velocity.linear), into_frame(snapshot.acceleration));
     let ground = linear.xz();

@@ -6,12 +6,15 @@ use std::f64::consts::{PI, TAU};
 use arrayvec::ArrayVec;
 use glam::DQuat;
 
+use super::Footprint;
+
 /// Most numbers for one vehicle.
 pub const MAX_VALUES: usize = 96;
 
 /// One vehicle's values, each in steps of its [`Channel`]'s precision: the driver's controls first,
 /// then whatever else travels with the pose.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[repr(C)]
 pub struct Values {
     /// A digest of what the numbers mean. Values of another layout are not applied.
     pub layout: u16,
@@ -42,6 +45,11 @@ impl Values {
     /// Adds a value, unless there are [`MAX_VALUES`] already.
     pub fn push(&mut self, steps: i32) {
         let _ = self.steps.try_push(steps);
+    }
+
+    /// Adds the memory that holds them, without the room for more.
+    pub fn trace(&self, footprint: &mut Footprint) {
+        footprint.add_from(&self.layout, self.steps());
     }
 
     /// Whether the two describe the same things.

@@ -94,11 +94,11 @@ impl Following {
 /// A snapshot as it reached a replica, without its values.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Received {
-    /// When.
+    /// When it arrived.
     pub arrival: f64,
     /// How many of the track's frames came before it.
     pub after_frames: usize,
-    /// What.
+    /// The snapshot itself.
     pub snapshot: Snapshot,
 }
 
@@ -107,7 +107,7 @@ pub struct Received {
 pub enum Incident {
     /// It crashed.
     Contact {
-        /// Where.
+        /// Where the two touched.
         position: DVec3,
         /// Away from the other body.
         normal: DVec3,

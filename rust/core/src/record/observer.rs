@@ -5,7 +5,7 @@ use super::recorder::{Description, Recorder, RecordingRules};
 use super::trajectory::Trajectory;
 use super::{Frame, Incident};
 use crate::model::{
-    ByHandle, Contact, Event, Handle, Hull, LocalTime, Moment, PeerId, Pose, Snapshot,
+    ByHandle, Contact, Event, Footprint, Handle, Hull, LocalTime, Moment, PeerId, Pose, Snapshot,
 };
 
 /// A body that stays within this many metres and radians is recorded only now and then.
@@ -147,6 +147,11 @@ impl Observer {
             Description { number: *number, key: key.clone(), hull: hull_of(handle) }
         });
         self.recorder.file(peer, reason, present)
+    }
+
+    /// Adds the memory that it reads for a vehicle's next frame.
+    pub fn trace(&self, handle: Handle, footprint: &mut Footprint) {
+        self.vehicles.trace(handle, footprint);
     }
 
     /// A vehicle's recent path, while trajectories are kept.

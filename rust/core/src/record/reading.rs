@@ -125,7 +125,9 @@ impl Reader {
                     let frame =
                         motion.restore().map(|motion| Frame { time, step, motion, following });
                     let is_later = frames.last().is_none_or(|last| last.time < time);
-                    frames.extend(frame.filter(|_| is_later));
+                    if is_later {
+                        frames.extend(frame);
+                    }
                 }
                 Entry::Snapshot { vehicle, snapshot } => {
                     let track = self.track(vehicle)?;

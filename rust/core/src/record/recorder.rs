@@ -2,6 +2,8 @@
 
 use std::collections::VecDeque;
 
+use arrayvec::ArrayVec;
+
 use super::entry::{
     Entry, MAX_ENTRY_BYTES, StoredFollowing, StoredIncident, StoredMotion, StoredSnapshot, nearest,
     pack,
@@ -11,7 +13,8 @@ use super::{Frame, Incident};
 use crate::model::{Hull, PeerId, Snapshot};
 
 /// A block ends at this size or after this many seconds, so that damage costs little.
-const BLOCK: (usize, f64) = (16_000, 1.0);
+const BLOCK_BYTES: usize = 16_000;
+const BLOCK_TIME: f64 = 1.0;
 /// So many of the longest keys fit in a block.
 const VEHICLES_PER_BLOCK: usize = 60;
 /// The most vehicles that are remembered after they are gone.
@@ -122,7 +125,7 @@ impl Recorder {
 
     /// Remembers a vehicle that is gone, for as long as its entries may last.
     pub fn depart(&mut self, vehicle: Description) {
-        let oldest = self.now - self.rules.seconds - 2.0 * BLOCK.1;
+        let oldest = self.now - self.rules.seconds - 2.0 * BLOCK_TIME;
         while self.departed.front().is_some_and(|(when, _)| *when < oldest)
             || self.departed.len() >= MAX_DEPARTED
         {
@@ -171,7 +174,8 @@ impl Recorder {
         }
         let time = local + self.clock.0;
         let open = self.blocks.back().filter(|block| {
-            block.length + 2 * MAX_ENTRY_BYTES <= BLOCK.0 && (time - block.start).abs() < BLOCK.1
+            block.length + 2 * MAX_ENTRY_BYTES <= BLOCK_BYTES
+                && (time - block.start).abs() < BLOCK_TIME
         });
         let start = open.map(|block| block.start);
         if start.is_none() {
@@ -188,10 +192,10 @@ impl Recorder {
         let RecordingRules { seconds, max_bytes, .. } = self.rules;
         self.drop_oldest(|all| {
             let end = all.blocks.get(1).map_or(time, |next| next.start);
-            let end = end.min(all.blocks[0].start + BLOCK.1);
-            end < time - seconds || all.bytes.len() + BLOCK.0 > max_bytes
+            let end = end.min(all.blocks[0].start + BLOCK_TIME);
+            end < time - seconds || all.bytes.len() + BLOCK_BYTES > max_bytes
         });
-        let needed = self.bytes.len() + BLOCK.0;
+        let needed = self.bytes.len() + BLOCK_BYTES;
         if needed > self.bytes.capacity() {
             // Doubling leaves room, so that memory stays flat once the first seconds are full.
             self.bytes.reserve_exact((2 * needed).min(max_bytes).max(needed) - self.bytes.len());
@@ -207,12 +211,12 @@ impl Recorder {
     }
 
     fn append(&mut self, entry: &Entry) {
-        let mut buffer = [0; MAX_ENTRY_BYTES];
+        let buffer = ArrayVec::<u8, MAX_ENTRY_BYTES>::new();
         if let (Ok(bytes), Some(block)) =
-            (postcard::to_slice(entry, &mut buffer), self.blocks.back_mut())
+            (postcard::to_extend(entry, buffer), self.blocks.back_mut())
         {
             block.length += bytes.len();
-            self.bytes.extend(&*bytes);
+            self.bytes.extend(&bytes[..]);
         }
     }
 }

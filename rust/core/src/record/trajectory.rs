@@ -84,7 +84,7 @@ impl Trajectory {
         };
         let snapshots = self.snapshots.iter().map(|(_, snapshot)| snapshot);
         let newest = snapshots.clone().max_by(|one, two| one.time.total_cmp(&two.time));
-        let ghost = newest.filter(|_| weight.is_some()).map(|newest| newest.motion.pose);
+        let ghost = weight.and(newest).map(|newest| newest.motion.pose);
         Some(Sketch {
             origin,
             ribbon: path.windows(2).flat_map(edges).collect(),

@@ -81,9 +81,8 @@ impl Seat {
     /// `peer` has disconnected. If it drove and has a `key`, the seat is kept for it.
     pub fn disconnect(&mut self, peer: PeerId, key: Option<&str>, now: f64, rules: &SeatRules) {
         if self.authority == peer || self.driver == peer {
-            let kept = key
-                .filter(|_| self.driver == peer)
-                .map(|key| (key.to_owned(), now + rules.keep_seat));
+            let key = if self.driver == peer { key } else { None };
+            let kept = key.map(|key| (key.to_owned(), now + rules.keep_seat));
             *self = Self { kept, ..Self::new(NOBODY, HOST) };
         }
     }

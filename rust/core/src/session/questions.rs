@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use super::{Places, Session, Settings};
 use crate::model::{
-    HOST, Handle, LocalTime, Moment, Motion, PeerId, Pose, ReplicaStats, WorldTime,
+    Footprint, HOST, Handle, LocalTime, Moment, Motion, PeerId, Pose, ReplicaStats, WorldTime,
 };
 use crate::net::Stats;
 use crate::record::Sketch;
@@ -135,6 +135,12 @@ impl Session {
         let vehicle = self.fleet.get(handle);
         let has_joined = self.net.greeted(HOST).is_some_and(|greeted| now - greeted > JOINING_TIME);
         vehicle.id().is_some() && vehicle.is_local() && (self.is_host() || has_joined)
+    }
+
+    /// Adds the memory that its next step reads.
+    pub fn trace(&self, handle: Handle, footprint: &mut Footprint) {
+        self.fleet.trace(handle, footprint);
+        self.observer.trace(handle, footprint);
     }
 
     /// Its diagnostics.

@@ -1,9 +1,7 @@
 //! A tick: bodies go in, and what to do with them comes out.
 
 use super::Session;
-use crate::model::{
-    Controls, Event, HOST, Handle, LocalTime, Moment, Motion, Pose, Reading, Steering,
-};
+use crate::model::{Controls, HOST, Handle, LocalTime, Moment, Motion, Pose, Reading, Steering};
 use crate::record::{Following, Frame};
 use crate::vehicle::{Boarding, Commands, Request, Sighting, Vehicle};
 
@@ -39,19 +37,19 @@ impl Session {
 
     /// What to do with a vehicle's nodes in this tick, once its body has been stepped.
     pub fn commands(&mut self, handle: Handle, now: LocalTime) -> Commands {
-        let (now, presence, is_host) = (self.at(now), self.presence(handle), self.is_host());
-        let vehicle = self.fleet.get_mut(handle);
-        let sample = vehicle.checked_sample(&now).unwrap_or_else(|problem| {
-            self.events.push(Event::Problem(Some(handle), problem));
-            None
-        });
+        let (now, presence) = (self.at(now), self.presence(handle));
+        let vehicle = self.fleet.visit(handle);
         Commands {
             presence,
             writing: vehicle.writing(&now),
-            sample,
+            sample: vehicle.sample(now.world),
             rides: vehicle.rides(),
-            needs_support_check: is_host && vehicle.may_lack_support(),
         }
+    }
+
+    /// Whether the host's checks need to be told what is under a vehicle.
+    pub fn needs_support_check(&self, handle: Handle) -> bool {
+        self.is_host() && self.fleet.get(handle).may_lack_support()
     }
 
     /// A vehicle, for what needs nothing else of the session: its values, its attached bodies, its

@@ -144,7 +144,7 @@ impl Session {
         let passes_on = self.is_host();
         self.net.feeds_mut().accept(record, passes_on);
         if let Some(handle) = self.roster.note_heard(record.id)
-            && self.fleet.wake(handle).receive(snapshot, &record.values, size, now.shared)
+            && self.fleet.receive(handle, (snapshot, &record.values, size), now, &mut self.events)
         {
             self.observer.note_snapshot(handle, snapshot, now);
         }

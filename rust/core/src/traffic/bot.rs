@@ -6,11 +6,16 @@ use super::{Car, Route};
 use crate::model::{Hull, Motion, Mover, Pose, flat};
 
 /// Further than this from its line in metres, or from its direction as a cosine, it has crashed.
-const ASTRAY: (f64, f64) = (4.0, 0.3);
+const ASTRAY_DISTANCE: f64 = 4.0;
+const ASTRAY_COSINE: f64 = 0.3;
 /// It steers for the point this many seconds ahead, or at least this many metres.
-const AIM: (f64, f64) = (0.45, 4.0);
+const AIM_TIME: f64 = 0.45;
+const AIM_DISTANCE: f64 = 4.0;
 /// To make up time, it goes this much faster at most, and by this many m/s for each metre.
-const HURRY: (f64, f64) = (1.3, 1.0);
+const HURRY_FACTOR: f64 = 1.3;
+const HURRY_RATE: f64 = 1.0;
+/// Within this many metres of its place, a car is on time.
+const ON_TIME: f64 = 0.7;
 /// The braking that it plans with, in m/s², and the gap that it stops at, in metres.
 const BRAKING: f64 = 4.0;
 const STOPPING_GAP: f64 = 2.0;
@@ -24,7 +29,8 @@ const FORESIGHT: f64 = 2.0;
 
 /// Other peers learn of its controls a lag later, and their crash is the same only if those have not
 /// changed. So it leaves them be from this many seconds before a crash to this many after,
-const FROZEN: (f64, f64) = (0.6, 0.6);
+const FROZEN_BEFORE: f64 = 0.6;
+const FROZEN_AFTER: f64 = 0.6;
 /// if the two close faster than this, in metres a second.
 const CRASH_SPEED: f64 = 6.0;
 /// The built-in bot's hardest speeding up and braking, in m/s², and how fast that changes, in m/s³.
@@ -44,6 +50,21 @@ pub struct Guidance {
     pub speed: f64,
     /// In radians to the left for each metre.
     pub curvature: f64,
+}
+
+impl Guidance {
+    /// In radians a second, for a car at `speed`. One that stands must still know which way to steer.
+    pub fn turn_rate(&self, speed: f64) -> f64 {
+        self.curvature * speed.max(3.0)
+    }
+}
+
+impl Car {
+    /// Whether its physics vehicle at `place` keeps to the timetable. Two that do need not mind each
+    /// other.
+    pub fn is_on_time(&self, place: &Motion) -> bool {
+        self.motion.pose.position.distance(place.pose.position) < ON_TIME
+    }
 }
 
 /// Keeps one car on its lane.
@@ -80,12 +101,12 @@ impl LaneKeeper {
             let closing = other.motion.velocity.linear - car.motion.velocity.linear;
             let meets =
                 || car.hull.meets(&car.motion.pose, &other.hull, &other.motion.pose, closing, 0.3);
-            closing.length() > CRASH_SPEED && meets().is_some_and(|when| when < FROZEN.0)
+            closing.length() > CRASH_SPEED && meets().is_some_and(|when| when < FROZEN_BEFORE)
         };
         if obstacles.iter().any(is_crashing) {
-            self.frozen_until = Some(time + FROZEN.1);
+            self.frozen_until = Some(time + FROZEN_AFTER);
         }
-        self.frozen_until.is_some_and(|until| (until - FROZEN.1..until).contains(&time))
+        self.frozen_until.is_some_and(|until| (until - FROZEN_AFTER..until).contains(&time))
     }
 
     /// For the built-in bot: the acceleration for the coming `step`, from `speed` towards `wanted`.
@@ -109,14 +130,14 @@ impl LaneKeeper {
         let distance = self.follow(route, &car.motion);
         let line = route.motion(distance, 1.0);
         let ahead = pose.rotation * DVec3::Z;
-        if flat(pose.position - line.pose.position).length() > ASTRAY.0
-            || ahead.dot(line.velocity.linear) < ASTRAY.1
+        if flat(pose.position - line.pose.position).length() > ASTRAY_DISTANCE
+            || ahead.dot(line.velocity.linear) < ASTRAY_COSINE
             || (pose.rotation * DVec3::Y).y < 0.5
         {
             return Guidance { speed: 0.0, curvature: 0.0 };
         }
         let speed = velocity.linear.dot(ahead).max(0.0);
-        let aim = route.motion(distance + (speed * AIM.0).max(AIM.1), 0.0).pose.position;
+        let aim = route.motion(distance + (speed * AIM_TIME).max(AIM_DISTANCE), 0.0).pose.position;
         let aim = flat(aim - pose.position);
         // In a bend, a car's middle does not move quite where its nose points.
         let course = (flat(velocity.linear) + flat(ahead)).normalize_or(ahead);
@@ -124,7 +145,7 @@ impl LaneKeeper {
 
         let usual = route.speed_at(distance).min(route.speed_at(distance + speed * 0.3));
         let wanted = due.map_or(usual, |due| {
-            due.motion.velocity.linear.length() + HURRY.1 * route.between(distance, due.distance)
+            due.motion.velocity.linear.length() + HURRY_RATE * route.between(distance, due.distance)
         });
         let nose = car.hull.half_size.z;
         let end = (!route.is_loop() && due.is_none())
@@ -135,7 +156,7 @@ impl LaneKeeper {
             .map(|free| safe_speed(free - nose - speed * REACTION, 0.0));
         let limits = obstacles.iter().filter_map(|it| limit(route, distance, car, speed, it));
         Guidance {
-            speed: limits.chain(stops).fold(wanted.clamp(0.0, usual * HURRY.0), f64::min),
+            speed: limits.chain(stops).fold(wanted.clamp(0.0, usual * HURRY_FACTOR), f64::min),
             curvature,
         }
     }

@@ -14,7 +14,8 @@ const NOTICE: f64 = 2.0;
 /// A car must be this many times further away to go back than it was to change over.
 const HYSTERESIS: f64 = 1.3;
 /// Within this many metres and metres a second of its place, a car is in the flow.
-const IN_FLOW: (f64, f64) = (0.6, 1.0);
+const IN_FLOW_DISTANCE: f64 = 0.6;
+const IN_FLOW_SPEED: f64 = 1.0;
 /// Further than this from its place, in metres, it is in the way of those behind it.
 const STRAGGLING: f64 = 2.0;
 /// Those change over within this many metres of it.
@@ -26,7 +27,8 @@ const TOUCHING: f64 = 6.0;
 /// It may stop this far beyond that end.
 const OVERRUN: f64 = 50.0;
 /// Another player must be nearer by this share and this many metres to get a car.
-const NEARER: (f64, f64) = (0.7, 3.0);
+const NEARER_SHARE: f64 = 0.7;
+const NEARER_DISTANCE: f64 = 3.0;
 /// A car changes hands no more often than this, nor this soon before a crash, in seconds.
 const SETTLING: f64 = 0.8;
 /// A peer that has said nothing of a car for this many seconds does not have the traffic.
@@ -55,7 +57,7 @@ pub struct Player {
 /// A car that is a physics vehicle.
 #[derive(Clone, Copy, Debug)]
 pub struct Embodied {
-    /// Which.
+    /// The car that it stands for.
     pub id: CarId,
     /// Of the point on the ground under its middle.
     pub motion: Motion,
@@ -144,7 +146,7 @@ impl Dispatcher {
             let is_alone = !is_near_player(&car.motion, HYSTERESIS);
             let is_in_flow = due.is_some_and(|due| {
                 let (apart, slower) = offset(car, &due);
-                apart < IN_FLOW.0 && slower < IN_FLOW.1
+                apart < IN_FLOW_DISTANCE && slower < IN_FLOW_SPEED
             });
             // The others vanish at the end of the lane too, seen or not.
             let has_arrived = due.is_none()
@@ -241,7 +243,8 @@ impl Dispatcher {
         let is_crashing = miss < 5.0
             && when > 0.0
             && (car.motion.velocity - best.motion.velocity).linear.length() > 3.0;
-        let is_nearer = nearness(&car.motion, best) < (own * NEARER.0).min(own - NEARER.1);
+        let is_nearer =
+            nearness(&car.motion, best) < (own * NEARER_SHARE).min(own - NEARER_DISTANCE);
         (is_nearer && !is_crashing && waited > SETTLING).then_some(Order::Give(car.id, best.peer))
     }
 }

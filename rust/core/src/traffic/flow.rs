@@ -55,7 +55,7 @@ pub struct CarId {
 /// A car at one time.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Car {
-    /// Which.
+    /// What tells it from every other car.
     pub id: CarId,
     /// How far along its lane, in metres.
     pub distance: f64,

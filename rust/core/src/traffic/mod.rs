@@ -6,16 +6,20 @@
 
 mod board;
 mod bot;
+mod chassis;
 mod dispatch;
 mod flow;
 mod route;
 mod timetable;
+mod view;
 
 pub use board::{Board, Mismatch, Posting};
 pub use bot::{Guidance, LaneKeeper, Obstacle};
+pub use chassis::Chassis;
 pub use dispatch::{Dispatcher, Embodied, Order, Player, Radii, Status};
 pub use flow::{Car, CarId, Flow, FlowError, Lane, MAX_CARS};
 pub use route::{Knot, LaneError, Route};
+pub use view::View;
 
 /// A number that looks random, and depends only on `parts`.
 fn scramble(parts: &[u64]) -> u64 {

@@ -15,7 +15,8 @@ pub(super) const BEAT: f64 = 0.05;
 /// The lengths of the pattern that are tried, in beats.
 const CYCLES: std::ops::RangeInclusive<u32> = 200..=400;
 /// The room that a car keeps at each end and each side, in metres.
-const ROOM: (f64, f64) = (1.2, 0.15);
+const END_ROOM: f64 = 1.2;
+const SIDE_ROOM: f64 = 0.15;
 /// Lanes this many metres above each other do not cross.
 const HEADROOM: f64 = 3.0;
 /// Beats between two cars of a lane beyond the least, within which their speeds can vary.
@@ -40,7 +41,7 @@ pub(super) struct Schedule {
 pub(super) fn headway(lane: &Lane) -> f64 {
     let slowest =
         lane.route.samples.iter().map(|sample| sample.speed).fold(f64::INFINITY, f64::min);
-    (lane.car_length + 2.0 * ROOM.0) / slowest
+    (lane.car_length + 2.0 * END_ROOM) / slowest
 }
 
 /// The most cars a kilometre that a lane has room for, with no crossing.
@@ -199,7 +200,7 @@ fn best_cycle<'a>(
 /// Every two samples, as lane and index, at which two cars would be in each other's way, other than
 /// by following too closely.
 fn meetings(lanes: &[Lane]) -> Vec<[(usize, usize); 2]> {
-    let diagonal = |lane: &Lane| lane.car_length + lane.car_width + 2.0 * (ROOM.0 + ROOM.1);
+    let diagonal = |lane: &Lane| lane.car_length + lane.car_width + 2.0 * (END_ROOM + SIDE_ROOM);
     let size = lanes.iter().map(diagonal).fold(1.0, f64::max);
     let mut grid: HashMap<[i64; 2], Vec<(usize, usize)>> = HashMap::new();
     let mut found = Vec::new();
@@ -235,8 +236,8 @@ fn are_in_the_way(cars: [(&Lane, &Sample); 2]) -> bool {
     apart.y.abs() < HEADROOM
         && axes.all(|axis| {
             let reach = cars.iter().zip(aheads).map(|((lane, _), ahead)| {
-                (lane.car_length / 2.0 + ROOM.0) * ahead.dot(axis).abs()
-                    + (lane.car_width / 2.0 + ROOM.1) * ahead.perp_dot(axis).abs()
+                (lane.car_length / 2.0 + END_ROOM) * ahead.dot(axis).abs()
+                    + (lane.car_width / 2.0 + SIDE_ROOM) * ahead.perp_dot(axis).abs()
             });
             apart.xz().dot(axis).abs() < reach.sum()
         })

@@ -13,8 +13,6 @@ pub struct Commands {
     pub sample: Option<ValueSample>,
     /// Whether it rides in another vehicle, or is about to, and so must be moved after all others.
     pub rides: bool,
-    /// Whether the host's checks need to know what is under it.
-    pub needs_support_check: bool,
 }
 
 /// Whether a vehicle's bodies take part in the world.

@@ -5,24 +5,36 @@ use std::collections::BTreeSet;
 use super::driving::ReplayBudget;
 use super::{Boarding, Nearby, Request, Sighting, Vehicle};
 use crate::model::{
-    ByHandle, ControlRun, Controls, Event, Events, Felt, Handle, LocalTime, Moment, Motion,
-    Physics, Pose, Reading, Snapshot, Steering, Timing, Values, VehicleId,
+    ByHandle, ControlRun, Controls, Event, Events, Felt, Footprint, Handle, LocalTime, Moment,
+    Motion, Physics, Pose, Reading, Snapshot, Steering, Timing, Values, VehicleId,
 };
+
+/// Vehicles that are spawned together take turns to send, this many at a time, in this many phases.
+/// Fewer at a time would cost more packets.
+const BATCH: usize = 32;
+const PHASES: usize = 3;
 
 /// When a vehicle is next looked at.
 #[derive(Clone, Copy, Debug)]
 struct Slot {
     /// When its body needs a step, if the engine has not asked for one by then.
     step_due: LocalTime,
-    /// Whether its values are written in every tick even so.
-    is_always_visited: bool,
+    is_dozing: bool,
+    /// Whether its nodes need a visit even so: since its last step, or once after a change.
+    needs_visits: bool,
+    has_changed: bool,
     /// Whether it is among those that may send.
     may_send: bool,
 }
 
 impl Slot {
-    const EMPTY: Self =
-        Self { step_due: LocalTime::NEVER, is_always_visited: false, may_send: false };
+    const EMPTY: Self = Self {
+        step_due: LocalTime::NEVER,
+        is_dozing: false,
+        needs_visits: false,
+        has_changed: false,
+        may_send: false,
+    };
 }
 
 /// No pass goes over all vehicles: each kind of work has a list of those that it concerns.
@@ -53,10 +65,34 @@ impl Fleet {
         &mut self.vehicles[handle]
     }
 
-    /// A vehicle, for anything else. If it dozes, its body is stepped in the next tick.
+    /// A vehicle, for anything else. It is stepped and visited in the next tick.
     pub fn wake(&mut self, handle: Handle) -> &mut Vehicle {
-        self.slots[handle.0].step_due = LocalTime::LONG_AGO;
+        let slot = &mut self.slots[handle.0];
+        (slot.step_due, slot.has_changed) = (LocalTime::LONG_AGO, true);
         &mut self.vehicles[handle]
+    }
+
+    /// A vehicle, for the visit that its nodes get in this tick.
+    pub fn visit(&mut self, handle: Handle) -> &mut Vehicle {
+        self.slots[handle.0].has_changed = false;
+        &mut self.vehicles[handle]
+    }
+
+    /// Gives a replica a snapshot with its values and its size. Returns whether it was of use.
+    pub fn receive(
+        &mut self,
+        handle: Handle,
+        (snapshot, values, size): (&Snapshot, &Values, usize),
+        now: &Moment,
+        events: &mut Events,
+    ) -> bool {
+        self.slots[handle.0].step_due = LocalTime::LONG_AGO;
+        let vehicle = &mut self.vehicles[handle];
+        let is_used = vehicle.receive(snapshot, values, size, now.shared);
+        if is_used && let Err(problem) = vehicle.check_layout(values, now.local) {
+            events.push(Event::Problem(Some(handle), problem));
+        }
+        is_used
     }
 
     /// All of them.
@@ -117,12 +153,19 @@ impl Fleet {
 
     /// The first vehicle from the handle with index `from` on that needs anything at `now`.
     pub fn next_visit(&self, from: usize, now: LocalTime) -> Option<Handle> {
-        let needs_visit = |slot: &Slot| slot.step_due <= now || slot.is_always_visited;
+        let needs_visit =
+            |slot: &Slot| slot.step_due <= now || slot.needs_visits || slot.has_changed;
         self.slots.get(from..)?.iter().position(needs_visit).map(|offset| Handle(from + offset))
     }
 
-    /// Whether a vehicle sleeps, and its body needs no step at `now`.
-    pub fn is_dozing(&self, handle: Handle, now: LocalTime) -> bool {
+    /// Those that doze, among every `stride`th from the handle with index `first` on.
+    pub fn dozing(&self, first: usize, stride: usize) -> impl Iterator<Item = Handle> {
+        let slots = self.slots.iter().enumerate().skip(first).step_by(stride);
+        slots.filter(|(_, slot)| slot.is_dozing).map(|(index, _)| Handle(index))
+    }
+
+    /// Whether a vehicle's body has been stepped at `now`, or sleeps and needs no step.
+    pub fn is_settled(&self, handle: Handle, now: LocalTime) -> bool {
         now < self.slots[handle.0].step_due
     }
 
@@ -139,9 +182,11 @@ impl Fleet {
         let stepped = vehicle.step(reading, (handle, &self.nearby), now);
         let (steering, slot) = (stepped.steering, &mut self.slots[handle.0]);
         stepped.touch.impacts.iter().for_each(|it| events.push(Event::Collided(handle, *it)));
-        slot.step_due = stepped.doze.map_or(LocalTime::LONG_AGO, |it| next_turn(handle, it, now));
-        // The game's scripts may change its own values on a replica, however that sleeps.
-        slot.is_always_visited = vehicle.config().has_listed_values && !vehicle.is_local();
+        let next_tick = now.local + now.step / 2.0;
+        slot.step_due = stepped.doze.map_or(next_tick, |it| next_turn(handle, it, now));
+        (slot.is_dozing, slot.needs_visits) = (stepped.doze.is_some(), vehicle.needs_visits());
+        // A jump may be to its first pose, and sleep cannot be had in the engine's callback.
+        slot.has_changed |= matches!(steering, Steering::Jump(_) | Steering::Sleep);
         if vehicle.is_hidden() {
             self.nearby.set(handle, None);
             return (steering, None);
@@ -215,6 +260,13 @@ impl Fleet {
             self.note_move(handle, origin, true, now, events);
         }
         is_local
+    }
+
+    /// Adds the memory that a vehicle's next step reads.
+    pub fn trace(&self, handle: Handle, footprint: &mut Footprint) {
+        self.vehicles.trace(handle, footprint);
+        self.vehicles[handle].trace(footprint);
+        self.nearby.mover(handle).inspect(|mover| footprint.add(*mover));
     }
 
     /// Notes that a body is out of the world for now.
@@ -350,7 +402,10 @@ impl Fleet {
         for handle in self.senders.drain(..) {
             self.slots[handle.0].may_send = false;
             let vehicle = &mut self.vehicles[handle];
-            if let Some((id, snapshot)) = vehicle.poll_snapshot(last_tick) {
+            let phase = (handle.0 / BATCH % PHASES) as f64 / PHASES as f64;
+            if let Some((id, snapshot)) =
+                vehicle.poll_snapshot(self.nearby.outlook(handle), phase, last_tick)
+            {
                 publish(handle, id, &snapshot, vehicle.values());
             }
         }

@@ -40,6 +40,7 @@ impl Park {
             if !self.body.is_asleep || self.fleet.next_visit(0, local).is_some() {
                 steerings
                     .push(self.fleet.step(CAR, &self.body, &self.now, &mut Events::default()).0);
+                self.fleet.visit(CAR);
             }
             self.fleet.publish(&self.now, |_, _, _, _| sent += 1);
         }
@@ -48,10 +49,10 @@ impl Park {
 }
 
 #[test]
-fn a_sleeping_car_is_stepped_four_times_a_second_and_keeps_its_heartbeat() {
+fn a_sleeping_car_is_stepped_twice_a_second_and_keeps_its_heartbeat() {
     let (steps, sent) = Park::new(true).run(15.0);
-    assert_eq!((steps.len(), sent), (60, 10));
-    assert_eq!(Park::new(false).run(15.0).0, [Steering::Sleep; 60]);
+    assert_eq!((steps.len(), sent), (30, 10));
+    assert_eq!(Park::new(false).run(15.0).0, [Steering::Sleep; 30]);
 }
 
 #[test]
@@ -60,7 +61,7 @@ fn a_snapshot_wakes_a_dozing_replica_in_the_next_tick() {
     park.run(0.1);
     let mut away = Snapshot { time: park.now.world.0, ..Snapshot::default() };
     away.motion.velocity.linear.x = 5.0;
-    park.fleet.wake(CAR).receive(&away, &Values::default(), 0, park.now.shared);
+    park.fleet.receive(CAR, (&away, &Values::default(), 0), &park.now, &mut Events::default());
     assert!(matches!(park.run(STEP).0[..], [Steering::Shift(_)]));
 }
 

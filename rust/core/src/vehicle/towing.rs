@@ -11,9 +11,11 @@ use crate::model::{
 /// The share of the error that is taken out each second. Low enough to be stable at any lag.
 const RATE: f64 = 2.5;
 /// Beyond this many metres and radians, the part is put in its place.
-const LOST: (f64, f64) = (4.0, 1.5);
+const LOST_DISTANCE: f64 = 4.0;
+const LOST_ANGLE: f64 = 1.5;
 /// Within this many it is left alone, and can sleep.
-const CLOSE: (f64, f64) = (0.02, 0.01);
+const CLOSE_DISTANCE: f64 = 0.02;
+const CLOSE_ANGLE: f64 = 0.01;
 
 /// How many numbers a part adds to its vehicle's values: a position and a quaternion.
 pub const PART_WIDTH: usize = 7;
@@ -65,10 +67,10 @@ impl Part {
         self.history.push(time.0, self.relative);
         let then = self.history.at(sent_time, Pose::lerp).unwrap_or(self.relative);
         let error = then.within(&vehicle.pose).offset_from(&sent.within(&vehicle.pose));
-        if !error.is_within(LOST.0, LOST.1) {
+        if !error.is_within(LOST_DISTANCE, LOST_ANGLE) {
             return Steering::Jump(self.jump(vehicle, Some(sent)));
         }
-        if error.is_within(CLOSE.0, CLOSE.1) {
+        if error.is_within(CLOSE_DISTANCE, CLOSE_ANGLE) {
             return Steering::Leave;
         }
         Steering::Shift(Motion { pose: part.pose.moved(error * (-RATE * step)), ..*part })

@@ -14,7 +14,11 @@ pub(super) fn write_group(bits: &mut impl BitWrite, values: &[i32]) -> io::Resul
     if width >= 15 {
         bits.write::<5, u32>(width - 15)?;
     }
-    values.iter().filter(|_| width > 0).try_for_each(|value| bits.write_var(width, *value))
+    if width == 0 {
+        Ok(())
+    } else {
+        values.iter().try_for_each(|value| bits.write_var(width, *value))
+    }
 }
 
 pub(super) fn read_group<const N: usize>(bits: &mut impl BitRead) -> io::Result<[i32; N]> {
@@ -28,8 +32,10 @@ pub(super) fn read_list(bits: &mut impl BitRead, values: &mut [i32]) -> io::Resu
     if width == 15 {
         width += bits.read::<5, u32>()?;
     }
-    for value in values.iter_mut().filter(|_| width > 0) {
-        *value = bits.read_var(width)?;
+    if width > 0 {
+        for value in values {
+            *value = bits.read_var(width)?;
+        }
     }
     Ok(())
 }

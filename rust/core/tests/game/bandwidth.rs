@@ -14,6 +14,8 @@ pub fn convoy(distances: impl IntoIterator<Item = f64>) -> (Game, Vec<Handle>) {
     game.peer(HOST).session.configure(own, |it| it.terms.starts_with_driver = true);
     let spawn = |distance: f64| {
         let car = game.spawn(&format!("at {distance}"), HOST);
+        // Or a car as steady as this would leave snapshots out.
+        game.peer(HOST).session.configure(car, |it| it.profile.resend_error = 0.0);
         game.peer(HOST).poses.get_mut(&car).unwrap().position.z = distance;
         car
     };

@@ -25,7 +25,7 @@ fn records_in_a_second(game: &mut Game, from: i32, to: i32) -> usize {
 fn snapshots_go_directly_and_are_not_forwarded() {
     let (mut game, car) = mesh();
     for client in [3, 4] {
-        assert!(records_in_a_second(&mut game, 2, client) >= 19);
+        assert!(records_in_a_second(&mut game, 2, client) >= 9);
         assert_eq!(records_in_a_second(&mut game, HOST, client), 0);
     }
     assert_eq!(records_in_a_second(&mut game, 3, 4), 0);
@@ -40,7 +40,7 @@ fn the_host_forwards_again_when_a_direct_link_breaks() {
         client.session.peer_left(other, client.local);
     }
     game.run(0.5);
-    assert!(records_in_a_second(&mut game, HOST, 3) >= 17);
+    assert!(records_in_a_second(&mut game, HOST, 3) >= 9);
     assert_eq!(records_in_a_second(&mut game, HOST, 4), 0);
     assert!(game.gap(3, car).abs() < 0.1);
 }

@@ -10,7 +10,9 @@ use vehicle_replica_core::model::{ByHandle, Contact, Handle};
 use vehicle_replica_core::session::Session;
 
 use super::Attachment;
+use super::attachment::POLL_TICKS;
 use super::exceptions::Exceptions;
+use super::prefetch::Prefetcher;
 use super::time::PhysicsTime;
 
 /// Borrows of its fields never outlast a call into the core.
@@ -27,11 +29,14 @@ pub struct Hub {
     bodies: RefCell<HashSet<u64>>,
     /// Those whose nodes have changed since the last tick.
     changed: Errands,
+    /// Those whose chores are due.
+    chores: Errands,
     /// Those that ride in another vehicle in this tick.
     riders: Errands,
     /// Those that must be looked at again once the game has had its turn.
     watched: Errands,
     exceptions: RefCell<Exceptions>,
+    pub(super) prefetcher: RefCell<Prefetcher>,
     /// The contacts of the body that is being stepped. It is kept for its memory.
     pub(super) contacts: RefCell<Vec<Contact>>,
 }
@@ -82,6 +87,7 @@ impl Hub {
     /// The network's tick, which runs after the bodies' callbacks and before any other node's.
     pub fn tick(&self, is_paused: bool) {
         let time = self.time();
+        self.poll_sleepers();
         let mut changed = self.changed.0.take();
         changed.sort_unstable();
         self.each(|index| changed.get(index).copied(), Attachment::catch_up);
@@ -105,6 +111,8 @@ impl Hub {
         }
         // By now every carrier has been moved.
         self.each(|index| self.riders.get(index), Attachment::ride);
+        self.each(|index| self.chores.get(index), Attachment::do_chores);
+        self.chores.clear();
     }
 
     /// Takes what the game has done in this frame's ticks.
@@ -138,6 +146,10 @@ impl Hub {
         self.changed.add(handle);
     }
 
+    pub(super) fn note_chores(&self, handle: Handle) {
+        self.chores.add(handle);
+    }
+
     /// The attachments that have yet to catch up.
     pub(super) fn each_changed(&self, visit: impl Fn(&Attachment)) {
         self.each(|index| self.changed.get(index), visit);
@@ -148,6 +160,15 @@ impl Hub {
         let (session, attachments) = (self.session.borrow(), self.attachments.borrow());
         let wanted = session.fleet().passing_pairs(self.time().tick);
         self.exceptions.borrow_mut().keep(wanted, |handle| attachments.get(handle)?.solid_body());
+    }
+
+    /// Takes a few of them in each tick.
+    fn poll_sleepers(&self) {
+        let (time, session, attachments) =
+            (self.time(), self.session.borrow(), self.attachments.borrow());
+        let dozing =
+            session.fleet().dozing((time.count % POLL_TICKS) as usize, POLL_TICKS as usize);
+        dozing.filter_map(|handle| attachments.get(handle)).for_each(|it| it.poll_asleep());
     }
 
     /// Visits the vehicles of a list. `visit` may add and remove vehicles.

@@ -3,8 +3,10 @@
 mod attachment;
 mod body;
 pub mod convert;
+mod direct;
 mod exceptions;
 mod hub;
+mod prefetch;
 mod time;
 mod values;
 

@@ -90,7 +90,9 @@ impl Switchboard {
 
     /// The host drops client `id`. Both hear of it.
     pub fn kick(&mut self, id: PeerId) {
-        if let Some(changes) = self.open.get_mut(&id).filter(|_| id != HOST) {
+        if id != HOST
+            && let Some(changes) = self.open.get_mut(&id)
+        {
             changes.push_back((HOST, false));
             self.link.remove(id);
             self.tell_neighbours(id, false);

@@ -43,7 +43,9 @@ fn nearest(hub: &Hub) -> Vec<(f64, Handle, Gd<Node>)> {
     for attachment in hub.attachments() {
         let replica = attachment.node().clone();
         let place = hub.session.borrow().trajectory_end(attachment.handle());
-        if let Some(place) = place.filter(|_| replica.is_inside_tree()) {
+        if replica.is_inside_tree()
+            && let Some(place) = place
+        {
             let camera = replica.get_viewport().and_then(|viewport| viewport.get_camera_3d());
             let eye = camera.map_or(place, |camera| to_core(camera.get_global_position()));
             all.push((eye.distance(place), attachment.handle(), replica));

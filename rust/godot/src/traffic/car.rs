@@ -6,9 +6,9 @@ use godot::classes::{PhysicsRayQueryParameters3D, RigidBody3D, VehicleBody3D};
 use godot::prelude::*;
 use vehicle_replica_core::glam::DVec3;
 use vehicle_replica_core::model::{Hull, Motion, Mover, NOBODY, PeerId, Pose, Twist};
-use vehicle_replica_core::traffic::{Guidance, LaneKeeper, Route};
+use vehicle_replica_core::traffic::{Chassis, Guidance, LaneKeeper, Route};
 
-use super::model::{Chassis, Model};
+use super::model::Model;
 use crate::bridge::Attachment;
 use crate::bridge::Hub;
 use crate::bridge::convert::{to_core, to_godot};
@@ -16,9 +16,6 @@ use crate::nodes::VehicleReplica;
 
 /// The longest ray along the lane, in metres. A longer one would cut the corner of a bend.
 const RAY_LENGTH: f64 = 7.0;
-/// The built-in bot's steering lock in radians, and how fast it turns the wheel, in rad/s.
-const LOCK: f64 = 0.6;
-const STEERING_RATE: f64 = 1.5;
 
 pub struct PhysicsCar {
     pub serial: u32,
@@ -150,13 +147,11 @@ impl PhysicsCar {
         let drag = state.map_or(0.0, |state| f64::from(state.get_total_linear_damp())) * speed;
         let slope = f64::from(car.get_global_basis().col_c().y) * chassis.facing * 9.8;
         let wanted = self.keeper.accelerate(speed, guidance.speed, step) + drag + slope;
-        let force = wanted * f64::from(car.get_mass());
-        // The force is for each driven wheel, and the brake is an impulse for each wheel.
-        car.set_engine_force((force.max(0.0) * chassis.facing / chassis.driven_wheels) as f32);
-        car.set_brake(((-force).max(0.0) * step / chassis.wheels) as f32);
-        let angle = (guidance.curvature * chassis.wheelbase).atan().clamp(-LOCK, LOCK);
-        let (was, reach) = (f64::from(car.get_steering()), STEERING_RATE * step);
-        car.set_steering(angle.clamp(was - reach, was + reach) as f32);
+        let (engine_force, brake) = chassis.pedals(wanted * f64::from(car.get_mass()), step);
+        let steering = chassis.steering(guidance.curvature, car.get_steering().into(), step);
+        car.set_engine_force(engine_force as f32);
+        car.set_brake(brake as f32);
+        car.set_steering(steering as f32);
     }
 }
 

@@ -6,6 +6,7 @@ use godot::classes::{
 use godot::prelude::*;
 use vehicle_replica_core::glam::{DQuat, DVec3};
 use vehicle_replica_core::model::Pose;
+use vehicle_replica_core::traffic::Chassis;
 
 use crate::bridge::convert::{self, to_godot};
 
@@ -22,15 +23,6 @@ pub struct Model {
     pub height: f64,
     /// For a `VehicleBody3D` that can be steered and driven.
     pub chassis: Option<Chassis>,
-}
-
-#[derive(Clone, Copy)]
-pub struct Chassis {
-    pub wheelbase: f64,
-    pub wheels: f64,
-    pub driven_wheels: f64,
-    /// 1 if the body faces +Z, where a positive engine force takes it, and else -1.
-    pub facing: f64,
 }
 
 impl Model {

@@ -11,7 +11,8 @@ macro_rules! with_tunables {
             /// replicas late to notice a change of course.
             send_rate = 20.0, (1.0, 60.0, 1.0), "Hz";
             /// The authority sends an extra snapshot when its replicas are about to be this far
-            /// off. Too little wastes bandwidth on rough ground. 0 sends no such snapshots.
+            /// off, and leaves out every other one while they are off by under a tenth of it. Too
+            /// little wastes bandwidth on rough ground. 0 sends by the clock alone.
             resend_error = 0.08, (0.0, 5.0, 0.01), "m";
             /// Further than this from a receiver's own vehicle or avatar, the rate falls with the
             /// square of the distance, down to 2 a second. Too little shows as rough motion afar.

@@ -11,7 +11,8 @@ const MIN_NOISE: f64 = 0.003;
 /// How far two clocks' rates are expected to differ.
 const RATE_SPREAD: f64 = 3e-4;
 /// How fast the offset and the rate wander, as variances per second.
-const WANDER: (f64, f64) = (2e-8, 2e-10);
+const OFFSET_WANDER: f64 = 2e-8;
+const RATE_WANDER: f64 = 2e-10;
 /// The evidence, in standard deviations, at which the offset counts as having stepped.
 const STEP_EVIDENCE: f64 = 8.0;
 
@@ -124,9 +125,9 @@ impl Filter {
         self.time = local;
         self.offset += self.rate * elapsed;
         self.offset_variance +=
-            elapsed * (2.0 * self.covariance + elapsed * self.rate_variance + WANDER.0);
+            elapsed * (2.0 * self.covariance + elapsed * self.rate_variance + OFFSET_WANDER);
         self.covariance += elapsed * self.rate_variance;
-        self.rate_variance += elapsed * WANDER.1;
+        self.rate_variance += elapsed * RATE_WANDER;
 
         let variance = self.offset_variance + noise * noise;
         let limit = 3.0 * variance.sqrt();

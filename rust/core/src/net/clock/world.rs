@@ -104,7 +104,9 @@ impl WorldClock {
 
     /// Follows a jump of the shared clock.
     pub fn shift(&mut self, jump: f64, step: f64) {
-        if let Some(ramp) = self.ramp.as_mut().filter(|_| step > 0.0) {
+        if step > 0.0
+            && let Some(ramp) = self.ramp.as_mut()
+        {
             let whole = (jump / step).round() * step;
             (ramp.from, ramp.to) = (ramp.from + whole, ramp.to + whole);
         }

@@ -5,7 +5,8 @@ use crate::model::{Command, Snapshot, State};
 
 /// The function's acceleration may differ from the snapshot's by this many m/s² and this share.
 /// Beyond that something else acts on the vehicle, such as a runway, and dead reckoning is better.
-const EXPLAINED: (f64, f64) = (2.5, 0.15);
+const EXPLAINED_ACCELERATION: f64 = 2.5;
+const EXPLAINED_SHARE: f64 = 0.15;
 /// The furthest that it goes past a snapshot, in seconds.
 const REACH: f64 = 1.5;
 
@@ -70,7 +71,7 @@ impl Forecast {
 
 fn explains(first_step: &Snapshot, measured: &Snapshot) -> bool {
     first_step.acceleration.distance(measured.acceleration)
-        < EXPLAINED.0 + EXPLAINED.1 * measured.acceleration.length()
+        < EXPLAINED_ACCELERATION + EXPLAINED_SHARE * measured.acceleration.length()
 }
 
 #[cfg(test)]

@@ -7,11 +7,13 @@ use crate::model::{Contact, MAX_EXTRAS, Motion, Obstruction, State, Twist, UPRIG
 use crate::vehicle::following::Effect;
 
 /// Differences below these, in metres or radians and those a second, are the engine's rounding.
-const NOISE: (f64, f64) = (0.02, 0.002);
+const POSE_NOISE: f64 = 0.02;
+const VELOCITY_NOISE: f64 = 0.002;
 /// Contacts whose normals have a larger cosine than this are one surface.
 const SAME_SURFACE: f64 = 0.9;
 /// A state is clear of a surface this many metres off it, or when it leaves at this many a second.
-const CLEAR: (f64, f64) = (0.03, 0.1);
+const CLEAR_DISTANCE: f64 = 0.03;
+const CLEAR_SPEED: f64 = 0.1;
 /// Within this many radians, a state on the ground takes the tilt that the body had.
 const LEVEL: f64 = 0.1;
 
@@ -65,7 +67,8 @@ impl Interference {
         let mut moved = displaced + gained * step;
         let extras = body.extras().zip(given.extras()).map(|(now, was)| (now - was) as f32);
         let extras: ArrayVec<_, MAX_EXTRAS> = extras.collect();
-        let is_noise = moved.is_within(NOISE.0, NOISE.0) && gained.is_within(NOISE.1, NOISE.1);
+        let is_noise = moved.is_within(POSE_NOISE, POSE_NOISE)
+            && gained.is_within(VELOCITY_NOISE, VELOCITY_NOISE);
         if is_noise && !touched.anything {
             (moved, gained) = (Twist::ZERO, Twist::ZERO);
             extras.iter().find(|change| **change != 0.0)?;
@@ -79,7 +82,7 @@ impl Interference {
         let is_met = |normal: &&DVec3| {
             let above = (motion.pose.position - self.outcome.pose.position).dot(**normal);
             let leaving = (motion.velocity - self.outcome.velocity).linear.dot(**normal);
-            above < CLEAR.0 && (above < 0.0 || leaving < CLEAR.1)
+            above < CLEAR_DISTANCE && (above < 0.0 || leaving < CLEAR_SPEED)
         };
         let met: ArrayVec<_, 3> = self.surfaces.iter().filter(is_met).collect();
         if self.surfaces.is_empty() || !met.is_empty() {

@@ -52,7 +52,9 @@ impl ControlQueue {
             let to = tick_at(time + run.step, step).clamp(from + 1, from + MAX_STRETCH);
             for tick in from.max(oldest)..to {
                 let place = self.filed.binary_search_by_key(&tick, |filed| filed.tick);
-                if let Some(index) = place.err().filter(|_| self.filed.len() < CAPACITY) {
+                if self.filed.len() < CAPACITY
+                    && let Some(index) = place.err()
+                {
                     let (held_from, controls) = (tick.max(present), controls.clone());
                     self.filed.insert(index, Filed { tick, held_from, controls });
                     self.first = Some(self.first.map_or(tick, |first| first.min(tick)));
@@ -64,7 +66,7 @@ impl ControlQueue {
 
     /// What to do in `tick`, as far as is known in tick `present`.
     pub fn command(&self, tick: i64, present: i64, step: f64) -> Command {
-        let latest = self.latest(tick).filter(|_| step == self.step);
+        let latest = if step == self.step { self.latest(tick) } else { None };
         let held = latest.filter(|filed| (tick - filed.held_from) as f64 * step <= HOLD);
         let may_come = self.first.is_none_or(|first| tick > first)
             && (present - tick) as f64 * step <= MAX_LATENESS;

@@ -26,8 +26,10 @@ const SPIN_TIME_GROWTH: f64 = 0.1;
 const SPRING_TIME: f64 = 0.25;
 /// Differences within the precision of a snapshot are no news: in metres and radians, and in those a
 /// second.
-const POSE_PRECISION: (f64, f64) = (0.005, 0.002);
-const VELOCITY_PRECISION: (f64, f64) = (0.02, 0.01);
+const POSITION_PRECISION: f64 = 0.005;
+const ANGLE_PRECISION: f64 = 0.002;
+const SPEED_PRECISION: f64 = 0.02;
+const SPIN_PRECISION: f64 = 0.01;
 
 /// What physics has done to a body in one step.
 #[derive(Clone, Copy, Debug, Default)]
@@ -122,8 +124,12 @@ impl Estimator {
         self.reckon(path, 2.0 * first.start - first.end, first.start);
         let (told, had) = (self.estimate.motion, first.body);
         self.estimate.motion = Motion {
-            pose: had.pose.moved(beyond(told.pose.offset_from(&had.pose), POSE_PRECISION)),
-            velocity: had.velocity + beyond(told.velocity - had.velocity, VELOCITY_PRECISION),
+            pose: had.pose.moved(beyond(
+                told.pose.offset_from(&had.pose),
+                (POSITION_PRECISION, ANGLE_PRECISION),
+            )),
+            velocity: had.velocity
+                + beyond(told.velocity - had.velocity, (SPEED_PRECISION, SPIN_PRECISION)),
         };
         for index in 0..self.steps.len() {
             let step = self.steps[index];

@@ -27,7 +27,8 @@ const LEARNT: f64 = 30.0;
 /// The same in a prediction. A knock is no habit to learn from, but it wears off as a tap does.
 const APPLIED: f64 = 120.0;
 /// The ages of snapshots that it learns for, in seconds.
-const HORIZONS: (f64, f64) = (0.05, 0.6);
+const MIN_HORIZON: f64 = 0.05;
+const MAX_HORIZON: f64 = 0.6;
 /// The weight of one checked prediction in the mean error.
 const DOUBT_WEIGHT: f64 = 0.05;
 /// The most predictions that wait to be checked.
@@ -71,6 +72,13 @@ struct Guess {
     reliance: f64,
 }
 
+/// The fading sums of signs × signs, and of misses × signs.
+#[derive(Debug)]
+struct Fit {
+    signs: DMat4,
+    misses: DMat4,
+}
+
 #[derive(Debug)]
 pub(super) struct Habit {
     /// The time, the velocity and the count of impacts of the last snapshot.
@@ -79,9 +87,7 @@ pub(super) struct Habit {
     /// The mean sideways error of its recent predictions, in metres.
     doubt: f64,
     waiting: VecDeque<Guess>,
-    /// The fading sums of signs × signs, and of misses × signs.
-    signs: DMat4,
-    misses: DMat4,
+    fit: Box<Fit>,
     rocking: Rocking,
 }
 
@@ -92,8 +98,7 @@ impl Default for Habit {
             mean_turn: 0.0,
             doubt: 0.0,
             waiting: VecDeque::new(),
-            signs: DMat4::ZERO,
-            misses: DMat4::ZERO,
+            fit: Box::new(Fit { signs: DMat4::ZERO, misses: DMat4::ZERO }),
             rocking: Rocking::default(),
         }
     }
@@ -130,7 +135,7 @@ impl Habit {
                 let turned = ((velocity - before).dot(side) / elapsed).clamp(-LEARNT, LEARNT);
                 self.mean_turn += (turned - self.mean_turn) * ease(elapsed, MEAN_TIME);
                 let kept = 1.0 - ease(elapsed, MEMORY);
-                (self.signs, self.misses) = (self.signs * kept, self.misses * kept);
+                (self.fit.signs, self.fit.misses) = (self.fit.signs * kept, self.fit.misses * kept);
                 self.rocking.fade(kept);
             }
         }
@@ -138,11 +143,12 @@ impl Habit {
             self.check(&guess, snapshot);
         }
 
-        let horizon = horizon.clamp(HORIZONS.0, HORIZONS.1);
+        let horizon = horizon.clamp(MIN_HORIZON, MAX_HORIZON);
         let swing = snapshot.yaw_acceleration * SWING_TIME;
         let signs = DVec4::new(turn, self.mean_turn, angular.y * speed, swing * speed);
-        let weights = (self.signs + DMat4::IDENTITY * CAUTION).inverse() * limited(signs, APPLIED);
-        let miss = limited(self.misses * weights, APPLIED);
+        let weights =
+            (self.fit.signs + DMat4::IDENTITY * CAUTION).inverse() * limited(signs, APPLIED);
+        let miss = limited(self.fit.misses * weights, APPLIED);
         let (signs, rocking) = (limited(signs, LEARNT), Rocking::rate(snapshot));
         if self.waiting.len() < MAX_WAITING {
             let (time, motion) =
@@ -182,8 +188,8 @@ impl Habit {
                 &guess.signs.to_array().map(|sign| (column * sign).to_array()),
             )
         };
-        self.signs += times_signs(guess.signs);
-        self.misses += times_signs(miss);
+        self.fit.signs += times_signs(guess.signs);
+        self.fit.misses += times_signs(miss);
     }
 }
 

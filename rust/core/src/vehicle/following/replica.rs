@@ -5,9 +5,9 @@ use super::habit::Habit;
 use super::tracker::{Knowledge, Tracker};
 use super::{Arrival, OffsetInputs, SnapshotBuffer, TimeOffset};
 use crate::model::{
-    Activity, Hull, Motion, Mover, Outlook, Pose, Prediction, Profile, Reading, ReplicaStats,
-    SharedTime, Snapshot, Steering, Touch, Twist, ValueSample, Values, VehicleId, WorldTime,
-    rebound,
+    Activity, Footprint, Hull, Motion, Mover, Outlook, Pose, Prediction, Profile, Reading,
+    ReplicaStats, SharedTime, Snapshot, Steering, Touch, Twist, ValueSample, Values, VehicleId,
+    WorldTime, rebound,
 };
 
 /// The time constant with which a body without physics stops when snapshots do, in seconds.
@@ -202,6 +202,14 @@ impl Replica {
         now - self.offset.seconds()
     }
 
+    /// Adds the memory that its next step reads.
+    pub fn trace(&self, footprint: &mut Footprint) {
+        footprint.add(self);
+        self.buffer.newest().inspect(|newest| footprint.add(*newest));
+        self.buffer.newest_values().inspect(|values| values.trace(footprint));
+        self.tracker.as_ref().inspect(|tracker| tracker.trace(footprint));
+    }
+
     /// Its snapshots.
     pub fn buffer_mut(&mut self) -> &mut SnapshotBuffer {
         &mut self.buffer
@@ -239,7 +247,7 @@ impl Replica {
         let (time, is_overdue) = (self.advance_time(tick), self.is_overdue(tick));
         let (is_driven_here, doubt) = (self.pilot != Pilot::Remote, self.doubt(tick.profile));
         self.is_coasting = is_overdue && !(is_driven_here && self.placed);
-        let Some(known) = self.buffer.at_or_before(time).filter(|_| !self.is_coasting) else {
+        let (Some(known), false) = (self.buffer.at_or_before(time), self.is_coasting) else {
             (self.tracker, self.is_coasting) = (None, true);
             return Steering::Leave;
         };
@@ -302,7 +310,9 @@ impl Replica {
     /// The time that the replica shows in this tick.
     fn advance_time(&mut self, tick: &Tick) -> f64 {
         let mut time = tick.now.0;
-        if let Some(newest) = self.buffer.newest().filter(|_| self.pilot == Pilot::Remote) {
+        if self.pilot == Pilot::Remote
+            && let Some(newest) = self.buffer.newest()
+        {
             let inputs = OffsetInputs {
                 lag: self.cadence.lag(),
                 speed: newest.motion.velocity.linear.length(),

@@ -3,9 +3,11 @@
 use crate::model::{Steering, Twist};
 
 /// Within this many metres and radians of a resting authority, a replica is left alone.
-const SETTLED: (f64, f64) = (0.01, 0.005);
+const SETTLED_DISTANCE: f64 = 0.01;
+const SETTLED_ANGLE: f64 = 0.005;
 /// And beyond this many it is corrected again.
-const UNSETTLED: (f64, f64) = (0.04, 0.02);
+const UNSETTLED_DISTANCE: f64 = 0.04;
+const UNSETTLED_ANGLE: f64 = 0.02;
 /// A body slower than this, in metres and radians a second, may only be shaking on its brakes.
 const SHAKING: f64 = 1.0;
 /// A settled replica sleeps after it has been still for this many seconds.
@@ -26,7 +28,11 @@ impl Rest {
         is_pressed: bool,
         time: f64,
     ) -> Option<Steering> {
-        let (distance, angle) = if self.since.is_some() { UNSETTLED } else { SETTLED };
+        let (distance, angle) = if self.since.is_some() {
+            (UNSETTLED_DISTANCE, UNSETTLED_ANGLE)
+        } else {
+            (SETTLED_DISTANCE, SETTLED_ANGLE)
+        };
         let is_settled = error.is_within(distance, angle) && velocity.is_within(SHAKING, SHAKING);
         self.since = is_settled.then(|| self.since.unwrap_or(time));
         // Sleep would undo the start of a slow push.

@@ -25,7 +25,8 @@ const CALM_SPIN: f64 = 1.0;
 const CALM_ACCELERATION: f64 = 7.0;
 /// Between these rates of pitch and roll, in radians a second, a body goes from resting on its
 /// support to rolling over it.
-const ROLLING: (f64, f64) = (3.0, 5.0);
+const RESTING_RATE: f64 = 3.0;
+const ROLLING_RATE: f64 = 5.0;
 /// A tilt of one radian counts as this many metres.
 const LEVER: f64 = 1.5;
 
@@ -101,7 +102,7 @@ impl Support {
     /// How far a body with `velocity` stands on its support at `time`, rather than fly or roll.
     pub fn footing(&self, velocity: Twist, time: f64) -> f64 {
         let rolling = velocity.angular.reject_from_normalized(self.up).length();
-        let standing = ((ROLLING.1 - rolling) / (ROLLING.1 - ROLLING.0)).clamp(0.0, 1.0);
+        let standing = ((ROLLING_RATE - rolling) / (ROLLING_RATE - RESTING_RATE)).clamp(0.0, 1.0);
         if self.is_flying(time) { 0.0 } else { standing }
     }
 

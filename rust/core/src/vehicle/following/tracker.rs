@@ -13,8 +13,8 @@ use super::obstacle::Obstacle;
 use super::rest::Rest;
 use super::support::Support;
 use crate::model::{
-    Activity, History, Motion, Pose, REPLAY_REACH, Reading, Snapshot, Steering, Touch, Twist,
-    UPRIGHT, ease,
+    Activity, Footprint, History, Motion, Pose, REPLAY_REACH, Reading, Snapshot, Steering, Touch,
+    Twist, UPRIGHT, ease,
 };
 
 /// A body that is this many metres from where its velocity led has been moved by the game.
@@ -114,6 +114,10 @@ impl Tracker {
         }
     }
 
+    pub fn trace(&self, footprint: &mut Footprint) {
+        self.history.trace(footprint);
+    }
+
     /// The share of local physics in the last step.
     pub fn trust(&self) -> f64 {
         self.trust
@@ -139,34 +143,8 @@ impl Tracker {
         self.obstacle.feel(reading.motion.pose.position, touch.wall);
         let up = self.support.up();
 
-        let level = |vector: DVec3| vector.reject_from_normalized(up);
-        let blow = level(effect.gained.linear - self.usual_gain);
-        let unexplained = level(effect.gained.linear - known.acceleration * step);
-        let strength = blow.length().min(unexplained.length());
-        let way = known.motion.velocity.linear.normalize_or_zero();
-        let surge = blow.dot(way).abs().min(unexplained.dot(way).abs());
-        let is_struck = !touch.impacts.is_empty()
-            || strength.max(surge * SURGE_WEIGHT) > profile.acceleration_limit * step
-            || effect.displaced.linear.length() > MOVED;
-        if is_struck {
-            self.hand_over.strike(strength, known, time);
-        } else {
-            self.usual_gain = effect.gained.linear;
-            if touch.pressing || touch.stacked {
-                self.hand_over.touch(time);
-            }
-        }
-        let can_give_way = profile.hand_over_enabled && known.activity != Activity::Held;
-        if !can_give_way {
-            self.hand_over = HandOver::default();
-        }
-        self.trust = self.hand_over.advance(knowledge.known_until, time, step, profile);
-        let mut trust = Shares::all(if knowledge.is_driven_here { 1.0 } else { self.trust });
-        if can_give_way && tick.outlook.is_hitched {
-            trust = Shares { along: 1.0, across: 1.0, yaw: 1.0, ..trust };
-        } else if can_give_way && tick.outlook.has_company {
-            trust.along = 1.0;
-        }
+        let blow = self.feel_blow(&effect, touch, knowledge, tick);
+        let trust = self.advance_trust(knowledge, tick);
         let normals = reading.contacts.iter().map(|contact| contact.normal);
         let pressed = if touch.pressing || touch.wall.is_some() {
             normals.filter(|it| it.dot(up).abs() < UPRIGHT).sum::<DVec3>().try_normalize()
@@ -181,7 +159,7 @@ impl Tracker {
             trust: trust * self.support.likeness(known),
             up,
             footing: self.support.footing(reading.motion.velocity, time),
-            pushed: if is_struck { pressed.or(blow.try_normalize()) } else { pressed },
+            pushed: pressed.or(blow.and_then(DVec3::try_normalize)),
         };
         let memory = if knowledge.is_driven_here { REPLAY_REACH } else { profile.hold_limit };
         self.estimator.forget_before(time - memory);
@@ -302,6 +280,54 @@ impl Tracker {
     pub fn leave(&mut self, body: Motion, time: f64) {
         (self.body, self.time) = (body, time);
         self.history.push(time, body.pose);
+    }
+
+    /// Tells the hand-over of a blow or a touch in the last step. Returns what a blow has added to
+    /// the velocity.
+    fn feel_blow(
+        &mut self,
+        effect: &Effect,
+        touch: &Touch,
+        knowledge: &Knowledge,
+        tick: &Tick,
+    ) -> Option<DVec3> {
+        let (Knowledge { time, known, .. }, Tick { profile, step, .. }) = (*knowledge, *tick);
+        let up = self.support.up();
+        let level = |vector: DVec3| vector.reject_from_normalized(up);
+        let blow = level(effect.gained.linear - self.usual_gain);
+        let unexplained = level(effect.gained.linear - known.acceleration * step);
+        let strength = blow.length().min(unexplained.length());
+        let way = known.motion.velocity.linear.normalize_or_zero();
+        let surge = blow.dot(way).abs().min(unexplained.dot(way).abs());
+        let is_struck = !touch.impacts.is_empty()
+            || strength.max(surge * SURGE_WEIGHT) > profile.acceleration_limit * step
+            || effect.displaced.linear.length() > MOVED;
+        if is_struck {
+            self.hand_over.strike(strength, known, time);
+        } else {
+            self.usual_gain = effect.gained.linear;
+            if touch.pressing || touch.stacked {
+                self.hand_over.touch(time);
+            }
+        }
+        is_struck.then_some(blow)
+    }
+
+    /// How far local physics is trusted in the last step, on each axis.
+    fn advance_trust(&mut self, knowledge: &Knowledge, tick: &Tick) -> Shares {
+        let (Knowledge { time, known, .. }, Tick { profile, step, .. }) = (*knowledge, *tick);
+        let can_give_way = profile.hand_over_enabled && known.activity != Activity::Held;
+        if !can_give_way {
+            self.hand_over = HandOver::default();
+        }
+        self.trust = self.hand_over.advance(knowledge.known_until, time, step, profile);
+        let mut trust = Shares::all(if knowledge.is_driven_here { 1.0 } else { self.trust });
+        if can_give_way && tick.outlook.is_hitched {
+            trust = Shares { along: 1.0, across: 1.0, yaw: 1.0, ..trust };
+        } else if can_give_way && tick.outlook.has_company {
+            trust.along = 1.0;
+        }
+        trust
     }
 
     fn keep_clear(&mut self, motion: Motion, knowledge: &Knowledge, tick: &Tick) -> Motion {

@@ -3,4 +3,4 @@
 mod acceleration;
 mod publisher;
 
-pub use publisher::Publisher;
+pub use publisher::{Audience, Publisher};

@@ -12,7 +12,8 @@ use crate::model::{
 const HEARTBEAT: f64 = 1.5;
 /// A body that stays within this many metres and radians stands still. Its velocity cannot tell,
 /// since a `VehicleBody3D` on its brakes shakes.
-const STILL: (f64, f64) = (0.01, 0.01);
+const STILL_DISTANCE: f64 = 0.01;
+const STILL_ANGLE: f64 = 0.01;
 /// It rests after standing still for this many seconds.
 const REST_AFTER: f64 = 0.25;
 /// How far ahead, in seconds, the replicas' prediction is checked: about when news can reach them.
@@ -21,8 +22,25 @@ const LOOK_AHEAD: f64 = 0.15;
 const LEVER: f64 = 2.0;
 /// The most extra snapshots in a row. They are earned back at half the send rate.
 const BURST: f64 = 10.0;
+/// A snapshot may be left out while the replicas are off by less than this share of `resend_error`.
+const NEEDLESS_SHARE: f64 = 0.1;
+/// None is for this many seconds after a surprise.
+const PUNCTUAL_TIME: f64 = 0.5;
 /// The least time between snapshots, a little under a tick at 60 a second.
 const MIN_INTERVAL: f64 = 0.016;
+
+/// Who a vehicle's snapshots matter to.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Audience {
+    /// Whether a driver on another peer predicts it. That one's own body may move while this one
+    /// stands, so it needs the full rate even then.
+    pub has_driver: bool,
+    /// Whether another body may soon touch it. Replicas then wait for news that nothing has happened.
+    pub is_near: bool,
+    /// The share of an interval by which its snapshots come before those of vehicles that began
+    /// with it.
+    pub phase: f64,
+}
 
 /// Why a snapshot is sent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,7 +60,9 @@ pub struct Publisher {
     /// The body at the last tick, and as it was last sent. Both are stamped in local time.
     current: Option<Snapshot>,
     sent: Option<Snapshot>,
-    sent_values: Values,
+    sent_values: Box<Values>,
+    /// Until when no snapshot is left out: a surprise may have been lost, or one just was left out.
+    punctual_until: f64,
     next_due: f64,
     still_at: Pose,
     still_for: f64,
@@ -71,7 +91,7 @@ impl Publisher {
             self.impacts = (self.impacts + 1) % Snapshot::COUNTER_PERIOD;
         }
         self.debt = (self.debt - step * profile.send_rate * 0.5).max(0.0);
-        let still = motion.pose.offset_from(&self.still_at).is_within(STILL.0, STILL.1)
+        let still = motion.pose.offset_from(&self.still_at).is_within(STILL_DISTANCE, STILL_ANGLE)
             && motion.velocity.is_within(0.45, 0.45);
         (self.still_at, self.still_for) =
             if still { (self.still_at, self.still_for + step) } else { (motion.pose, 0.0) };
@@ -144,7 +164,7 @@ impl Publisher {
 
     /// Whether the next poll may send, and so needs fresh values.
     pub fn may_send(&self, profile: &Profile) -> bool {
-        self.cause(|| true, profile).is_some()
+        self.cause(true, profile).is_some()
     }
 
     /// Whether the body is at rest or held.
@@ -168,30 +188,39 @@ impl Publisher {
         self.current.map(|current| current.motion)
     }
 
-    /// The snapshot to send now with `values`, if any. A body that `is_predicted` by a driver on
-    /// another peer needs the full rate even while it stands, since the driver's own may move.
+    /// The snapshot to send now with `values`, if any.
     pub fn poll(
         &mut self,
         values: &Values,
-        is_predicted: bool,
+        audience: Audience,
         tick: &Moment,
         profile: &Profile,
     ) -> Option<Snapshot> {
-        let (cause, now) = (self.cause(|| self.sent_values != *values, profile)?, self.current?);
+        let has_new_values = *self.sent_values != *values;
+        let (cause, now) = (self.cause(has_new_values, profile)?, self.current?);
+        let is_quiet = now.activity != Activity::Moving && !audience.has_driver;
+        let interval = if is_quiet { HEARTBEAT } else { profile.send_rate.recip() };
+        let on_schedule = self.is_due(&now) && now.time - self.next_due < interval * 0.5;
+        let head_start = if self.sent.is_none() { audience.phase * interval } else { 0.0 };
+        self.next_due = if on_schedule { self.next_due } else { now.time } + interval - head_start;
         if cause == Cause::Surprise {
             self.debt += 1.0;
         }
-        let is_quiet = now.activity != Activity::Moving && !is_predicted;
-        let interval = if is_quiet { HEARTBEAT } else { profile.send_rate.recip() };
-        let on_schedule = self.is_due(&now) && now.time - self.next_due < interval * 0.5;
-        self.next_due = if on_schedule { self.next_due } else { now.time } + interval;
+        if cause != Cause::Schedule {
+            self.punctual_until = now.time + PUNCTUAL_TIME;
+        } else if !(has_new_values || audience.has_driver || audience.is_near)
+            && self.is_needless(&now, profile)
+        {
+            self.punctual_until = self.next_due + interval / 2.0;
+            return None;
+        }
         let landing = self
             .landing
             .map(|(time, origin)| Landing { age: (now.time - time).max(0.0), origin })
             .filter(|landing| landing.age < Landing::MAX_AGE);
         let Self { impacts, teleports, carrier, .. } = *self;
         let now = self.sent.insert(Snapshot { impacts, teleports, carrier, landing, ..now });
-        self.sent_values.clone_from(values);
+        (*self.sent_values).clone_from(values);
         self.teleport_unsent = false;
 
         // The wire has whole milliseconds. Moving the pose to one keeps the rounding out of the
@@ -201,7 +230,7 @@ impl Publisher {
         Some(Snapshot { time, motion: predict(now, profile.prediction, time - exact), ..*now })
     }
 
-    fn cause(&self, has_new_values: impl Fn() -> bool, profile: &Profile) -> Option<Cause> {
+    fn cause(&self, has_new_values: bool, profile: &Profile) -> Option<Cause> {
         let now = self.current.as_ref()?;
         let Some(sent) = &self.sent else { return Some(Cause::News) };
         let waited = now.time - sent.time;
@@ -211,17 +240,25 @@ impl Publisher {
             None
         } else if sent.impacts != self.impacts
             || sent.activity != now.activity
-            || is_standing
-                && waited * profile.send_rate > 0.99
-                && (has_new_values() || has_shifted())
+            || is_standing && waited * profile.send_rate > 0.99 && (has_new_values || has_shifted())
         {
             Some(Cause::News)
         } else if self.is_due(now) {
             Some(Cause::Schedule)
         } else {
-            (self.debt + 1.0 <= BURST && is_mispredicted(sent, now, profile))
+            (self.debt + 1.0 <= BURST
+                && profile.resend_error > 0.0
+                && miss(sent, now, profile) > profile.resend_error)
                 .then_some(Cause::Surprise)
         }
+    }
+
+    /// Whether a snapshot would tell the replicas next to nothing.
+    fn is_needless(&self, now: &Snapshot, profile: &Profile) -> bool {
+        let is_known = |sent| miss(sent, now, profile) < profile.resend_error * NEEDLESS_SHARE;
+        now.time > self.punctual_until
+            && now.activity == Activity::Moving
+            && self.sent.as_ref().is_some_and(is_known)
     }
 
     fn is_due(&self, now: &Snapshot) -> bool {
@@ -234,13 +271,11 @@ impl Publisher {
     }
 }
 
-fn is_mispredicted(sent: &Snapshot, now: &Snapshot, profile: &Profile) -> bool {
-    if profile.resend_error == 0.0 {
-        return false;
-    }
+/// How far off the replicas will be, in metres, by the time that news can reach them.
+fn miss(sent: &Snapshot, now: &Snapshot, profile: &Profile) -> f64 {
     let theirs = predict(sent, profile.prediction, now.time - sent.time + LOOK_AHEAD).pose;
     let error = theirs.offset_from(&predict(now, profile.prediction, LOOK_AHEAD).pose);
-    error.linear.length().max(error.angular.y.abs() * LEVER) > profile.resend_error
+    error.linear.length().max(error.angular.y.abs() * LEVER)
 }
 
 #[cfg(test)]
@@ -249,6 +284,10 @@ mod tests {
 
     /// The ticks, out of 600, in which a body with `speed` at each tick sends a snapshot.
     fn sent_ticks(speed: impl Fn(u32) -> f64) -> Vec<u32> {
+        sent_to(Audience::default(), speed)
+    }
+
+    fn sent_to(audience: Audience, speed: impl Fn(u32) -> f64) -> Vec<u32> {
         let (profile, mut publisher) = (Profile::default(), Publisher::default());
         let mut motion = Motion::default();
         (0..600)
@@ -257,14 +296,17 @@ mod tests {
                 motion.pose.position.x += speed(tick) / 60.0;
                 let time = LocalTime(f64::from(tick) / 60.0);
                 publisher.observe(motion, &Touch::default(), time, 1.0 / 60.0, &profile);
-                publisher.poll(&Values::default(), false, &Moment::default(), &profile).is_some()
+                publisher.poll(&Values::default(), audience, &Moment::default(), &profile).is_some()
             })
             .collect()
     }
 
     #[test]
-    fn a_steady_car_sends_at_the_send_rate() {
-        assert_eq!(sent_ticks(|_| 20.0), (0..600).step_by(3).collect::<Vec<_>>());
+    fn a_steady_car_leaves_out_every_other_snapshot_unless_another_is_near() {
+        let near = Audience { is_near: true, ..Audience::default() };
+        assert_eq!(sent_to(near, |_| 20.0), (0..600).step_by(3).collect::<Vec<_>>());
+        assert_eq!(sent_to(Audience { phase: 1.0 / 3.0, ..near }, |_| 20.0)[..3], [0, 2, 5]);
+        assert!(sent_ticks(|_| 20.0)[12..].windows(2).all(|pair| pair[1] - pair[0] == 6));
     }
 
     #[test]

@@ -4,8 +4,8 @@ use glam::DVec3;
 
 use super::Vehicle;
 use crate::model::{
-    Handle, Hull, LocalTime, Moment, Motion, Mover, Outlook, Placement, Pose, Reading, Snapshot,
-    Steering, Touch, Twist, Values, VehicleId,
+    Footprint, Handle, Hull, LocalTime, Moment, Motion, Mover, Outlook, Placement, Pose, Reading,
+    Snapshot, Steering, Touch, Twist, Values, VehicleId,
 };
 use crate::vehicle::mode::Mode;
 use crate::vehicle::riding::Riding;
@@ -13,7 +13,7 @@ use crate::vehicle::sense::ContactSense;
 use crate::vehicle::{Nearby, Pilot, Sighting, Tick};
 
 /// Seconds between looks at a sleeping body, unless it has values that may change meanwhile.
-const DOZE_TIME: f64 = 0.25;
+const DOZE_TIME: f64 = 0.5;
 
 /// What is known of the body, and what is pending for it.
 #[derive(Debug, Default)]
@@ -188,6 +188,15 @@ impl Vehicle {
         })
     }
 
+    /// Adds the memory that its next step reads, beside its own.
+    pub(in crate::vehicle) fn trace(&self, footprint: &mut Footprint) {
+        if let Some(replica) = self.mode.replica() {
+            replica.trace(footprint);
+            self.values.trace(footprint);
+        }
+        self.mode.publisher().inspect(|publisher| footprint.add(*publisher));
+    }
+
     /// Starts the host's teleport, if there is one. Returns where a local body must jump to.
     fn take_placement(&mut self) -> Option<Motion> {
         let Placement { time, origin: mut motion, is_centre } = self.body.placement.take()?;
@@ -204,7 +213,7 @@ impl Vehicle {
     fn doze_time(&self, steering: Steering, outlook: Outlook) -> Option<f64> {
         let may_change = self.config.has_listed_values || self.listing.has_driver;
         match (&self.mode, steering) {
-            _ if self.function.is_some() || !DOZES => None,
+            _ if self.function.is_some() => None,
             (Mode::Own(publisher), Steering::Leave) if publisher.is_standing() => {
                 Some(if may_change {
                     DOZE_TIME.min(self.config.profile.send_rate.recip())
@@ -217,7 +226,6 @@ impl Vehicle {
         }
     }
 }
-const DOZES: bool = false;
 
 /// As a passenger.
 impl Vehicle {

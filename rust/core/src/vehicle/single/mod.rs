@@ -7,7 +7,7 @@ mod values;
 
 use super::driving::{Amender, StepFunction};
 use super::mode::{Mode, Transition};
-use super::publishing::Publisher;
+use super::publishing::{Audience, Publisher};
 use super::riding::Riding;
 use super::towing::Part;
 use super::{Presence, Replica};
@@ -51,7 +51,7 @@ pub struct Vehicle {
     listing: Listing,
     body: body::BodyState,
     /// The values as they were last read on this peer. On a replica only their layout matters.
-    values: Values,
+    values: Box<Values>,
     /// Since when its authority's values have had another layout.
     mismatched_since: Option<LocalTime>,
     parts: Vec<Part>,
@@ -76,6 +76,11 @@ impl Vehicle {
     /// Whether this peer drives it ahead of the server, and sends it the controls.
     pub fn is_predicted(&self) -> bool {
         self.mode.driver_end().is_some()
+    }
+
+    /// Whether it is simulated and driven elsewhere.
+    pub fn is_following(&self) -> bool {
+        matches!(self.mode, Mode::Replica(_))
     }
 
     /// Whether it is a replica that has had no pose yet.
@@ -123,6 +128,17 @@ impl Vehicle {
             is_frozen: by_transform || carrier.is_some() || self.riding.frame().is_some(),
             are_parts_frozen: by_transform,
         }
+    }
+
+    /// Whether its nodes need anything in each tick but the steering of its body. The game's
+    /// scripts may change its listed values on a replica, so those are written again and again.
+    pub(super) fn needs_visits(&self) -> bool {
+        let Config { has_listed_values, by_transform, .. } = self.config;
+        self.mode.is_connected()
+            || self.is_hidden()
+            || self.rides()
+            || !self.parts.is_empty()
+            || (!self.is_local() && (has_listed_values || by_transform))
     }
 
     /// `outlook` with the game's own guess at a collision.
@@ -193,7 +209,7 @@ impl Vehicle {
             replica.transfer();
         } else {
             let last = self.mode.publisher()?.last(last_tick);
-            let replica = Replica::taking_over_from(last.map(|last| (last, &self.values)));
+            let replica = Replica::taking_over_from(last.map(|last| (last, &*self.values)));
             self.transition(Transition::Follow(Box::new(replica)));
             return Some(last);
         }
@@ -248,15 +264,21 @@ impl Vehicle {
         self.mode.replica_mut().into_iter().for_each(Replica::forget);
     }
 
-    /// The snapshot that is due, if any, with its entry.
-    pub(crate) fn poll_snapshot(&mut self, last_tick: &Moment) -> Option<(VehicleId, Snapshot)> {
-        let (Listing { id: Some(id), is_muted: false, .. }, is_predicted) =
-            (self.listing, self.mode.is_connected())
-        else {
-            return None;
+    /// The snapshot that is due, if any, with its entry. `phase` is as in [`Audience`].
+    pub(super) fn poll_snapshot(
+        &mut self,
+        outlook: Outlook,
+        phase: f64,
+        last_tick: &Moment,
+    ) -> Option<(VehicleId, Snapshot)> {
+        let Listing { id: Some(id), is_muted: false, .. } = self.listing else { return None };
+        let audience = Audience {
+            has_driver: self.mode.is_connected(),
+            is_near: outlook != Outlook::default(),
+            phase,
         };
         let publisher = self.mode.publisher_mut()?;
-        Some((id, publisher.poll(&self.values, is_predicted, last_tick, &self.config.profile)?))
+        Some((id, publisher.poll(&self.values, audience, last_tick, &self.config.profile)?))
     }
 
     /// Whether there may be one.

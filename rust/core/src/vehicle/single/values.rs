@@ -1,7 +1,9 @@
 //! What travels with a vehicle's pose: the game's values, and after them its attached bodies' poses.
 
 use super::Vehicle;
-use crate::model::{Moment, Motion, Pose, Problem, Steering, ValueSample, Values, WorldTime};
+use crate::model::{
+    LocalTime, Moment, Motion, Pose, Problem, Steering, ValueSample, Values, WorldTime,
+};
 use crate::vehicle::mode::Mode;
 use crate::vehicle::towing::Part;
 use crate::vehicle::{Field, PART_WIDTH, Writing};
@@ -18,7 +20,7 @@ impl Vehicle {
 
     /// Takes the game's values as they stand.
     pub fn set_values(&mut self, values: &Values) {
-        self.values.clone_from(values);
+        (*self.values).clone_from(values);
         self.values.extend(self.parts.iter().flat_map(Part::steps));
     }
 
@@ -27,20 +29,14 @@ impl Vehicle {
         self.mode.replica()?.values(now).filter(|sample| self.fits(sample))
     }
 
-    /// The same, and a failure once they have not fitted for long.
-    pub(crate) fn checked_sample(&mut self, now: &Moment) -> Result<Option<ValueSample>, Problem> {
-        let sample = self.mode.replica().and_then(|replica| replica.values(now.world));
-        match &sample {
-            None => Ok(None),
-            Some(fitting) if self.fits(fitting) => {
-                self.mismatched_since = None;
-                Ok(sample)
-            }
-            Some(other) => {
-                let since = *self.mismatched_since.get_or_insert(now.local);
-                let is_wrong = now.local - since > LAYOUT_PATIENCE && !other.coasting;
-                if is_wrong { Err(Problem::Layout) } else { Ok(None) }
-            }
+    /// Takes the values of a snapshot that has arrived `now`, and fails once those have long had
+    /// another layout than its own.
+    pub(crate) fn check_layout(&mut self, values: &Values, now: LocalTime) -> Result<(), Problem> {
+        let is_wrong = !values.is_like(&self.values);
+        self.mismatched_since = is_wrong.then(|| self.mismatched_since.unwrap_or(now));
+        match self.mismatched_since {
+            Some(since) if now - since > LAYOUT_PATIENCE => Err(Problem::Layout),
+            _ => Ok(()),
         }
     }
 

@@ -1,6 +1,7 @@
 //! A replica that has joined a network: its nodes, and the reading and writing of them.
 
 mod calls;
+mod hook;
 mod parts;
 mod riding;
 mod settings;
@@ -12,14 +13,16 @@ use std::rc::Rc;
 
 use godot::classes::PhysicsBody3D;
 use godot::prelude::*;
-use vehicle_replica_core::model::Handle;
+use vehicle_replica_core::model::{HOST, Handle, PeerId};
 use vehicle_replica_core::session::Session;
 
 pub use settings::Declaration;
+pub(super) use settings::POLL_TICKS;
 
 use super::Hub;
 use super::body::Body;
 use super::values::Layout;
+use hook::Hook;
 use settings::Settings;
 use stepping::Progress;
 
@@ -55,13 +58,22 @@ pub struct Attachment {
     handle: Handle,
     whereabouts: Cell<Whereabouts>,
     progress: Cell<Progress>,
+    /// The multiplayer authority that owner and body last had.
+    authority: Cell<PeerId>,
     body: Body,
     /// None until the network's first tick. Until then the game may still be adding the nodes that
     /// the lists name.
     found: RefCell<Option<Rc<Found>>>,
-    settings: RefCell<Settings>,
+    settings: RefCell<Box<Settings>>,
+    hook: Hook,
     node: Gd<Node>,
     owner: Box<dyn Owner>,
+}
+
+impl Drop for Attachment {
+    fn drop(&mut self) {
+        self.hook.cut();
+    }
 }
 
 /// What the owner's lists name.
@@ -83,12 +95,15 @@ impl Attachment {
             handle,
             whereabouts: Cell::new(Whereabouts::OutOfTree),
             progress: Cell::default(),
+            authority: Cell::new(HOST),
             body: Body::new(body),
             found: RefCell::default(),
             settings: RefCell::default(),
+            hook: Hook::default(),
             node,
             owner,
         });
+        attachment.hook.tie(&attachment);
         hub.add(&attachment, attachment.body.id());
         attachment.set_in_tree(true);
         attachment
@@ -137,6 +152,11 @@ impl Attachment {
         (self.whereabouts.get() != Whereabouts::Released).then(|| self.hub.session.borrow_mut())
     }
 
+    /// The same, and only while its nodes are in the tree.
+    fn session_in_world(&self) -> Option<RefMut<'_, Session>> {
+        self.is_in_world().then(|| self.hub.session.borrow_mut())
+    }
+
     fn found(&self) -> Rc<Found> {
         self.found.borrow().clone().unwrap_or_default()
     }
@@ -156,9 +176,9 @@ impl Attachment {
         result
     }
 
-    /// The next tick of something that is done once in `ticks`, at a different one for each vehicle.
-    fn next_turn(&self, ticks: u64) -> u64 {
-        let (count, phase) = (self.hub.time().count, self.handle.index() as u64);
-        (count + 1 + phase).next_multiple_of(ticks) - phase
+    /// The turn after `tick` of something that is done once in `ticks`. Each vehicle has its own.
+    fn turn_after(&self, tick: u64, ticks: u64) -> u64 {
+        let phase = self.handle.index() as u64;
+        (tick + 1 + phase).next_multiple_of(ticks) - phase
     }
 }

@@ -7,15 +7,18 @@ use std::rc::Rc;
 
 use godot::classes::RigidBody3D;
 use godot::prelude::*;
-use vehicle_replica_core::model::{Config, HOST, PeerId, SeatTerms};
+use vehicle_replica_core::model::{Config, PeerId, SeatTerms};
 
 use super::{Attachment, Found, Whereabouts};
+use crate::bridge::direct::{Live, NodeCalls, RigidCalls};
 use crate::bridge::values::{Layout, Listed};
 use crate::mistakes;
 use crate::resources::{ProfileEdition, ReplicaProfile, Tuning};
 
-/// Ticks between looks at the authority, the profile and the lengths of the lists.
-const POLL_TICKS: u64 = 4;
+/// Ticks between looks at the authority, the profile and the centre of mass.
+pub(in crate::bridge) const POLL_TICKS: u64 = 4;
+/// Ticks between looks at the lengths of the lists, and between a vehicle's chores.
+const SLOW_TICKS: u64 = 16;
 /// Ticks between looks at what rarely changes: shapes, listed properties and the `MultiplayerAPI`.
 const SEARCH_TICKS: u64 = 256;
 
@@ -61,21 +64,13 @@ struct Edition {
 }
 
 /// The settings as the core was last told them.
+#[derive(Default)]
 pub(super) struct Settings {
-    /// The multiplayer authority that owner and body last had.
-    authority: PeerId,
     /// The lengths of the lists when they were last searched.
     lengths: Option<[usize; 3]>,
     search_due: u64,
     pub declaration: Declaration,
     edition: Edition,
-}
-
-impl Default for Settings {
-    fn default() -> Self {
-        let (declaration, edition) = Default::default();
-        Self { authority: HOST, lengths: None, search_due: 0, declaration, edition }
-    }
 }
 
 impl Attachment {
@@ -117,8 +112,7 @@ impl Attachment {
             .as_ref()
             .map_or_else(Tuning::default, |it| it.bind().tuning(complain));
         self.body.set_unforced(has_step_function);
-        // A Rust closure would be asked whether it is valid on the physics thread, which aborts.
-        self.body.hook(!declaration.is_manual, || self.node.callable("_integrate_hooked"));
+        self.body.hook(!declaration.is_manual, || self.hook.callable());
         self.note(|progress| progress.has_step_function = has_step_function);
         self.configure(|config| {
             *config = Config {
@@ -141,7 +135,7 @@ impl Attachment {
 
     /// Gives owner and bodies their multiplayer authority.
     pub fn set_authority(&self, peer: PeerId) {
-        self.settings.borrow_mut().authority = peer;
+        self.authority.set(peer);
         self.node.clone().set_multiplayer_authority_ex(peer).recursive(false).done();
         for body in self.found().parts.iter().chain([&self.body]) {
             if body.node.is_instance_valid() {
@@ -150,19 +144,37 @@ impl Attachment {
         }
     }
 
-    /// Looks for what has changed with no setter's call.
-    pub(super) fn poll_settings(&self) {
-        let due = self.next_turn(POLL_TICKS);
-        self.note(|progress| progress.poll_due = due);
-        let settings = self.settings.borrow();
-        let has_changed = settings.declaration.edition() != settings.edition;
-        drop(settings);
-        if has_changed {
-            self.pass_settings()
-        } else {
-            self.claim()
+    /// Looks for what has changed with no setter's call, if that is due in `tick`. Returns whether
+    /// it was.
+    pub(super) fn poll_settings(&self, tick: u64) -> bool {
+        let progress = self.progress.get();
+        if tick < progress.poll_due {
+            return false;
         }
-        self.search_if_needed();
+        self.note(|progress| progress.poll_due = self.turn_after(tick, POLL_TICKS));
+        let settings = self.settings.borrow();
+        let mut has_changed =
+            self.given_authority().is_some() || settings.declaration.edition() != settings.edition;
+        if tick >= progress.slow_due {
+            self.note(|progress| progress.slow_due = self.turn_after(tick, SLOW_TICKS));
+            self.hub.note_chores(self.handle);
+            has_changed |= self.needs_search(&settings, tick);
+        }
+        if has_changed {
+            self.note_change();
+        }
+        true
+    }
+
+    /// The little of that which cannot wait for a dozing vehicle's next visit.
+    pub(in crate::bridge) fn poll_asleep(&self) {
+        if self.progress.get().is_asleep && self.is_in_world() {
+            // SAFETY: it is in the tree.
+            let is_frozen = |rigid| unsafe { Live::vouch(rigid) }.is_freeze_enabled();
+            if self.given_authority().is_some() || self.body.rigid.as_ref().is_some_and(is_frozen) {
+                self.note_change();
+            }
+        }
     }
 
     /// Makes sure that the lists have been searched, for a call that cannot wait for the first tick.
@@ -183,22 +195,32 @@ impl Attachment {
 
     /// Tells the core the authority that the game has given the owner, or else its body.
     fn claim(&self) {
-        let given =
-            [self.node.get_multiplayer_authority(), self.body.node.get_multiplayer_authority()];
-        let known = self.settings.borrow().authority;
-        if let Some(changed) = given.into_iter().find(|peer| *peer != known) {
+        if let Some(changed) = self.given_authority() {
             self.set_authority(changed);
             self.session().iter_mut().for_each(|session| session.claim(self.handle, changed));
         }
     }
 
+    /// The authority of the owner, or else of its body, if that has changed.
+    fn given_authority(&self) -> Option<PeerId> {
+        self.is_in_world().then_some(())?;
+        // SAFETY: both nodes are in the tree.
+        let (owner, body) = unsafe { (Live::vouch(&self.node), Live::vouch(&self.body.node)) };
+        let given = [owner.get_multiplayer_authority(), body.get_multiplayer_authority()];
+        given.into_iter().map(|peer| peer as PeerId).find(|peer| *peer != self.authority.get())
+    }
+
     /// Nothing is likely to change about a body that sleeps, so its search waits until it wakes.
+    fn needs_search(&self, settings: &Settings, tick: u64) -> bool {
+        (tick >= settings.search_due && !self.progress.get().is_asleep)
+            || settings.lengths != Some(settings.declaration.lengths())
+    }
+
     fn search_if_needed(&self) {
-        let mut settings = self.settings.borrow_mut();
-        let lengths = Some(settings.declaration.lengths());
-        let is_due = self.hub.time().count >= settings.search_due && !self.progress.get().is_asleep;
-        if (is_due || settings.lengths != lengths) && self.is_in_world() {
-            (settings.lengths, settings.search_due) = (lengths, self.next_turn(SEARCH_TICKS));
+        let (mut settings, tick) = (self.settings.borrow_mut(), self.hub.time().count);
+        if self.is_in_world() && self.needs_search(&settings, tick) {
+            settings.lengths = Some(settings.declaration.lengths());
+            settings.search_due = self.turn_after(tick, SEARCH_TICKS);
             let declaration = settings.declaration.clone();
             drop(settings);
             self.search(&declaration);
@@ -224,11 +246,14 @@ impl Attachment {
             (config.bounds, config.control_count) = (bounds, layout.control_count());
             config.has_listed_values = layout.has_listed_values() || !parts.is_empty();
         });
+        self.note(|it| {
+            (it.has_own_controls, it.has_reliable) =
+                (layout.has_own_controls(), !layout.reliable.is_empty())
+        });
         let has_new_parts = !parts.is_empty() && !Rc::ptr_eq(&parts, &self.found().parts);
         self.found.replace(Some(Rc::new(Found { layout, parts })));
         if has_new_parts {
-            let authority = self.settings.borrow().authority;
-            self.set_authority(authority);
+            self.set_authority(self.authority.get());
         }
         self.pass_values();
     }

@@ -37,7 +37,7 @@ impl Attachment {
             return;
         };
         let controls = found.layout.controls();
-        let Some(mut session) = self.session() else { return };
+        let Some(mut session) = self.session_in_world() else { return };
         let (now, last_tick) = (session.at(now), session.last_tick());
         session.vehicle_mut(self.handle).begin_function(body, &controls, &now, &last_tick);
         drop(session);
@@ -58,6 +58,9 @@ impl Attachment {
                     let next = self.call_function(&from, &command, layout);
                     let Some(mut session) = self.session() else { return };
                     session.vehicle_mut(self.handle).answer(next);
+                    if !self.is_in_world() {
+                        return;
+                    }
                 }
                 Request::Follow(motion, next) => {
                     self.body.steer(state, Steering::Shift(motion));

@@ -2,16 +2,15 @@
 
 use godot::classes::PhysicsDirectBodyState3D;
 use godot::prelude::*;
-use vehicle_replica_core::model::{Controls, LocalTime, Steering, ValueSample};
+use vehicle_replica_core::model::{Controls, Footprint, LocalTime, Steering, ValueSample};
 use vehicle_replica_core::vehicle::{Presence, Writing};
 
 use super::{Attachment, Found};
+use crate::bridge::body::Body;
 use crate::mistakes;
 
 /// Ticks that an awake body may go without a call to `integrate` before that is an error.
 const MANUAL_PATIENCE: u8 = 30;
-/// Ticks between looks at reliable properties, and on the host at what is under a client's vehicle.
-const SLOW_TICKS: u64 = 16;
 
 /// What has been done for a vehicle, and when the rest is due. All times are counts of ticks.
 #[derive(Clone, Copy, Default)]
@@ -21,9 +20,12 @@ pub(super) struct Progress {
     /// Whether it waits to catch up with its owner's settings.
     pub has_changed: bool,
     pub has_step_function: bool,
+    pub has_own_controls: bool,
+    pub has_reliable: bool,
     /// Whether its body slept at its last step.
     pub is_asleep: bool,
     pub poll_due: u64,
+    pub slow_due: u64,
     /// The tick of its last step, and whether that has said that it may sleep.
     stepped: u64,
     may_sleep: bool,
@@ -31,8 +33,6 @@ pub(super) struct Progress {
     /// Whether this peer sends its controls to the server, and the tick that they were last of.
     is_predicted: bool,
     controls_taken: u64,
-    /// For the authority's reliable values, or for the host's look under a client's vehicle.
-    slow_due: u64,
 }
 
 /// What else a vehicle needs in the tick in which it has been visited.
@@ -44,22 +44,38 @@ pub(in crate::bridge) struct Needs {
 }
 
 impl Attachment {
-    /// The engine's callback, with `AUTOMATIC` integration.
-    pub fn integrate_hooked(&self, state: &Variant) {
+    /// The engine's callback, with `AUTOMATIC` integration. `trace` adds the memory that leads here.
+    pub(super) fn integrate_hooked(&self, state: &Variant, trace: impl FnOnce(&mut Footprint)) {
         self.body.with_state(state, |state| self.integrate(state));
+        let (Some(session), mut prefetcher) = (self.session(), self.hub.prefetcher.borrow_mut())
+        else {
+            return;
+        };
+        let footprint = prefetcher.begin(self.handle);
+        trace(footprint);
+        footprint.add(self);
+        if !self.progress.get().is_asleep {
+            self.found.borrow().as_deref().inspect(|found| footprint.add(*found));
+            session.trace(self.handle, footprint);
+        }
     }
 
     /// The body's force-integration step, which runs before the network's tick.
     pub fn integrate(&self, state: &mut Gd<PhysicsDirectBodyState3D>) {
         let (time, progress) = (self.hub.time(), self.progress.get());
+        // A `VehicleBody3D`'s suspension has Jolt call back even while the body sleeps.
         if time.step == 0.0
             || progress.stepped > time.count
             || !self.is_in_world()
+            || Body::is_asleep(state)
             || !self.body.is_dynamic()
         {
             return;
         }
         self.note(|progress| (progress.missed_callbacks, progress.is_asleep) = (0, false));
+        if self.poll_settings(time.count + 1) {
+            self.body.read_centre(state);
+        }
         self.take_controls();
         if progress.has_step_function {
             self.forecast(state, time.next_tick());
@@ -80,13 +96,11 @@ impl Attachment {
     /// Its part in the network's tick.
     pub(in crate::bridge) fn visit(&self, is_paused: bool) -> Option<Needs> {
         let time = self.hub.time();
-        if self.is_in_world() && time.count >= self.progress.get().poll_due {
-            self.poll_settings();
-        }
         if !self.is_in_world() {
             self.withdraw();
             return None;
         }
+        self.poll_settings(time.count);
         self.note(|progress| progress.age = 2.min(progress.age + 1));
         let was_called_back = self.progress.get().stepped == time.count;
         let is_moved_by_game = !was_called_back && self.move_without_callback(is_paused);
@@ -94,18 +108,12 @@ impl Attachment {
 
         let mut session = self.session()?;
         let commands = session.commands(self.handle, time.tick);
-        let vehicle = session.vehicle(self.handle);
-        let (is_local, is_predicted) = (vehicle.is_local(), vehicle.is_predicted());
+        let is_predicted = session.vehicle(self.handle).is_predicted();
         drop(session);
         self.note(|progress| progress.is_predicted = is_predicted);
         let (found, sample) = (self.found(), commands.sample.as_ref());
         self.apply(commands.presence, &found);
         self.is_in_world().then_some(())?;
-        if commands.needs_support_check && self.is_slow_turn() {
-            let mut session = self.session()?;
-            let vehicle = session.vehicle_mut(self.handle);
-            vehicle.set_unsupported(self.body.is_unsupported(&vehicle.hull()));
-        }
         if !is_paused {
             self.tow(&found.parts, sample);
         }
@@ -123,22 +131,26 @@ impl Attachment {
                 found.layout.obey(command);
             }
         }
-        let watching =
-            is_moved_by_game || is_predicted || (is_local && !found.layout.reliable.is_empty());
-        Some(Needs { rides: commands.rides, watching })
+        Some(Needs { rides: commands.rides, watching: is_moved_by_game || is_predicted })
+    }
+
+    /// What is done only now and then: sending the authority's reliable values, and on the host
+    /// looking at what is under a client's vehicle.
+    pub(in crate::bridge) fn do_chores(&self) {
+        let Some(mut session) = self.session_in_world() else { return };
+        if session.needs_support_check(self.handle) {
+            let vehicle = session.vehicle_mut(self.handle);
+            vehicle.set_unsupported(self.body.is_unsupported(&vehicle.hull()));
+        }
+        drop(session);
+        if self.progress.get().has_reliable {
+            self.publish_reliable(&self.found().layout);
+        }
     }
 
     /// Takes what the game has set in this frame's ticks, other than the values of a snapshot.
     pub(in crate::bridge) fn capture(&self, is_paused: bool) {
         self.take_controls();
-        let found = self.found();
-        if self.is_in_world()
-            && !found.layout.reliable.is_empty()
-            && self.session().is_some_and(|session| session.vehicle(self.handle).is_local())
-            && self.is_slow_turn()
-        {
-            self.publish_reliable(&found.layout);
-        }
         let time = self.hub.time();
         if !is_paused
             && self.is_in_world()
@@ -152,7 +164,7 @@ impl Attachment {
 
     /// Tells the core the values as they stand.
     pub(in crate::bridge) fn pass_values(&self) {
-        let Some(session) = self.session().filter(|_| self.is_in_world()) else { return };
+        let Some(session) = self.session_in_world() else { return };
         let vehicle = session.vehicle(self.handle);
         let (before, is_standing) = (vehicle.values().clone(), vehicle.is_standing());
         drop(session);
@@ -187,7 +199,7 @@ impl Attachment {
     /// For a body that is asleep, paused or not simulated. Returns whether it is the last of these.
     fn move_without_callback(&self, is_paused: bool) -> bool {
         let now = self.hub.time().tick;
-        if self.hub.session.borrow().fleet().is_dozing(self.handle, now) {
+        if self.hub.session.borrow().fleet().is_settled(self.handle, now) {
             return false;
         }
         self.note(|progress| progress.is_asleep = false);
@@ -210,7 +222,9 @@ impl Attachment {
         else {
             return;
         };
-        let is_asleep = state.is_sleeping();
+        self.body.read_centre(&state);
+        // The state may say otherwise by now, since a suspension has acted on it.
+        let is_asleep = self.body.rigid.as_ref().is_some_and(|rigid| rigid.is_sleeping());
         let missed = self.note(|progress| {
             progress.is_asleep = is_asleep;
             progress.missed_callbacks =
@@ -242,10 +256,15 @@ impl Attachment {
             self.body.read(state, &mut contacts, is_replica, |id| self.hub.has_body(id));
         reading.is_asleep = self.progress.get().is_asleep;
         let steering = session.step(self.handle, &reading, now);
+        if self.progress.get().has_own_controls && session.vehicle(self.handle).is_following() {
+            // The body is about to use them, so this spares it a visit.
+            let sample = session.vehicle(self.handle).sample(session.at(now).world);
+            self.found().layout.write_controls(sample.as_ref());
+        }
         drop((session, contacts));
         self.body.steer(state, steering);
         let may_sleep = steering == Steering::Sleep;
-        self.note(|it| (it.stepped, it.may_sleep) = (tick, may_sleep && !it.is_asleep));
+        self.note(|it| (it.stepped, it.may_sleep) = (tick, may_sleep));
         if self.progress.get().has_step_function {
             self.run_step_function(state, now);
         }
@@ -273,7 +292,7 @@ impl Attachment {
     /// On the driver's peer: puts the synced properties right by the server's.
     fn amend(&self, found: &Found, sample: Option<&ValueSample>) {
         let (own, time) = (found.layout.read_properties(), self.hub.time());
-        let Some(mut session) = self.session().filter(|_| !own.steps().is_empty()) else { return };
+        let (Some(mut session), false) = (self.session(), own.steps().is_empty()) else { return };
         let last_tick = session.at(time.tick - time.step);
         let amendments =
             session.vehicle_mut(self.handle).amend(own, found.layout.fields(), sample, &last_tick);
@@ -281,15 +300,5 @@ impl Attachment {
         amendments
             .into_iter()
             .for_each(|(index, change)| found.layout.add_to_property(index, change));
-    }
-
-    fn is_slow_turn(&self) -> bool {
-        let count = self.hub.time().count;
-        let is_due = count >= self.progress.get().slow_due;
-        if is_due {
-            let due = self.next_turn(SLOW_TICKS);
-            self.note(|progress| progress.slow_due = due);
-        }
-        is_due
     }
 }

@@ -16,6 +16,7 @@ use vehicle_replica_core::glam::DVec3;
 use vehicle_replica_core::model::{Hull, Motion, Pose};
 
 use crate::bridge::convert;
+use crate::bridge::direct::{Live, RigidCalls};
 pub use shape::bounds;
 
 /// A box takes four slots for the ground and four for each thing that it hits.
@@ -74,7 +75,7 @@ impl Body {
 
     /// Whether the physics engine moves it.
     pub fn is_dynamic(&self) -> bool {
-        self.rigid.as_ref().is_some_and(|rigid| !rigid.is_freeze_enabled())
+        self.rigid.as_ref().and_then(Live::new).is_some_and(|rigid| !rigid.is_freeze_enabled())
     }
 
     pub fn pose(&self) -> Pose {
@@ -83,9 +84,9 @@ impl Body {
 
     /// Its motion outside a callback.
     pub fn motion(&self) -> Motion {
-        match self.direct_state().filter(|_| self.is_dynamic()) {
-            Some(state) => self.read_motion(&state),
-            None => Motion { pose: self.pose(), ..Motion::default() },
+        match self.direct_state() {
+            Some(state) if self.is_dynamic() => self.read_motion(&state),
+            _ => Motion { pose: self.pose(), ..Motion::default() },
         }
     }
 
@@ -127,7 +128,8 @@ impl Body {
 
     /// Keeps the engine from adding gravity, damping and forces, or undoes that.
     pub fn set_unforced(&self, unforced: bool) {
-        if let Some(rigid) = self.rigid.as_ref().filter(|_| unforced != self.unforced.get())
+        if unforced != self.unforced.get()
+            && let Some(rigid) = self.rigid.as_ref()
             && unforced != rigid.is_using_custom_integrator()
         {
             self.unforced.set(unforced);
@@ -188,11 +190,10 @@ impl Body {
         self.node.clone().set_global_transform(transform);
     }
 
-    /// Puts it to sleep, unless the game forbids that.
+    /// Puts it to sleep, unless the game forbids that. A `VehicleBody3D` that has fallen asleep by
+    /// itself on Jolt needs that too, or its suspension keeps it simulated.
     pub fn sleep(&self) {
-        if let Some(rigid) =
-            self.rigid.as_ref().filter(|it| !it.is_sleeping() && it.is_able_to_sleep())
-        {
+        if let Some(rigid) = self.rigid.as_ref().filter(|rigid| rigid.is_able_to_sleep()) {
             rigid.clone().set_sleeping(true);
         }
     }

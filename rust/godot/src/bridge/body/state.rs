@@ -7,6 +7,7 @@ use vehicle_replica_core::model::{Contact, Motion, Obstruction, Reading, Steerin
 
 use super::Body;
 use crate::bridge::convert::{self, to_core, to_godot};
+use crate::bridge::direct::{Live, StateCalls};
 
 type State = Gd<PhysicsDirectBodyState3D>;
 
@@ -32,15 +33,21 @@ impl Body {
         is_vehicle: impl Fn(u64) -> bool,
     ) -> Reading<'a> {
         contacts.clear();
-        contacts
-            .extend((0..state.get_contact_count()).map(|index| contact(state, index, &is_vehicle)));
+        contacts.extend(
+            (0..live(state).get_contact_count() as i32)
+                .map(|index| contact(state, index, &is_vehicle)),
+        );
         // Jolt's threads report them in any order, and a seeded test must repeat.
         contacts.sort_unstable_by_key(|it| (it.other, it.position.to_array().map(f64::to_bits)));
         Reading {
             motion: self.read_motion(state),
             centre_of_mass: self.centre(),
             is_asleep: false,
-            gravity: if is_replica { to_core(state.get_total_gravity()) } else { DVec3::ZERO },
+            gravity: if is_replica {
+                to_core(live(state).get_total_gravity())
+            } else {
+                DVec3::ZERO
+            },
             mass: if contacts.is_empty() {
                 0.0
             } else {
@@ -51,8 +58,19 @@ impl Body {
     }
 
     pub fn read_motion(&self, state: &State) -> Motion {
+        if self.centre.get().is_none() {
+            self.read_centre(state);
+        }
+        Motion { pose: self.pose_at(&live(state).get_transform()), velocity: velocity(state) }
+    }
+
+    pub fn is_asleep(state: &State) -> bool {
+        live(state).is_sleeping()
+    }
+
+    /// Looks at the centre of mass again.
+    pub fn read_centre(&self, state: &State) {
         self.centre.set(Some(to_core(state.get_center_of_mass_local())));
-        Motion { pose: self.pose_at(&state.get_transform()), velocity: velocity(state) }
     }
 
     pub fn set_velocity(&self, state: &mut State, velocity: Twist) {
@@ -63,23 +81,29 @@ impl Body {
         if let Steering::Shift(motion) | Steering::Jump(motion) = steering
             && motion.is_sane()
         {
-            state.set_transform(convert::transform(&motion.pose, self.centre()));
+            live(state).set_transform(convert::transform(&motion.pose, self.centre()));
             set_velocity(state, motion.velocity);
         }
     }
 }
 
+fn live(state: &State) -> Live<'_, PhysicsDirectBodyState3D> {
+    // SAFETY: a state lives as long as its body. It is used only right after the engine has passed or
+    // given it, or after a check that game code has left that body in the world.
+    unsafe { Live::vouch(state) }
+}
+
 fn velocity(state: &State) -> Twist {
     Twist {
-        linear: to_core(state.get_linear_velocity()),
-        angular: to_core(state.get_angular_velocity()),
+        linear: to_core(live(state).get_linear_velocity()),
+        angular: to_core(live(state).get_angular_velocity()),
     }
 }
 
 fn set_velocity(state: &mut State, velocity: Twist) {
     if velocity.is_within(Motion::MAX_SPEED, Motion::MAX_SPIN) {
-        state.set_linear_velocity(to_godot(velocity.linear));
-        state.set_angular_velocity(to_godot(velocity.angular));
+        live(state).set_linear_velocity(to_godot(velocity.linear));
+        live(state).set_angular_velocity(to_godot(velocity.angular));
     }
 }
 

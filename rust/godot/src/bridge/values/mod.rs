@@ -12,6 +12,7 @@ use vehicle_replica_core::model::{Channel, Interpolation, MAX_VALUES, ValueSampl
 use vehicle_replica_core::vehicle::PART_WIDTH;
 use vehicle_replica_core::wire::MAX_RELIABLE_VALUES;
 
+use super::direct::{Live, VehicleCalls};
 use crate::resources::{PropertySettings, SyncedProperty};
 use binding::Binding;
 pub use binding::Property;
@@ -154,12 +155,12 @@ impl Layout {
 
     pub fn read_controls(&self) -> Values {
         let mut values = Values::new(self.digest);
-        if let Some(body) = &self.vehicle {
+        if let Some(body) = self.vehicle.as_ref().and_then(Live::new) {
             let numbers = [body.get_steering(), body.get_engine_force(), body.get_brake()];
             VEHICLE_CONTROLS
                 .iter()
                 .zip(numbers)
-                .for_each(|(channel, number)| values.push(channel.quantise(number.into())));
+                .for_each(|(channel, number)| values.push(channel.quantise(number)));
         }
         self.controls.iter().for_each(|binding| binding.read(&mut values));
         values
@@ -167,15 +168,21 @@ impl Layout {
 
     /// Writes the controls and the properties. With no sample, it puts the controls to rest.
     pub fn write(&self, sample: Option<&ValueSample>) {
-        self.write_controls(sample.filter(|sample| !sample.coasting));
+        self.write_controls(sample);
         self.write_properties(sample);
     }
 
-    fn write_controls(&self, driving: Option<&ValueSample>) {
-        if let Some(mut body) = self.vehicle.clone() {
-            let control = |index: usize| {
-                driving.map_or(0.0, |sample| sample.value(index, &VEHICLE_CONTROLS[index]) as f32)
-            };
+    /// Whether its controls are a `VehicleBody3D`'s own, which run no game code when they are set.
+    pub fn has_own_controls(&self) -> bool {
+        self.vehicle.is_some()
+    }
+
+    /// With no sample, or one that coasts, it puts them to rest.
+    pub fn write_controls(&self, sample: Option<&ValueSample>) {
+        let driving = sample.filter(|sample| !sample.coasting);
+        if let Some(body) = self.vehicle.as_ref().and_then(Live::new) {
+            let control =
+                |index| driving.map_or(0.0, |it| it.value(index, &VEHICLE_CONTROLS[index]));
             body.set_steering(control(0));
             body.set_engine_force(control(1));
             body.set_brake(control(2));

@@ -4,6 +4,8 @@ use godot::classes::VehicleWheel3D;
 use godot::prelude::*;
 use vehicle_replica_core::model::Wheel;
 
+use crate::bridge::direct::{Live, SpatialCalls, WheelCalls};
+
 /// The engine overwrites a wheel's position, and keeps no record that can be read of where it hung.
 const MOUNT_META: &str = "_vehicle_replica_mount";
 
@@ -65,23 +67,19 @@ impl WheelNode {
     }
 
     pub fn read(&self, standing: bool) -> Wheel {
-        let node = &self.node;
-        if !node.is_instance_valid() {
-            return Wheel::default();
-        }
+        let Some(node) = Live::new(&self.node) else { return Wheel::default() };
+        let length = self.mount_height - node.get_position().y;
         let wheel = Wheel {
-            spin: f64::from(node.get_rpm()) * std::f64::consts::TAU / 60.0,
-            skid: f64::from(1.0 - node.get_skidinfo()).clamp(0.0, 1.0),
+            spin: node.get_rpm() * std::f64::consts::TAU / 60.0,
+            skid: (1.0 - node.get_skidinfo()).clamp(0.0, 1.0),
             in_contact: node.is_in_contact(),
-            suspension_travel: (node.get_suspension_rest_length() + node.get_position().y
-                - self.mount_height)
-                .into(),
+            suspension_travel: node.get_suspension_rest_length() - f64::from(length),
         };
         if wheel.skid == 0.0 && !standing {
             return wheel;
         }
-        let engine_force = node.get_engine_force().into();
-        let wheel = wheel.with_slip(engine_force, node.get_brake().into());
+        let engine_force = self.node.get_engine_force().into();
+        let wheel = wheel.with_slip(engine_force, self.node.get_brake().into());
         if standing { wheel.standing(engine_force) } else { wheel }
     }
 }

@@ -20,7 +20,7 @@ impl Connection {
     pub fn follow(&mut self, api: Option<Gd<MultiplayerApi>>, hub: &Hub) -> Vec<PeerId> {
         let (mut session, now) = (hub.session.borrow_mut(), hub.time().now());
         let peer = api.as_ref().and_then(|api| api.get_multiplayer_peer());
-        let others = api.filter(|_| peer.is_some()).map(|api| api.get_peers()).unwrap_or_default();
+        let others = peer.as_ref().and(api).map(|api| api.get_peers()).unwrap_or_default();
         // Without a relay, every peer in the list is a connection of our own.
         let is_mesh = peer.as_ref().is_some_and(|peer| !peer.is_server_relay_supported());
         let identity = peer
@@ -44,7 +44,9 @@ impl Connection {
         if let Some(detour) = &mut *hub.detour.borrow_mut() {
             detour.retain(|peer| identity == self.identity && others.contains(peer));
         }
-        others.as_slice().iter().filter(|_| is_mesh).for_each(|peer| session.peer_in_reach(*peer));
+        if is_mesh {
+            others.as_slice().iter().for_each(|peer| session.peer_in_reach(*peer));
+        }
         *self = Self { identity, others };
         gone
     }

@@ -20,13 +20,6 @@ impl VehicleReplica {
         }
     }
 
-    #[func(gd_self)]
-    fn _integrate_hooked(this: Gd<Self>, state: Variant) {
-        if let Some(attachment) = Self::attachment(&this) {
-            attachment.integrate_hooked(&state);
-        }
-    }
-
     /// Puts the body at the global `transform` on every peer, with no sweep or blend, and stops its
     /// spin. The vehicle's authority may call it, and the host may for any vehicle.
     #[func(gd_self)]

@@ -8,8 +8,6 @@ use crate::bridge::Hub;
 use crate::bridge::convert::to_core;
 use crate::traffic::car;
 
-/// Within this many metres of their places, two cars can rely on the timetable.
-const ON_TIME: f64 = 0.7;
 /// Ticks between a bot's looks for scenery.
 const LOOK_TICKS: u64 = 6;
 
@@ -21,9 +19,7 @@ impl City {
                 continue;
             };
             let (place, due) = (car.motion(&self.models[kind]), self.flow.car(*id, time));
-            let is_on_time = due.is_some_and(|due| {
-                due.motion.pose.position.distance(place.pose.position) < ON_TIME
-            });
+            let is_on_time = due.is_some_and(|due| due.is_on_time(&place));
             seen.push((*id, attachment.handle(), kind, place, due, is_on_time));
         }
         let (tick, mut obstacles) = (hub.time(), Vec::new());
@@ -61,7 +57,7 @@ impl City {
                 errands.push(Errand::Drive(
                     car.body.clone().upcast(),
                     guidance.speed,
-                    guidance.curvature * speed.max(3.0),
+                    guidance.turn_rate(speed),
                 ));
             } else if let Some(chassis) = model.chassis {
                 car.drive(chassis, guidance, speed, tick.step);

@@ -32,11 +32,8 @@ impl City {
             .collect::<Vec<_>>()
         {
             let is_shown = car.attachment().is_some() && car.has_appeared;
-            if let Some((due, model)) =
-                self.flow.car(id, time).zip(self.model(id.berth)).filter(|_| is_shown)
-            {
-                self.easing
-                    .insert(id, (car.motion(model).pose.offset_from(&due.motion.pose), time));
+            if is_shown && let Some(model) = self.model(id.berth) {
+                self.view.rejoin(&self.flow, id, &car.motion(model).pose, time);
             }
             car.free();
         }
@@ -51,10 +48,7 @@ impl City {
                 self.cars.insert(*id, car);
             }
         }
-        let old = std::mem::replace(&mut self.statuses, new);
-        for id in old.iter().chain(&self.statuses).flat_map(BTreeMap::keys) {
-            self.batches.touch(id.berth);
-        }
+        self.view.follow(new).into_iter().for_each(|berth| self.batches.touch(berth));
     }
 
     fn embody(
@@ -66,18 +60,11 @@ impl City {
         time: f64,
     ) -> Option<PhysicsCar> {
         let (model, route) = (self.model(id.berth)?, &self.flow.lane(id.berth)?.route);
-        let due = self.flow.car(id, time);
-        // It may have rejoined and changed over again between two ticks here.
-        let is_known =
-            self.statuses.as_ref().is_some_and(|old| old.get(&id) != Some(&Status::Gone));
-        let shown = self.shown(id.berth, time).filter(|shown| shown.0 == id).map(|shown| shown.1);
-        let place = shown
-            .or(due.map(|due| due.motion))
-            .unwrap_or_else(|| route.motion(route.length(), 0.0));
+        let (place, distance) = self.view.start(&self.flow, id, route, time);
         let names = (&*format!("Car{serial}"), &*self.board.vehicle_key(serial), serial);
         let mut car = PhysicsCar::spawn(model, &place, names, authority, node)?;
-        if let Some(due) = due.filter(|_| is_known) {
-            (car.was_shown, car.keeper) = (true, LaneKeeper::starting_at(due.distance));
+        if let Some(distance) = distance {
+            (car.was_shown, car.keeper) = (true, LaneKeeper::starting_at(distance));
         }
         Some(car)
     }

@@ -1,4 +1,4 @@
-//! One peer's traffic while it runs. Every peer, the host too, only follows the host's notices.
+//! The nodes of one peer's traffic while it runs.
 
 mod bots;
 mod change_over;
@@ -8,8 +8,7 @@ use std::collections::BTreeMap;
 
 use godot::prelude::*;
 use vehicle_replica_core::glam::DVec3;
-use vehicle_replica_core::model::{Motion, Twist};
-use vehicle_replica_core::traffic::{Board, CarId, Dispatcher, Flow, Mismatch, Radii, Status};
+use vehicle_replica_core::traffic::{Board, CarId, Dispatcher, Flow, Mismatch, Radii, View};
 
 use super::batches::Batches;
 use super::car::PhysicsCar;
@@ -17,8 +16,6 @@ use super::lane::TrafficLane;
 use super::model::Model;
 use crate::bridge::Hub;
 
-/// Seconds in which a car that rejoins the flow is eased into its place.
-const EASING: f64 = 1.0;
 /// The most physics vehicles that a client makes, whatever the host says.
 pub const MAX_PHYSICS_CARS: usize = 1024;
 
@@ -37,14 +34,11 @@ pub struct City {
     kinds: Vec<Vec<usize>>,
     batches: Batches,
     dispatcher: Dispatcher,
-    /// The edition of the notices that `statuses` is from.
+    /// The edition of the notices that the view is from.
     edition: Option<u64>,
-    /// None until the host has said that it has the same traffic.
-    statuses: Option<BTreeMap<CarId, Status>>,
+    view: View,
     pub mismatch: Option<Mismatch>,
     cars: BTreeMap<CarId, PhysicsCar>,
-    /// How far off each car that has just rejoined was, and when.
-    easing: BTreeMap<CarId, (Twist, f64)>,
 }
 
 impl City {
@@ -114,7 +108,7 @@ impl City {
     pub fn transforms(&self, time: f64, shows: bool) -> impl Iterator<Item = (CarId, Transform3D)> {
         let distant = (0..self.flow.berths()).filter_map(move |berth| {
             let (id, motion) = match shows {
-                true => self.shown(berth, time)?,
+                true => self.view.shown(&self.flow, berth, time)?,
                 false => self.flow.at(berth, time).map(|car| (car.id, car.motion))?,
             };
             Some((id, self.model(berth)?.transform(&motion.pose)))
@@ -130,7 +124,8 @@ impl City {
     pub fn draw(&mut self, time: f64, eyes: &[DVec3], radii: (f64, f64)) {
         let mut batches = std::mem::take(&mut self.batches);
         batches.draw(|berth| {
-            let (_, motion) = self.shown(berth, time).filter(|_| !eyes.is_empty())?;
+            let (_, motion) =
+                eyes.first().and_then(|_| self.view.shown(&self.flow, berth, time))?;
             let distance =
                 eyes.iter().map(|eye| eye.distance(motion.pose.position)).reduce(f64::min)?;
             (distance < radii.1)
@@ -148,7 +143,7 @@ impl City {
         has_bot: bool,
     ) -> Vec<Errand> {
         let mut errands = Vec::new();
-        self.easing.retain(|_, (_, since)| (time - *since).abs() < EASING);
+        self.view.advance(time);
         let owners = if hub.session.borrow().is_host() {
             self.dispatch(hub, time, limits)
         } else {
@@ -166,17 +161,5 @@ impl City {
 
     fn model(&self, berth: u32) -> Option<&Model> {
         self.models.get(self.kind(berth)?)
-    }
-
-    /// The car of `berth`, if it is in the flow here.
-    fn shown(&self, berth: u32, time: f64) -> Option<(CarId, Motion)> {
-        let statuses = self.statuses.as_ref()?;
-        let mut car = self.flow.at(berth, time).filter(|car| !statuses.contains_key(&car.id))?;
-        if let Some((offset, since)) = self.easing.get(&car.id) {
-            let gone = ((time - since) / EASING).clamp(0.0, 1.0);
-            car.motion.pose =
-                car.motion.pose.moved(*offset * (1.0 - gone * gone * (3.0 - 2.0 * gone)));
-        }
-        Some((car.id, car.motion))
     }
 }

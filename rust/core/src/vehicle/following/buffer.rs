@@ -1,9 +1,6 @@
 //! The recent snapshots of one vehicle, read as a continuous path.
 
-use std::cell::RefCell;
 use std::collections::VecDeque;
-
-use arrayvec::ArrayVec;
 
 use super::habit::Bend;
 use crate::model::{Motion, Pose, Prediction, Snapshot, ValueSample, Values, predict};
@@ -32,9 +29,6 @@ pub struct SnapshotBuffer {
     forecast: Option<Box<Snapshot>>,
     /// How the path from the newest is likely to differ from dead reckoning.
     bend: Option<Bend>,
-    /// The poses that were last asked for, since the path last changed. Each tick's start is the
-    /// last one's end.
-    known_poses: RefCell<ArrayVec<(f64, Prediction, Pose), 3>>,
 }
 
 impl SnapshotBuffer {
@@ -49,7 +43,6 @@ impl SnapshotBuffer {
         if arrival == Arrival::Newest {
             (self.forecast, self.bend) = (None, None);
         }
-        self.known_poses.get_mut().clear();
         self.snapshots.insert(index, snapshot);
         self.values.insert(index, values.clone());
         if self.snapshots.len() > CAPACITY {
@@ -62,12 +55,10 @@ impl SnapshotBuffer {
     pub fn set_forecast(&mut self, from: f64, forecast: Option<&Snapshot>) {
         let is_current = self.newest().is_some_and(|newest| newest.time == from);
         self.forecast = if is_current { forecast.copied().map(Box::new) } else { None };
-        self.known_poses.get_mut().clear();
     }
 
     pub(super) fn set_bend(&mut self, bend: Option<Bend>) {
         self.bend = bend;
-        self.known_poses.get_mut().clear();
     }
 
     /// The snapshot with the latest time.
@@ -96,7 +87,6 @@ impl SnapshotBuffer {
     pub fn clear(&mut self) {
         self.snapshots.clear();
         self.values.clear();
-        self.known_poses.get_mut().clear();
         self.forecast = None;
     }
 
@@ -118,15 +108,7 @@ impl SnapshotBuffer {
 
     /// The pose on that path. An empty buffer gives the origin.
     pub(super) fn pose_at(&self, time: f64, prediction: Prediction) -> Pose {
-        let mut known = self.known_poses.borrow_mut();
-        if let Some((.., pose)) = known.iter().find(|it| (it.0, it.1) == (time, prediction)) {
-            return *pose;
-        } else if known.is_full() {
-            known.remove(0);
-        }
-        let pose = self.sample(time, prediction).unwrap_or_default().pose;
-        known.push((time, prediction, pose));
-        pose
+        self.sample(time, prediction).unwrap_or_default().pose
     }
 
     /// The values at `time`. They are never predicted.

@@ -58,7 +58,7 @@ impl Rows {
     }
 
     fn cpu(&mut self, times: &Times) {
-        let Times { moving, parked, many, sizes, .. } = times;
+        let Times { moving, parked, many, few, sizes, .. } = times;
         let (cars, many_cars) = (sizes.cars, sizes.many_cars());
         let per_car = |cost: &Cost| cost.added / f64::from(cars);
         let name = format!("{cars} cars: CPU added per car and tick, µs");
@@ -78,7 +78,7 @@ impl Rows {
             Some(0.1),
         );
         let name = format!("Time added by {many_cars} cars against {cars}");
-        self.add(&name, 1, many.against(&moving.default), None, Some(12.0));
+        self.add(&name, 1, many.against(few), None, Some(12.0));
         for (count, cost) in [(cars, &moving.default), (many_cars, many)] {
             let name = format!("{count} cars: snapshots sent and not used, with 2% loss, %");
             self.add(&name, 1, (1.0 - cost.summary.delivered) * 100.0, None, Some(5.0));

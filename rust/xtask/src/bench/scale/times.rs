@@ -2,7 +2,7 @@
 //!
 //! A shared machine's speed drifts by more than that, so no two runs can be compared. Instead each
 //! method has a process, and they take turns a few ticks at a time. A method's cost in one round is
-//! its time less that of the same bodies with no replication, and the median round counts. Where a
+//! its time less that of the same bodies with no replication, and the extreme rounds are left out. Where a
 //! process's memory happens to lie also matters, so all of it is done with several fresh ones.
 
 use std::io::{BufRead, BufReader, Lines, Write};
@@ -20,8 +20,8 @@ use crate::process;
 
 /// What comes before each answer of `tests/bench/scale/stopwatch.gd`.
 const MARK: &str = "[stopwatch] ";
-/// Ticks in one turn: a whole number of snapshots, polls and runs of the collision predictor.
-const TICKS: u32 = 12;
+/// Ticks in one turn: a whole number of snapshots and of runs of the collision predictor.
+const TICKS: u32 = 6;
 
 /// How much is measured.
 #[derive(Clone, Copy, Debug)]
@@ -35,7 +35,7 @@ pub(super) struct Sizes {
 }
 
 impl Sizes {
-    pub const FULL: Self = Self { cars: 256, ai_cars: 200, drivers: 16, starts: 3, rounds: 25 };
+    pub const FULL: Self = Self { cars: 256, ai_cars: 200, drivers: 16, starts: 8, rounds: 60 };
     /// For an unoptimised build.
     pub const SMALL: Self = Self { cars: 16, ai_cars: 20, drivers: 3, starts: 1, rounds: 5 };
 
@@ -45,23 +45,18 @@ impl Sizes {
 }
 
 /// What one method costs with one fleet.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(super) struct Cost {
     /// In microseconds a tick.
     pub added: f64,
-    /// The same in each round.
-    rounds: Vec<f64>,
     /// Of its last process.
     pub summary: Summary,
 }
 
 impl Cost {
-    /// Its ratio to another that has taken turns with it, each round scaled by the other's and its
-    /// own sum. NaN if noise hides the other's cost.
+    /// Its ratio to another. NaN if noise hides the other.
     pub fn against(&self, other: &Cost) -> f64 {
-        let pairs = self.rounds.iter().zip(&other.rounds);
-        let share = median(pairs.map(|(own, other)| own / (own + other)));
-        if other.added > 0.0 { share / (1.0 - share) } else { f64::NAN }
+        if other.added > 0.0 { self.added / other.added } else { f64::NAN }
     }
 }
 
@@ -83,7 +78,9 @@ pub(super) struct Times {
     pub sizes: Sizes,
     pub moving: Methods<Cost>,
     pub parked: Cost,
+    /// Ten times as many moving cars, and the usual number in turns with them.
     pub many: Cost,
+    pub few: Cost,
     pub server: Methods<Cost>,
 }
 
@@ -99,18 +96,21 @@ pub(super) fn measure(godot: &Godot, project: &Path, sizes: Sizes) -> Result<Tim
         ("synchronizer", cars, 0, false),
         ("none", cars, 0, true),
         ("default", cars, 0, true),
-        ("none", many, 0, false),
-        ("default", many, 0, false),
     ];
-    let [_, default, synchronizer, _, parked, _, many] = compare(godot, project, setups, sizes)?;
+    let [_, default, synchronizer, _, parked] = compare(godot, project, setups, sizes)?;
     let moving = Methods { default, synchronizer };
+    // The rest are slow to start, so they get fewer turns.
+    let brief =
+        Sizes { starts: sizes.starts.div_ceil(4), rounds: sizes.rounds.div_ceil(2), ..sizes };
+    let setups = [("none", cars), ("default", cars), ("none", many), ("default", many)];
+    let [_, few, _, many] =
+        compare(godot, project, setups.map(|(method, cars)| (method, cars, 0, false)), brief)?;
 
     process::announce("Timing a dedicated server");
     let setups =
         ["none", "default", "synchronizer"].map(|it| (it, sizes.ai_cars, sizes.drivers, false));
-    let once = Sizes { starts: 1, ..sizes };
-    let [_, default, synchronizer] = compare(godot, project, setups, once)?;
-    Ok(Times { sizes, moving, parked, many, server: Methods { default, synchronizer } })
+    let [_, default, synchronizer] = compare(godot, project, setups, brief)?;
+    Ok(Times { sizes, moving, parked, many, few, server: Methods { default, synchronizer } })
 }
 
 /// Each setup's cost over the last one before it whose method is "none".
@@ -120,33 +120,34 @@ fn compare<const N: usize>(
     setups: [Setup; N],
     sizes: Sizes,
 ) -> Result<[Cost; N]> {
-    let mut costs =
-        setups.map(|_| Cost { added: 0.0, rounds: Vec::new(), summary: Summary::default() });
+    let (mut costs, mut rounds) = (setups.map(|_| Cost::default()), setups.map(|_| Vec::new()));
     for _ in 0..sizes.starts {
         let start = |setup| Stopwatch::start(godot, project, setup);
         let mut watches = setups.iter().map(start).collect::<Result<Vec<_>>>()?;
         watches.iter_mut().try_for_each(|watch| watch.answer::<f64>().map(drop))?;
         for _ in 0..sizes.rounds {
             let mut bare = 0.0;
-            for ((watch, cost), (method, ..)) in watches.iter_mut().zip(&mut costs).zip(setups) {
+            for ((watch, added), (method, ..)) in watches.iter_mut().zip(&mut rounds).zip(setups) {
                 let time: f64 = watch.ask(&TICKS.to_string())?;
                 if method == "none" {
                     bare = time;
                 }
-                cost.rounds.push(time - bare);
+                added.push(time - bare);
             }
         }
         for (watch, cost) in watches.iter_mut().zip(&mut costs) {
             cost.summary = watch.ask("")?;
         }
     }
-    Ok(costs.map(|cost| Cost { added: median(cost.rounds.iter().copied()), ..cost }))
+    costs.iter_mut().zip(rounds).for_each(|(cost, rounds)| cost.added = middle_mean(rounds));
+    Ok(costs)
 }
 
-fn median(values: impl Iterator<Item = f64>) -> f64 {
-    let mut values: Vec<_> = values.collect();
+/// The mean without the lowest and the highest tenth.
+fn middle_mean(mut values: Vec<f64>) -> f64 {
     values.sort_by(f64::total_cmp);
-    values[values.len() / 2]
+    let middle = &values[values.len() / 10..values.len() - values.len() / 10];
+    middle.iter().sum::<f64>() / middle.len() as f64
 }
 
 /// A Godot that runs a fleet when it is told to.

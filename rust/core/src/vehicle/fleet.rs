@@ -37,7 +37,7 @@ impl Slot {
     };
 }
 
-/// No pass goes over all vehicles: each kind of work has a list of those that it concerns.
+/// Each kind of work has a list of the vehicles that it concerns, or a due time in a small slot.
 #[derive(Debug, Default)]
 pub struct Fleet {
     vehicles: ByHandle<Vehicle>,

@@ -101,6 +101,7 @@ methods! {
         get_multiplayer_authority() -> i64 = 3905245786;
     }
     SpatialCalls for Node3D {
+        get_transform() -> Transform3D = 3229777777;
         get_position() -> Vector3 = 3360562783;
     }
     RigidCalls for RigidBody3D {

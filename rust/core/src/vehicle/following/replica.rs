@@ -291,7 +291,8 @@ impl Replica {
             pose: last.pose.moved(last.velocity * tick.step),
             ..last
         });
-        let reading = Reading { motion, ..Reading::default() };
+        // With no physics, nothing keeps it awake.
+        let reading = Reading { motion, is_asleep: true, ..Reading::default() };
         let tick = &Tick {
             outlook: Outlook { likelihood: tick.outlook.likelihood, ..Outlook::default() },
             ..*tick
@@ -378,7 +379,9 @@ mod tests {
                 profile: &profile,
                 outlook: Outlook::default(),
             };
-            replica.steer(&Reading::default(), touch, &tick, |_| is_free)
+            replica.steer(&Reading { is_asleep: true, ..Reading::default() }, touch, &tick, |_| {
+                is_free
+            })
         };
         (1..60).map(steer).collect()
     }

@@ -1,6 +1,6 @@
 //! Leaving a replica alone once it stands where its resting authority does, so that it can sleep.
 
-use crate::model::{Steering, Twist};
+use crate::model::{Reading, Steering, Twist};
 
 /// Within this many metres and radians of a resting authority, a replica is left alone.
 const SETTLED_DISTANCE: f64 = 0.01;
@@ -17,6 +17,8 @@ const SLEEP_AFTER: f64 = 0.5;
 pub(super) struct Rest {
     /// Since when the body has been in its place.
     since: Option<f64>,
+    /// Whether it was last told to sleep.
+    should_sleep: bool,
 }
 
 impl Rest {
@@ -24,19 +26,25 @@ impl Rest {
     pub fn settle(
         &mut self,
         error: Twist,
-        velocity: Twist,
+        body: &Reading,
         is_pressed: bool,
         time: f64,
     ) -> Option<Steering> {
+        if std::mem::take(&mut self.should_sleep) && !body.is_asleep {
+            // Something has woken it, and it has fallen for a step. Its springs need the time to
+            // make up for that.
+            self.since = Some(time);
+        }
         let (distance, angle) = if self.since.is_some() {
             (UNSETTLED_DISTANCE, UNSETTLED_ANGLE)
         } else {
             (SETTLED_DISTANCE, SETTLED_ANGLE)
         };
-        let is_settled = error.is_within(distance, angle) && velocity.is_within(SHAKING, SHAKING);
+        let is_settled =
+            error.is_within(distance, angle) && body.motion.velocity.is_within(SHAKING, SHAKING);
         self.since = is_settled.then(|| self.since.unwrap_or(time));
         // Sleep would undo the start of a slow push.
-        let may_sleep = time - self.since? > SLEEP_AFTER && !is_pressed;
-        Some(if may_sleep { Steering::Sleep } else { Steering::Leave })
+        self.should_sleep = time - self.since? > SLEEP_AFTER && !is_pressed;
+        Some(if self.should_sleep { Steering::Sleep } else { Steering::Leave })
     }
 }

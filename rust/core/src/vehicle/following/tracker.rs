@@ -239,8 +239,7 @@ impl Tracker {
             // Behind a wall, it rests wherever it stands upright.
             let counted = if confines.wall.is_some() { Shares::UPRIGHT } else { Shares::all(1.0) };
             let error = axes.scale(error_of(&body.pose), counted);
-            if let Some(it) = self.rest.settle(error, body.velocity, touch.pressing, knowledge.time)
-            {
+            if let Some(it) = self.rest.settle(error, reading, touch.pressing, knowledge.time) {
                 self.actuator = Actuator::default();
                 return it;
             }

@@ -10,14 +10,14 @@ use godot::prelude::*;
 use vehicle_replica_core::model::{Config, PeerId, SeatTerms};
 
 use super::{Attachment, Found, Whereabouts};
-use crate::bridge::direct::{Live, NodeCalls, RigidCalls};
+use crate::bridge::direct::{Live, NodeCalls};
 use crate::bridge::values::{Layout, Listed};
 use crate::mistakes;
 use crate::resources::{ProfileEdition, ReplicaProfile, Tuning};
 
-/// Ticks between looks at the authority, the profile and the centre of mass.
+/// Ticks between looks at the authority, the profile, the lengths of the lists and the centre of mass.
 pub(in crate::bridge) const POLL_TICKS: u64 = 4;
-/// Ticks between looks at the lengths of the lists, and between a vehicle's chores.
+/// Ticks between a vehicle's chores.
 const SLOW_TICKS: u64 = 16;
 /// Ticks between looks at what rarely changes: shapes, listed properties and the `MultiplayerAPI`.
 const SEARCH_TICKS: u64 = 256;
@@ -153,36 +153,35 @@ impl Attachment {
         }
         self.note(|progress| progress.poll_due = self.turn_after(tick, POLL_TICKS));
         let settings = self.settings.borrow();
-        let mut has_changed =
-            self.given_authority().is_some() || settings.declaration.edition() != settings.edition;
+        if self.given_authority().is_some()
+            || settings.declaration.edition() != settings.edition
+            || Self::needs_search(&settings, tick)
+        {
+            self.note_change();
+        }
         if tick >= progress.slow_due {
             self.note(|progress| progress.slow_due = self.turn_after(tick, SLOW_TICKS));
             self.hub.note_chores(self.handle);
-            has_changed |= self.needs_search(&settings, tick);
-        }
-        if has_changed {
-            self.note_change();
         }
         true
     }
 
     /// The little of that which cannot wait for a dozing vehicle's next visit.
     pub(in crate::bridge) fn poll_asleep(&self) {
-        if self.progress.get().is_asleep && self.is_in_world() {
-            // SAFETY: it is in the tree.
-            let is_frozen = |rigid| unsafe { Live::vouch(rigid) }.is_freeze_enabled();
-            if self.given_authority().is_some() || self.body.rigid.as_ref().is_some_and(is_frozen) {
-                self.note_change();
-            }
+        if self.progress.get().is_asleep
+            && self.is_in_world()
+            && (self.given_authority().is_some() || self.body.is_disturbed())
+        {
+            self.note_change();
         }
     }
 
-    /// Makes sure that the lists have been searched, for a call that cannot wait for the first tick.
+    /// Catches up at once, for a call or a value that needs the lists as they stand.
     pub(super) fn search_now(&self) {
-        if self.found.borrow().is_none() {
+        if self.progress.get().has_changed {
             self.pass_settings();
-            self.search_if_needed();
         }
+        self.search_if_needed();
     }
 
     /// Tells the core that the body is out of the world, or leaves if that has been freed.
@@ -210,15 +209,13 @@ impl Attachment {
         given.into_iter().map(|peer| peer as PeerId).find(|peer| *peer != self.authority.get())
     }
 
-    /// Nothing is likely to change about a body that sleeps, so its search waits until it wakes.
-    fn needs_search(&self, settings: &Settings, tick: u64) -> bool {
-        (tick >= settings.search_due && !self.progress.get().is_asleep)
-            || settings.lengths != Some(settings.declaration.lengths())
+    fn needs_search(settings: &Settings, tick: u64) -> bool {
+        tick >= settings.search_due || settings.lengths != Some(settings.declaration.lengths())
     }
 
     fn search_if_needed(&self) {
         let (mut settings, tick) = (self.settings.borrow_mut(), self.hub.time().count);
-        if self.is_in_world() && self.needs_search(&settings, tick) {
+        if self.is_in_world() && Self::needs_search(&settings, tick) {
             settings.lengths = Some(settings.declaration.lengths());
             settings.search_due = self.turn_after(tick, SEARCH_TICKS);
             let declaration = settings.declaration.clone();

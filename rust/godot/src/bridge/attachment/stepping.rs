@@ -96,11 +96,13 @@ impl Attachment {
     /// Its part in the network's tick.
     pub(in crate::bridge) fn visit(&self, is_paused: bool) -> Option<Needs> {
         let time = self.hub.time();
+        if self.poll_settings(time.count) && self.progress.get().has_changed {
+            self.search_now();
+        }
         if !self.is_in_world() {
             self.withdraw();
             return None;
         }
-        self.poll_settings(time.count);
         self.note(|progress| progress.age = 2.min(progress.age + 1));
         let was_called_back = self.progress.get().stepped == time.count;
         let is_moved_by_game = !was_called_back && self.move_without_callback(is_paused);
@@ -223,8 +225,11 @@ impl Attachment {
             return;
         };
         self.body.read_centre(&state);
-        // The state may say otherwise by now, since a suspension has acted on it.
-        let is_asleep = self.body.rigid.as_ref().is_some_and(|rigid| rigid.is_sleeping());
+        let is_asleep = self.body.has_fallen_asleep();
+        if is_asleep && self.body.note_resting_place() {
+            // If the game has only just moved the node, the physics state follows in the next tick.
+            self.note_change();
+        }
         let missed = self.note(|progress| {
             progress.is_asleep = is_asleep;
             progress.missed_callbacks =

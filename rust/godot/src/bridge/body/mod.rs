@@ -16,7 +16,7 @@ use vehicle_replica_core::glam::DVec3;
 use vehicle_replica_core::model::{Hull, Motion, Pose};
 
 use crate::bridge::convert;
-use crate::bridge::direct::{Live, RigidCalls};
+use crate::bridge::direct::{Live, RigidCalls, SpatialCalls};
 pub use shape::bounds;
 
 /// A box takes four slots for the ground and four for each thing that it hits.
@@ -35,6 +35,8 @@ pub struct Body {
     hidden: Cell<Option<bool>>,
     /// While it is frozen for the sake of being moved by transform: the mode that it had.
     frozen: Cell<Option<FreezeMode>>,
+    /// Its transform when it was last seen asleep.
+    slept_at: Cell<Transform3D>,
     hooked: Cell<bool>,
     /// Whether this has switched its custom integrator on.
     unforced: Cell<bool>,
@@ -58,6 +60,7 @@ impl Body {
             centre: Cell::default(),
             hidden: Cell::default(),
             frozen: Cell::default(),
+            slept_at: Cell::default(),
             hooked: Cell::default(),
             unforced: Cell::default(),
             surroundings: OnceCell::new(),
@@ -188,6 +191,24 @@ impl Body {
             }
         }
         self.node.clone().set_global_transform(transform);
+    }
+
+    /// Whether it has fallen asleep. Its physics state may say otherwise by now, since a suspension
+    /// has acted on that.
+    pub fn has_fallen_asleep(&self) -> bool {
+        self.rigid.as_ref().is_some_and(|rigid| rigid.is_sleeping())
+    }
+
+    /// Notes where it sleeps, and returns whether that is a new place.
+    pub fn note_resting_place(&self) -> bool {
+        let place = self.node.get_transform();
+        self.slept_at.replace(place) != place
+    }
+
+    /// Whether the game has frozen or moved it since then, which need not wake it.
+    pub fn is_disturbed(&self) -> bool {
+        let rigid = self.rigid.as_ref().and_then(Live::new);
+        rigid.is_some_and(|it| it.is_freeze_enabled() || it.get_transform() != self.slept_at.get())
     }
 
     /// Puts it to sleep, unless the game forbids that. A `VehicleBody3D` that has fallen asleep by

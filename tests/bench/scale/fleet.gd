@@ -72,8 +72,8 @@ func start() -> void:
 			peer.add_child(cars[peer.id][index])
 	await stage.run_for(PARKING_TIME if _is_parked else SETTLING_TIME)
 	if _is_parked:
-		# On Jolt, a VehicleBody3D that has fallen asleep by itself is still simulated. The addon ends
-		# that for replicas, which would hide what it costs.
+		# A VehicleBody3D that has fallen asleep by itself is still simulated, which would hide what
+		# the addon costs.
 		for peer in cars:
 			for car: RigidBody3D in cars[peer]:
 				car.sleeping = true

@@ -2,8 +2,8 @@ extends "res://kit_case.gd"
 
 ## A whole packet with one snapshot, from `docs/wire-format.md`.
 const PACKET = (
-	"0007c00f4c0401f4000605a00a6c000908de00c00e01400b7d0003a8f85d"
-	+ "6b402f37e1fca5a2b600050000501e31409619"
+	"0007c00f4c0401f4000605a0d360004846f00600700a005be8001d47c2eb"
+	+ "5a0179bf0ff2968ad8001400014078c500a23f"
 )
 
 

@@ -103,6 +103,18 @@ func test_a_listed_node_that_is_replaced_while_it_sleeps_is_found_again():
 	check_less(absf(run.body(0, 2).get_node("Turret").position.y - 0.5), 0.01, "off by")
 
 
+func test_a_blow_from_a_loose_body_is_reported():
+	var run = await park()
+	var speeds = []
+	run.replica(0, 1).collided.connect(func(_other, _at, _normal, speed): speeds.append(speed))
+	var rock = Props.crate(Vector3.ONE, 800.0)
+	rock.position = Vector3(0.0, 0.7, -4.0)
+	rock.linear_velocity.z = 15.0
+	run.stage.peers[1].add_child(rock)
+	await seconds(0.3)
+	check_greater(speeds.max() if speeds else 0.0, 12.0, "closing speed")
+
+
 func listed(path, is_reliable):
 	var property = SyncedProperty.new()
 	property.path = path

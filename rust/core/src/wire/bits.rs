@@ -4,6 +4,9 @@ use std::io;
 
 use bitstream_io::{BitRead, BitWrite};
 
+/// The eight vehicles of a race get the shortest ids.
+const ID_ORDER: u32 = 3;
+
 /// The width, then each value in that many bits of two's complement. Width 0 is all zeros. The
 /// width takes four bits, and from 15 up five more.
 pub(super) fn write_group(bits: &mut impl BitWrite, values: &[i32]) -> io::Result<()> {
@@ -66,11 +69,9 @@ pub(super) fn read_signed(bits: &mut impl BitRead, order: u32) -> io::Result<i32
 }
 
 pub(super) fn write_id(bits: &mut impl BitWrite, id: u16) -> io::Result<()> {
-    let long = id >= 1 << 6;
-    bits.write_bit(long)?;
-    bits.write_var(if long { 14 } else { 6 }, id)
+    write_count(bits, ID_ORDER, id.into())
 }
 
 pub(super) fn read_id(bits: &mut impl BitRead) -> io::Result<u16> {
-    if bits.read_bit()? { bits.read::<14, u16>() } else { bits.read::<6, u16>() }
+    read_count(bits, ID_ORDER)?.try_into().map_err(|_| io::ErrorKind::InvalidData.into())
 }

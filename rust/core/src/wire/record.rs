@@ -236,7 +236,11 @@ fn write_motion(
         write_miss(bits, now.velocity, base.velocity_at(now, span))?;
     }
     write_miss(bits, now.position, base.position_at(now, span))?;
-    bits.write::<2, u8>(now.rotation.largest)?;
+    let has_new_largest = now.rotation.largest != base.rotation.largest;
+    bits.write_bit(has_new_largest)?;
+    if has_new_largest {
+        bits.write::<2, u8>(now.rotation.largest)?;
+    }
     write_miss(bits, now.rotation.others, base.rotation_at(now, span))
 }
 
@@ -252,7 +256,8 @@ fn read_motion(
         now.velocity = read_miss(bits, base.velocity_at(now, span))?;
     }
     now.position = read_miss(bits, base.position_at(now, span))?;
-    now.rotation.largest = bits.read::<2, u8>()?;
+    now.rotation.largest =
+        if bits.read_bit()? { bits.read::<2, u8>()? } else { base.rotation.largest };
     now.rotation.others = read_miss(bits, base.rotation_at(now, span))?;
     Ok(())
 }

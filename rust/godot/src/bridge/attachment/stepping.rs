@@ -63,7 +63,7 @@ impl Attachment {
     /// The body's force-integration step, which runs before the network's tick.
     pub fn integrate(&self, state: &mut Gd<PhysicsDirectBodyState3D>) {
         let (time, progress) = (self.hub.time(), self.progress.get());
-        // A `VehicleBody3D`'s suspension has Jolt call back even while the body sleeps.
+        // A `VehicleBody3D`'s suspension has the engine call back even while the body sleeps.
         if time.step == 0.0
             || progress.stepped > time.count
             || !self.is_in_world()

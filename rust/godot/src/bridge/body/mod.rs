@@ -212,9 +212,11 @@ impl Body {
     }
 
     /// Puts it to sleep, unless the game forbids that. A `VehicleBody3D` that has fallen asleep by
-    /// itself on Jolt needs that too, or its suspension keeps it simulated.
+    /// itself is still simulated, as its authority is, and would crash otherwise if it were not.
     pub fn sleep(&self) {
-        if let Some(rigid) = self.rigid.as_ref().filter(|rigid| rigid.is_able_to_sleep()) {
+        if let Some(rigid) =
+            self.rigid.as_ref().filter(|it| !it.is_sleeping() && it.is_able_to_sleep())
+        {
             rigid.clone().set_sleeping(true);
         }
     }

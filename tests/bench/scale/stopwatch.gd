@@ -1,7 +1,7 @@
 extends SceneTree
-## Runs the fleet in the JSON that is its argument, and times as many ticks as each line of its input
-## says. Between them it waits, so that several such processes can take turns on a quiet core. An
-## empty line ends it. Each answer is a line of JSON after [constant MARK].
+## Runs the fleet in the JSON that is its argument, and times as many ticks as each line of its
+## input says. Between them it waits, so that several such processes can take turns on a quiet core.
+## An empty line ends it. Each answer is a line of JSON after [constant MARK].
 
 const Fleet := preload("fleet.gd")
 const Peer := preload("res://addons/vehicle_replica/test_kit/peer.gd")

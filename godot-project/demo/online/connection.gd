@@ -98,10 +98,7 @@ func _join() -> String:
 func _on_peer_connected(id: int) -> void:
 	var enet := _peer as ENetMultiplayerPeer
 	if enet and (id == 1 or multiplayer.is_server()):
-		var link := enet.get_peer(id)
-		link.set_timeout(0, PATIENCE, PATIENCE)
-		# By default, ENet discards unreliable packets whenever the round trip rises.
-		link.throttle_configure(5000, ENetPacketPeer.PACKET_THROTTLE_SCALE, 0)
+		enet.get_peer(id).set_timeout(0, PATIENCE, PATIENCE)
 	elif multiplayer.is_server() and multiplayer.get_peers().size() > MAX_CLIENTS:
 		_peer.disconnect_peer.call_deferred(id)
 

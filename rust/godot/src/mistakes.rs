@@ -20,6 +20,7 @@ pub const FUNCTION_NEEDS_RIGID_BODY: &str =
 pub const BAD_CARRIER: &str = "its carrier is itself, is carried, or belongs to another VehicleNetwork. Name a vehicle that travels by itself";
 pub const NO_SUCH_FUNCTION: &str = "its step_function names a method that does not exist, or an object that was freed. Set it to a function that does, or to Callable()";
 pub const SERVED_ELSEWHERE: &str = "assign_authority() did nothing: only the host simulates a vehicle whose authority_mode is SERVER. To run a bot on another peer, call assign_driver()";
+pub const ENET_STARVED: &str = "ENet discards nearly all snapshots on their way to the host. Godot has that fault when create_server() is given max_channels. Leave max_channels at 0, or call host.bandwidth_limit(0, 0) on the server's ENetMultiplayerPeer";
 
 pub fn too_many_parts() -> String {
     format!(

@@ -2,7 +2,7 @@ extends VehicleReplicaTest
 ## Compares what games can use with support/api.txt. A line that is released stays there for good.
 
 const ENGINES = ["jolt"]
-const INTERNAL = ["SimulatedPeer", "VehicleTestsInternal", "VehicleTunerInternal"]
+const INTERNAL = ["ReplicaGreeter", "SimulatedPeer", "VehicleTestsInternal", "VehicleTunerInternal"]
 const SCRIPTS = ["vehicle_replica_test", "checks", "vehicle_replica_figures"]
 
 

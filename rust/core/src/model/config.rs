@@ -23,14 +23,12 @@ pub struct Config {
     pub names_carrier: bool,
     /// The game's own guess at a collision, from 0 to 1.
     pub collision_hint: f64,
-    /// On the host: in metres a second, or 0 for no check of speed.
-    pub expected_top_speed: f64,
     /// Who may simulate and drive it.
     pub terms: SeatTerms,
 }
 
-/// The settings of a vehicle that bear on its seat.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+/// The settings of a vehicle that bear on its ledger entry.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct SeatTerms {
     /// Whether the host simulates it whoever drives. The host's word counts.
     pub is_served: bool,
@@ -38,6 +36,8 @@ pub struct SeatTerms {
     pub starts_with_driver: bool,
     /// On the host: whether requests for its seat are refused.
     pub is_locked: bool,
+    /// On the host: in metres a second, or 0 for no check of speed.
+    pub expected_top_speed: f64,
 }
 
 /// The host's teleport of a vehicle that another peer simulates.

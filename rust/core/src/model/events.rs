@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::mem::{Discriminant, discriminant};
 
-use super::{Contact, Handle, PeerId, Pose, Problem, Refusal, Violation};
+use super::{Contact, Handle, PeerId, Pose, Problem, PropertyName, Refusal, Violation};
 
 /// Something for the caller to act on or to announce.
 #[derive(Clone, Debug, PartialEq)]
@@ -25,16 +25,16 @@ pub enum Event {
     /// On the host: a client has teleported its vehicle's origin here. The caller must answer with
     /// [`Session::judge_teleport`](crate::session::Session::judge_teleport).
     TeleportAsked(Handle, PeerId, Pose),
-    /// A reliable property has a new value. On the host, the caller must answer with
-    /// [`Session::judge_value`](crate::session::Session::judge_value).
+    /// A reliable property that the vehicle lists has a new value.
     Value {
         /// The vehicle.
         handle: Handle,
-        /// The sender.
-        peer: PeerId,
-        /// Which of its reliable properties.
-        index: u8,
-        /// The value, as the engine serialises it. It has not been checked.
+        /// On the host: the client that offers it. The caller must then answer with
+        /// [`Session::judge_value`](crate::session::Session::judge_value).
+        client: Option<PeerId>,
+        /// The property.
+        name: PropertyName,
+        /// The value, as the engine serialises it. It is plain, finite data of any type.
         bytes: Vec<u8>,
     },
     /// A peer has failed a check.
@@ -48,6 +48,8 @@ pub enum Event {
         /// Whether this is the vehicle's first of the kind, and so worth logging.
         first: bool,
     },
+    /// The host has changed, from the first to the second.
+    HostChanged(PeerId, PeerId),
     /// Something is wrong with a vehicle, or with the network as a whole. Each is reported once.
     Problem(Option<Handle>, Problem),
 }
@@ -67,6 +69,7 @@ impl Event {
             | Self::Violation { handle, .. }
             | Self::Collided(handle, _) => Some(handle),
             Self::Problem(handle, _) => handle,
+            Self::HostChanged(..) => None,
         }
     }
 }
@@ -101,6 +104,12 @@ impl Events {
     /// How many are waiting.
     pub fn count(&self) -> usize {
         self.waiting.len()
+    }
+
+    /// Whether a value for one of a vehicle's reliable properties is waiting.
+    pub fn has_value_for(&self, handle: Handle) -> bool {
+        let mut events = self.waiting.iter();
+        events.any(|it| matches!(it, Event::Value { .. }) && it.vehicle() == Some(handle))
     }
 
     /// Drops all about a vehicle that is gone, whose handle another may get.

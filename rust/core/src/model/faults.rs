@@ -20,6 +20,35 @@ pub enum Problem {
         /// This peer's.
         ours: u8,
     },
+    /// The peer that should be the host is not there.
+    #[error(
+        "host_peer is {0}, but no such peer is connected, so no vehicles are shared. Set host_peer \
+         to the id of the peer that is to host"
+    )]
+    NoHost(PeerId),
+    /// Two peers each take themselves for the host.
+    #[error(
+        "peer {0} is a host too, so the two share no vehicles. Give every peer the same host_peer"
+    )]
+    OtherHost(PeerId),
+    /// A snapshot does not fit in a packet.
+    #[error(
+        "its snapshots are larger than the transport's largest packet, and are not sent. List \
+         fewer synced properties, or make some reliable"
+    )]
+    Oversized,
+    /// The game has broken a replica's body.
+    #[error(
+        "a script has given this replica's body a force, velocity or position that is NAN or INF. \
+         It has been put back. Look for a division by zero in the vehicle's script"
+    )]
+    NotFinite,
+    /// A value has come for a reliable property that this peer does not list.
+    #[error(
+        "its authority sends a reliable property that this peer does not list, so that is not \
+         applied. Give the node the same synced_properties on every peer"
+    )]
+    StrayValue,
     /// The authority's body cannot be sent.
     #[error(
         "its body's state is not finite, or beyond 1,000 km, 2,000 m/s or 500 rad/s, and is not \
@@ -73,6 +102,19 @@ pub enum Violation {
         "has a reliable value that is too large, of the wrong type, or refused by the property_validator"
     )]
     Property,
+}
+
+/// What one of the game's validators has said.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// Yes.
+    Allowed,
+    /// No.
+    Refused,
+    /// The game has no such validator.
+    Unasked,
+    /// It is broken. That allows nothing, but is not the client's fault.
+    Unable,
 }
 
 /// Why a peer does not get a seat.

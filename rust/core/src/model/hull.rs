@@ -26,6 +26,13 @@ impl Hull {
         self.centre.length() + self.half_size.length()
     }
 
+    /// How fast the middle of its furthest face moves when the body is at `pose` and turns at `spin`.
+    pub fn rim_speed(&self, pose: &Pose, spin: DVec3) -> f64 {
+        let (spin, arms) = (pose.rotation.inverse() * spin, self.half_size + self.centre.abs());
+        let across = (DVec3::splat(spin.length_squared()) - spin * spin).max(DVec3::ZERO);
+        (across * arms * arms).max_element().sqrt()
+    }
+
     /// Whether this hull at `pose` overlaps `other` at `other_pose`.
     pub fn overlaps(&self, pose: &Pose, other: &Hull, other_pose: &Pose) -> bool {
         self.meets(pose, other, other_pose, DVec3::ZERO, 0.0).is_some()

@@ -1,20 +1,57 @@
-//! The names of peers and vehicles.
+//! The names of peers, players, vehicles and properties.
 
 use std::ops::{Index, IndexMut};
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
 
 use super::Footprint;
 
 /// A peer's id in Godot's multiplayer API.
 pub type PeerId = i32;
 
-/// The peer that keeps the ledger and the clock.
-pub const HOST: PeerId = 1;
+/// The peer that keeps the ledger and the clock, unless the game names another or it leaves.
+pub const USUAL_HOST: PeerId = 1;
 
 /// The driver of an empty seat.
 pub const NOBODY: PeerId = 0;
 
 /// A vehicle's number in the ledger, which is the same on every peer.
 pub type VehicleId = u16;
+
+/// Whether a peer is there, as far as this one can tell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Attendance {
+    /// It is connected.
+    Present,
+    /// It counts as connected, but has long sent nothing.
+    Silent,
+    /// It has left.
+    Gone,
+    /// It has never been seen, and may still come.
+    Unknown,
+}
+
+/// A digest of the name that the game has given a player. In a mesh every peer holds these, since
+/// any may become the host, so the name itself is not kept.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PlayerKey([u8; 16]);
+
+impl PlayerKey {
+    /// The key of the player with this `name`.
+    pub fn of(name: &str) -> Self {
+        let digest = Sha256::digest(name);
+        Self(std::array::from_fn(|index| digest[index]))
+    }
+}
+
+/// A digest of a reliable property's path, which names it whatever else a peer lists.
+pub type PropertyName = u32;
+
+/// The name of the property at `path`.
+pub fn property_name(path: &str) -> PropertyName {
+    crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC).checksum(path.as_bytes())
+}
 
 /// Names a vehicle on one peer, until it is removed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

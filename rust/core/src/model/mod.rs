@@ -31,11 +31,14 @@ pub use controls::{
 };
 pub use drop_reason::DropReason;
 pub use events::{Event, Events};
-pub use faults::{Problem, Refusal, Violation};
+pub use faults::{Problem, Refusal, Verdict, Violation};
 pub use footprint::Footprint;
 pub use history::History;
 pub use hull::Hull;
-pub use ids::{ByHandle, HOST, Handle, NOBODY, PeerId, VehicleId};
+pub use ids::{
+    Attendance, ByHandle, Handle, NOBODY, PeerId, PlayerKey, PropertyName, USUAL_HOST, VehicleId,
+    property_name,
+};
 pub use motion::{Motion, Pose, Twist, flat};
 pub use mover::{Mover, Outlook};
 pub use notices::Notices;

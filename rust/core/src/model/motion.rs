@@ -165,6 +165,12 @@ impl Motion {
     /// Fastest spin, in radians a second.
     pub const MAX_SPIN: f64 = 500.0;
 
+    /// Whether no value is NaN or infinite.
+    pub fn is_finite(&self) -> bool {
+        let Twist { linear, angular } = self.velocity;
+        (self.pose.position + linear + angular).is_finite() && self.pose.rotation.is_finite()
+    }
+
     /// Whether every value is finite and within the limits, and so safe for a physics engine.
     pub fn is_sane(&self) -> bool {
         self.pose.position.length() < Self::MAX_DISTANCE

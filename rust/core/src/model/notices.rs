@@ -26,9 +26,9 @@ impl Notices {
         Ok(())
     }
 
-    /// Takes all down.
-    pub fn clear(&mut self) {
-        self.posted.clear();
+    /// Takes all down, and posts those of `other`.
+    pub fn replace(&mut self, other: Notices) {
+        self.posted = other.posted;
         self.edition += 1;
     }
 

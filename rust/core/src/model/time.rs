@@ -43,7 +43,7 @@ macro_rules! clocks {
 clocks! {
     /// The sum of this peer's own physics steps, in seconds. It never jumps, so timers run on it.
     LocalTime;
-    /// The host's local time, as this peer estimates it. Packets are stamped with it.
+    /// The first host's local time, as this peer estimates it. Packets are stamped with it.
     SharedTime;
     /// The time that this peer's bodies are at: shared time, put on one of the host's ticks, and
     /// ahead of it by any lead. Snapshots and controls are stamped with it.

@@ -10,6 +10,8 @@ use super::Footprint;
 
 /// Most numbers for one vehicle.
 pub const MAX_VALUES: usize = 96;
+/// Most steps between zero and the end of a range.
+const MAX_STEPS: f64 = 1e9;
 
 /// One vehicle's values, each in steps of its [`Channel`]'s precision: the driver's controls first,
 /// then whatever else travels with the pose.
@@ -102,6 +104,8 @@ pub struct Channel {
     max: f64,
     precision: f64,
     interpolation: Interpolation,
+    /// Whether the lowest bit of its steps tells a fraction from a whole number.
+    is_loose: bool,
 }
 
 impl Channel {
@@ -115,20 +119,53 @@ impl Channel {
         if !(min.is_finite() && max.is_finite() && min < max) {
             return Err(ChannelError::Range);
         }
-        if !(precision.is_finite() && precision * 1e9 >= min.abs().max(max.abs())) {
+        if !(precision.is_finite() && precision * MAX_STEPS >= min.abs().max(max.abs())) {
             return Err(ChannelError::Precision);
         }
-        Ok(Self { min, max, precision, interpolation })
+        Ok(Self { min, max, precision, interpolation, is_loose: false })
+    }
+
+    /// A channel for a script's variable, which may hold an integer now and a fraction later. Each
+    /// arrives as what it was. Integers are exact, and step.
+    pub fn loose(
+        min: f64,
+        max: f64,
+        precision: f64,
+        interpolation: Interpolation,
+    ) -> Result<Self, ChannelError> {
+        let finest = min.abs().max(max.abs()) / (MAX_STEPS - 1.0);
+        let channel = Self::new(min, max, precision.max(finest), interpolation)?;
+        Ok(Self { is_loose: true, ..channel })
     }
 
     /// A channel from `-limit` to `limit`, for ranges that are known to be sound.
     pub const fn symmetric(limit: f64, precision: f64, interpolation: Interpolation) -> Self {
-        Self { min: -limit, max: limit, precision, interpolation }
+        Self { min: -limit, max: limit, precision, interpolation, is_loose: false }
     }
 
     /// `value` in steps. NaN becomes the value at rest.
     pub fn quantise(&self, value: f64) -> i32 {
-        (self.limit(if value.is_finite() { value } else { 0.0 }) / self.precision).round() as i32
+        let steps = self.limit(if value.is_finite() { value } else { 0.0 }) / self.precision;
+        if self.is_loose { 2 * steps.round() as i32 } else { steps.round() as i32 }
+    }
+
+    /// The same for a `value` that is an integer.
+    pub fn quantise_integer(&self, value: f64) -> i32 {
+        let whole = self.limit(value).round().clamp(-MAX_STEPS, MAX_STEPS) as i32;
+        if self.is_loose { 2 * whole + 1 } else { self.quantise(value) }
+    }
+
+    /// Whether it carries integers and fractions alike.
+    pub fn is_loose(&self) -> bool {
+        self.is_loose
+    }
+
+    /// The value of `steps`, which may be out of range.
+    pub fn number(&self, steps: i32) -> f64 {
+        match self.is_integer(steps) {
+            true => f64::from(steps >> 1),
+            false => f64::from(steps >> u8::from(self.is_loose)) * self.precision,
+        }
     }
 
     /// The size of a step.
@@ -143,13 +180,26 @@ impl Channel {
 
     /// The value `share` of the way between two received ones. Always within the range.
     pub fn between(&self, earlier: i32, later: i32, share: f64) -> f64 {
-        let [earlier, later] = [earlier, later].map(|steps| f64::from(steps) * self.precision);
+        let share = if self.is_integer(earlier) { 0.0 } else { share };
+        let [earlier, later] = [earlier, later].map(|steps| self.number(steps));
         let change = match self.interpolation {
             Interpolation::None => 0.0,
             Interpolation::Linear => later - earlier,
             Interpolation::Angle => (later - earlier + PI).rem_euclid(TAU) - PI,
         };
         self.limit(earlier + change * share)
+    }
+
+    /// `steps` with `change` added to their value.
+    pub fn add(&self, steps: i32, change: f64) -> i32 {
+        let sum = self.number(steps) + change;
+        let stays_integer = self.is_integer(steps) && change.fract() == 0.0;
+        if stays_integer { self.quantise_integer(sum) } else { self.quantise(sum) }
+    }
+
+    /// Whether `steps` are an integer's in a loose channel.
+    pub fn is_integer(&self, steps: i32) -> bool {
+        self.is_loose && steps & 1 == 1
     }
 
     fn limit(&self, value: f64) -> f64 {
@@ -196,6 +246,11 @@ impl ValueSample {
         }
     }
 
+    /// Whether number `index` was an integer in a [loose](Channel::loose) channel.
+    pub fn is_integer(&self, index: usize, channel: &Channel) -> bool {
+        self.earlier.steps().get(index).is_some_and(|steps| channel.is_integer(*steps))
+    }
+
     /// The rotation whose quaternion is the four numbers from `index` on. Always of unit length.
     pub fn rotation(&self, index: usize, interpolated: bool) -> DQuat {
         let [earlier, later] = [&self.earlier, self.latest()].map(|values| {
@@ -225,6 +280,16 @@ mod tests {
     fn angles_go_the_short_way_round() {
         let channel = Channel::new(-PI, PI, 0.001, Interpolation::Angle).unwrap();
         assert_abs_diff_eq!(channel.between(3000, -3000, 0.75), -3.0708, epsilon = 1e-3);
+    }
+
+    #[test]
+    fn a_loose_channel_keeps_integers_whole_and_fractions_fine() {
+        let channel = Channel::loose(-9.0, 9.0, 0.4, Interpolation::Linear).unwrap();
+        let [gear, next] = [-3.0, 5.0].map(|it| channel.quantise_integer(it));
+        assert_eq!([0.0, 0.9].map(|share| channel.between(gear, next, share)), [-3.0; 2]);
+        let [left, right] = [-0.4, 1.2].map(|it| channel.quantise(it));
+        assert_abs_diff_eq!(channel.between(left, right, 0.5), 0.4, epsilon = 1e-9);
+        assert_eq!([gear, left].map(|steps| channel.is_integer(steps)), [true, false]);
     }
 
     #[test]

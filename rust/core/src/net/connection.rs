@@ -1,11 +1,12 @@
-//! The connection to one other peer: its packets' headers, its pacing and its share in the clock's
-//! round trips.
+//! The connection to one other peer: its packets' headers, its pacing, its stream of messages
+//! and its share in the clock's round trips.
 
 use super::allowance::Allowance;
 use super::punctuality::Punctuality;
 use super::routes::Routes;
+use super::stream::Stream;
 use super::window::{Order, Window};
-use crate::model::{DropReason, LocalTime, Moment, Timing};
+use crate::model::{DropReason, LocalTime, Moment, SharedTime, Timing};
 use crate::wire::{Header, MAX_PACKET_BYTES, STAMP_UNIT};
 
 /// Seconds between packets when there is nothing to say but the time. It is seven frames at 60 a
@@ -15,12 +16,19 @@ const KEEP_ALIVE: f64 = 0.11;
 const EAGER_KEEP_ALIVE: f64 = 0.016;
 /// How long a clock counts as new, in seconds.
 const EAGER_TIME: f64 = 3.0;
+/// A peer that has sent nothing for this many seconds is lost, though its transport has not said so.
+const LOST_TIME: f64 = 30.0;
+/// Seconds between packets to such a peer.
+const LOST_INTERVAL: f64 = 5.0;
 /// The byte budget can be saved up for this many seconds.
 const BURST_TIME: f64 = 0.1;
 
 #[derive(Debug)]
 pub(super) struct Connection {
     greeted: LocalTime,
+    last_heard: LocalTime,
+    /// Some between a client and its host.
+    stream: Option<Stream>,
     window: Window,
     routes: Routes,
     next_sequence: u16,
@@ -45,6 +53,8 @@ impl Connection {
     pub fn new(now: LocalTime) -> Self {
         Self {
             greeted: now,
+            last_heard: now,
+            stream: None,
             window: Window::default(),
             routes: Routes::default(),
             next_sequence: 0,
@@ -59,6 +69,51 @@ impl Connection {
     /// The peer may have started afresh, and its sequence numbers with it.
     pub fn greet_again(&mut self, now: LocalTime) {
         (self.greeted, self.window, self.routes) = (now, Window::default(), Routes::default());
+        self.outward = None;
+    }
+
+    /// Makes it the connection between a client and its host, with a new stream.
+    pub fn join(&mut self) {
+        self.stream = Some(Stream::default());
+    }
+
+    /// Undoes that. It still carries snapshots.
+    pub fn leave(&mut self) {
+        self.stream = None;
+    }
+
+    pub fn is_joined(&self) -> bool {
+        self.stream.is_some()
+    }
+
+    pub fn stream(&self) -> Option<&Stream> {
+        self.stream.as_ref()
+    }
+
+    pub fn stream_mut(&mut self) -> Option<&mut Stream> {
+        self.stream.as_mut()
+    }
+
+    /// Whether the client has yet to show that it has had the host's answer.
+    pub fn awaits_first_word(&self) -> bool {
+        self.stream.as_ref().is_some_and(|stream| !stream.has_heard())
+    }
+
+    pub fn note_heard(&mut self, now: LocalTime) {
+        self.last_heard = now;
+    }
+
+    pub fn last_heard(&self) -> LocalTime {
+        self.last_heard
+    }
+
+    pub fn is_lost(&self, now: LocalTime) -> bool {
+        now - self.last_heard > LOST_TIME
+    }
+
+    /// Whether the peer is lost, and has lately been sent a packet.
+    pub fn is_resting(&self, now: LocalTime) -> bool {
+        self.is_lost(now) && now - self.last_sent < LOST_INTERVAL
     }
 
     /// When the last greeting was.
@@ -106,8 +161,8 @@ impl Connection {
     }
 
     /// On the host: notes that a packet stamped `sync` arrived at `arrival`.
-    pub fn time_outward(&mut self, sync: u16, arrival: LocalTime) {
-        let time = sync_stamp(arrival).wrapping_sub(sync);
+    pub fn time_outward(&mut self, sync: u16, arrival: SharedTime) {
+        let time = sync_stamp(arrival.0).wrapping_sub(sync);
         let times = self.outward.get_or_insert(OutwardTimes {
             first: time,
             sum_of_differences: 0,
@@ -146,7 +201,7 @@ impl Connection {
     }
 }
 
-/// The low bits of `time`.
-pub(super) fn sync_stamp(time: LocalTime) -> u16 {
-    (time.0 / STAMP_UNIT).round() as i64 as u16
+/// The low bits of a time in `seconds`.
+pub(super) fn sync_stamp(seconds: f64) -> u16 {
+    (seconds / STAMP_UNIT).round() as i64 as u16
 }

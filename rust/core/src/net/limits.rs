@@ -41,6 +41,11 @@ impl Limits {
         admitted.then_some(()).ok_or(DropReason::Flood)
     }
 
+    /// Counts a message that has come inside admitted segments. Later segments wait for it.
+    pub fn count_message(&mut self) {
+        self.messages.spend(1.0);
+    }
+
     pub fn admit_hello(&mut self, now: LocalTime) -> Result<(), DropReason> {
         self.hellos
             .take(1.0, MAX_HELLO_RATE, HELLO_BURST, now)

@@ -1,5 +1,8 @@
 //! Getting records and messages to other peers: handshakes, acknowledgements, the byte budget and
 //! the clock. It knows a vehicle only by its id.
+//!
+//! This file has [`Net`]'s state and its packets. `membership` has peers coming and going, and
+//! `messages` the reliable lane.
 
 mod allowance;
 mod baselines;
@@ -7,12 +10,16 @@ mod clock;
 mod connection;
 mod feed;
 mod limits;
+mod membership;
+mod messages;
 mod outbox;
 mod peers;
 mod punctuality;
 mod routes;
 mod schedule;
 mod stats;
+mod stream;
+mod succession;
 mod window;
 
 use glam::DVec3;
@@ -22,14 +29,36 @@ pub use feed::Feeds;
 pub use outbox::{Lane, Transmit};
 pub use schedule::{Subject, Subjects};
 pub use stats::Stats;
+pub use succession::Continuity;
 
 use connection::Connection;
 use outbox::Outbox;
 use peers::Peers;
 use schedule::{Schedule, Turn};
+use succession::Succession;
 
-use crate::model::{ControlRun, DropReason, HOST, LocalTime, Moment, NOBODY, PeerId, VehicleId};
-use crate::wire::{Header, Message, PacketReader};
+use crate::model::{
+    Attendance, ControlRun, DropReason, LocalTime, Moment, PeerId, Problem, VehicleId,
+};
+use crate::wire::{Header, MAX_PACKET_BYTES, Message, PacketReader};
+
+/// What carries this peer's bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Transport {
+    /// This peer's id on it.
+    pub own_id: PeerId,
+    /// Whether each peer reaches every other by itself.
+    pub is_mesh: bool,
+    /// The most bytes that it takes at once.
+    pub max_bytes: usize,
+}
+
+impl Transport {
+    /// One whose clients reach only the host, and that takes packets of any size.
+    pub fn star(own_id: PeerId) -> Self {
+        Self { own_id, is_mesh: false, max_bytes: MAX_PACKET_BYTES }
+    }
+}
 
 /// What a message means to the rest of the peer, once the connections have had their part.
 #[derive(Debug, PartialEq)]
@@ -38,17 +67,32 @@ pub enum Heard {
     Nothing,
     /// On the host: the sender has joined, and needs the whole ledger.
     Joined,
+    /// On a client: the host has answered, and its ledger follows.
+    Welcomed {
+        /// Whether that is of another game than the one that this peer has been in.
+        has_lost_game: bool,
+    },
     /// The sender's network node has gone.
     Left,
-    /// The sender speaks this other version. It is said once.
-    Stranger(u8),
-    /// The message, which is from a greeted peer and within range.
+    /// The host's has, and its game with it.
+    HostLeft,
+    /// Something for the game's developer. It is said once.
+    Problem(Problem),
+    /// The message, which is between a client and its host, and within range.
     Message(Message),
 }
 
 /// One peer's side of all its connections. The default is offline.
 #[derive(Debug, Default)]
 pub struct Net {
+    transport: Option<Transport>,
+    succession: Succession,
+    /// What has become of the game since [`Net::poll_change`] was last called.
+    change: Option<Continuity>,
+    /// When it is reported that the host is not among the peers.
+    hostless_until: Option<LocalTime>,
+    /// Whether clients send their snapshots to the host alone, even in a mesh.
+    is_relayed: bool,
     peers: Peers,
     clock: Clock,
     feeds: Feeds,
@@ -59,19 +103,43 @@ pub struct Net {
 
 /// Its state.
 impl Net {
-    /// This peer's id, while it is connected.
+    /// This peer's id, while it is the host or has that in reach.
     pub fn own_id(&self) -> Option<PeerId> {
-        self.peers.own_id()
+        let has_host = self.is_host() || self.peers.is_in_reach(self.host());
+        self.transport.filter(|_| has_host).map(|transport| transport.own_id)
     }
 
-    /// The peers that have been greeted.
-    pub fn peers(&self) -> impl Iterator<Item = PeerId> {
-        self.peers.all().keys().copied()
+    /// The peer that is the host, or that will be once it is connected.
+    pub fn host(&self) -> PeerId {
+        self.succession.host()
     }
 
-    /// When `peer` was greeted, if it has been.
-    pub fn greeted(&self, peer: PeerId) -> Option<LocalTime> {
-        self.peers.all().get(&peer).map(Connection::greeted)
+    /// Whether each peer reaches every other by itself.
+    pub fn is_mesh(&self) -> bool {
+        self.transport.is_some_and(|transport| transport.is_mesh)
+    }
+
+    /// Whether there is anyone to send snapshots to.
+    pub fn has_peers(&self) -> bool {
+        !self.peers.all().is_empty()
+    }
+
+    /// Whether this peer exchanges packets with `peer`.
+    pub fn is_greeted(&self, peer: PeerId) -> bool {
+        self.peers.all().contains_key(&peer)
+    }
+
+    /// On a client: whether a host has answered, and its game goes on.
+    pub fn has_joined(&self) -> bool {
+        self.peers.is_joined(self.host()) || self.succession.shares_game()
+    }
+
+    /// Whether `peer` is there.
+    pub fn attendance(&self, peer: PeerId, now: LocalTime) -> Attendance {
+        match self.transport {
+            Some(transport) if transport.own_id != peer => self.peers.attendance(peer, now),
+            _ => Attendance::Present,
+        }
     }
 
     /// Whether `peer` has ever acknowledged a record with this id.
@@ -110,38 +178,9 @@ impl Net {
             ..self.stats
         }
     }
-}
 
-/// Peers coming and going.
-impl Net {
-    /// Starts afresh as peer `own_id`, or offline.
-    pub fn connect(&mut self, own_id: Option<PeerId>) {
-        (self.peers, self.outbox) = (Peers::new(own_id), Outbox::default());
-        self.forget_host();
-    }
-
-    /// In a mesh: another client can be reached directly, so snapshots go to it that way.
-    pub fn note_in_reach(&mut self, peer: PeerId) {
-        self.peers.note_in_reach(peer);
-    }
-
-    /// A peer has disconnected.
-    pub fn disconnect(&mut self, peer: PeerId) {
-        self.peers.forget_limits(peer);
-        self.part_from(peer);
-    }
-
-    fn part_from(&mut self, peer: PeerId) {
-        self.outbox.cancel(peer);
-        if self.peers.part_from(peer) && self.greeted(HOST).is_some() {
-            self.outbox.send_message(HOST, &Message::Direct { peer, linked: false });
-        }
-    }
-
-    fn forget_host(&mut self) {
-        self.peers.part_from_all();
-        self.clock.forget_host();
-        self.feeds = Feeds::default();
+    fn is_host(&self) -> bool {
+        self.transport.is_some_and(|transport| transport.own_id == self.host())
     }
 }
 
@@ -156,7 +195,14 @@ impl Net {
         now: LocalTime,
     ) -> Result<(), DropReason> {
         self.stats.bytes_received += size as u64;
-        self.peers.admit(from, lane, size, now)
+        let (is_from_host, hears_clients) = (from == self.host(), self.is_host() || self.is_mesh());
+        self.peers.get_mut(from).into_iter().for_each(|connection| connection.note_heard(now));
+        match self.peers.neighbour(from) {
+            Some(_) if is_from_host => Ok(()),
+            _ if self.transport.is_some() && !hears_clients => Err(DropReason::NotAuthority),
+            Some(neighbour) => neighbour.limits.admit(lane, size, now),
+            None => Err(DropReason::UnknownPeer),
+        }
     }
 
     /// Counts something that has come and was not used.
@@ -172,13 +218,14 @@ impl Net {
         arrival: LocalTime,
         now: LocalTime,
     ) -> Result<PacketReader<'a>, DropReason> {
+        let (host, is_host) = (self.host(), self.is_host());
         let connection = self.peers.get_mut(from).ok_or(DropReason::UnknownPeer)?;
         let packet = PacketReader::new(bytes, self.clock.at(now).shared)?;
         connection.admit(&packet.header)?;
-        if from == HOST {
+        if connection.is_joined() && from == host {
             self.clock.hear_packet(&packet.header, arrival, now);
-        } else if let Some(sync) = packet.header.sync {
-            connection.time_outward(sync, arrival);
+        } else if is_host && let Some(sync) = packet.header.sync {
+            connection.time_outward(sync, self.clock.at(arrival).shared);
         }
         Ok(packet)
     }
@@ -194,90 +241,13 @@ impl Net {
     pub fn time_controls(&mut self, from: PeerId, header: &Header) {
         let tick = self.clock.last_tick();
         if let Some(connection) = self.peers.get_mut(from) {
-            connection.time_controls(header.sequence, tick.shared + tick.step - header.time);
+            connection.time_controls(header.sequence, tick.world.0 + tick.step - header.time.0);
         }
-    }
-
-    /// Reads a message, and deals with it if it is about the connection.
-    pub fn open_message(
-        &mut self,
-        from: PeerId,
-        bytes: &[u8],
-        arrival: LocalTime,
-        now: LocalTime,
-    ) -> Result<Heard, DropReason> {
-        let is_host = self.peers.is_host();
-        match Message::decode(bytes) {
-            Err(DropReason::WrongVersion) if self.peers.meet_stranger(from) => {
-                self.count_drop(DropReason::WrongVersion);
-                if is_host {
-                    // The answer lets the other side report it too.
-                    let welcome = Message::Welcome { hello_sent: 0.0, host_time: 0.0 };
-                    self.outbox.send_message(from, &welcome);
-                }
-                return Ok(Heard::Stranger(bytes[0]));
-            }
-            Err(reason) => return Err(reason),
-            Ok(Message::Hello { sent }) => return self.welcome(from, sent, arrival, now),
-            Ok(Message::Welcome { hello_sent, host_time }) => {
-                self.peers.hear_welcome(from, now)?;
-                self.feeds.offer_all();
-                if from == HOST {
-                    self.clock.hear_welcome([hello_sent, host_time, arrival.0], now);
-                } else {
-                    self.outbox.send_message(HOST, &Message::Direct { peer: from, linked: true });
-                }
-            }
-            Ok(_) if self.greeted(from).is_none() => return Err(DropReason::UnknownPeer),
-            Ok(Message::Goodbye) => {
-                if from == HOST {
-                    self.forget_host()
-                } else {
-                    self.part_from(from)
-                }
-                self.peers.await_return(from, now);
-                return Ok(Heard::Left);
-            }
-            Ok(Message::Ticks { origin, step }) if from == HOST => {
-                self.clock.hear_ticks(origin, step);
-            }
-            Ok(Message::Direct { peer, linked }) if is_host => {
-                self.peers.hear_direct(from, peer, linked);
-                self.feeds.offer_all();
-            }
-            Ok(message) => return Ok(Heard::Message(message)),
-        }
-        Ok(Heard::Nothing)
-    }
-
-    fn welcome(
-        &mut self,
-        client: PeerId,
-        hello_sent: f64,
-        arrival: LocalTime,
-        now: LocalTime,
-    ) -> Result<Heard, DropReason> {
-        self.peers.hear_hello(client, now)?;
-        self.feeds.offer_all();
-        let host_time = (arrival.0 + now.0) / 2.0;
-        self.outbox.send_message(client, &Message::Welcome { hello_sent, host_time });
-        if !self.peers.is_host() {
-            return Ok(Heard::Nothing);
-        }
-        self.clock.ticks_message().inspect(|ticks| self.outbox.send_message(client, ticks));
-        Ok(Heard::Joined)
     }
 }
 
 /// Keeping time, and sending.
 impl Net {
-    /// On the host: tells the clients when its ticks are, if their length has changed.
-    pub fn announce_ticks(&mut self) {
-        if self.clock.note_own_ticks() {
-            self.clock.ticks_message().inspect(|ticks| self.broadcast(ticks, NOBODY));
-        }
-    }
-
     /// Slews the clock. Returns whether it has jumped back, so that the snapshots at hand would seem
     /// to be from the future.
     pub fn advance_clock(&mut self, now: LocalTime) -> bool {
@@ -287,35 +257,15 @@ impl Net {
         jump < 0.0
     }
 
-    /// Sends a message to a greeted peer.
-    pub fn send(&mut self, to: PeerId, message: &Message) {
-        if self.greeted(to).is_some() {
-            self.outbox.send_message(to, message);
-        }
-    }
-
-    /// Sends a message to all greeted peers but one.
-    pub fn broadcast(&mut self, message: &Message, except: PeerId) {
-        for peer in self.peers.all().keys().filter(|peer| **peer != except) {
-            self.outbox.send_message(*peer, message);
-        }
-    }
-
-    /// On a client: says hello to those who have not answered yet.
-    pub fn say_hellos(&mut self, now: LocalTime) {
-        if !self.peers.is_host() {
-            self.peers.say_hellos(now, &mut self.outbox);
-        }
-    }
-
     /// On a client: sends the controls of the vehicles that it drives.
     pub fn send_controls(
         &mut self,
         runs: impl Iterator<Item = (VehicleId, ControlRun)>,
         now: &Moment,
     ) {
-        if let Some(host) = self.peers.get_mut(HOST) {
-            self.schedule.pack_controls(runs, host, now, &mut self.outbox);
+        let host = self.host();
+        if let Some(connection) = self.peers.get_mut(host) {
+            self.schedule.pack_controls(runs, (host, connection), now, &mut self.outbox);
         }
     }
 
@@ -327,19 +277,26 @@ impl Net {
         bytes_per_second: f64,
         now: &Moment,
     ) {
-        let own_id = self.own_id().unwrap_or(HOST);
+        let (Some(own_id), host, is_host) = (self.own_id(), self.host(), self.is_host()) else {
+            return;
+        };
         self.schedule.collect(&mut self.feeds, subjects);
-        self.peers.each_mut(|to, connection, is_carried| {
-            let clock_age = match (own_id, to) {
-                (HOST, _) => now.local - connection.greeted(),
-                (_, HOST) => self.clock.age(now.local),
+        self.peers.each_mut((own_id, is_host), |to, connection, is_carried| {
+            let is_to_host = to == host;
+            let clock_age = match (is_host, is_to_host) {
+                (true, _) => now.local - connection.greeted(),
+                (_, true) => self.clock.age(now.local),
                 _ => f64::INFINITY,
             };
+            let is_resting = connection.is_resting(now.local);
             let first = viewpoints.partition_point(|(peer, _)| *peer < to);
             let eyes = viewpoints[first..].iter().take_while(|(peer, _)| *peer == to);
-            let turn = Turn { to, own_id, connection, clock_age, bytes_per_second, now };
+            let turn =
+                Turn { to, own_id, is_to_host, connection, clock_age, bytes_per_second, now };
             self.schedule.choose(&turn, eyes.map(|(_, eye)| *eye), is_carried);
-            self.schedule.pack(turn, &self.feeds, subjects, &mut self.outbox);
+            if !is_resting {
+                self.schedule.pack(turn, &self.feeds, subjects, &mut self.outbox);
+            }
         });
         self.schedule.finish(&mut self.feeds);
     }

@@ -3,7 +3,10 @@
 use std::collections::VecDeque;
 
 use crate::model::PeerId;
-use crate::wire::{Header, Message, PacketWriter};
+use crate::wire::{Header, MAX_PACKET_BYTES, Message, PacketWriter};
+
+/// Every transport is taken to carry this many bytes at once.
+const LEAST_BYTES: usize = 200;
 
 /// Which of the two RPCs carries some bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,15 +33,25 @@ pub(super) struct Outbox {
     ready: VecDeque<Transmit>,
     /// The memory of packets that have been sent.
     spare: Vec<Vec<u8>>,
+    max_bytes: usize,
 }
 
 impl Outbox {
+    /// For a transport that takes at most `max_bytes` at once.
+    pub fn new(max_bytes: usize) -> Self {
+        Self { max_bytes: max_bytes.clamp(LEAST_BYTES, MAX_PACKET_BYTES), ..Self::default() }
+    }
+
+    pub fn max_bytes(&self) -> usize {
+        self.max_bytes
+    }
+
     pub fn send_message(&mut self, to: PeerId, message: &Message) {
         self.ready.push_back(Transmit { to, lane: Lane::Reliable, bytes: message.encode() });
     }
 
     pub fn start_packet(&mut self, header: &Header) -> PacketWriter {
-        PacketWriter::new(header, self.spare.pop().unwrap_or_default())
+        PacketWriter::new(header, self.spare.pop().unwrap_or_default()).within(self.max_bytes)
     }
 
     pub fn send_packet(&mut self, to: PeerId, packet: PacketWriter) {

@@ -1,163 +1,154 @@
-//! Who this peer is connected to: greetings, goodbyes, and which clients reach each other directly.
+//! The peers that the transport has, and this peer's connections to them.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use super::connection::Connection;
 use super::limits::Limits;
-use super::outbox::{Lane, Outbox};
-use crate::model::{DropReason, HOST, LocalTime, PeerId};
-use crate::wire::Message;
+use crate::model::{Attendance, LocalTime, PeerId};
 
 /// Seconds between hellos until the other side answers. It may not have its network node yet.
 const HELLO_INTERVAL: f64 = 1.0;
+/// How many of the peers that have left are remembered.
+const DEPARTED: usize = 256;
 
-/// The default is offline.
+/// A peer that the transport has. It lasts as long as that, whatever the peer says.
+#[derive(Debug, Default)]
+pub(super) struct Neighbour {
+    pub limits: Limits,
+    /// Whether it has answered a hello, and so gets this peer's snapshots.
+    pub has_answered: bool,
+    /// Whether it has been reported for speaking another version, or for being another host.
+    pub is_reported: bool,
+    /// Whether it may still take this peer for the host, which this no longer is.
+    pub is_misled: bool,
+    next_hello: Option<LocalTime>,
+}
+
+impl Neighbour {
+    /// Whether it is time for another hello, which this then counts as said.
+    pub fn take_turn(&mut self, now: LocalTime) -> bool {
+        let is_due = self.next_hello.is_none_or(|next| now >= next);
+        if is_due {
+            self.wait(now);
+        }
+        is_due
+    }
+
+    pub fn wait(&mut self, now: LocalTime) {
+        self.next_hello = Some(now + HELLO_INTERVAL);
+    }
+
+    pub fn hurry(&mut self) {
+        self.next_hello = None;
+    }
+}
+
 #[derive(Debug, Default)]
 pub(super) struct Peers {
-    own_id: Option<PeerId>,
-    /// On the host, the clients that have said hello. On a client, the host once it has answered,
-    /// and the clients in reach that have said either.
+    in_reach: BTreeMap<PeerId, Neighbour>,
+    /// To those of them that have said hello, or answered one.
     connections: BTreeMap<PeerId, Connection>,
-    /// On a client: the peers in reach, and when each was last said hello to.
-    in_reach: BTreeMap<PeerId, LocalTime>,
-    /// On a client: those that have answered.
-    answered: BTreeSet<PeerId>,
     /// On the host: each client that sends its snapshots directly to another, with that other.
     direct: BTreeSet<(PeerId, PeerId)>,
-    /// The peers that have been reported for speaking another version.
-    strangers: BTreeSet<PeerId>,
-    limits: BTreeMap<PeerId, Limits>,
+    departed: VecDeque<PeerId>,
 }
 
 impl Peers {
-    pub fn new(own_id: Option<PeerId>) -> Self {
-        Self { own_id, ..Self::default() }
+    pub fn is_in_reach(&self, peer: PeerId) -> bool {
+        self.in_reach.contains_key(&peer)
     }
 
-    pub fn own_id(&self) -> Option<PeerId> {
-        self.own_id
+    pub fn neighbour(&mut self, peer: PeerId) -> Option<&mut Neighbour> {
+        self.in_reach.get_mut(&peer)
     }
 
-    /// Offline, a peer is its own host.
-    pub fn is_host(&self) -> bool {
-        self.own_id.is_none_or(|id| id == HOST)
+    /// All in reach, each with whether it is joined to this peer as its host or its client.
+    pub fn neighbours(&mut self) -> impl Iterator<Item = (PeerId, &mut Neighbour, bool)> {
+        self.in_reach.iter_mut().map(|(peer, neighbour)| {
+            (*peer, neighbour, self.connections.get(peer).is_some_and(Connection::is_joined))
+        })
     }
 
     pub fn all(&self) -> &BTreeMap<PeerId, Connection> {
         &self.connections
     }
 
+    pub fn all_mut(&mut self) -> impl Iterator<Item = (PeerId, &mut Connection)> {
+        self.connections.iter_mut().map(|(peer, connection)| (*peer, connection))
+    }
+
     pub fn get_mut(&mut self, peer: PeerId) -> Option<&mut Connection> {
         self.connections.get_mut(&peer)
+    }
+
+    pub fn is_joined(&self, peer: PeerId) -> bool {
+        self.connections.get(&peer).is_some_and(Connection::is_joined)
+    }
+
+    pub fn attendance(&self, peer: PeerId, now: LocalTime) -> Attendance {
+        match self.connections.get(&peer) {
+            Some(connection) if connection.is_lost(now) => Attendance::Silent,
+            _ if self.is_in_reach(peer) => Attendance::Present,
+            _ if self.departed.contains(&peer) => Attendance::Gone,
+            _ => Attendance::Unknown,
+        }
     }
 
     /// Visits each connection, with a test of whether an authority's snapshots go over it.
     pub fn each_mut(
         &mut self,
+        (own_id, is_host): (PeerId, bool),
         mut visit: impl FnMut(PeerId, &mut Connection, &dyn Fn(PeerId) -> bool),
     ) {
-        let is_host = self.is_host();
         for (&to, connection) in &mut self.connections {
-            visit(to, connection, &|authority| match is_host {
+            let forwards = is_host && connection.is_joined();
+            let has_answered = self.in_reach.get(&to).is_some_and(|it| it.has_answered);
+            visit(to, connection, &|authority| match forwards {
                 true => authority != to && !self.direct.contains(&(authority, to)),
-                false => Some(authority) == self.own_id && self.answered.contains(&to),
+                false => authority == own_id && has_answered,
             });
         }
     }
 
-    /// Whether bytes from `from` are worth reading, and within its rate.
-    pub fn admit(
-        &mut self,
-        from: PeerId,
-        lane: Lane,
-        size: usize,
-        now: LocalTime,
-    ) -> Result<(), DropReason> {
-        match self.own_id {
-            None => Err(DropReason::UnknownPeer),
-            Some(own_id) if own_id == from => Err(DropReason::UnknownPeer),
-            Some(_) if from == HOST => Ok(()),
-            Some(own_id) if own_id != HOST && !self.in_reach.contains_key(&from) => {
-                Err(DropReason::NotAuthority)
-            }
-            Some(_) => self.limits.entry(from).or_default().admit(lane, size, now),
-        }
+    pub fn arrive(&mut self, peer: PeerId) {
+        self.in_reach.entry(peer).or_default();
+        self.departed.retain(|departed| *departed != peer);
     }
 
-    pub fn note_in_reach(&mut self, peer: PeerId) {
-        if !self.is_host() && peer != HOST {
-            self.in_reach.entry(peer).or_insert(LocalTime::LONG_AGO);
-        }
+    pub fn depart(&mut self, peer: PeerId) {
+        self.in_reach.remove(&peer);
+        self.departed.truncate(DEPARTED - 1);
+        self.departed.push_front(peer);
     }
 
-    /// On a client: says hello to the host, and then to the clients in reach, until each answers.
-    pub fn say_hellos(&mut self, now: LocalTime, outbox: &mut Outbox) {
-        let has_joined = self.connections.contains_key(&HOST);
-        self.in_reach.entry(HOST).or_insert(LocalTime::LONG_AGO);
-        for (peer, last) in &mut self.in_reach {
-            let has_answered = self.answered.contains(peer) || self.strangers.contains(peer);
-            if !has_answered && (has_joined || *peer == HOST) && now - *last >= HELLO_INTERVAL {
-                *last = now;
-                outbox.send_message(*peer, &Message::Hello { sent: now.0 });
-            }
-        }
-    }
-
-    pub fn hear_hello(&mut self, from: PeerId, now: LocalTime) -> Result<(), DropReason> {
-        self.limits.entry(from).or_default().admit_hello(now)?;
-        if !self.is_host() && (from == HOST || !self.connections.contains_key(&HOST)) {
-            return Err(DropReason::UnknownPeer);
-        }
-        self.connections.entry(from).or_insert_with(|| Connection::new(now)).greet_again(now);
-        Ok(())
-    }
-
-    pub fn hear_welcome(&mut self, from: PeerId, now: LocalTime) -> Result<(), DropReason> {
-        if self.is_host() || (from != HOST && !self.connections.contains_key(&HOST)) {
-            return Err(DropReason::NotAuthority);
-        }
-        self.connections.entry(from).or_insert_with(|| Connection::new(now));
-        self.answered.insert(from).then_some(()).ok_or(DropReason::Duplicate)
+    /// The connection to `peer`, which is made if there is none.
+    pub fn connect(&mut self, peer: PeerId, now: LocalTime) -> &mut Connection {
+        self.connections.entry(peer).or_insert_with(|| Connection::new(now))
     }
 
     /// On the host: notes whether client `from` sends its snapshots to `to` by itself.
-    pub fn hear_direct(&mut self, from: PeerId, to: PeerId, is_linked: bool) {
-        if is_linked && self.connections.contains_key(&to) {
+    pub fn set_direct(&mut self, from: PeerId, to: PeerId, is_linked: bool) {
+        if is_linked && self.is_in_reach(to) {
             self.direct.insert((from, to));
         } else {
             self.direct.remove(&(from, to));
         }
     }
 
-    /// Whether a peer that speaks another version is yet to be reported.
-    pub fn meet_stranger(&mut self, peer: PeerId) -> bool {
-        !self.connections.contains_key(&peer) && self.strangers.insert(peer)
+    pub fn forget_direct(&mut self) {
+        self.direct.clear();
     }
 
     /// Ends the connection to a peer, and returns whether there was one.
     pub fn part_from(&mut self, peer: PeerId) -> bool {
-        self.in_reach.remove(&peer);
-        self.answered.remove(&peer);
-        self.strangers.remove(&peer);
+        self.neighbour(peer).into_iter().for_each(|it| it.has_answered = false);
         self.direct.retain(|(from, to)| *from != peer && *to != peer);
         self.connections.remove(&peer).is_some()
     }
 
-    /// Ends all connections, since the host has gone.
-    pub fn part_from_all(&mut self) {
-        self.connections.clear();
-        self.answered.clear();
-    }
-
-    /// On a client: a peer that has said goodbye stays connected, and may make another node.
-    pub fn await_return(&mut self, peer: PeerId, now: LocalTime) {
-        if !self.is_host() {
-            self.in_reach.insert(peer, now);
-        }
-    }
-
-    /// A peer's rate limits last as long as its transport does, whatever it says.
-    pub fn forget_limits(&mut self, peer: PeerId) {
-        self.limits.remove(&peer);
+    /// Ends all connections but the one to `kept`.
+    pub fn part_from_all_but(&mut self, kept: PeerId) {
+        let others: Vec<_> = self.connections.keys().copied().filter(|it| *it != kept).collect();
+        others.into_iter().for_each(|peer| _ = self.part_from(peer));
     }
 }

@@ -7,7 +7,7 @@ use super::feed::Feeds;
 use super::outbox::Outbox;
 use super::routes::Route;
 use crate::model::{
-    Activity, ControlRun, DriverReport, HOST, LocalTime, Moment, PeerId, Timing, VehicleId,
+    Activity, ControlRun, DriverReport, LocalTime, Moment, PeerId, Timing, VehicleId,
 };
 use crate::wire::{Driving, PacketWriter, Record};
 
@@ -45,6 +45,8 @@ pub trait Subjects {
     fn report(&self, id: VehicleId, timing: Option<Timing>) -> Option<DriverReport>;
     /// Notes that a record of a vehicle that this peer simulates has been sent.
     fn count_sent(&mut self, id: VehicleId, bytes: usize);
+    /// Notes that a vehicle's record fits in no packet.
+    fn refuse(&mut self, id: VehicleId);
 }
 
 /// A record that some peer may be waiting for. All peers' turns in a frame read these, so they hold
@@ -64,6 +66,7 @@ struct Offer {
 pub(super) struct Turn<'a> {
     pub to: PeerId,
     pub own_id: PeerId,
+    pub is_to_host: bool,
     pub connection: &'a mut Connection,
     /// How long the clock that this connection feeds has been building up, in seconds.
     pub clock_age: f64,
@@ -134,13 +137,14 @@ impl Schedule {
         let Turn { to, connection, now, .. } = turn;
         let mut budget = connection.budget(turn.bytes_per_second, now.local);
         let mut chosen = self.chosen.iter().map(|(_, index)| &self.offers[*index]).peekable();
-        let mut own_stamp = (to == HOST).then(|| sync_stamp(now.local));
+        let mut own_stamp = turn.is_to_host.then(|| sync_stamp(now.local.0));
         while (budget > LEAST_BUDGET && chosen.peek().is_some())
             || connection.is_due(now.local, turn.clock_age)
         {
             let sync = own_stamp.take().or_else(|| connection.take_echo());
             let header = connection.next_header(now, sync);
             let mut packet = outbox.start_packet(&header);
+            let empty_size = packet.size();
             while (packet.size() as f64) < budget
                 && let Some(&&Offer { id, subject, .. }) = chosen.peek()
                 && let Some(feed) = feeds.get(id)
@@ -155,7 +159,12 @@ impl Schedule {
                     Driving::Report(report).encode(id, now.shared, &mut self.encoded);
                 }
                 if !packet.push(&self.encoded) {
-                    break;
+                    if packet.size() > empty_size {
+                        break;
+                    }
+                    subjects.refuse(id);
+                    chosen.next();
+                    continue;
                 }
                 connection.routes_mut().note_sent(header.sequence, id, feed.mark(), now.local);
                 if subject.authority == turn.own_id {
@@ -179,7 +188,7 @@ impl Schedule {
     pub fn pack_controls(
         &mut self,
         runs: impl Iterator<Item = (VehicleId, ControlRun)>,
-        host: &mut Connection,
+        (to, host): (PeerId, &mut Connection),
         now: &Moment,
         outbox: &mut Outbox,
     ) {
@@ -188,13 +197,13 @@ impl Schedule {
             self.encoded.clear();
             Driving::Controls(run).encode(id, now.shared, &mut self.encoded);
             if !open.as_mut().is_some_and(|packet| packet.push(&self.encoded)) {
-                let header = host.next_header(now, Some(sync_stamp(now.local)));
+                let header = host.next_header(now, Some(sync_stamp(now.local.0)));
                 let mut packet = outbox.start_packet(&header);
                 packet.push(&self.encoded);
-                open.replace(packet).into_iter().for_each(|full| outbox.send_packet(HOST, full));
+                open.replace(packet).into_iter().for_each(|full| outbox.send_packet(to, full));
             }
         }
-        open.into_iter().for_each(|packet| outbox.send_packet(HOST, packet));
+        open.into_iter().for_each(|packet| outbox.send_packet(to, packet));
     }
 }
 

@@ -34,6 +34,13 @@ pub enum Change {
         /// Where the host has put it meanwhile.
         placement: Option<Placement>,
     },
+    /// A node that has stood in for an earlier one's entry has one of its own, and goes back to
+    /// where it was made.
+    SentHome(Handle),
+    /// This peer's wish to get in, or out, has found no host so far.
+    Wished(Handle, bool),
+    /// A vehicle must hit nothing harder than at this speed, if any.
+    Limited(Handle, Option<f64>),
     /// On a client: it is about to simulate this entry, whose epoch has not ended yet.
     Inherited(VehicleId),
     /// A vehicle has a new authority.

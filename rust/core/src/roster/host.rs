@@ -1,34 +1,30 @@
-//! The host's side of the roster: writing the ledger, and deciding seats and reliable values.
+//! The host's side of the roster: writing the ledger, and deciding seats.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
+use super::attendance::Roll;
 use super::police::Police;
 use super::seat::{Seat, Whereabouts};
 use super::{Change, Register, Rules};
 use crate::model::{
-    DropReason, Event, HOST, Moment, Motion, NOBODY, PeerId, Placement, VehicleId, Violation,
+    Attendance, DropReason, Event, Moment, Motion, NOBODY, PeerId, Placement, VehicleId, Violation,
 };
-use crate::wire::{MAX_RELIABLE_VALUES, Message};
+use crate::wire::Message;
 
 /// A call that only the host may make, made elsewhere.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("only the host may do that. Call it where multiplayer.is_server() is true")]
+#[error(
+    "only the host may do that. Call it on the peer whose id is the VehicleNetwork's host_peer"
+)]
 pub struct NotHost;
 
 /// What only the host keeps.
 #[derive(Debug, Default)]
 pub(super) struct HostState {
     pub police: Police,
-    player_keys: BTreeMap<PeerId, String>,
+    pub roll: Roll,
     /// The entries whose seats wait for a time.
-    timed_seats: BTreeSet<VehicleId>,
-}
-
-impl HostState {
-    /// For a peer that goes online, which keeps the names that the game has given meanwhile.
-    pub fn keeping_keys(self) -> Self {
-        Self { player_keys: self.player_keys, ..Self::default() }
-    }
+    pub timed_seats: BTreeSet<VehicleId>,
 }
 
 /// The roster of the host, or of a peer that is offline, at one moment.
@@ -43,13 +39,20 @@ pub struct Host<'a> {
 impl Host<'_> {
     /// Tells a peer that has joined all that it needs to know.
     pub fn greet(&mut self, peer: PeerId) {
-        // A name comes after all that begin with it, and so can head them.
-        let mut notices: Vec<_> = self.register.notices.under("").collect();
-        notices.reverse();
-        let notice =
-            |(name, value): (&str, u64)| Message::Notice { name: name.into(), value: Some(value) };
-        let messages: Vec<_> =
-            self.register.ledger.messages().chain(notices.into_iter().map(notice)).collect();
+        let Register { ledger, notices, players, .. } = &*self.register;
+        let mut messages: Vec<_> =
+            ledger.ids().into_iter().flat_map(|id| ledger.messages(id)).collect();
+        messages.extend(
+            notices
+                .under("")
+                .map(|(name, value)| Message::Notice { name: name.into(), value: Some(value) }),
+        );
+        if self.register.has_heirs() {
+            messages.extend(self.state.timed_seats.iter().filter_map(|id| self.timers(*id)));
+            messages
+                .extend(players.iter().map(|(&peer, &player)| Message::Player { peer, player }));
+        }
+        messages.push(Message::Complete);
         messages.into_iter().for_each(|message| self.register.push(Change::Send(peer, message)));
     }
 
@@ -68,7 +71,7 @@ impl Host<'_> {
         self.change_seat(id, |seat| result = seat.request(peer, is_locked, whereabouts, &rules));
         match result {
             Ok(()) => {}
-            Err(reason) if peer == HOST => {
+            Err(reason) if peer == self.register.own_id() => {
                 self.register.announce(Event::SeatRefused(handle, reason))
             }
             Err(reason) => self.register.push(Change::Send(peer, Message::Refused { id, reason })),
@@ -84,7 +87,7 @@ impl Host<'_> {
 
     /// Seats `driver` whatever the lock and the distance, or with [`NOBODY`] empties the seat.
     pub fn assign_driver(&mut self, id: VehicleId, driver: PeerId) {
-        let (now, rules) = (self.now.local.0, self.rules.seats);
+        let (now, rules) = (self.now.shared.0, self.rules.seats);
         self.change_seat(id, |seat| match driver {
             NOBODY => seat.vacate(now, &rules),
             _ => *seat = Seat::new(driver, driver),
@@ -94,14 +97,6 @@ impl Host<'_> {
     /// Has `authority` simulate the vehicle with nobody in its seat.
     pub fn assign_authority(&mut self, id: VehicleId, authority: PeerId) {
         self.change_seat(id, |seat| *seat = Seat::new(NOBODY, authority));
-    }
-
-    /// Names the player behind `peer`, who gets back any seat that was kept under that name.
-    pub fn set_player_key(&mut self, peer: PeerId, key: &str) {
-        self.state.player_keys.insert(peer, key.to_owned());
-        for id in self.state.timed_seats.clone() {
-            self.change_seat(id, |seat| seat.recognise(peer, key));
-        }
     }
 
     /// Teleports the origin of a vehicle that another peer simulates.
@@ -116,17 +111,6 @@ impl Host<'_> {
         self.broadcast(Message::Place { id, epoch, time: placement.time.0, motion: origin });
         if let Some(handle) = handle {
             self.register.push(Change::Placed(handle, placement));
-        }
-    }
-
-    /// Takes the game's verdict on a reliable value from client `peer`: its bytes, or none.
-    pub fn judge_value(&mut self, id: VehicleId, peer: PeerId, index: u8, bytes: Option<Vec<u8>>) {
-        match bytes {
-            Some(bytes) => self.register.spread_value(id, index, bytes, peer),
-            None => {
-                self.accuse(id, peer, Violation::Property);
-                self.restore_value(id, index, peer);
-            }
         }
     }
 
@@ -146,7 +130,12 @@ impl Host<'_> {
                 }
                 Ok(())
             }
-            Message::Value { id, index, bytes } => self.receive_value(from, id, index, bytes),
+            Message::Value { id, name, bytes } => self.receive_value(from, (id, name, bytes)),
+            Message::Released { id } => self.renew(id, from),
+            Message::Complete => {
+                self.change_player(from, |player| player.can_inherit = true);
+                Ok(())
+            }
             Message::Entry { id, .. } | Message::Close { id } | Message::Place { id, .. } => {
                 self.accuse(id, from, Violation::Hijack);
                 Err(DropReason::NotAuthority)
@@ -155,40 +144,53 @@ impl Host<'_> {
         }
     }
 
-    pub(super) fn list_new_vehicles(&mut self) {
+    /// `attendance` says whether a peer is there.
+    pub(super) fn list_new_vehicles(&mut self, attendance: impl Fn(PeerId) -> Attendance) {
         for handle in self.register.unlisted() {
-            let Some(id) = self.register.ledger.free_id() else { return };
-            let (key, seat) =
-                (self.register.member(handle).key.clone(), self.register.seat_of(handle));
-            self.register.ledger.open(id, &key, seat);
-            self.broadcast_entry(id);
+            let key = self.register.member(handle).key.clone();
+            // An entry without a node is from the host before.
+            let id = match self.register.ledger.id_of(&key) {
+                Some(id) => id,
+                None => {
+                    let Some(id) = self.register.ledger.free_id(self.now.local) else { return };
+                    let seat = self.first_seat(handle, &attendance);
+                    self.register.ledger.open(id, &key, seat);
+                    self.note_hands(id);
+                    self.broadcast_entry(id);
+                    id
+                }
+            };
             self.register.list(handle, id);
+            self.change_seat(id, |_| {});
+            self.update_limit(id);
+        }
+    }
+
+    /// Tells everyone an entry's speed limit, if that has changed.
+    pub(super) fn update_limit(&mut self, id: VehicleId) {
+        let Some(handle) = self.register.handle_of(id) else { return };
+        let speed =
+            self.rules.checks.enforced_limit(self.register.member(handle).terms.expected_top_speed);
+        if let Some(entry) = self.register.ledger.get_mut(id)
+            && std::mem::replace(&mut entry.limit, speed) != speed
+        {
+            self.broadcast(Message::Limit { id, speed });
+            self.register.follow_limit(id);
         }
     }
 
     /// This peer has freed the vehicle of an entry.
     pub(super) fn release(&mut self, id: VehicleId) {
         self.register.close(id);
-        self.register.ledger.retire(id);
+        self.register.ledger.retire(id, self.now.local);
         self.state.police.forget_vehicle(id);
         self.state.timed_seats.remove(&id);
         self.broadcast(Message::Close { id });
     }
 
-    /// Takes over the vehicles of a peer that has gone.
-    pub(super) fn part_from(&mut self, peer: PeerId) {
-        self.list_new_vehicles();
-        self.state.police.forget_peer(peer);
-        let (key, rules) = (self.state.player_keys.remove(&peer), self.rules.seats);
-        let now = self.now.local.0;
-        for id in self.register.ledger.ids() {
-            self.change_seat(id, |seat| seat.disconnect(peer, key.as_deref(), now, &rules));
-        }
-    }
-
     /// Lets the seats' timers run.
     pub(super) fn advance_seats(&mut self) {
-        let now = self.now.local.0;
+        let now = self.now.shared.0;
         let is_due = |id: &VehicleId| self.register.seat(*id).is_some_and(|seat| seat.is_due(now));
         for id in self.state.timed_seats.iter().copied().filter(is_due).collect::<Vec<_>>() {
             self.change_seat(id, |seat| seat.advance(now));
@@ -200,72 +202,76 @@ impl Host<'_> {
         let Some(entry) = self.register.ledger.get(id) else { return };
         let (mut seat, before) = (entry.seat().clone(), entry.seat().clone());
         change(&mut seat);
-        if entry.handle.is_some_and(|handle| self.register.member(handle).terms.is_served) {
-            seat.authority = HOST;
+        let is_served = entry.handle.is_some_and(|it| self.register.member(it).terms.is_served);
+        if is_served || seat.authority == NOBODY {
+            seat.authority = self.register.own_id();
         }
-        let timed = &mut self.state.timed_seats;
-        _ = if seat.is_due(f64::INFINITY) { timed.insert(id) } else { timed.remove(&id) };
-        let Seat { driver, authority, .. } = seat;
+        let (timed, is_timed) = (&mut self.state.timed_seats, seat.is_due(f64::INFINITY));
+        _ = if is_timed { timed.insert(id) } else { timed.remove(&id) };
+        let has_new_hands = (seat.driver, seat.authority) != (before.driver, before.authority);
+        // A client drops the timers with each entry.
+        let has_new_timers =
+            if has_new_hands { is_timed } else { seat.timers() != before.timers() };
         self.register.ledger.set_seat(id, seat);
-        if (driver, authority) == (before.driver, before.authority) {
-            return;
-        } else if before.driver != NOBODY && before.driver != before.authority {
-            self.state.police.note_parting(id, before.driver, self.now.local);
+        if has_new_hands {
+            self.hand_over(id, before.authority);
         }
-        let is_transferred = authority != before.authority;
+        if has_new_timers && self.register.has_heirs() {
+            self.timers(id).into_iter().for_each(|message| self.broadcast(message));
+        }
+    }
+
+    /// Notes that an entry's driver and authority are new to the clients.
+    pub(super) fn note_hands(&mut self, id: VehicleId) {
+        let Some(entry) = self.register.ledger.get_mut(id) else { return };
+        entry.changed = self.now.local;
+        self.state.roll.add(entry.seat(), self.now.local);
+    }
+
+    /// Carries out a new driver or authority of an entry that `last_authority` has simulated.
+    fn hand_over(&mut self, id: VehicleId, last_authority: PeerId) {
+        self.note_hands(id);
+        let Some(entry) = self.register.ledger.get_mut(id) else { return };
+        let (authority, names) = (entry.seat().authority, entry.values.names());
+        let is_transferred = authority != last_authority;
         if is_transferred {
-            self.register.ledger.get_mut(id).into_iter().for_each(|entry| entry.placement = None);
+            entry.placement = None;
+            entry.values.forget_offers();
             self.register.begin_next_epoch(id);
         }
         self.broadcast_entry(id);
         self.register.follow_entry(id, is_transferred);
         if is_transferred {
             // The old authority may have changed some too late.
-            for index in 0..MAX_RELIABLE_VALUES as u8 {
-                self.restore_value(id, index, before.authority);
-            }
-            if authority != HOST {
+            names.into_iter().for_each(|name| self.restore_value(id, name, last_authority));
+            if authority != self.register.own_id() {
                 self.register.push(Change::Entrusted(id, authority));
             }
         }
     }
 
-    fn receive_value(
-        &mut self,
-        from: PeerId,
-        id: VehicleId,
-        index: u8,
-        bytes: Vec<u8>,
-    ) -> Result<(), DropReason> {
+    /// Client `from` has freed its node of an entry, and may make another somewhere else.
+    fn renew(&mut self, id: VehicleId, from: PeerId) -> Result<(), DropReason> {
         if from != self.register.seat(id).ok_or(DropReason::UnknownVehicle)?.authority {
-            // Not a hijack: a value carries no epoch, and may be from just before a transfer.
             return Err(DropReason::NotAuthority);
-        } else if bytes.len() > self.rules.max_reliable_bytes {
-            self.accuse(id, from, Violation::Property);
-            return Err(DropReason::Oversized);
         }
-        if let Some(handle) = self.register.handle_of(id) {
-            self.register.announce(Event::Value { handle, peer: from, index, bytes });
-        }
+        self.state.police.note_renewal(id);
+        self.register.begin_next_epoch(id);
+        self.broadcast_entry(id);
+        self.register.follow_entry(id, true);
         Ok(())
     }
 
-    /// Gives `peer` the ledger's value again, in place of its own.
-    fn restore_value(&mut self, id: VehicleId, index: u8, peer: PeerId) {
-        let Some(entry) = self.register.ledger.get(id) else { return };
-        let Some(bytes) = entry.values.get(&index).cloned() else { return };
-        if peer != HOST {
-            self.register.push(Change::Send(peer, Message::Value { id, index, bytes }));
-        } else if let Some(handle) = entry.handle {
-            self.register.announce(Event::Value { handle, peer, index, bytes });
-        }
+    fn timers(&self, id: VehicleId) -> Option<Message> {
+        let (returns_at, kept) = self.register.seat(id)?.timers();
+        Some(Message::Timers { id, returns_at, kept })
     }
 
     fn broadcast_entry(&mut self, id: VehicleId) {
         self.register.ledger.message(id).into_iter().for_each(|message| self.broadcast(message));
     }
 
-    fn broadcast(&mut self, message: Message) {
+    pub(super) fn broadcast(&mut self, message: Message) {
         self.register.push(Change::Broadcast(message, NOBODY));
     }
 }

@@ -1,10 +1,15 @@
 //! The host's list of vehicles and who simulates each. Clients hold a copy.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
+use std::collections::{BTreeSet, HashMap, VecDeque};
 
 use super::seat::Seat;
-use crate::model::{Handle, NOBODY, Placement, SharedTime, VehicleId};
+use super::values::Reliables;
+use crate::model::{Handle, LocalTime, NOBODY, Placement, SharedTime, VehicleId};
 use crate::wire::{EPOCH_PERIOD, MAX_VEHICLES, Message};
+
+/// The id of a closed entry is not used again for this many seconds, so that nothing which is still
+/// on its way for the old vehicle meets the new one.
+const QUARANTINE: f64 = 5.0;
 
 /// One vehicle.
 #[derive(Debug)]
@@ -12,14 +17,17 @@ pub(super) struct Entry {
     pub key: String,
     /// This peer's node for it.
     pub handle: Option<Handle>,
-    /// The latest of each reliable property.
-    pub values: BTreeMap<u8, Vec<u8>>,
+    pub values: Reliables,
+    /// The speed that the host holds it to, in metres a second.
+    pub limit: Option<f64>,
+    /// On the host: when it was opened, or last changed hands.
+    pub changed: LocalTime,
     /// The host keeps it until the authority is heard from, and a client until it has the node.
     pub placement: Option<Placement>,
-    /// On a client: whether a placement has come. A slow handshake repeats the last one.
-    pub was_placed: bool,
     /// On a client that has freed its node: until when no new node may take over.
-    pub closing_until: SharedTime,
+    pub closing_until: Option<SharedTime>,
+    /// On a client: whether the host has yet to answer that.
+    pub is_released: bool,
     seat: Seat,
 }
 
@@ -36,8 +44,8 @@ pub(super) struct Ledger {
     ids: HashMap<String, VehicleId>,
     /// The entries that have a driver.
     driven: BTreeSet<VehicleId>,
-    /// On the host: the ids of closed entries, oldest first.
-    retired: VecDeque<VehicleId>,
+    /// On the host: the ids of closed entries with the times of that, oldest first.
+    retired: VecDeque<(VehicleId, LocalTime)>,
 }
 
 /// The epoch outlasts an entry, so that the next with its id inherits none of its packets.
@@ -60,9 +68,9 @@ impl Ledger {
         self.ids.get(key).copied()
     }
 
-    /// Every id that may be in use.
-    pub fn ids(&self) -> std::ops::Range<VehicleId> {
-        0..self.slots.len() as VehicleId
+    /// The ids of all entries.
+    pub fn ids(&self) -> Vec<VehicleId> {
+        (0..self.slots.len() as VehicleId).filter(|id| self.get(*id).is_some()).collect()
     }
 
     pub fn driven(&self) -> impl Iterator<Item = VehicleId> {
@@ -87,14 +95,22 @@ impl Ledger {
     }
 
     /// On the host: an id for a new entry.
-    pub fn free_id(&mut self) -> Option<VehicleId> {
-        let fresh = self.slots.len();
-        self.retired.pop_front().or((fresh < MAX_VEHICLES).then_some(fresh as VehicleId))
+    pub fn free_id(&mut self, now: LocalTime) -> Option<VehicleId> {
+        let fresh = (self.slots.len() < MAX_VEHICLES).then_some(self.slots.len() as VehicleId);
+        let is_usable =
+            |(_, since): &mut (_, LocalTime)| fresh.is_none() || now - *since > QUARANTINE;
+        self.retired.pop_front_if(is_usable).map(|(id, _)| id).or(fresh)
     }
 
     /// On the host: keeps the id of a closed entry for later.
-    pub fn retire(&mut self, id: VehicleId) {
-        self.retired.push_back(id);
+    pub fn retire(&mut self, id: VehicleId, now: LocalTime) {
+        self.retired.push_back((id, now));
+    }
+
+    /// On a new host: does that for all ids that are not in use.
+    pub fn retire_unused(&mut self, now: LocalTime) {
+        let unused = (0..).zip(&self.slots).filter(|(_, slot)| slot.entry.is_none());
+        self.retired = unused.map(|(id, _)| (id, now)).collect();
     }
 
     /// The id and the key must both be free.
@@ -104,10 +120,12 @@ impl Ledger {
         self.slots[usize::from(id)].entry = Some(Entry {
             key: key.to_owned(),
             handle: None,
-            values: BTreeMap::new(),
+            values: Reliables::default(),
+            limit: None,
+            changed: LocalTime::default(),
             placement: None,
-            was_placed: false,
-            closing_until: SharedTime::default(),
+            closing_until: None,
+            is_released: false,
             seat: seat.clone(),
         });
         self.set_seat(id, seat);
@@ -127,22 +145,17 @@ impl Ledger {
         Some(Message::Entry { id, key, authority: *authority, driver: *driver, epoch })
     }
 
-    /// All that a peer who joins needs to know.
-    pub fn messages(&self) -> impl Iterator<Item = Message> {
-        let entries = self.ids().filter_map(|id| Some((id, self.get(id)?)));
-        entries.flat_map(move |(id, entry)| {
-            let place = entry.placement.map(|Placement { time, origin, .. }| Message::Place {
-                id,
-                epoch: self.epoch(id),
-                time: time.0,
-                motion: origin,
-            });
-            let value = move |(index, bytes): (&u8, &Vec<u8>)| Message::Value {
-                id,
-                index: *index,
-                bytes: bytes.clone(),
-            };
-            self.message(id).into_iter().chain(place).chain(entry.values.iter().map(value))
-        })
+    /// All that a peer who joins needs to know of an entry.
+    pub fn messages(&self, id: VehicleId) -> Vec<Message> {
+        let Some(entry) = self.get(id) else { return Vec::new() };
+        let limit = entry.limit.map(|speed| Message::Limit { id, speed: Some(speed) });
+        let place = entry.placement.map(|Placement { time, origin, .. }| Message::Place {
+            id,
+            epoch: self.epoch(id),
+            time: time.0,
+            motion: origin,
+        });
+        let values = entry.values.messages(id);
+        self.message(id).into_iter().chain(limit).chain(place).chain(values).collect()
     }
 }

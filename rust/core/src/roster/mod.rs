@@ -3,6 +3,7 @@
 //! The roster touches no body and no connection. Each call leaves [`Change`]s, which the session
 //! takes with [`Roster::poll_change`] and carries out.
 
+mod attendance;
 mod change;
 mod checks;
 mod client;
@@ -14,27 +15,29 @@ mod rulings;
 mod seat;
 #[cfg(test)]
 mod tests;
+mod values;
 
 use std::collections::BTreeMap;
 
 use glam::DVec3;
 
 pub use change::{Change, Seating};
-pub use checks::CheckRules;
+pub use checks::{CheckRules, Surroundings};
 pub use client::Client;
 pub use host::{Host, NotHost};
 pub use police::Evidence;
-pub use register::{AddError, Register};
+pub use register::{AddError, Register, Standing};
 pub use seat::{Seat, SeatRules, Whereabouts};
+pub use values::{Listing, ValueError};
 
 use client::ClientState;
 use host::HostState;
 
 use crate::model::{
-    DropReason, HOST, Handle, MAX_LEAD, Moment, NOBODY, PeerId, SeatTerms, SharedTime, VehicleId,
-    Violation,
+    Attendance, DropReason, Handle, LocalTime, MAX_LEAD, Moment, NOBODY, PeerId, PropertyName,
+    SeatTerms, SharedTime, VehicleId,
 };
-use crate::wire::{Message, Record};
+use crate::wire::{Message, Record, check_variant};
 
 /// How far a sender's clock may be ahead of ours, in seconds.
 pub const MAX_CLOCK_ERROR: f64 = 0.1;
@@ -55,6 +58,15 @@ pub struct Rules {
 impl Default for Rules {
     fn default() -> Self {
         Self { seats: Default::default(), checks: Default::default(), max_reliable_bytes: 16_384 }
+    }
+}
+
+impl Rules {
+    fn check_value(&self, bytes: &[u8]) -> Result<(), ValueError> {
+        if bytes.len() > self.max_reliable_bytes {
+            return Err(ValueError::TooLarge(self.max_reliable_bytes));
+        }
+        Ok(check_variant(bytes).map(drop)?)
     }
 }
 
@@ -105,8 +117,22 @@ impl Roster {
     }
 
     /// Takes the host's numbers.
-    pub fn set_rules(&mut self, rules: Rules) {
-        self.rules = rules;
+    pub fn set_rules(&mut self, rules: Rules, now: Moment) {
+        if std::mem::replace(&mut self.rules, rules).checks != rules.checks
+            && let Ok(mut host) = self.host(now)
+        {
+            host.register.ledger.ids().into_iter().for_each(|id| host.update_limit(id));
+        }
+    }
+
+    /// Whether this peer is the host, or has its whole ledger.
+    pub fn has_ledger(&self) -> bool {
+        !matches!(self.side, Side::Client(ClientState { is_complete: false, .. }))
+    }
+
+    /// Whether `peer` is known to hold the whole ledger.
+    pub fn can_inherit(&self, peer: PeerId) -> bool {
+        self.register.players.get(&peer).is_some_and(|player| player.can_inherit)
     }
 
     /// Says where `peer`'s avatar is, or that it has none. From the first call on, a peer needs an
@@ -124,17 +150,27 @@ impl Roster {
         self.avatars.iter().flatten().map(|(peer, position)| (*peer, *position))
     }
 
-    /// Starts afresh as peer `own_id`, or offline.
-    pub fn connect(&mut self, own_id: Option<PeerId>) {
-        self.side = match (own_id.unwrap_or(HOST), std::mem::take(&mut self.side)) {
-            (HOST, Side::Host(state)) if !self.register.is_online() => {
-                Side::Host(state.keeping_keys())
-            }
-            (HOST, _) => Side::default(),
-            _ => Side::Client(ClientState::default()),
+    /// Starts afresh in another game, or offline. Players that were named offline stay so.
+    pub fn connect(&mut self, standing: Option<Standing>) {
+        if standing.is_some() || self.register.is_online() {
+            self.register.connect(standing);
+            self.side = match self.register.is_host() {
+                true => Side::default(),
+                false => Side::Client(ClientState::default()),
+            };
+            self.register.forget_host();
+        }
+    }
+
+    /// Goes on in the same game under another host, which may be this peer.
+    pub fn change_host(&mut self, host: PeerId, now: Moment) {
+        let last_host = self.register.host();
+        self.register.set_host(host);
+        self.side = match self.register.is_host() {
+            true => Side::default(),
+            false => Side::Client(ClientState::continuing(now.shared)),
         };
-        self.register.connect(own_id);
-        self.register.forget_host();
+        self.host(now).iter_mut().for_each(|host| host.take_over(last_host));
     }
 
     /// On a client: the host's network node has gone, and its ledger with it.
@@ -167,6 +203,11 @@ impl Roster {
     /// Takes those of a vehicle's settings that bear on its seat.
     pub fn set_terms(&mut self, handle: Handle, terms: SeatTerms, now: Moment) {
         let before = std::mem::replace(&mut self.register.member_mut(handle).terms, terms);
+        if before.expected_top_speed != terms.expected_top_speed
+            && let (Some(id), Ok(mut host)) = (self.register.id_of(handle), self.host(now))
+        {
+            host.update_limit(id);
+        }
         if before.is_served == terms.is_served {
             return;
         }
@@ -200,7 +241,7 @@ impl Roster {
                     *seat = Seat::new(driver, authority);
                 });
                 if is_served {
-                    self.register.impose(handle, HOST);
+                    self.register.impose(handle, self.register.host());
                 }
             }
             (Some(_), _) => self.register.impose(handle, before),
@@ -208,35 +249,63 @@ impl Roster {
     }
 
     /// On the host, opens the entries of new vehicles. A client's have `waited` this much longer.
-    pub fn list_new_vehicles(&mut self, waited: f64, now: Moment) {
+    /// `attendance` says whether a peer is there.
+    pub fn list_new_vehicles(
+        &mut self,
+        waited: f64,
+        attendance: impl Fn(PeerId) -> Attendance,
+        now: Moment,
+    ) {
         match self.host(now) {
-            Ok(mut host) => host.list_new_vehicles(),
+            Ok(mut host) => host.list_new_vehicles(attendance),
             Err(NotHost) => self.client().iter_mut().for_each(|it| it.list_new_vehicles(waited)),
         }
     }
 
-    /// On the host: lets the seats' timers run.
-    pub fn advance_seats(&mut self, now: Moment) {
-        self.host(now).iter_mut().for_each(Host::advance_seats);
+    /// Lets the time pass. `attendance` says whether a peer is there.
+    pub fn advance(&mut self, attendance: impl Fn(PeerId) -> Attendance, now: Moment) {
+        self.register.report_strays(now.local);
+        if let Ok(mut host) = self.host(now) {
+            host.advance_seats();
+            host.call_roll(attendance);
+        }
     }
 
     /// This peer asks for the driver's seat of a vehicle at `position`, or leaves it. A vehicle
-    /// with no entry yet asks once it has one.
+    /// with no entry or no host yet asks once it has both.
     pub fn use_seat(&mut self, handle: Handle, enter: bool, position: Option<DVec3>, now: Moment) {
-        let whereabouts = whereabouts(self.avatars.as_ref(), HOST, position);
+        let (own_id, has_ledger) = (self.register.own_id(), self.has_ledger());
+        let whereabouts = whereabouts(self.avatars.as_ref(), own_id, position);
         match (self.register.id_of(handle), self.host(now)) {
-            (None, _) => self.register.member_mut(handle).seat_wish = Some(enter),
-            (Some(id), Ok(mut host)) if enter => host.request_seat(id, HOST, whereabouts),
-            (Some(id), Ok(mut host)) => host.leave_seat(id, HOST),
-            (Some(id), _) => self.register.push(Change::Send(HOST, Message::Seat { id, enter })),
+            (Some(id), Ok(mut host)) if enter => host.request_seat(id, own_id, whereabouts),
+            (Some(id), Ok(mut host)) => host.leave_seat(id, own_id),
+            (Some(id), _) if has_ledger => {
+                let is_so = (self.register.seat_of(handle).driver == own_id) == enter;
+                let wish = &mut self.register.member_mut(handle).seat_wish;
+                *wish = (!is_so || wish.is_some()).then_some(enter);
+                self.register.push(Change::Send(self.register.host(), Message::Seat { id, enter }));
+            }
+            _ => self.register.member_mut(handle).seat_wish = Some(enter),
         }
     }
 
-    /// Sends the value of a vehicle's reliable property `index`, unless the ledger has it already.
-    pub fn publish_value(&mut self, handle: Handle, index: u8, bytes: Vec<u8>) {
+    /// Takes the list of a vehicle's reliable properties.
+    pub fn list_values(&mut self, handle: Handle, listings: Vec<Listing>) {
+        self.register.list_values(handle, listings);
+    }
+
+    /// Sends the value of a vehicle's reliable property, unless the ledger has it already.
+    pub fn publish_value(
+        &mut self,
+        handle: Handle,
+        name: PropertyName,
+        bytes: Vec<u8>,
+    ) -> Result<(), ValueError> {
+        self.rules.check_value(&bytes)?;
         if let Some(id) = self.register.id_of(handle) {
-            self.register.spread_value(id, index, bytes, self.register.own_id());
+            self.register.spread_value(id, name, bytes, self.register.own_id());
         }
+        Ok(())
     }
 
     /// Takes a message. `position_of` says where an entry's vehicle is.
@@ -254,15 +323,18 @@ impl Roster {
                     whereabouts(avatars.as_ref(), from, position_of(it, id))
                 })
             }
-            Side::Client(state) if from == HOST => Client { state, register }.obey(message),
+            Side::Client(state) if from == register.host() => {
+                Client { state, register }.obey(message, now.local)
+            }
             Side::Client(_) => Err(DropReason::NotAuthority),
         }
     }
 
     /// Checks against the ledger and the clock that `from` may say this, in a packet `sent` then.
+    /// It knows of all changes from before `informed_until`.
     pub fn admit(
         &mut self,
-        from: PeerId,
+        (from, informed_until): (PeerId, LocalTime),
         record: &Record,
         sent: SharedTime,
         now: Moment,
@@ -271,9 +343,11 @@ impl Roster {
         let authority = self.register.seat(id).ok_or(DropReason::UnknownVehicle)?.authority;
         if record.epoch != self.register.ledger.epoch(id) || time < now.shared.0 - MAX_AGE {
             Err(DropReason::Stale)
-        } else if authority == self.register.own_id() || (from != HOST && from != authority) {
-            self.host(now).iter_mut().for_each(|host| host.accuse(id, from, Violation::Hijack));
-            Err(DropReason::NotAuthority)
+        } else if authority == self.register.own_id()
+            || (from != self.register.host() && from != authority)
+        {
+            let refuse = |mut host: Host| host.refuse_intruder(id, from, informed_until);
+            Err(self.host(now).map_or(DropReason::NotAuthority, refuse))
         } else if sent > now.shared + MAX_CLOCK_ERROR || time > sent.0 + MAX_LEAD {
             Err(DropReason::FutureDated)
         } else {

@@ -4,20 +4,19 @@ use std::collections::BTreeMap;
 
 use glam::DVec3;
 
-use super::checks::{CheckRules, Surroundings, Watch};
+use super::checks::{CheckRules, Failure, Surroundings, Watch};
 use crate::model::{LocalTime, PeerId, Pose, Snapshot, VehicleId, Violation, WorldTime};
 use crate::wire::Record;
 
 /// Seconds between reports of one kind of violation for one vehicle.
 const REPORT_INTERVAL: f64 = 1.0;
-/// A stall excuses moves for this many seconds, which is ample for the clients' clocks to follow.
+/// A client's word on a stall excuses its moves for this many seconds, which is ample for its clock to
+/// follow the host's.
 const EXCUSE_TIME: f64 = 2.0;
-/// And no other is believed for this many.
-const STALL_INTERVAL: f64 = 5.0;
+/// The host remembers a stall of its own for this many.
+const STALL_MEMORY: f64 = 5.0;
 /// The longest stall that is believed, in seconds. Connections time out before that.
 const MAX_STALL: f64 = 30.0;
-/// For this many seconds, controls from a driver who has got out may still be on their way.
-const PARTING_TIME: f64 = 3.0;
 
 /// What the host's own world says of a snapshot's vehicle.
 #[derive(Clone, Copy, Debug, Default)]
@@ -26,14 +25,10 @@ pub struct Evidence {
     pub pose: Option<Pose>,
     /// In the body's own axes.
     pub centre_of_mass: DVec3,
-    /// In metres a second. 0 switches the speed check off.
-    pub expected_top_speed: f64,
-    /// Whether it should be falling: it cannot fly, and nothing is under it.
-    pub is_unsupported: bool,
-    /// The size of what carries it, in metres from the middle.
-    pub carrier_radius: f64,
     /// The count of teleports in the last snapshot that was used.
     pub teleports: u8,
+    /// The rest.
+    pub around: Surroundings,
 }
 
 /// What is on file about one vehicle.
@@ -44,67 +39,68 @@ struct Case {
     reported: [Option<LocalTime>; 6],
     /// A teleport that waits for the game's verdict, with its sender.
     pending: Option<Box<(PeerId, Record)>>,
-    /// The last driver whose controls have crossed the network, and when it got out.
-    parting: Option<(PeerId, LocalTime)>,
 }
 
-/// Seconds that the host's clock seems to have lost, and when that was noticed.
-#[derive(Clone, Copy, Debug)]
+/// Seconds that the host's clock has lost, and when that was last seen.
+#[derive(Clone, Copy, Debug, Default)]
 struct Stall {
     lost: f64,
     noticed: LocalTime,
 }
 
 impl Stall {
-    fn excuse(self, now: LocalTime) -> f64 {
-        if now - self.noticed < EXCUSE_TIME { self.lost } else { 0.0 }
+    fn within(self, seconds: f64, now: LocalTime) -> f64 {
+        if now - self.noticed < seconds { self.lost } else { 0.0 }
     }
 }
 
 #[derive(Debug, Default)]
 pub(super) struct Police {
     cases: BTreeMap<VehicleId, Case>,
-    /// What each client's clock suggests, and what all of them do.
-    suggested: BTreeMap<PeerId, Stall>,
-    believed: Option<Stall>,
+    /// What the host has measured of its own stall.
+    measured: Stall,
+    /// What each client's clock suggests, as far as that bears it out.
+    excused: BTreeMap<PeerId, Stall>,
 }
 
 impl Police {
-    /// A packet from `from` is stamped `ahead` of the clock. If those of all `clients` are, it is
-    /// the host that has stalled. So one client among others cannot claim that.
-    pub fn suspect_stall(
-        &mut self,
-        (from, ahead): (PeerId, f64),
-        clients: impl Iterator<Item = PeerId>,
-        now: LocalTime,
-    ) {
-        self.suggested.insert(from, Stall { lost: ahead.min(MAX_STALL), noticed: now });
-        let suggested = |peer| self.suggested.get(&peer).map_or(0.0, |stall| stall.excuse(now));
-        let lost = clients.map(suggested).fold(MAX_STALL, f64::min);
-        match &mut self.believed {
-            Some(stall) if now - stall.noticed < STALL_INTERVAL => {
-                stall.lost = stall.lost.max(lost)
-            }
-            old => *old = (lost > 0.0).then_some(Stall { lost, noticed: now }),
+    /// The host's tick has come `late` seconds later than its `step` accounts for, or earlier.
+    pub fn note_delay(&mut self, late: f64, step: f64, now: LocalTime) {
+        let lost = (self.measured.within(STALL_MEMORY, now) + late).clamp(0.0, MAX_STALL);
+        self.measured =
+            Stall { lost, noticed: if late > step { now } else { self.measured.noticed } };
+    }
+
+    /// A packet from `from` is stamped `ahead` of the clock, as it is after a stall of the host.
+    pub fn suspect_stall(&mut self, from: PeerId, ahead: f64, now: LocalTime) {
+        let lost = ahead.min(self.measured.within(STALL_MEMORY, now));
+        let stall = self.excused.entry(from).or_default();
+        if lost > 0.0 {
+            *stall = Stall { lost: lost.max(stall.within(EXCUSE_TIME, now)), noticed: now };
         }
     }
 
-    /// Takes a vehicle's newest snapshot.
+    /// Takes a vehicle's newest snapshot, which is from client `from`.
     pub fn check(
         &mut self,
-        (id, snapshot): (VehicleId, &Snapshot),
+        (id, from, snapshot): (VehicleId, PeerId, &Snapshot),
         evidence: &Evidence,
         rules: &CheckRules,
         now: LocalTime,
-    ) -> Result<(), Violation> {
+    ) -> Result<(), Failure> {
         let Some(pose) = evidence.pose else { return Ok(()) };
-        let around = Surroundings {
-            expected_top_speed: evidence.expected_top_speed,
-            unsupported: evidence.is_unsupported,
-            carrier_radius: evidence.carrier_radius,
-            lost_time: self.believed.map_or(0.0, |stall| stall.excuse(now)),
-        };
-        self.case(id).watch.check(snapshot, pose, around, rules)
+        let lost_time = self.excused.get(&from).map_or(0.0, |it| it.within(EXCUSE_TIME, now));
+        self.case(id).watch.check(
+            snapshot,
+            pose,
+            Surroundings { lost_time, ..evidence.around },
+            rules,
+        )
+    }
+
+    /// The vehicle's next snapshot is from a new node.
+    pub fn note_renewal(&mut self, id: VehicleId) {
+        self.case(id).watch.note_renewal();
     }
 
     /// Watches a vehicle afresh, from where it is known to have been, if that is known.
@@ -129,22 +125,12 @@ impl Police {
         &mut self.case(id).pending
     }
 
-    pub fn note_parting(&mut self, id: VehicleId, driver: PeerId, now: LocalTime) {
-        self.case(id).parting = Some((driver, now));
-    }
-
-    /// Whether `peer` has only just stopped driving a vehicle that the host simulates.
-    pub fn is_parting(&self, id: VehicleId, peer: PeerId, now: LocalTime) -> bool {
-        let parting = self.cases.get(&id).and_then(|case| case.parting);
-        parting.is_some_and(|(driver, when)| driver == peer && now - when < PARTING_TIME)
-    }
-
     pub fn forget_vehicle(&mut self, id: VehicleId) {
         self.cases.remove(&id);
     }
 
     pub fn forget_peer(&mut self, peer: PeerId) {
-        self.suggested.remove(&peer);
+        self.excused.remove(&peer);
     }
 
     fn case(&mut self, id: VehicleId) -> &mut Case {

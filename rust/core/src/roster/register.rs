@@ -1,16 +1,17 @@
 //! What host and client keep alike: the ledger, this peer's vehicles, and the ties between the two.
 
-use std::collections::{BTreeSet, HashMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 
 use slab::Slab;
 
 use super::ledger::Ledger;
 use super::seat::Seat;
+use super::values::{Listing, Stray};
 use super::{Change, Seating};
 use crate::model::{
-    Event, HOST, Handle, NOBODY, Notices, PeerId, SeatTerms, SharedTime, VehicleId,
+    Event, Handle, NOBODY, Notices, PeerId, SeatTerms, SharedTime, USUAL_HOST, VehicleId,
 };
-use crate::wire::{MAX_KEY_BYTES, MAX_VEHICLES, Message};
+use crate::wire::{MAX_KEY_BYTES, MAX_VEHICLES, Player};
 
 /// Why a vehicle cannot join.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -26,6 +27,17 @@ pub enum AddError {
     Full,
 }
 
+/// Where a peer stands in a game with others.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Standing {
+    /// Its id.
+    pub own_id: PeerId,
+    /// The host's.
+    pub host: PeerId,
+    /// Whether another peer takes over when the host leaves.
+    pub has_heirs: bool,
+}
+
 /// One of this peer's vehicles.
 #[derive(Debug, Default)]
 pub(super) struct Member {
@@ -35,8 +47,12 @@ pub(super) struct Member {
     pub claimed: PeerId,
     /// Whether it was another peer's when the connection was lost, and so has no driver.
     pub is_orphan: bool,
-    /// A request to get in or out that waits for the ledger entry.
+    /// On a client: a request to get in or out that no host has answered.
     pub seat_wish: Option<bool>,
+    /// Its reliable properties.
+    pub listings: Vec<Listing>,
+    /// On a client: whether its last entry had an earlier node here.
+    is_renewed: bool,
     /// On a client: how long it has been waiting for its first entry; none once it has had one.
     pub unlisted_for: Option<f64>,
     /// On a client, after the host has closed its entry: until when it joins no new one.
@@ -50,9 +66,12 @@ pub(super) struct Member {
 #[derive(Debug, Default)]
 pub struct Register {
     /// None while offline.
-    own_id: Option<PeerId>,
+    standing: Option<Standing>,
     pub(super) ledger: Ledger,
     pub(super) notices: Notices,
+    /// On the host, and in a mesh on all peers.
+    pub(super) players: BTreeMap<PeerId, Player>,
+    pub(super) strays: VecDeque<Stray>,
     members: Slab<Member>,
     handles: HashMap<String, Handle>,
     unlisted: BTreeSet<Handle>,
@@ -63,7 +82,17 @@ pub struct Register {
 impl Register {
     /// This peer's id. Offline, it is the host.
     pub fn own_id(&self) -> PeerId {
-        self.own_id.unwrap_or(HOST)
+        self.standing.map_or(USUAL_HOST, |standing| standing.own_id)
+    }
+
+    /// The host's id.
+    pub fn host(&self) -> PeerId {
+        self.standing.map_or(USUAL_HOST, |standing| standing.host)
+    }
+
+    /// Whether this peer keeps the ledger: it is the host, or offline.
+    pub fn is_host(&self) -> bool {
+        self.own_id() == self.host()
     }
 
     /// How many vehicles this peer has.
@@ -102,11 +131,11 @@ impl Register {
         if let Some(seat) = member.id.and_then(|id| self.seat(id)) {
             return seat.clone();
         }
-        let claimant = if self.is_online() { member.claimed.max(HOST) } else { HOST };
+        let claimant = if self.is_online() { member.claimed.max(USUAL_HOST) } else { USUAL_HOST };
         let has_driver = member.terms.starts_with_driver && !member.is_orphan;
         Seat::new(
             if has_driver { claimant } else { NOBODY },
-            if member.terms.is_served { HOST } else { claimant },
+            if member.terms.is_served { self.host() } else { claimant },
         )
     }
 
@@ -116,7 +145,11 @@ impl Register {
     }
 
     pub(super) fn is_online(&self) -> bool {
-        self.own_id.is_some()
+        self.standing.is_some()
+    }
+
+    pub(super) fn has_heirs(&self) -> bool {
+        self.standing.is_some_and(|standing| standing.has_heirs)
     }
 
     pub(super) fn member(&self, handle: Handle) -> &Member {
@@ -176,35 +209,44 @@ impl Register {
         member.id
     }
 
-    /// Goes on as peer `own_id`, or offline. After a connection, vehicles that were another peer's
+    /// Goes on in another game, or offline. After a connection, vehicles that were another peer's
     /// become the host's.
-    pub(super) fn connect(&mut self, own_id: Option<PeerId>) {
-        let Some(before) = std::mem::replace(&mut self.own_id, own_id) else { return };
+    pub(super) fn connect(&mut self, standing: Option<Standing>) {
+        let Some(before) = std::mem::replace(&mut self.standing, standing) else { return };
+        self.players.clear();
         for handle in self.all() {
             let member = self.member(handle);
-            let was_ours = member.claimed == before
-                || (member.id.is_some() && self.seat_of(handle).driver == before);
-            self.member_mut(handle).is_orphan = !was_ours;
+            let was_ours = member.claimed == before.own_id
+                || (member.id.is_some() && self.seat_of(handle).driver == before.own_id);
+            let member = self.member_mut(handle);
+            (member.is_orphan, member.seat_wish) = (!was_ours, None);
             if !was_ours {
                 self.announce(Event::Abandoned(handle));
             }
-            self.impose(handle, if was_ours && before != HOST { self.own_id() } else { HOST });
+            let stays_ours = was_ours && before.own_id != before.host;
+            self.impose(handle, if stays_ours { self.own_id() } else { self.host() });
         }
+    }
+
+    /// Goes on in the same game under another host.
+    pub(super) fn set_host(&mut self, host: PeerId) {
+        self.standing.iter_mut().for_each(|standing| standing.host = host);
     }
 
     /// Forgets all that came from the host, or was told as the host.
     pub(super) fn forget_host(&mut self) {
         self.ledger = Ledger::default();
-        self.notices.clear();
+        self.notices.replace(Notices::default());
         self.all().into_iter().for_each(|handle| self.unlist(handle));
     }
 
     /// Puts a vehicle back to where it has no entry and its node says who simulates it.
     pub(super) fn unlist(&mut self, handle: Handle) {
-        let member = self.member_mut(handle);
+        let (host, member) = (self.host(), self.member_mut(handle));
         (member.id, member.closing_until) = (None, SharedTime::default());
-        let authority = if member.terms.is_served { HOST } else { member.claimed };
+        let authority = if member.terms.is_served { host } else { member.claimed };
         self.unlisted.insert(handle);
+        self.push(Change::Limited(handle, None));
         self.push(Change::Unlisted { handle, is_own: self.is_own(authority) });
     }
 
@@ -213,18 +255,26 @@ impl Register {
         let Some(entry) = self.ledger.get_mut(id) else { return };
         entry.handle = Some(handle);
         let (placement, authority) = (entry.placement.take(), entry.seat().authority);
-        let values = entry.values.clone();
-        self.unlisted.remove(&handle);
-        self.push(Change::Listed { handle, id, is_own: self.is_own(authority), placement });
-        for (index, bytes) in values {
-            self.announce(Event::Value { handle, peer: HOST, index, bytes });
-        }
-        let member = self.member_mut(handle);
+        let (names, is_renewed) = (entry.values.names(), entry.closing_until.is_some());
+        let (is_own, member) = (self.is_own(authority), self.member_mut(handle));
         (member.id, member.unlisted_for) = (Some(id), None);
-        if let Some(enter) = member.seat_wish.take() {
-            self.push(Change::Send(HOST, Message::Seat { id, enter }));
+        let was_renewed = std::mem::replace(&mut member.is_renewed, is_renewed);
+        let is_sent_home = is_own && was_renewed && member.announced.1 != authority;
+        self.unlisted.remove(&handle);
+        self.push(Change::Listed { handle, id, is_own, placement });
+        if is_sent_home && placement.is_none() {
+            self.push(Change::SentHome(handle));
         }
+        names.into_iter().for_each(|name| self.replay_value(id, name));
         self.follow_entry(id, false);
+        self.repeat_wish(handle);
+    }
+
+    /// Has a vehicle ask again for what no host has answered.
+    pub(super) fn repeat_wish(&mut self, handle: Handle) {
+        if let Some(enter) = self.member_mut(handle).seat_wish.take() {
+            self.push(Change::Wished(handle, enter));
+        }
     }
 
     /// Closes an entry, and returns the vehicle that it had here.
@@ -248,8 +298,10 @@ impl Register {
     pub(super) fn follow_entry(&mut self, id: VehicleId, is_transferred: bool) {
         let Some((handle, seat)) = self.handle_of(id).zip(self.seat(id)) else { return };
         let (driver, authority, own_id) = (seat.driver, seat.authority, self.own_id());
+        let member = self.member_mut(handle);
         let (was_driver, was_authority) =
-            std::mem::replace(&mut self.member_mut(handle).announced, (driver, authority));
+            std::mem::replace(&mut member.announced, (driver, authority));
+        member.seat_wish.take_if(|enter| *enter == (driver == own_id));
         if is_transferred && self.is_online() {
             self.push(Change::Transferred { handle, is_own: authority == own_id });
         }
@@ -260,11 +312,12 @@ impl Register {
             is_new: (driver, authority) != (was_driver, was_authority),
         };
         self.push(Change::Seated(handle, seating));
+        self.follow_limit(id);
         if self.is_online() {
             self.impose(handle, authority);
         }
         let has_lost_driver = was_driver != NOBODY && driver != was_driver;
-        let has_returned_empty = is_transferred && driver == NOBODY && own_id == HOST;
+        let has_returned_empty = is_transferred && driver == NOBODY && self.is_host();
         if authority == own_id && (has_lost_driver || has_returned_empty) {
             self.announce(Event::Abandoned(handle));
         }
@@ -282,32 +335,18 @@ impl Register {
         self.announce(Event::Authority(handle, authority));
     }
 
-    /// Notes a reliable value and tells the others, unless the ledger has it already. It is from
-    /// peer `origin`.
-    pub(super) fn spread_value(
-        &mut self,
-        id: VehicleId,
-        index: u8,
-        bytes: Vec<u8>,
-        origin: PeerId,
-    ) {
-        let Some(entry) = self.ledger.get_mut(id) else { return };
-        if entry.values.get(&index) == Some(&bytes) {
-            return;
-        }
-        entry.values.insert(index, bytes.clone());
-        let message = Message::Value { id, index, bytes };
-        self.push(match self.own_id() {
-            HOST => Change::Broadcast(message, origin),
-            _ => Change::Send(HOST, message),
-        });
+    /// Tells a vehicle its entry's speed limit, which holds only while a client simulates it.
+    pub(super) fn follow_limit(&mut self, id: VehicleId) {
+        let Some(entry) = self.ledger.get(id) else { return };
+        let limit = if entry.seat().authority == self.host() { None } else { entry.limit };
+        entry.handle.into_iter().for_each(|handle| self.push(Change::Limited(handle, limit)));
     }
 
     fn is_own(&self, authority: PeerId) -> bool {
-        self.own_id.is_none_or(|own_id| own_id == authority)
+        !self.is_online() || authority == self.own_id()
     }
 
-    fn all(&self) -> Vec<Handle> {
+    pub(super) fn all(&self) -> Vec<Handle> {
         self.members.iter().map(|(index, _)| Handle(index)).collect()
     }
 }

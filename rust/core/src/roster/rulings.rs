@@ -1,20 +1,22 @@
 //! What the host does about the police's findings, and the verdicts that it leaves to the game.
 
+use super::checks::Failure;
 use super::{Evidence, Host};
 use crate::model::{
-    DropReason, Event, Motion, PeerId, Snapshot, Twist, VehicleId, Violation, WorldTime,
+    DropReason, Event, LocalTime, Motion, PeerId, Snapshot, Twist, VehicleId, Verdict, Violation,
+    WorldTime,
 };
 use crate::wire::Record;
 
 impl Host<'_> {
+    /// This tick has come `late` seconds later than its step accounts for, or earlier.
+    pub fn note_delay(&mut self, late: f64) {
+        self.state.police.note_delay(late, self.now.step, self.now.local);
+    }
+
     /// A packet from `from` is stamped `ahead` seconds after the host's clock.
-    pub fn suspect_stall(
-        &mut self,
-        from: PeerId,
-        ahead: f64,
-        clients: impl Iterator<Item = PeerId>,
-    ) {
-        self.state.police.suspect_stall((from, ahead), clients, self.now.local);
+    pub fn suspect_stall(&mut self, from: PeerId, ahead: f64) {
+        self.state.police.suspect_stall(from, ahead, self.now.local);
     }
 
     /// A client takes over a vehicle from the host, which `last` had it there.
@@ -45,8 +47,7 @@ impl Host<'_> {
             self.register.announce(Event::TeleportAsked(handle, from, origin));
             return Ok(false);
         }
-        let verdict = self.check(record.id, snapshot, evidence);
-        self.sentence(record.id, from, verdict, evidence).map(|()| true)
+        self.check((record.id, from, snapshot), evidence).map(|()| true)
     }
 
     /// The teleport that waits for the game's verdict, with its sender, unless its epoch is over.
@@ -55,30 +56,42 @@ impl Host<'_> {
         (record.epoch == self.register.ledger.epoch(id)).then_some((peer, record))
     }
 
-    /// Takes that verdict. With none, the teleport is checked like any other move.
+    /// Takes that verdict. If the game was not asked, the teleport is checked like any other move.
     pub fn judge_teleport(
         &mut self,
         (from, record): (PeerId, &Record),
-        allowed: Option<bool>,
+        verdict: Verdict,
         evidence: &Evidence,
     ) -> Result<(), DropReason> {
         let (id, snapshot, police) = (record.id, record.snapshot(), &mut self.state.police);
         let time = WorldTime(snapshot.time);
-        if allowed == Some(false) {
-            if !self.rules.checks.enforced {
-                police.start_over(id, Some((snapshot.motion.pose, time)));
+        match verdict {
+            Verdict::Unasked => {}
+            Verdict::Allowed => {
+                police.start_over(id, snapshot.landing.map(|it| (it.origin, time - it.age)));
             }
-            return self.sentence(id, from, Err(Violation::Teleport), evidence);
-        } else if allowed == Some(true) {
-            police.start_over(id, snapshot.landing.map(|it| (it.origin, time - it.age)));
+            Verdict::Refused | Verdict::Unable => {
+                if !self.rules.checks.enforced {
+                    police.start_over(id, Some((snapshot.motion.pose, time)));
+                }
+                if verdict == Verdict::Refused {
+                    self.accuse(id, from, Violation::Teleport);
+                }
+                return self.enforce(id, evidence);
+            }
         }
-        let verdict = self.check(id, &snapshot, evidence);
-        self.sentence(id, from, verdict, evidence)
+        self.check((id, from, &snapshot), evidence)
     }
 
-    /// Says why controls from a peer that does not drive the vehicle are dropped.
-    pub fn refuse_controls(&mut self, id: VehicleId, from: PeerId) -> DropReason {
-        if self.state.police.is_parting(id, from, self.now.local) {
+    /// Says why snapshots or controls from a peer that has no say over the vehicle are dropped. They
+    /// are a hijack only if the peer, which knows all from before `informed_until`, must know that.
+    pub fn refuse_intruder(
+        &mut self,
+        id: VehicleId,
+        from: PeerId,
+        informed_until: LocalTime,
+    ) -> DropReason {
+        if self.register.ledger.get(id).is_some_and(|entry| entry.changed >= informed_until) {
             return DropReason::Stale;
         }
         self.accuse(id, from, Violation::Hijack);
@@ -96,23 +109,22 @@ impl Host<'_> {
 
     fn check(
         &mut self,
-        id: VehicleId,
-        snapshot: &Snapshot,
-        evidence: &Evidence,
-    ) -> Result<(), Violation> {
-        self.state.police.check((id, snapshot), evidence, &self.rules.checks, self.now.local)
-    }
-
-    /// Reports a failed check. If checks are enforced, it puts the vehicle back and refuses.
-    fn sentence(
-        &mut self,
-        id: VehicleId,
-        peer: PeerId,
-        verdict: Result<(), Violation>,
+        (id, from, snapshot): (VehicleId, PeerId, &Snapshot),
         evidence: &Evidence,
     ) -> Result<(), DropReason> {
-        let Err(violation) = verdict else { return Ok(()) };
-        self.accuse(id, peer, violation);
+        let (rules, now) = (&self.rules.checks, self.now.local);
+        match self.state.police.check((id, from, snapshot), evidence, rules, now) {
+            Ok(()) => Ok(()),
+            Err(Failure::TooSoon) => Err(DropReason::Stale),
+            Err(Failure::Violation(violation)) => {
+                self.accuse(id, from, violation);
+                self.enforce(id, evidence)
+            }
+        }
+    }
+
+    /// After a failed check: if checks are enforced, puts the vehicle back and refuses.
+    fn enforce(&mut self, id: VehicleId, evidence: &Evidence) -> Result<(), DropReason> {
         if !self.rules.checks.enforced {
             return Ok(());
         }

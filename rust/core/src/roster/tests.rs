@@ -1,10 +1,7 @@
 //! Two rosters, with no connection, clock or body between them.
 
 use super::*;
-use crate::model::{
-    DropReason, HOST, Handle, LocalTime, Moment, PeerId, SharedTime, Snapshot, Values,
-};
-use crate::wire::Record;
+use crate::model::{Snapshot, USUAL_HOST as HOST, Values};
 
 const CLIENT: PeerId = 2;
 
@@ -26,11 +23,13 @@ fn settle(roster: &mut Roster, other: &mut Roster) -> Vec<Change> {
 /// A host and a client, with one parked car of the host's.
 fn pair() -> (Roster, Roster, Handle) {
     let (mut host, mut client) = (Roster::default(), Roster::default());
-    host.connect(Some(HOST));
-    client.connect(Some(CLIENT));
+    host.connect(Some(Standing { own_id: HOST, host: HOST, has_heirs: false }));
+    client.connect(Some(Standing { own_id: CLIENT, host: HOST, has_heirs: false }));
+    client.client().unwrap().begin_ledger();
+    host.host(Moment::default()).unwrap().greet(CLIENT);
     let car = host.add("car", HOST).unwrap();
     client.add("car", HOST).unwrap();
-    host.list_new_vehicles(0.0, Moment::default());
+    host.list_new_vehicles(0.0, |_| Attendance::Present, Moment::default());
     settle(&mut host, &mut client);
     settle(&mut client, &mut host);
     (host, client, car)
@@ -54,7 +53,7 @@ fn a_seat_that_is_granted_moves_the_vehicle_and_ends_its_epoch() {
 
     let mut admit = |epoch| {
         let record = Record::new(0, epoch, &Snapshot::default(), &Values::default()).unwrap();
-        host.admit(CLIENT, &record, SharedTime(0.0), Moment::default())
+        host.admit((CLIENT, LocalTime::NEVER), &record, SharedTime(0.0), Moment::default())
     };
     assert_eq!([admit(0), admit(1)], [Err(DropReason::Stale), Ok(())]);
 }
@@ -66,7 +65,10 @@ fn a_vehicle_returns_to_the_host_a_while_after_its_driver_has_got_out() {
     host.host(Moment::default()).unwrap().leave_seat(0, CLIENT);
     settle(&mut host, &mut client);
     let transfers = [19.0, 21.0].map(|time| {
-        host.advance_seats(Moment { local: LocalTime(time), ..Moment::default() });
+        host.advance(
+            |_| Attendance::Present,
+            Moment { shared: SharedTime(time), ..Moment::default() },
+        );
         transfer(&settle(&mut host, &mut client))
     });
     assert_eq!(transfers, [None, Some(true)]);

@@ -46,6 +46,12 @@ impl Session {
                 let latest = self.net.feeds().latest(id).map(|it| (it.snapshot(), &it.values));
                 self.fleet.wake(handle).list((id, is_own), placement, latest);
             }
+            Change::SentHome(handle) => {
+                let time = self.last_tick().world;
+                self.fleet.wake(handle).send_home(time);
+            }
+            Change::Wished(handle, enter) => self.use_seat(handle, enter, self.last_tick().local),
+            Change::Limited(handle, limit) => self.fleet.get_mut(handle).set_limit(limit),
             Change::Inherited(id) => self.inherit(id),
             Change::Transferred { handle, is_own } => self.transfer(handle, is_own),
             Change::Seated(handle, Seating { has_driver, is_an_end, is_new }) => {

@@ -3,19 +3,22 @@
 //!
 //! The caller uses four kinds of method:
 //!
-//! 1. At any time, those in `setup`: adding and configuring vehicles, and the game's own calls.
+//! 1. At any time, those in `connections`: peers coming and going. And those in `setup`: adding and
+//!    configuring vehicles, and the game's own calls.
 //! 2. Each tick, those in `ticks`: [`Session::step`] for each simulated body, then
 //!    [`Session::tick`], then [`Session::commands`] for each vehicle that [`Session::next_visit`]
 //!    names.
-//! 3. Each frame, those in `transport`: [`Session::handle_bytes`] for all that has arrived, fresh values
+//! 3. Each frame, those in `receiving` and `sending`: [`Session::handle_bytes`] for all that has arrived, fresh values
 //!    for the [`Session::senders`], and [`Session::flush`].
 //! 4. After any of these, [`Session::poll_event`] and [`Session::poll_transmit`].
 
 mod changes;
+mod connections;
 mod questions;
+mod receiving;
+mod sending;
 mod setup;
 mod ticks;
-mod transport;
 
 use glam::DVec3;
 
@@ -35,6 +38,8 @@ pub struct Settings {
     pub rules: Rules,
     /// The most that is sent to any one peer in packets.
     pub bytes_per_second: f64,
+    /// On the host: whether snapshots go through it even in a mesh, though no checks are enforced.
+    pub routes_through_host: bool,
     /// For the flight recorder.
     pub recording: RecordingRules,
     /// Whether each vehicle's trajectory is kept, for the overlay.
@@ -46,6 +51,7 @@ impl Default for Settings {
         Self {
             rules: Rules::default(),
             bytes_per_second: 30_000.0,
+            routes_through_host: false,
             recording: RecordingRules::default(),
             trajectories: false,
         }

@@ -4,16 +4,13 @@ use glam::DVec3;
 
 use super::{Places, Session, Settings};
 use crate::model::{
-    Footprint, HOST, Handle, LocalTime, Moment, Motion, PeerId, Pose, ReplicaStats, WorldTime,
+    Attendance, Footprint, Handle, LocalTime, Moment, Motion, PeerId, Pose, ReplicaStats,
+    USUAL_HOST, WorldTime,
 };
 use crate::net::Stats;
 use crate::record::Sketch;
 use crate::roster::Register;
 use crate::vehicle::{Fleet, Presence, Vehicle, VehicleStats};
-
-/// A client sends no reliable value for this many seconds after it has joined. It waits for any that
-/// the host holds, which a player who returns must not overwrite.
-const JOINING_TIME: f64 = 0.5;
 
 /// The peer.
 impl Session {
@@ -35,13 +32,25 @@ impl Session {
     /// The time that its world shows at `local`, once the clock is good enough to tell.
     pub fn settled_time(&self, local: LocalTime) -> Option<WorldTime> {
         let now = self.at(local);
-        let has_joined = self.net.greeted(HOST).is_some() && !now.is_settling;
+        let has_joined = self.net.has_joined() && !now.is_settling;
         (self.is_host() || has_joined).then_some(now.world)
     }
 
     /// Whether it keeps the ledger: it is the host, or offline.
     pub fn is_host(&self) -> bool {
-        self.register().own_id() == HOST
+        self.register().is_host()
+    }
+
+    /// The peer that is the host, or that will be once it is connected.
+    pub fn host(&self) -> PeerId {
+        self.net.host()
+    }
+
+    /// Whether `peer` is this one, or is connected to it.
+    pub fn is_connected(&self, peer: PeerId) -> bool {
+        let attendance = self.net.attendance(peer, self.last_tick().local);
+        let is_there = matches!(attendance, Attendance::Present | Attendance::Silent);
+        if self.is_offline() { peer == USUAL_HOST } else { is_there }
     }
 
     /// Whether it is neither a host nor a client.
@@ -51,7 +60,7 @@ impl Session {
 
     /// Its id, or the one that it had when it was last connected.
     pub fn last_id(&self) -> PeerId {
-        self.last_id.unwrap_or(HOST)
+        self.last_id.unwrap_or(USUAL_HOST)
     }
 
     /// Counters and measurements of its connections.
@@ -82,7 +91,8 @@ impl Session {
         let avatars = self.roster.avatars().map(|(peer, position)| {
             (peer, Motion { pose: Pose { position, ..Pose::default() }, ..Motion::default() })
         });
-        driven.chain(avatars).filter(|(peer, _)| *peer == HOST || self.net.greeted(*peer).is_some())
+        let own_id = self.register().own_id();
+        driven.chain(avatars).filter(move |(peer, _)| *peer == own_id || self.net.is_greeted(*peer))
     }
 
     /// The largest of each figure among the replicas.
@@ -130,11 +140,12 @@ impl Session {
         self.fleet.get(handle).presence(|carrier| self.register().handle_of(carrier).is_none())
     }
 
-    /// Whether this peer should send its reliable values now.
-    pub fn may_publish_values(&self, handle: Handle, now: LocalTime) -> bool {
+    /// Whether this peer should send its reliable values now. It first takes any that the host
+    /// holds, which a player who returns must not overwrite.
+    pub fn may_publish_values(&self, handle: Handle) -> bool {
         let vehicle = self.fleet.get(handle);
-        let has_joined = self.net.greeted(HOST).is_some_and(|greeted| now - greeted > JOINING_TIME);
-        vehicle.id().is_some() && vehicle.is_local() && (self.is_host() || has_joined)
+        let is_up_to_date = self.roster.has_ledger() && !self.events.has_value_for(handle);
+        vehicle.id().is_some() && vehicle.is_local() && is_up_to_date
     }
 
     /// Adds the memory that its next step reads.

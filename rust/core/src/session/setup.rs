@@ -1,13 +1,12 @@
-//! What the game says: settings, vehicles, connections, and its own calls and verdicts.
+//! What the game says: settings, vehicles, and its own calls and verdicts.
 
 use glam::DVec3;
 
 use super::{Session, Settings};
 use crate::model::{
-    Config, DropReason, HOST, Handle, LocalTime, Motion, NOBODY, PeerId, VehicleId,
+    Config, DropReason, Handle, LocalTime, Motion, PeerId, PropertyName, VehicleId, Verdict,
 };
-use crate::roster::{AddError, Host, NotHost};
-use crate::wire::Message;
+use crate::roster::{AddError, Host, Listing, NotHost, ValueError};
 
 /// Why a teleport was refused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -22,38 +21,15 @@ pub enum TeleportError {
     NotAllowed,
 }
 
-/// The peer and its connections.
+/// The peer.
 impl Session {
     /// Changes the peer's settings.
     pub fn configure_peer(&mut self, change: impl FnOnce(&mut Settings)) {
         change(&mut self.settings);
-        self.roster.set_rules(self.settings.rules);
+        let (rules, last_tick) = (self.settings.rules, self.last_tick());
+        self.with_roster(|roster| roster.set_rules(rules, last_tick));
+        self.pass_routing();
         self.observer.configure(self.settings.recording, self.settings.trajectories);
-    }
-
-    /// Starts afresh as peer `own_id`, or offline. The ledger and the clock are cleared, and
-    /// vehicles that were another peer's become the host's.
-    pub fn connect(&mut self, own_id: Option<PeerId>) {
-        self.last_id = own_id.or(self.last_id);
-        self.net.connect(own_id);
-        self.with_roster(|roster| roster.connect(own_id));
-    }
-
-    /// In a mesh: another client can be reached directly, so snapshots go to it that way.
-    pub fn peer_in_reach(&mut self, peer: PeerId) {
-        self.net.note_in_reach(peer);
-    }
-
-    /// A peer has disconnected. The host takes over its vehicles.
-    pub fn peer_left(&mut self, peer: PeerId, now: LocalTime) {
-        let now = self.at(now);
-        self.net.disconnect(peer);
-        self.with_roster(|roster| roster.part_from(peer, now));
-    }
-
-    /// Tells the other peers that this one's network node is going away.
-    pub fn say_goodbye(&mut self) {
-        self.net.broadcast(&Message::Goodbye, NOBODY);
     }
 
     /// Says where `peer`'s avatar is, or that it has none.
@@ -146,36 +122,42 @@ impl Session {
         placed.map_err(|NotHost| TeleportError::NotAllowed)
     }
 
-    /// Sends the value of reliable property `index`, unless the ledger has it already.
-    pub fn publish_value(&mut self, handle: Handle, index: u8, bytes: Vec<u8>) {
-        self.with_roster(|roster| roster.publish_value(handle, index, bytes));
+    /// Takes the list of a vehicle's reliable properties.
+    pub fn list_values(&mut self, handle: Handle, listings: Vec<Listing>) {
+        self.with_roster(|roster| roster.list_values(handle, listings));
     }
 
-    /// The game's verdict on the value in an [`Event::Value`] that came from client `peer`.
+    /// Sends the value of a reliable property, unless the ledger has it already.
+    pub fn publish_value(
+        &mut self,
+        handle: Handle,
+        name: PropertyName,
+        bytes: Vec<u8>,
+    ) -> Result<(), ValueError> {
+        self.with_roster(|roster| roster.publish_value(handle, name, bytes))
+    }
+
+    /// The game's verdict on what a client has offered in an [`Event::Value`].
     pub fn judge_value(
         &mut self,
         handle: Handle,
-        peer: PeerId,
-        index: u8,
-        bytes: Option<Vec<u8>>,
+        offer: (PeerId, PropertyName, Vec<u8>),
+        verdict: Verdict,
         now: LocalTime,
     ) {
-        let is_refused = bytes.is_none();
-        let judged =
-            self.on_entry(handle, now, |host, id| host.judge_value(id, peer, index, bytes));
-        if is_refused && judged.is_ok() {
+        let judged = self.on_entry(handle, now, |host, id| host.judge_value(id, offer, verdict));
+        if verdict == Verdict::Refused && judged.is_ok() {
             self.net.count_drop(DropReason::Violation);
         }
     }
 
-    /// The game's verdict on an [`Event::TeleportAsked`]: `None` if it has no opinion, which leaves
-    /// the teleport to the check of jumps.
-    pub fn judge_teleport(&mut self, handle: Handle, allowed: Option<bool>, now: LocalTime) {
+    /// The game's verdict on an [`Event::TeleportAsked`].
+    pub fn judge_teleport(&mut self, handle: Handle, verdict: Verdict, now: LocalTime) {
         let asked = self.on_entry(handle, now, |host, id| host.take_teleport(id));
         let Ok(Some((peer, record))) = asked else { return };
         let snapshot = record.snapshot();
         let evidence = self.evidence(record.id, &snapshot);
-        match self.as_host(now, |host| host.judge_teleport((peer, &record), allowed, &evidence)) {
+        match self.as_host(now, |host| host.judge_teleport((peer, &record), verdict, &evidence)) {
             Ok(Ok(())) => self.accept((&record, &snapshot), 0, &self.at(now)),
             Ok(Err(reason)) => self.net.count_drop(reason),
             Err(NotHost) => {}
@@ -184,9 +166,10 @@ impl Session {
 
     /// A client's vehicles have `waited` this much longer, if there is a host to wait for.
     pub(super) fn list_new_vehicles(&mut self, waited: f64) {
-        if self.is_host() || self.net.greeted(HOST).is_some() {
-            let last_tick = self.last_tick();
-            self.with_roster(|roster| roster.list_new_vehicles(waited, last_tick));
+        if self.is_host() || self.net.has_joined() {
+            let now = self.last_tick();
+            self.roster.list_new_vehicles(waited, |peer| self.net.attendance(peer, now.local), now);
+            self.settle();
         }
     }
 

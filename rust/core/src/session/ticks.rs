@@ -1,7 +1,7 @@
 //! A tick: bodies go in, and what to do with them comes out.
 
 use super::Session;
-use crate::model::{Controls, HOST, Handle, LocalTime, Moment, Motion, Pose, Reading, Steering};
+use crate::model::{Controls, Handle, LocalTime, Moment, Motion, Pose, Reading, Steering};
 use crate::record::{Following, Frame};
 use crate::vehicle::{Boarding, Commands, Request, Sighting, Vehicle};
 
@@ -19,15 +19,20 @@ impl Session {
         self.net.clock_mut().tick(now, step);
         self.observer.tick(step);
         self.list_new_vehicles(step);
+        self.roster.advance(|peer| self.net.attendance(peer, now), self.net.clock().at(now));
+        self.settle();
+        self.keep_world_time();
         if self.is_host() {
-            let now = self.at(now);
-            self.with_roster(|roster| roster.advance_seats(now));
             self.net.announce_ticks();
-        } else {
-            self.keep_world_time();
         }
         self.fleet.tick(&self.at(now), !self.is_offline());
         self.set_recorder_clock();
+    }
+
+    /// The last tick has come `late` seconds later than its step accounts for, or earlier. The host
+    /// needs that to tell its own stalls from its clients' jumps.
+    pub fn note_delay(&mut self, late: f64) {
+        self.roster.host(self.last_tick()).iter_mut().for_each(|host| host.note_delay(late));
     }
 
     /// The first vehicle from the handle with index `from` on that needs anything in this tick.
@@ -50,6 +55,11 @@ impl Session {
     /// Whether the host's checks need to be told what is under a vehicle.
     pub fn needs_support_check(&self, handle: Handle) -> bool {
         self.is_host() && self.fleet.get(handle).may_lack_support()
+    }
+
+    /// Tells them; see [`Fleet::note_support`](crate::vehicle::Fleet::note_support).
+    pub fn note_support(&mut self, handle: Handle, has_ground: bool, others: &[Handle]) {
+        self.fleet.note_support(handle, has_ground, others);
     }
 
     /// A vehicle, for what needs nothing else of the session: its values, its attached bodies, its
@@ -111,7 +121,7 @@ impl Session {
         to
     }
 
-    /// On a client: keeps world time on the host's ticks, and as far ahead as its driving needs.
+    /// Keeps world time on the host's ticks, and as far ahead as its driving needs.
     pub(super) fn keep_world_time(&mut self) {
         let (timing, step) = (self.net.clock().timing(), self.last_tick().step);
         let (lead, is_unseen) = self.fleet.wanted_lead(&timing, step);
@@ -120,8 +130,8 @@ impl Session {
 
     /// Call it whenever the clock may have changed.
     pub(super) fn set_recorder_clock(&mut self) {
-        let (tick, is_shared) =
-            (self.last_tick(), self.net.own_id() == Some(HOST) || self.net.clock().is_set());
+        let is_shared = (self.is_host() && !self.is_offline()) || self.net.clock().is_set();
+        let tick = self.last_tick();
         self.observer.set_clock(is_shared.then_some(tick.world.0 - tick.local.0));
     }
 

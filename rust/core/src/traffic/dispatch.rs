@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use glam::DVec3;
 
 use super::{Car, CarId, Flow};
-use crate::model::{HOST, Motion, PeerId, flat};
+use crate::model::{Motion, PeerId, flat};
 
 /// Each berth is looked at once in this many ticks.
 const SLICES: u32 = 6;
@@ -35,6 +35,8 @@ const SETTLING: f64 = 0.8;
 const PATIENCE: f64 = 4.0;
 /// It is tried again after this many.
 const SHUNNING: f64 = 20.0;
+/// A new host skips this many serial numbers, which the last may have given out unknown to it.
+const SERIAL_GAP: u32 = 1024;
 
 /// The distances from a player that matter, in metres.
 #[derive(Clone, Copy, Debug)]
@@ -96,6 +98,8 @@ struct Record {
 /// The host's decisions.
 #[derive(Debug, Default)]
 pub struct Dispatcher {
+    /// The peer that this runs on.
+    host: PeerId,
     records: BTreeMap<CarId, Record>,
     /// The peers that have failed to take a car up, and until when they get no other.
     shunned: BTreeMap<PeerId, f64>,
@@ -106,9 +110,17 @@ pub struct Dispatcher {
 }
 
 impl Dispatcher {
-    /// Its vehicles' serial numbers start after `serial`.
-    pub fn after(serial: u32) -> Self {
-        Self { serial, ..Self::default() }
+    /// For peer `host`, from `time` on, with the cars that are out of the flow already. Its vehicles'
+    /// serial numbers start after theirs, and after `serial`.
+    pub fn new(host: PeerId, serial: u32, statuses: &BTreeMap<CarId, Status>, time: f64) -> Self {
+        let mut dispatcher = Self { host, serial, ..Self::default() };
+        for (id, status) in statuses {
+            dispatcher.note(Order::Set(*id, Some(*status)), time);
+            if let Status::Physical(serial) = status {
+                dispatcher.serial = dispatcher.serial.max(serial.saturating_add(SERIAL_GAP));
+            }
+        }
+        dispatcher
     }
 
     /// One tick's orders, with at most `most` physics vehicles.
@@ -197,7 +209,8 @@ impl Dispatcher {
                 orders.push(Order::Set(car.id, Some(Status::Gone)));
             } else if count < most {
                 (count, self.serial) = (count + 1, self.serial.wrapping_add(1));
-                let peer = self.nearest(&car.motion, players).map_or(HOST, |player| player.peer);
+                let peer =
+                    self.nearest(&car.motion, players).map_or(self.host, |player| player.peer);
                 orders.extend([
                     Order::Set(car.id, Some(Status::Physical(self.serial))),
                     Order::Give(car.id, peer),
@@ -234,7 +247,10 @@ impl Dispatcher {
             self.shunned.insert(car.authority, time + SHUNNING);
         }
         if car.is_unheard {
-            return self.shunned.contains_key(&car.authority).then_some(Order::Give(car.id, HOST));
+            return self
+                .shunned
+                .contains_key(&car.authority)
+                .then_some(Order::Give(car.id, self.host));
         }
         let best = self.nearest(&car.motion, players).filter(|it| it.peer != car.authority)?;
         let owners = players.iter().filter(|player| player.peer == car.authority);

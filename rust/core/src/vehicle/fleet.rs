@@ -3,16 +3,21 @@
 use std::collections::BTreeSet;
 
 use super::driving::ReplayBudget;
+use super::governor::REACH_TIME;
+use super::single::Support;
 use super::{Boarding, Nearby, Request, Sighting, Vehicle};
 use crate::model::{
     ByHandle, ControlRun, Controls, Event, Events, Felt, Footprint, Handle, LocalTime, Moment,
-    Motion, Physics, Pose, Reading, Snapshot, Steering, Timing, Values, VehicleId,
+    Motion, Physics, Pose, Problem, Reading, Snapshot, Steering, Timing, Values, VehicleId,
 };
 
 /// Vehicles that are spawned together take turns to send, this many at a time, in this many phases.
 /// Fewer at a time would cost more packets.
 const BATCH: usize = 32;
 const PHASES: usize = 3;
+
+/// A vehicle may be pushed by one whose bounding sphere is within this many metres of its own.
+const ESCORT_DISTANCE: f64 = 3.0;
 
 /// When a vehicle is next looked at.
 #[derive(Clone, Copy, Debug)]
@@ -179,6 +184,9 @@ impl Fleet {
         events: &mut Events,
     ) -> (Steering, Option<Sighting>) {
         let vehicle = &mut self.vehicles[handle];
+        if !vehicle.is_local() && !reading.motion.is_finite() {
+            events.push(Event::Problem(Some(handle), Problem::NotFinite));
+        }
         let stepped = vehicle.step(reading, (handle, &self.nearby), now);
         let (steering, slot) = (stepped.steering, &mut self.slots[handle.0]);
         stepped.touch.impacts.iter().for_each(|it| events.push(Event::Collided(handle, *it)));
@@ -302,8 +310,8 @@ impl Fleet {
         now: &Moment,
         events: &mut Events,
     ) -> Option<Sighting> {
-        let outlook = self.nearby.outlook(handle);
-        let sighting = self.wake(handle).glide(pose, outlook, now)?;
+        self.wake(handle);
+        let sighting = self.vehicles[handle].glide(pose, (handle, &self.nearby), now)?;
         self.note_move(handle, sighting.motion, sighting.has_jumped, now.local, events);
         Some(sighting)
     }
@@ -325,6 +333,40 @@ impl Fleet {
         if has_jumped {
             events.push(Event::Teleported(handle));
         }
+    }
+}
+
+/// What the host's checks need to know of a vehicle among others.
+impl Fleet {
+    /// Notes what is near enough to carry a vehicle: the ground, or else these `others`.
+    pub fn note_support(&mut self, handle: Handle, has_ground: bool, others: &[Handle]) {
+        let bears =
+            |other: &Handle| *other != handle && self.get(*other).can_bear(self.get(handle));
+        let support = match has_ground {
+            true => Support::Ground,
+            false if others.iter().any(bears) => Support::Vehicle,
+            false => Support::Nothing,
+        };
+        self.vehicles[handle].set_support(support);
+    }
+
+    /// The highest speed among the vehicles that may be pushing or carrying one. None counts for more
+    /// than its expected top speed.
+    pub fn escort_speed(&self, handle: Handle) -> f64 {
+        let speeds = self.nearby.within(handle, ESCORT_DISTANCE).map(|(other, mover)| {
+            let top_speed = self.get(other).config().terms.expected_top_speed;
+            mover.motion.velocity.linear.length().min(if top_speed > 0.0 {
+                top_speed
+            } else {
+                f64::MAX
+            })
+        });
+        speeds.fold(0.0, f64::max)
+    }
+
+    /// Whether a vehicle could soon hit another at `speed`.
+    pub fn has_others_in_reach(&self, handle: Handle, speed: f64) -> bool {
+        self.nearby.within(handle, speed * REACH_TIME).next().is_some()
     }
 }
 

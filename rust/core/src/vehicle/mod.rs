@@ -7,6 +7,7 @@ mod commands;
 mod driving;
 mod fleet;
 mod following;
+mod governor;
 mod mode;
 mod nearby;
 mod publishing;

@@ -35,6 +35,11 @@ impl Part {
         Self { relative, history: History::default() }
     }
 
+    /// How far it is from its vehicle, in metres.
+    pub fn distance(&self) -> f64 {
+        self.relative.position.length()
+    }
+
     /// Its relative pose as values.
     pub fn steps(&self) -> impl Iterator<Item = i32> {
         let position = self.relative.position.to_array().map(|it| POSITION.quantise(it));

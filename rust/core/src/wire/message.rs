@@ -3,12 +3,14 @@
 use serde::{Deserialize, Serialize};
 
 use super::{EPOCH_PERIOD, MAX_VEHICLES, VERSION};
-use crate::model::{DropReason, Motion, PeerId, Refusal, VehicleId};
+use crate::model::{DropReason, Motion, PeerId, PlayerKey, PropertyName, Refusal, VehicleId};
 
 /// The longest name of a vehicle, in bytes of UTF-8.
 pub const MAX_KEY_BYTES: usize = 1000;
 /// The largest value of a reliable property.
 pub const MAX_RELIABLE_BYTES: usize = 1 << 16;
+/// The longest message.
+pub const MAX_MESSAGE_BYTES: usize = MAX_RELIABLE_BYTES + 16;
 /// The most reliable properties of one vehicle.
 pub const MAX_RELIABLE_VALUES: usize = 16;
 /// The latest time on any clock, in seconds: thirty years.
@@ -16,20 +18,42 @@ const MAX_TIME: f64 = 1e9;
 /// The lengths that a tick may have, in seconds.
 const STEPS: std::ops::Range<f64> = 1e-6..100.0;
 
+/// Whom a peer takes for the host.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Allegiance {
+    /// That peer.
+    pub host: PeerId,
+    /// Whether it is the sender, and has taken over a game that was under way.
+    pub is_heir: bool,
+}
+
+/// What the host knows of a peer. The default is nothing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Player {
+    /// What the game has named its player.
+    pub key: Option<PlayerKey>,
+    /// Whether it holds the whole ledger, and so could take the host's place.
+    pub can_inherit: bool,
+}
+
 /// New kinds go at the end, since a kind's place in this list is its number on the wire.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Message {
-    /// A client is ready.
+    /// The sender is ready. If it names itself as the host, it claims that place.
     Hello {
         /// Its local time.
         sent: f64,
+        /// Its host.
+        allegiance: Allegiance,
     },
-    /// The host's answer, which the whole ledger follows.
+    /// The answer. The host's is followed by the whole ledger.
     Welcome {
         /// The hello's time.
         hello_sent: f64,
-        /// The host's time.
+        /// The shared time.
         host_time: f64,
+        /// The sender's host.
+        allegiance: Allegiance,
     },
     /// The sender's network node is going away.
     Goodbye,
@@ -80,8 +104,8 @@ pub enum Message {
     Value {
         /// The vehicle's number.
         id: VehicleId,
-        /// Which of its reliable properties.
-        index: u8,
+        /// The property.
+        name: PropertyName,
         /// The value, as the engine serialises it.
         bytes: Vec<u8>,
     },
@@ -106,6 +130,55 @@ pub enum Message {
         /// The seconds between them.
         step: f64,
     },
+    /// A piece of the stream that carries the messages between a client and its host.
+    Segment {
+        /// Its place in the stream, from 0.
+        number: u32,
+        /// The piece.
+        bytes: Vec<u8>,
+    },
+    /// Which segments have come.
+    Receipt {
+        /// The first that has not.
+        next: u32,
+        /// Bit `n` is set if segment `next + n` has.
+        held: u64,
+    },
+    /// From the host: that was the whole ledger. From a client in a mesh: it has all of that.
+    Complete,
+    /// How the host wants snapshots to travel.
+    Routing {
+        /// Whether clients must send them to it alone.
+        is_relayed: bool,
+    },
+    /// The host enforces a speed limit on a vehicle, or no longer does.
+    Limit {
+        /// The vehicle's number.
+        id: VehicleId,
+        /// In metres a second.
+        speed: Option<f64>,
+    },
+    /// A client has freed its node of a vehicle that it simulates.
+    Released {
+        /// The vehicle's number.
+        id: VehicleId,
+    },
+    /// In a mesh: what the next host must know of a peer.
+    Player {
+        /// The peer.
+        peer: PeerId,
+        /// All that is known of it.
+        player: Player,
+    },
+    /// In a mesh: what the next host must know of a seat. The times are shared ones.
+    Timers {
+        /// The vehicle's number.
+        id: VehicleId,
+        /// When it goes to the host, after its driver has got out.
+        returns_at: Option<f64>,
+        /// The player that the seat is kept for, and until when.
+        kept: Option<(PlayerKey, f64)>,
+    },
 }
 
 impl Message {
@@ -115,10 +188,15 @@ impl Message {
             .expect("writing plain data to a vector cannot fail")
     }
 
+    /// Whether `bytes` are an encoded hello, whose receiver may have no network node yet.
+    pub fn is_hello(bytes: &[u8]) -> bool {
+        bytes.starts_with(&[VERSION, 0])
+    }
+
     /// Reads a message and checks the range of every value in it.
     pub fn decode(bytes: &[u8]) -> Result<Self, DropReason> {
         let body = match bytes {
-            _ if bytes.len() > MAX_RELIABLE_BYTES + 16 => return Err(DropReason::Oversized),
+            _ if bytes.len() > MAX_MESSAGE_BYTES => return Err(DropReason::Oversized),
             [VERSION, body @ ..] => body,
             // In every version, a hello and a welcome are the first two kinds.
             [_, 0 | 1, ..] => return Err(DropReason::WrongVersion),
@@ -136,16 +214,28 @@ impl Message {
         let is_vehicle =
             |id: &u16, epoch: &u8| usize::from(*id) < MAX_VEHICLES && *epoch < EPOCH_PERIOD;
         match self {
-            Self::Hello { sent } => is_time(sent),
-            Self::Welcome { hello_sent, host_time } => is_time(hello_sent) && is_time(host_time),
+            Self::Hello { sent, allegiance } => is_time(sent) && allegiance.host > 0,
+            Self::Welcome { hello_sent, host_time, .. } => {
+                is_time(hello_sent) && is_time(host_time)
+            }
             Self::Goodbye
             | Self::Close { .. }
             | Self::Seat { .. }
             | Self::Refused { .. }
+            | Self::Value { .. }
+            | Self::Segment { .. }
+            | Self::Receipt { .. }
+            | Self::Complete
+            | Self::Routing { .. }
+            | Self::Released { .. }
+            | Self::Player { .. }
             | Self::Direct { .. } => true,
+            Self::Limit { speed, .. } => speed.is_none_or(|speed| speed > 0.0),
+            Self::Timers { returns_at, kept, .. } => {
+                returns_at.iter().chain(kept.as_ref().map(|it| &it.1)).all(|time| !time.is_nan())
+            }
             Self::Ticks { origin, step } => is_time(origin) && STEPS.contains(step),
             Self::Notice { name, .. } => name.len() <= MAX_KEY_BYTES,
-            Self::Value { index, .. } => usize::from(*index) < MAX_RELIABLE_VALUES,
             Self::Entry { id, key, authority, driver, epoch } => {
                 is_vehicle(id, epoch)
                     && key.len() <= MAX_KEY_BYTES

@@ -6,15 +6,20 @@ mod message;
 mod packet;
 mod quantised;
 mod record;
+mod variant;
 
 pub use driving::Driving;
-pub use message::{MAX_KEY_BYTES, MAX_RELIABLE_BYTES, MAX_RELIABLE_VALUES, Message};
+pub use message::{
+    Allegiance, MAX_KEY_BYTES, MAX_MESSAGE_BYTES, MAX_RELIABLE_BYTES, MAX_RELIABLE_VALUES, Message,
+    Player,
+};
 pub use packet::{Ack, Content, Header, MAX_PACKET_BYTES, PacketReader, PacketWriter, STAMP_UNIT};
 pub use quantised::{Milestones, Quantised};
 pub use record::{Baseline, EPOCH_PERIOD, MAX_VEHICLES, Record};
+pub use variant::{Flaw, check_variant};
 
 /// The first byte of every message. Peers with different versions cannot play together.
-pub const VERSION: u8 = 3;
+pub const VERSION: u8 = 4;
 
 /// The number nearest to `near` that equals `wrapped` modulo `period`.
 pub(crate) fn unwrap_near(wrapped: f64, period: f64, near: f64) -> f64 {

@@ -65,6 +65,7 @@ pub enum Content {
 #[derive(Debug)]
 pub struct PacketWriter {
     bytes: Vec<u8>,
+    max_size: usize,
 }
 
 impl PacketWriter {
@@ -73,12 +74,17 @@ impl PacketWriter {
         bytes.clear();
         write_header(&mut BitWriter::endian(&mut bytes, BigEndian), header)
             .expect("each field of a header fits its bits");
-        Self { bytes }
+        Self { bytes, max_size: MAX_PACKET_BYTES }
+    }
+
+    /// The same packet, for a transport that takes at most `size` bytes.
+    pub fn within(self, size: usize) -> Self {
+        Self { max_size: size.min(self.max_size), ..self }
     }
 
     /// Adds an encoded record, if it fits.
     pub fn push(&mut self, record: &[u8]) -> bool {
-        let fits = self.size() + record.len() <= MAX_PACKET_BYTES;
+        let fits = self.size() + record.len() <= self.max_size;
         if fits {
             self.bytes.extend_from_slice(record);
         }

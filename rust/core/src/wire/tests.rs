@@ -151,7 +151,8 @@ fn values_that_are_not_finite_are_neither_sent_nor_accepted() {
 
 #[test]
 fn another_version_is_told_apart_from_noise() {
-    let mut hello = Message::Hello { sent: 1.0 }.encode();
+    let allegiance = Allegiance { host: 1, is_heir: false };
+    let mut hello = Message::Hello { sent: 1.0, allegiance }.encode();
     hello[0] += 1;
     assert_eq!(Message::decode(&hello), Err(DropReason::WrongVersion));
 }

@@ -4,13 +4,13 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
-use vehicle_replica_core::model::{DropReason, HOST, Handle, Motion, SharedTime};
+use vehicle_replica_core::model::{DropReason, Handle, Motion, SharedTime};
 use vehicle_replica_core::net::Lane;
 use vehicle_replica_core::wire::{
     MAX_PACKET_BYTES, MAX_RELIABLE_BYTES, Message, PacketReader, VERSION,
 };
 
-use crate::fixture::Game;
+use crate::fixture::{Game, HOST};
 use crate::packets::{BARE_HEADER, forged, sealed};
 
 /// The ledger's number of client 3's own car.
@@ -96,7 +96,7 @@ fn size(game: &Game) -> usize {
 fn message(id: impl Strategy<Value = u16>) -> impl Strategy<Value = Message> {
     (id, 0..5).prop_map(|(id, kind)| match kind {
         0 => Message::Seat { id, enter: true },
-        1 => Message::Value { id, index: 0, bytes: vec![7; 20] },
+        1 => Message::Value { id, name: 0, bytes: vec![7; 20] },
         2 => Message::Close { id },
         3 => Message::Place { id, epoch: 1, time: 4.0, motion: Motion::default() },
         _ => Message::Entry { id, key: "honest".into(), authority: 3, driver: 3, epoch: 1 },
@@ -178,7 +178,7 @@ proptest! {
         let mut siege = Siege::new(seed);
         let limit = siege.game.peer(HOST).session.settings().rules.max_reliable_bytes;
         for excess in excess {
-            let value = Message::Value { id: OWN_CAR, index: 0, bytes: vec![0; limit + excess] };
+            let value = Message::Value { id: OWN_CAR, name: 0, bytes: vec![0; limit + excess] };
             for (lane, bytes) in [
                 (Lane::Unreliable, sealed(&vec![VERSION; MAX_PACKET_BYTES + excess - 2])),
                 (Lane::Reliable, vec![VERSION; MAX_RELIABLE_BYTES + 16 + excess]),

@@ -1,8 +1,8 @@
-use vehicle_replica_core::model::{DropReason, HOST, Handle, Values};
+use vehicle_replica_core::model::{DropReason, Handle, Values};
 use vehicle_replica_core::net::Lane;
 use vehicle_replica_core::wire::Message;
 
-use crate::fixture::Game;
+use crate::fixture::{Game, HOST};
 use crate::packets::Listener;
 
 /// Client 2 drives a car, and the host one at each of these distances to its side.

@@ -4,14 +4,15 @@ use std::collections::BTreeMap;
 
 use vehicle_replica_core::glam::DVec3;
 use vehicle_replica_core::link::{Conditions, Delivery, Link, Packet};
-use vehicle_replica_core::model::{Event, HOST, Handle, LocalTime, PeerId, Pose};
-use vehicle_replica_core::net::{Lane, Transmit};
+use vehicle_replica_core::model::{Event, Handle, LocalTime, PeerId, Pose};
+use vehicle_replica_core::net::{Lane, Transmit, Transport};
 use vehicle_replica_core::session::Session;
 use vehicle_replica_core::vehicle::Writing;
 use vehicle_replica_core::wire::Record;
 
 use crate::packets::Listener;
 
+pub const HOST: PeerId = vehicle_replica_core::model::USUAL_HOST;
 /// Every vehicle drives along x at this speed, and is at the origin at time 0.
 pub const SPEED: f64 = 20.0;
 
@@ -47,23 +48,33 @@ pub struct Game {
     pub link: Link,
     pub now: f64,
     pub machines: BTreeMap<PeerId, Machine>,
+    is_mesh: bool,
 }
 
 impl Game {
     /// A host at 60 ticks a second that has been up for `uptime`.
     pub fn new(round_trip: f64, seed: u64, uptime: f64) -> Self {
-        let link = Link::new(
-            Conditions { round_trip, jitter: 0.1, loss: 0.02, ..Conditions::default() },
-            seed,
-        );
-        let mut game = Self { link, now: 0.0, machines: BTreeMap::new() };
+        let mut game = Self::empty(round_trip, seed, false);
         game.join(HOST, 60.0).local = LocalTime(uptime);
         game
     }
 
+    /// With no peer yet. In a mesh, each will be in reach of every other.
+    pub fn empty(round_trip: f64, seed: u64, is_mesh: bool) -> Self {
+        let link = Link::new(
+            Conditions { round_trip, jitter: 0.1, loss: 0.02, ..Conditions::default() },
+            seed,
+        );
+        Self { link, now: 0.0, machines: BTreeMap::new(), is_mesh }
+    }
+
     pub fn join(&mut self, id: PeerId, tick_rate: f64) -> &mut Machine {
         let mut session = Session::default();
-        session.connect(Some(id));
+        session.connect(Some(Transport { is_mesh: self.is_mesh, ..Transport::star(id) }));
+        for (other, machine) in &mut self.machines {
+            machine.session.peer_arrived(id);
+            session.peer_arrived(*other);
+        }
         let machine = Machine {
             session,
             local: LocalTime(0.0),
@@ -80,21 +91,12 @@ impl Game {
         self.machines.entry(id).insert_entry(machine).into_mut()
     }
 
-    /// Disconnects a client.
+    /// Disconnects a peer.
     pub fn leave(&mut self, id: PeerId) {
         self.machines.remove(&id);
         self.link.remove(id);
         for machine in self.machines.values_mut() {
             machine.session.peer_left(id, machine.local);
-        }
-    }
-
-    /// Puts every client in reach of every other.
-    pub fn mesh(&mut self) {
-        let ids: Vec<_> = self.machines.keys().copied().collect();
-        for (id, machine) in &mut self.machines {
-            let others = ids.iter().filter(|other| *other != id);
-            others.for_each(|other| machine.session.peer_in_reach(*other));
         }
     }
 
@@ -139,7 +141,7 @@ impl Game {
             let machine: &Machine = &self.machines[&id];
             machine.session.at(machine.local + (self.now - machine.last_tick) * machine.pace).shared
         };
-        shared(id) - shared(HOST)
+        shared(id) - shared(self.machines[&id].session.host())
     }
 
     /// How far ahead of its true place `id` shows a vehicle.
@@ -161,10 +163,12 @@ impl Machine {
     }
 
     fn tick(&mut self, id: PeerId, link: &mut Link) {
-        self.last_tick = self.next_tick;
+        let late =
+            self.next_tick - std::mem::replace(&mut self.last_tick, self.next_tick) - self.step;
         self.next_tick += self.step / self.pace;
         self.local = self.local + self.step;
         self.session.tick(self.local, self.step);
+        self.session.note_delay(late);
         for (&handle, pose) in &mut self.poses {
             if self.session.vehicle(handle).is_local() {
                 pose.position = DVec3::new(SPEED * self.last_tick, self.altitude, pose.position.z);

@@ -5,6 +5,8 @@ mod bandwidth;
 mod clock;
 mod estimator;
 mod fixture;
+mod honesty;
+mod hosts;
 mod ledger;
 mod mesh;
 mod packets;

@@ -1,16 +1,15 @@
-use vehicle_replica_core::model::{DropReason, HOST, Handle};
+use vehicle_replica_core::model::{DropReason, Handle};
 use vehicle_replica_core::net::Lane;
+use vehicle_replica_core::session::Settings;
 use vehicle_replica_core::wire::Message;
 
-use crate::fixture::Game;
-use crate::ledger::three_peers;
-use crate::packets::{forged, record_count};
+use crate::fixture::{Game, HOST};
+use crate::packets::{forged, hello, record_count};
 
 /// Three clients in reach of each other, and a car of client 2's.
 fn mesh() -> (Game, Handle) {
-    let mut game = three_peers();
-    game.join(4, 60.0);
-    game.mesh();
+    let mut game = Game::empty(0.1, 1, true);
+    (1..=4).for_each(|id| _ = game.join(id, 60.0));
     let car = game.spawn("car", 2);
     game.run(4.0);
     (game, car)
@@ -58,4 +57,34 @@ fn each_receiver_checks_the_ledger() {
     }
     game.run(0.1);
     assert!(game.peer(2).session.vehicle(car).is_local() && game.gap(3, car).abs() < 0.1);
+}
+
+#[test]
+fn snapshots_go_through_the_host_while_it_asks_for_that_or_enforces_checks() {
+    let switches: [fn(&mut Settings, bool); 2] =
+        [|it, on| it.routes_through_host = on, |it, on| it.rules.checks.enforced = on];
+    for switch in switches {
+        let (mut game, car) = mesh();
+        for is_on in [true, false] {
+            game.peer(HOST).session.configure_peer(|settings| switch(settings, is_on));
+            game.run(2.0);
+            let ways = [HOST, 2].map(|from| records_in_a_second(&mut game, from, 3) > 0);
+            assert_eq!(ways, [is_on, !is_on]);
+            assert!(game.gap(3, car).abs() < 0.1);
+        }
+    }
+}
+
+#[test]
+fn a_client_cannot_get_round_the_host_by_itself() {
+    let (mut game, _) = mesh();
+    game.peer(HOST).session.configure_peer(|settings| settings.routes_through_host = true);
+    game.run(1.0);
+    game.peer(HOST).inject(2, Lane::Reliable, &Message::Direct { peer: 3, linked: true }.encode());
+    let victim = game.peer(3);
+    let before = victim.session.stats().dropped(DropReason::UnknownPeer);
+    victim.inject(2, Lane::Reliable, &hello());
+    victim.inject(2, Lane::Unreliable, &forged(1000, victim.session.at(victim.local).shared.0, 0));
+    assert_eq!(victim.session.stats().dropped(DropReason::UnknownPeer), before + 2);
+    assert!(records_in_a_second(&mut game, HOST, 3) >= 9);
 }

@@ -1,7 +1,9 @@
 //! Reading and forging packets.
 
 use vehicle_replica_core::model::{SharedTime, Snapshot, Values, VehicleId};
-use vehicle_replica_core::wire::{Content, Header, PacketReader, PacketWriter, Record};
+use vehicle_replica_core::wire::{
+    Allegiance, Content, Header, Message, PacketReader, PacketWriter, Record,
+};
 
 use std::collections::HashMap;
 
@@ -57,4 +59,10 @@ pub fn forged(sequence: u16, time: f64, id: VehicleId) -> Vec<u8> {
 pub fn sealed(bytes: &[u8]) -> Vec<u8> {
     let checksum = crc::Crc::<u16>::new(&crc::CRC_16_IBM_3740).checksum(bytes);
     [bytes, &checksum.to_be_bytes()].concat()
+}
+
+/// A client's hello to peer 1.
+pub fn hello() -> Vec<u8> {
+    let allegiance = Allegiance { host: 1, is_heir: false };
+    Message::Hello { sent: 0.0, allegiance }.encode()
 }

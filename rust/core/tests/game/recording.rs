@@ -1,10 +1,10 @@
 //! The flight recorder and its files.
 
 use proptest::prelude::*;
-use vehicle_replica_core::model::{HOST, Profile};
+use vehicle_replica_core::model::Profile;
 use vehicle_replica_core::record::{FileProblem, Incident, Recording, Track};
 
-use crate::fixture::{Game, SPEED};
+use crate::fixture::{Game, HOST, SPEED};
 
 /// A host that has been up for 100 s, a client, and a car of each.
 fn played(seconds: f64) -> Game {

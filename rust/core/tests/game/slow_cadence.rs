@@ -1,7 +1,7 @@
-use vehicle_replica_core::model::{HOST, Handle};
+use vehicle_replica_core::model::Handle;
 
 use crate::bandwidth::convoy;
-use crate::fixture::Game;
+use crate::fixture::{Game, HOST};
 
 fn assert_smooth(mut game: Game, cars: &[Handle]) {
     let mut worst = 0.0_f64;

@@ -3,7 +3,7 @@ use vehicle_replica_core::net::Lane;
 use vehicle_replica_core::wire::{Header, Message, Record, VERSION};
 
 use crate::ledger::three_peers;
-use crate::packets::{packet, record};
+use crate::packets::{hello, packet, record};
 
 /// Hands the host a well-formed packet from `from`, and checks that it is dropped for `reason`.
 fn expect_drop(reason: DropReason, from: PeerId, forge: impl Fn(&mut Header, &mut Record)) {
@@ -71,7 +71,8 @@ fn a_flood_is_cut_off() {
 #[test]
 fn another_version_is_reported_once() {
     let mut game = three_peers();
-    let mut hello = Message::Hello { sent: 0.0 }.encode();
+    game.peer(1).session.peer_arrived(9);
+    let mut hello = hello();
     hello[0] = VERSION + 1;
     for _ in 0..3 {
         game.peer(1).inject(9, Lane::Reliable, &hello);

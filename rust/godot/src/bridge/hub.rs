@@ -1,7 +1,7 @@
 //! What a `VehicleNetwork` shares with its replicas, and its passes over them.
 
 use std::cell::{Cell, RefCell};
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use godot::prelude::*;
@@ -25,8 +25,8 @@ pub struct Hub {
     pub api: Cell<Option<InstanceId>>,
     time: Cell<PhysicsTime>,
     attachments: RefCell<ByHandle<Rc<Attachment>>>,
-    /// The instance ids of the replicas' bodies.
-    bodies: RefCell<HashSet<u64>>,
+    /// The replicas by the instance ids of their bodies.
+    bodies: RefCell<HashMap<u64, Handle>>,
     /// Those whose nodes have changed since the last tick.
     changed: Errands,
     /// Those whose chores are due.
@@ -75,7 +75,21 @@ impl Hub {
 
     /// Whether the node with this instance id is the body of one of its replicas.
     pub fn has_body(&self, id: u64) -> bool {
-        self.bodies.borrow().contains(&id)
+        self.bodies.borrow().contains_key(&id)
+    }
+
+    /// The vehicle that `node` belongs to: as its body, as an attached one, or by being under either.
+    pub(super) fn vehicle_of(&self, node: &Gd<Node>) -> Option<Handle> {
+        std::iter::successors(Some(node.clone()), |node| node.get_parent()).find_map(|node| {
+            let (id, attachments) = (node.instance_id().to_i64() as u64, self.attachments.borrow());
+            let tug =
+                || attachments.iter().find(|(_, it)| it.has_part(id)).map(|(handle, _)| handle);
+            self.bodies
+                .borrow()
+                .get(&id)
+                .copied()
+                .or_else(|| node.is_class("RigidBody3D").then(tug)?)
+        })
     }
 
     /// Moves on to the next tick.
@@ -130,7 +144,7 @@ impl Hub {
     }
 
     pub(super) fn add(&self, attachment: &Rc<Attachment>, body: u64) {
-        self.bodies.borrow_mut().insert(body);
+        self.bodies.borrow_mut().insert(body, attachment.handle());
         self.attachments.borrow_mut().insert(attachment.handle(), attachment.clone());
     }
 

@@ -31,13 +31,17 @@ macro_rules! define_link {
             /// only with [method advance].
             #[var(get, set)]
             auto_advance: PhantomVar<bool>,
+            /// Whether each peer connects to every other, and none relays. Such a game needs no
+            /// peer 1, and outlasts its host. Set it before the first [method create_peer].
+            #[var(get, set)]
+            mesh: PhantomVar<bool>,
             board: Rc<RefCell<Switchboard>>,
         }
 
         #[godot_api]
         impl SimulatedLink {
-            /// A new peer on this link. Peer 1 is the host, and every other connects to it as soon
-            /// as both are polled. An id can be used again once its peer is closed.
+            /// A new peer on this link. Unless that is a [member mesh], peer 1 is the host, and every
+            /// other connects to it as soon as both are polled. An id can be used again once its peer is closed.
             #[func]
             fn create_peer(&mut self, id: i32) -> Option<Gd<MultiplayerPeer>> {
                 if id < 1 || !self.board.borrow_mut().plug(id) {
@@ -84,6 +88,18 @@ macro_rules! define_link {
             fn set_seed(&mut self, seed: i64) {
                 self.seed = seed;
                 self.board.borrow_mut().link.reseed(seed as u64);
+            }
+
+            #[func]
+            fn get_mesh(&self) -> bool {
+                self.board.borrow().is_mesh()
+            }
+
+            #[func]
+            fn set_mesh(&mut self, enabled: bool) {
+                if !self.board.borrow_mut().set_mesh(enabled) {
+                    godot_error!("SimulatedLink: mesh cannot change while peers are open. Set it before the first create_peer().");
+                }
             }
 
             #[func]

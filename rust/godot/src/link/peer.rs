@@ -9,7 +9,7 @@ use godot::classes::{IMultiplayerPeerExtension, MultiplayerPeerExtension};
 use godot::global::Error;
 use godot::prelude::*;
 use vehicle_replica_core::link::{Delivery, Packet};
-use vehicle_replica_core::model::{HOST, PeerId};
+use vehicle_replica_core::model::{PeerId, USUAL_HOST};
 
 use super::switchboard::Switchboard;
 
@@ -24,6 +24,7 @@ const MODES: [(TransferMode, Delivery); 3] = [
 #[class(tool, no_init, internal, base = MultiplayerPeerExtension)]
 pub struct SimulatedPeer {
     id: PeerId,
+    is_mesh: bool,
     board: Rc<RefCell<Switchboard>>,
     status: ConnectionStatus,
     connected: BTreeSet<PeerId>,
@@ -37,10 +38,12 @@ pub struct SimulatedPeer {
 
 impl SimulatedPeer {
     pub fn create(id: PeerId, board: Rc<RefCell<Switchboard>>) -> Gd<Self> {
+        let is_mesh = board.borrow().is_mesh();
         Gd::from_init_fn(|base| Self {
             id,
+            is_mesh,
             board,
-            status: if id == HOST {
+            status: if is_mesh || id == USUAL_HOST {
                 ConnectionStatus::CONNECTED
             } else {
                 ConnectionStatus::CONNECTING
@@ -57,18 +60,28 @@ impl SimulatedPeer {
 
     fn hear(&mut self, other: PeerId, connected: bool) {
         if connected && self.refusing {
-            self.board.borrow_mut().kick(other);
+            self.board.borrow_mut().cut(self.id, other);
         } else if connected {
             self.status = ConnectionStatus::CONNECTED;
             self.connected.insert(other);
-            self.base_mut().emit_signal("peer_connected", &[other.to_variant()]);
+            self.announce("peer_connected", other);
         } else if self.connected.remove(&other) {
             self.inbox.retain(|packet| packet.from != other);
-            self.base_mut().emit_signal("peer_disconnected", &[other.to_variant()]);
-            if other == HOST {
+            self.announce("peer_disconnected", other);
+            if other == USUAL_HOST && !self.is_mesh {
                 self.close();
             }
         }
+    }
+
+    /// A handler may drop the game's last reference to this peer, while the engine is still polling
+    /// it. So it holds one of its own until the frame is over.
+    fn announce(&mut self, signal: &str, other: PeerId) {
+        self.to_gd().run_deferred_gd({
+            let kept = self.to_gd();
+            move |_| drop(kept)
+        });
+        self.base_mut().emit_signal(signal, &[other.to_variant()]);
     }
 }
 
@@ -179,11 +192,11 @@ impl IMultiplayerPeerExtension for SimulatedPeer {
     }
 
     fn is_server(&self) -> bool {
-        self.id == HOST
+        self.id == USUAL_HOST
     }
 
     fn is_server_relay_supported(&self) -> bool {
-        true
+        !self.is_mesh
     }
 
     fn get_unique_id(&self) -> i32 {
@@ -195,8 +208,8 @@ impl IMultiplayerPeerExtension for SimulatedPeer {
     }
 
     fn disconnect_peer(&mut self, peer: i32, _force: bool) {
-        if self.id == HOST {
-            self.board.borrow_mut().kick(peer);
+        if self.is_mesh || self.id == USUAL_HOST {
+            self.board.borrow_mut().cut(self.id, peer);
         } else {
             self.close();
         }

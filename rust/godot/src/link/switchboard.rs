@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, VecDeque};
 use godot::classes::Engine;
 use godot::obj::Singleton;
 use vehicle_replica_core::link::{Conditions, Link};
-use vehicle_replica_core::model::{HOST, PeerId};
+use vehicle_replica_core::model::{PeerId, USUAL_HOST};
 
 /// A peer that has connected (true) or disconnected (false).
 pub type Change = (PeerId, bool);
@@ -22,6 +22,7 @@ pub struct Machine {
 pub struct Switchboard {
     pub link: Link,
     pub machines: BTreeMap<PeerId, Machine>,
+    is_mesh: bool,
     time: f64,
     /// While the time follows the engine: the engine's count of ticks when it was last read.
     engine_ticks: Option<f64>,
@@ -35,6 +36,7 @@ impl Default for Switchboard {
         Self {
             link: Link::new(Conditions::default(), 0),
             machines: BTreeMap::new(),
+            is_mesh: false,
             time: 0.0,
             engine_ticks: Some(engine_ticks()),
             open: BTreeMap::new(),
@@ -51,6 +53,18 @@ impl Switchboard {
             self.time += (ticks - std::mem::replace(last, ticks)) * step;
         }
         self.time
+    }
+
+    pub fn is_mesh(&self) -> bool {
+        self.is_mesh
+    }
+
+    /// Fails if that would change how open peers are connected.
+    pub fn set_mesh(&mut self, is_mesh: bool) -> bool {
+        if self.open.is_empty() {
+            self.is_mesh = is_mesh;
+        }
+        self.is_mesh == is_mesh
     }
 
     pub fn machine(&self, id: PeerId) -> Machine {
@@ -88,14 +102,10 @@ impl Switchboard {
         }
     }
 
-    /// The host drops client `id`. Both hear of it.
-    pub fn kick(&mut self, id: PeerId) {
-        if id != HOST
-            && let Some(changes) = self.open.get_mut(&id)
-        {
-            changes.push_back((HOST, false));
-            self.link.remove(id);
-            self.tell_neighbours(id, false);
+    /// Ends the connection between two peers. Both hear of it.
+    pub fn cut(&mut self, one: PeerId, two: PeerId) {
+        for (id, other) in [(one, two), (two, one)] {
+            self.open.get_mut(&id).into_iter().for_each(|it| it.push_back((other, false)));
         }
     }
 
@@ -112,7 +122,8 @@ impl Switchboard {
     }
 
     fn neighbours(&self, id: PeerId) -> Vec<PeerId> {
-        self.open.keys().copied().filter(|other| (*other == HOST) != (id == HOST)).collect()
+        let is_linked = |other: &PeerId| self.is_mesh || [*other, id].contains(&USUAL_HOST);
+        self.open.keys().copied().filter(|other| *other != id).filter(is_linked).collect()
     }
 
     fn tell_neighbours(&mut self, id: PeerId, connected: bool) {

@@ -2,6 +2,7 @@
 
 mod network;
 mod replica;
+mod validator;
 
 pub use network::VehicleNetwork;
 pub use replica::VehicleReplica;

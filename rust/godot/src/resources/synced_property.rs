@@ -69,7 +69,6 @@ impl PropertySettings {
     pub fn description(&self) -> String {
         let Self { path, min, max, precision, .. } = self;
         let kind = match self.interpolation {
-            _ if self.reliable => "reliable",
             _ if self.is_rotation => "rotation",
             Interpolation::None => "none",
             Interpolation::Linear => "linear",

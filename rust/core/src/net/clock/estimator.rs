@@ -80,6 +80,14 @@ impl Estimator {
         });
     }
 
+    /// For another host's clock, which is known to be near `offset`.
+    pub fn near(offset: f64, local: f64) -> Self {
+        let mut estimator = Self::default();
+        estimator.restart(offset, local);
+        estimator.filter.iter_mut().for_each(|it| it.offset_variance = MIN_NOISE * MIN_NOISE);
+        estimator
+    }
+
     /// Takes a sample at local time `local`. Returns whether it had to start again.
     pub fn add(&mut self, trip: RoundTrip, local: f64) -> bool {
         if trip.duration() < -2.0 * POLL_SPREAD {

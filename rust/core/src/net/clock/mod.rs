@@ -17,7 +17,8 @@ const LEAD_MARGIN: f64 = 0.1;
 /// homeward time puts the round trip between about -1 and 5.5 s.
 const MIDDLE_ROUND_TRIP: f64 = 2.25;
 
-/// Turns local time into shared time and world time. On the host all three are the same.
+/// Turns local time into shared time and world time. On the first host all three are the same.
+/// A later one keeps the differences that it had as a client.
 #[derive(Debug, Default)]
 pub struct Clock {
     shared: SharedClock,
@@ -51,7 +52,7 @@ impl Clock {
         self.at(self.last_tick)
     }
 
-    /// On a client: whether the host's packets have set it.
+    /// Whether a host's packets have set it.
     pub fn is_set(&self) -> bool {
         self.has_heard && !self.shared.is_settling()
     }
@@ -76,10 +77,10 @@ impl Clock {
         (self.last_tick, self.step) = (local, step);
     }
 
-    /// On a client: puts the last tick on one of the host's, at least `lead` seconds ahead if that
+    /// Puts the last tick on one of the host's, at least `lead` seconds ahead if that
     /// is wanted. It `may_jump` there if nothing would show it.
     pub fn keep_world_time(&mut self, lead: Option<f64>, may_jump: bool) {
-        if self.shared.is_settling() || self.step == 0.0 {
+        if !self.is_set() || self.step == 0.0 {
             return;
         }
         let aim = Aim {
@@ -106,7 +107,7 @@ impl Clock {
     pub(super) fn note_own_ticks(&mut self) -> bool {
         let has_changed = self.host_ticks.is_none_or(|ticks| ticks.step != self.step);
         if has_changed {
-            self.hear_ticks(self.last_tick.0, self.step);
+            self.hear_ticks(self.last_tick().world.0, self.step);
         }
         has_changed
     }
@@ -120,8 +121,18 @@ impl Clock {
         self.host_ticks = Some(TickGrid { origin, step });
     }
 
-    /// Starts from the handshake.
-    pub(super) fn hear_welcome(&mut self, trip: [f64; 3], now: LocalTime) {
+    /// Goes on as the host's.
+    pub(super) fn take_over(&mut self) {
+        self.shared.take_over();
+        self.timing = None;
+    }
+
+    /// Starts from the handshake, unless the host `continues` the clock that this has followed.
+    pub(super) fn hear_welcome(&mut self, trip: [f64; 3], continues: bool, now: LocalTime) {
+        if continues {
+            (self.timing, self.has_heard) = (None, true);
+            return self.shared.resume(now.0);
+        }
         let [hello_sent, host_time, arrival] = trip;
         let trip = RoundTrip { outward: host_time - hello_sent, homeward: host_time - arrival };
         self.shared.start(trip, now.0);

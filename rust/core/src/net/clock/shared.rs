@@ -15,7 +15,7 @@ const SETTLING_TRIPS: u32 = 8;
 /// Seconds until an estimate is within a few milliseconds.
 const STEADY_AFTER: f64 = 3.0;
 
-/// Turns local physics time into the host's. On the host the two are the same.
+/// Turns local physics time into the host's. On the first host the two are the same.
 #[derive(Debug, Default)]
 pub struct SharedClock {
     estimator: Estimator,
@@ -63,6 +63,17 @@ impl SharedClock {
             ..Self::default()
         };
         self.restart(trip.offset(), local);
+    }
+
+    /// Runs on from where it is, as the clock that others follow.
+    pub fn take_over(&mut self) {
+        *self = Self { offset: self.offset, last_restart: self.last_restart, ..Self::default() };
+    }
+
+    /// Runs on from where it is, after a host that has taken the same clock over.
+    pub fn resume(&mut self, local: f64) {
+        self.estimator = Estimator::near(self.offset, local);
+        (self.homeward, self.last_advance, self.last_restart) = ((0.0, 0.0), local, local);
     }
 
     /// Takes a packet's [`RoundTrip::homeward`] time, and the outward time that it echoes, if any.

@@ -1,5 +1,7 @@
 //! The host's checks of what a client says its vehicle does.
 
+use glam::DVec3;
+
 use crate::model::{Activity, Pose, Snapshot, Violation, flat};
 
 /// How long a vehicle may be over the limit before it counts, in seconds.
@@ -37,8 +39,30 @@ impl Default for CheckRules {
     }
 }
 
+impl CheckRules {
+    /// The speed that a vehicle with this expected `top_speed` is held to, if it is.
+    pub(super) fn enforced_limit(&self, top_speed: f64) -> Option<f64> {
+        let limit = self.limit(top_speed);
+        (self.enforced && limit.is_finite()).then_some(limit)
+    }
+
+    fn limit(&self, top_speed: f64) -> f64 {
+        if top_speed > 0.0 { top_speed * self.speed_tolerance } else { f64::INFINITY }
+    }
+}
+
+/// Why a snapshot does not pass.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Failure {
+    /// The client has done this.
+    Violation(Violation),
+    /// It is a new node's, further from the old one's last than it could have driven. That is how a
+    /// client looks that restarts a race before the host does.
+    TooSoon,
+}
+
 /// What the host knows of a vehicle, besides its snapshots.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Surroundings {
     /// In metres a second. 0 switches the speed check off.
     pub expected_top_speed: f64,
@@ -48,6 +72,12 @@ pub struct Surroundings {
     pub lost_time: f64,
     /// The size of what carries it, in metres from the middle.
     pub carrier_radius: f64,
+    /// Where the host's own node was made.
+    pub home: Option<DVec3>,
+    /// The highest speed among the vehicles that may be pushing or carrying it.
+    pub escort_speed: f64,
+    /// If it is a simulated body with another in its reach: how fast its rim goes round.
+    pub menace: Option<f64>,
 }
 
 /// Watches one vehicle's snapshots.
@@ -60,6 +90,12 @@ pub struct Watch {
     hovering_for: f64,
     thrown_until: f64,
     carrier: Option<u16>,
+    /// How much of the host's lost time has explained its moves, in seconds.
+    excused: f64,
+    /// Whether its next snapshot is from a new node.
+    is_renewed: bool,
+    /// Whether it was first seen far from home, as a node is that has outlasted the host's restart.
+    may_go_home: bool,
     /// Its last pose with nothing suspect about it.
     good: Option<Pose>,
     candidate: Option<(f64, Pose)>,
@@ -86,8 +122,37 @@ impl Watch {
         self.good
     }
 
+    /// The next snapshot is from a new node.
+    pub fn note_renewal(&mut self) {
+        self.is_renewed = true;
+    }
+
     /// Takes the newest snapshot, whose pose in the world is `pose`.
     pub fn check(
+        &mut self,
+        snapshot: &Snapshot,
+        pose: Pose,
+        around: Surroundings,
+        rules: &CheckRules,
+    ) -> Result<(), Failure> {
+        let is_home =
+            around.home.is_some_and(|it| it.distance(pose.position) < rules.jump_distance);
+        if self.is_renewed
+            && self.clone().follow(snapshot, pose, around, rules) == Err(Violation::Jump)
+        {
+            if rules.enforced && !(self.may_go_home && is_home) {
+                return Err(Failure::TooSoon);
+            }
+            *self = Self::default();
+        }
+        if self.last.is_none() {
+            self.may_go_home = !is_home;
+        }
+        self.is_renewed = false;
+        self.follow(snapshot, pose, around, rules).map_err(Failure::Violation)
+    }
+
+    fn follow(
         &mut self,
         snapshot: &Snapshot,
         pose: Pose,
@@ -117,12 +182,14 @@ impl Watch {
         }
 
         // A cheat gains nothing by claiming crashes, since they excuse only slowing down.
-        let thrown = now.time < self.thrown_until && now.speed < last.speed;
-        let limit = if around.expected_top_speed > 0.0 {
-            around.expected_top_speed * rules.speed_tolerance
-        } else {
-            f64::INFINITY
-        };
+        let has_crashed = now.time < self.thrown_until;
+        let thrown = has_crashed && now.speed < last.speed;
+        let limit =
+            rules.limit(around.expected_top_speed).max(around.escort_speed * rules.speed_tolerance);
+        let unfalling = speed.hypot(snapshot.motion.velocity.linear.y.max(0.0));
+        let is_ramming = rules.enforced
+            && !has_crashed
+            && around.menace.is_some_and(|rim_speed| rim_speed.max(unfalling) > limit);
         let claimed = last.speed.max(now.speed) * 1.2 + UNCHECKED_SLACK;
         let explained = if limit.is_infinite() {
             claimed
@@ -131,8 +198,9 @@ impl Watch {
         } else {
             limit
         };
+        let distance = flat(moved).length().hypot(moved.y.max(0.0));
         let step_excess =
-            flat(moved).length().hypot(moved.y.max(0.0)) - explained * (elapsed + around.lost_time);
+            distance - explained * (elapsed + self.excuse(distance / explained - elapsed, around));
         self.excess = (self.excess + step_excess).max(0.0);
         let counted = elapsed.min(0.25);
         self.speeding_for = if speed <= limit {
@@ -144,7 +212,10 @@ impl Watch {
 
         let violation = if step_excess > rules.jump_distance {
             Violation::Jump
-        } else if self.excess > rules.jump_distance || self.speeding_for > SPEEDING_TIME {
+        } else if self.excess > rules.jump_distance
+            || self.speeding_for > SPEEDING_TIME
+            || is_ramming
+        {
             Violation::Speed
         } else if self.hovering_for > rules.hover_time {
             Violation::Hover
@@ -159,6 +230,13 @@ impl Watch {
         };
         (self.excess, self.speeding_for, self.hovering_for) = (0.0, 0.0, 0.0);
         Err(violation)
+    }
+
+    /// Gives as much of the `wanted` seconds as is left of the host's lost time.
+    fn excuse(&mut self, wanted: f64, around: Surroundings) -> f64 {
+        let before = self.excused.min(around.lost_time);
+        self.excused = (before + wanted.max(0.0)).min(around.lost_time);
+        self.excused - before
     }
 
     /// A passenger goes as fast as its carrier, but must board from nearby and stay aboard.

@@ -14,13 +14,9 @@ fn first(
         let mut snapshot = Snapshot { time, impacts: impacts(time), ..Snapshot::default() };
         snapshot.motion.pose.position = path(time);
         snapshot.motion.velocity.linear = (path(time + 1e-6) - path(time)) / 1e-6;
-        let around = Surroundings {
-            expected_top_speed: 50.0,
-            unsupported,
-            lost_time: 0.0,
-            carrier_radius: 0.0,
-        };
-        let result = watch.check(&snapshot, snapshot.motion.pose, around, &CheckRules::default());
+        let around =
+            Surroundings { expected_top_speed: 50.0, unsupported, ..Surroundings::default() };
+        let result = watch.follow(&snapshot, snapshot.motion.pose, around, &CheckRules::default());
         result.err().map(|violation| (violation, time))
     })
 }

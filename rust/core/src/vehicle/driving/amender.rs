@@ -23,17 +23,18 @@ pub struct Field {
 }
 
 impl Field {
-    /// The steps that lead from `then` to `sent`, if they matter. A number that is off by one may
-    /// only have been rounded the other way.
+    /// What leads from `then` to `sent`, if it matters. A fraction that is off by one step may only
+    /// have been rounded the other way.
     fn change(&self, sent: &[i32], then: &[i32]) -> Option<DVec4> {
-        let precision = self.channel.precision();
-        let four = |steps: &[i32], number: &dyn Fn(i32) -> f64| {
-            DVec4::from(std::array::from_fn(|at| steps.get(at).map_or(0.0, |it| number(*it))))
+        let four = |steps: &[i32]| {
+            let number = |steps: &i32| self.channel.between(*steps, 0, 0.0);
+            DVec4::from(std::array::from_fn(|at| steps.get(at).map_or(0.0, number)))
         };
-        let sent = four(sent, &|steps| (self.channel.between(steps, 0, 0.0) / precision).round());
-        let then = four(then, &f64::from);
+        let is_whole = self.is_whole || sent.iter().all(|it| self.channel.is_integer(*it));
+        let least = if is_whole { 0.0 } else { 1.5 * self.channel.precision() };
+        let (sent, then) = (four(sent), four(then));
         let change = if self.is_rotation && sent.dot(then) < 0.0 { -sent } else { sent } - then;
-        (change.abs().max_element() > if self.is_whole { 0.0 } else { 1.0 }).then_some(change)
+        (change.abs().max_element() > least).then_some(change)
     }
 }
 
@@ -73,13 +74,13 @@ impl Amender {
                 continue;
             };
             for (_, past) in &mut self.past {
-                for (value, steps) in
+                for (steps, change) in
                     past.steps_mut()[range.clone()].iter_mut().zip(change.to_array())
                 {
-                    *value = value.saturating_add(steps as i32);
+                    *steps = field.channel.add(*steps, change);
                 }
             }
-            amendments.push((index, (change * field.channel.precision()).to_array()));
+            amendments.push((index, change.to_array()));
         }
         amendments
     }

@@ -28,7 +28,10 @@ pub enum Request {
 
 /// What [`StepFunction::poll`] has come to.
 #[derive(Debug)]
-#[expect(clippy::large_enum_variant, reason = "it is returned and taken apart at once, never stored")]
+#[expect(
+    clippy::large_enum_variant,
+    reason = "it is returned and taken apart at once, never stored"
+)]
 pub enum Outcome<'a> {
     /// Something for the caller.
     Request(Request),

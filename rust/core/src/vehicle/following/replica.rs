@@ -308,6 +308,11 @@ impl Replica {
         self.glide.map(|motion| (motion, matches!(steering, Steering::Jump(_))))
     }
 
+    /// Has a body without physics go on from `motion`, rather than from where it was told to go.
+    pub fn hold_back(&mut self, motion: Motion) {
+        self.glide = Some(motion);
+    }
+
     /// The time that the replica shows in this tick.
     fn advance_time(&mut self, tick: &Tick) -> f64 {
         let mut time = tick.now.0;

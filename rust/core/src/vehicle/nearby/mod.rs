@@ -67,6 +67,21 @@ impl Nearby {
         !others.any(|(_, other)| hull.overlaps(pose, &other.hull, &other.motion.pose))
     }
 
+    /// The other bodies that come within `distance` of the sphere around one.
+    pub(crate) fn within(
+        &self,
+        handle: Handle,
+        distance: f64,
+    ) -> impl Iterator<Item = (Handle, &Mover)> {
+        let own = self.mover(handle);
+        self.movers().filter(move |(other, it)| {
+            own.filter(|_| *other != handle).is_some_and(|own| {
+                let apart = it.motion.pose.position.distance(own.motion.pose.position);
+                apart < own.hull.radius() + it.hull.radius() + distance
+            })
+        })
+    }
+
     /// The pairs whose contact would be in too much doubt to simulate.
     pub(crate) fn passing_pairs(&self) -> impl Iterator<Item = (Handle, Handle)> {
         self.passing.pairs().iter().map(|(one, two)| (Handle(*one), Handle(*two)))

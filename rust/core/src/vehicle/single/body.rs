@@ -5,11 +5,13 @@ use glam::DVec3;
 use super::Vehicle;
 use crate::model::{
     Footprint, Handle, Hull, LocalTime, Moment, Motion, Mover, Outlook, Placement, Pose, Reading,
-    Snapshot, Steering, Touch, Twist, Values, VehicleId,
+    Snapshot, Steering, Touch, Twist, Values, VehicleId, WorldTime,
 };
+use crate::vehicle::governor::{Governor, REACH_TIME};
 use crate::vehicle::mode::Mode;
 use crate::vehicle::riding::Riding;
 use crate::vehicle::sense::ContactSense;
+use crate::vehicle::towing::Part;
 use crate::vehicle::{Nearby, Pilot, Sighting, Tick};
 
 /// Seconds between looks at a sleeping body, unless it has values that may change meanwhile.
@@ -29,8 +31,21 @@ pub(super) struct BodyState {
     sense: ContactSense,
     /// Whether it has been left without steps since its last, because it sleeps.
     is_dozing: bool,
-    /// On the host: whether gravity pulls it and nothing is under it.
-    is_unsupported: bool,
+    /// On the host: what keeps it from falling.
+    support: Support,
+    /// Where it was first seen.
+    home: Option<Pose>,
+}
+
+/// What keeps a body from falling.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(in crate::vehicle) enum Support {
+    /// Something that is no vehicle, or its having no weight.
+    #[default]
+    Ground,
+    /// Another vehicle.
+    Vehicle,
+    Nothing,
 }
 
 /// What has come of a simulated body's step.
@@ -54,19 +69,38 @@ impl Vehicle {
         self.config.bounds.map_or_else(Hull::default, about_centre)
     }
 
-    /// On the host: says whether gravity pulls the body and nothing is under it.
-    pub fn set_unsupported(&mut self, is_unsupported: bool) {
-        self.body.is_unsupported = is_unsupported;
+    /// Where its body was when this peer first saw it.
+    pub(crate) fn home(&self) -> Option<Pose> {
+        self.body.home
+    }
+
+    /// Has it jump there, and stand.
+    pub(crate) fn send_home(&mut self, time: WorldTime) {
+        let origin = self.body.home.map(|pose| Motion { pose, velocity: Twist::ZERO });
+        self.body.placement = origin.map(|origin| Placement { time, origin, is_centre: true });
+    }
+
+    pub(in crate::vehicle) fn set_support(&mut self, support: Support) {
+        self.body.support = support;
+    }
+
+    /// Whether it can keep `load` from falling. One that hangs from the load, or rides in it, cannot.
+    pub(in crate::vehicle) fn can_bear(&self, load: &Vehicle) -> bool {
+        let stands = match self.is_local() {
+            true => self.hull().radius() >= load.hull().radius(),
+            false => self.body.support == Support::Ground,
+        };
+        (stands || self.config.profile.can_fly) && !self.is_carried()
     }
 
     /// Whether it should be falling.
     pub(crate) fn is_unsupported(&self) -> bool {
-        self.body.is_unsupported && !self.config.profile.can_fly
+        self.body.support == Support::Nothing && !self.config.profile.can_fly
     }
 
     /// Whether what is under it may have changed since that was last looked at.
     pub(crate) fn may_lack_support(&self) -> bool {
-        !self.is_local() && (self.body.is_unsupported || !self.body.is_dozing)
+        !self.is_local() && (self.body.support != Support::Ground || !self.body.is_dozing)
     }
 
     /// Has a vehicle that becomes this peer's before it has had a pose start from `placement`.
@@ -82,6 +116,7 @@ impl Vehicle {
         now: &Moment,
     ) -> Stepped {
         self.body.centre_of_mass = reading.centre_of_mass;
+        self.body.home.get_or_insert(reading.motion.pose);
         let (outlook, hull) = (self.with_hint(nearby.outlook(handle)), self.hull());
         let (placement, pilot) = (self.take_placement(), self.mode.pilot());
         let (profile, step) = (&self.config.profile, now.step);
@@ -107,6 +142,9 @@ impl Vehicle {
         } else {
             Steering::Leave
         };
+        if let Some(held) = self.restrain(steering, &reading.motion, (handle, nearby), step) {
+            steering = held;
+        }
         if self.is_hidden() {
             // With nothing to collide with, it would fall for as long as it waits.
             let velocity = Twist { linear: -reading.gravity * step, ..Twist::ZERO };
@@ -126,13 +164,14 @@ impl Vehicle {
     pub(in crate::vehicle) fn glide(
         &mut self,
         pose: Pose,
-        outlook: Outlook,
+        (handle, nearby): (Handle, &Nearby),
         now: &Moment,
     ) -> Option<Sighting> {
         self.body.is_dozing = false;
+        self.body.home.get_or_insert(pose);
         let (outlook, hull, placement) =
-            (self.with_hint(outlook), &self.hull(), self.take_placement());
-        let (motion, has_jumped) = match self.mode.replica_mut() {
+            (self.with_hint(nearby.outlook(handle)), &self.hull(), self.take_placement());
+        let (mut motion, has_jumped) = match self.mode.replica_mut() {
             None => (placement?, true),
             Some(_) if now.is_settling => return None,
             Some(replica) => {
@@ -143,6 +182,12 @@ impl Vehicle {
                 replica.glide(pose, &tick)?
             }
         };
+        let (body, wanted) = (Motion { pose, ..motion }, Steering::Shift(motion));
+        if !has_jumped && let Some(held) = self.restrain(wanted, &body, (handle, nearby), now.step)
+        {
+            motion = held.outcome(body);
+            self.mode.replica_mut().into_iter().for_each(|replica| replica.hold_back(motion));
+        }
         Some(Sighting { motion, has_jumped, physics: None })
     }
 
@@ -195,6 +240,29 @@ impl Vehicle {
             self.values.trace(footprint);
         }
         self.mode.publisher().inspect(|publisher| footprint.add(*publisher));
+    }
+
+    /// What the speed limit leaves of `steering`, unless that is all. With no other body in its
+    /// reach, a vehicle may fall or be thrown as fast as it does.
+    fn restrain(
+        &self,
+        steering: Steering,
+        body: &Motion,
+        (handle, nearby): (Handle, &Nearby),
+        step: f64,
+    ) -> Option<Steering> {
+        let governor = Governor { limit: self.speed_limit()?, hull: &self.hull(), step };
+        let wanted = steering.outcome(*body);
+        if let Steering::Jump(to) = steering {
+            return governor.restrain(&to.pose, &to).map(Steering::Jump);
+        }
+        let held = governor.restrain(&body.pose, &wanted)?;
+        let travel = wanted.velocity.linear.length() * REACH_TIME
+            + wanted.pose.position.distance(body.pose.position);
+        let reach = travel + self.parts.iter().map(Part::distance).fold(0.0, f64::max);
+        let is_alone =
+            nearby.mover(handle).is_some() && nearby.within(handle, reach).next().is_none();
+        (!is_alone).then_some(Steering::Shift(held))
     }
 
     /// Starts the host's teleport, if there is one. Returns where a local body must jump to.

@@ -5,6 +5,8 @@ mod body;
 mod served;
 mod values;
 
+pub(super) use body::Support;
+
 use super::driving::{Amender, StepFunction};
 use super::mode::{Mode, Transition};
 use super::publishing::{Audience, Publisher};
@@ -40,6 +42,8 @@ struct Listing {
     has_driver: bool,
     /// Whether its poses are relative to a carrier that other peers cannot be told of yet.
     is_muted: bool,
+    /// The speed that the host holds it to, in metres a second.
+    limit: Option<f64>,
 }
 
 /// One vehicle on one peer.
@@ -101,6 +105,11 @@ impl Vehicle {
     /// The same, if its authority is another peer.
     pub(crate) fn sent_carrier(&self) -> Option<VehicleId> {
         self.mode.replica()?.carrier()
+    }
+
+    /// The speed that this peer must hold it to.
+    fn speed_limit(&self) -> Option<f64> {
+        if self.is_local() { None } else { self.listing.limit }
     }
 
     pub(crate) fn id(&self) -> Option<VehicleId> {
@@ -223,6 +232,10 @@ impl Vehicle {
         if is_new || !self.mode.is_connected() {
             self.transition(if is_an_end { Transition::Connect } else { Transition::Disconnect });
         }
+    }
+
+    pub(crate) fn set_limit(&mut self, limit: Option<f64>) {
+        self.listing.limit = limit;
     }
 
     /// Has it jump in its next tick, whatever it has said or heard before.

@@ -100,7 +100,7 @@ impl Vehicle {
         });
         let must_jump = jump.is_some() || self.is_hidden() || (sent.is_some() && !is_dynamic);
         let Some(towed) = self.parts.get_mut(index) else { return Steering::Leave };
-        match sent.zip(self.mode.replica()) {
+        let mut steering = match sent.zip(self.mode.replica()) {
             _ if must_jump => {
                 Steering::Jump(towed.jump(jump.unwrap_or(vehicle), sent.map(|it| it.0)))
             }
@@ -111,7 +111,11 @@ impl Vehicle {
                 towed.observe(&part.pose, &vehicle.pose);
                 Steering::Leave
             }
+        };
+        if let (Steering::Jump(to), Some(limit)) = (&mut steering, self.speed_limit()) {
+            to.velocity.linear = to.velocity.linear.clamp_length_max(limit);
         }
+        steering
     }
 
     fn fits(&self, sample: &ValueSample) -> bool {

@@ -2,12 +2,14 @@
 
 use godot::prelude::*;
 use vehicle_replica_core::glam::DVec3;
-use vehicle_replica_core::model::{Handle, LocalTime, Motion, Snapshot, Twist, Wheel};
+use vehicle_replica_core::model::{
+    Handle, LocalTime, Motion, PropertyName, Snapshot, Twist, Wheel,
+};
 use vehicle_replica_core::session::{Session, TeleportError};
 
 use super::Attachment;
 use crate::bridge::convert::{self, to_core};
-use crate::bridge::values::{Layout, Reliable};
+use crate::bridge::values::Reliable;
 
 impl Attachment {
     /// Calls into the core with this vehicle and the time, after bringing it up to date.
@@ -76,10 +78,13 @@ impl Attachment {
         self.found().layout.wheel(index, sample.as_ref(), is_standing)
     }
 
-    /// Lends `work` the reliable property with this index, if there is one.
-    pub fn with_reliable(&self, index: u8, work: impl FnOnce(Option<&Reliable>)) {
-        self.search_now();
-        work(self.found().layout.reliable.get(usize::from(index)));
+    /// Lends `work` the reliable property with this name, if there is one.
+    pub fn with_reliable(&self, name: PropertyName, work: impl FnOnce(&Reliable)) {
+        if let Some(property) =
+            self.found().layout.reliable.iter().find(|it| it.listing().name == name)
+        {
+            work(property);
+        }
     }
 
     pub fn rest_controls(&self) {
@@ -99,29 +104,5 @@ impl Attachment {
             part.node.clone().reset_physics_interpolation();
         }
         self.body.node.clone().reset_physics_interpolation();
-    }
-
-    pub(super) fn publish_reliable(&self, layout: &Layout) {
-        let limit = self.ask(|session, handle, now| {
-            let limit = session.settings().rules.max_reliable_bytes;
-            session.may_publish_values(handle, now).then_some(limit)
-        });
-        let Some(limit) = limit.flatten() else { return };
-        for (index, property) in layout.reliable.iter().enumerate() {
-            match property.encode() {
-                Some(bytes) if bytes.len() <= limit => {
-                    self.ask(|session, handle, _| {
-                        session.publish_value(handle, index as u8, bytes.to_vec())
-                    });
-                }
-                _ => {
-                    let problem = format!(
-                        "\"{}\" is not sent: it is larger than {limit} bytes, has changed its type, or holds an object. Keep it plain and small, or raise the VehicleNetwork's max_reliable_bytes",
-                        property.path
-                    );
-                    self.owner.complain_once(&problem, &problem);
-                }
-            }
-        }
     }
 }

@@ -1,6 +1,7 @@
 //! A replica that has joined a network: its nodes, and the reading and writing of them.
 
 mod calls;
+mod chores;
 mod hook;
 mod parts;
 mod riding;
@@ -13,7 +14,7 @@ use std::rc::Rc;
 
 use godot::classes::PhysicsBody3D;
 use godot::prelude::*;
-use vehicle_replica_core::model::{HOST, Handle, PeerId};
+use vehicle_replica_core::model::{Handle, PeerId, USUAL_HOST};
 use vehicle_replica_core::session::Session;
 
 pub use settings::Declaration;
@@ -95,7 +96,7 @@ impl Attachment {
             handle,
             whereabouts: Cell::new(Whereabouts::OutOfTree),
             progress: Cell::default(),
-            authority: Cell::new(HOST),
+            authority: Cell::new(USUAL_HOST),
             body: Body::new(body),
             found: RefCell::default(),
             settings: RefCell::default(),
@@ -140,6 +141,11 @@ impl Attachment {
             true => Whereabouts::BesideBody,
         });
         self.note_change();
+    }
+
+    /// Whether the body with this instance id is one of its attached ones.
+    pub(super) fn has_part(&self, id: u64) -> bool {
+        self.found().parts.iter().any(|part| part.id() == id)
     }
 
     /// Its body, if that can collide.

@@ -11,7 +11,7 @@ use vehicle_replica_core::model::{Config, PeerId, SeatTerms};
 
 use super::{Attachment, Found, Whereabouts};
 use crate::bridge::direct::{Live, NodeCalls};
-use crate::bridge::values::{Layout, Listed};
+use crate::bridge::values::{Listed, Reliable};
 use crate::mistakes;
 use crate::resources::{ProfileEdition, ReplicaProfile, Tuning};
 
@@ -30,7 +30,6 @@ pub struct Declaration {
     pub is_manual: bool,
     pub names_carrier: bool,
     pub collision_hint: f64,
-    pub expected_top_speed: f64,
     /// None unless the game has set one, which may be broken.
     pub step_function: Option<Callable>,
     pub profile: Option<Gd<ReplicaProfile>>,
@@ -122,7 +121,6 @@ impl Attachment {
                 has_step_function,
                 names_carrier: declaration.names_carrier,
                 collision_hint: declaration.collision_hint,
-                expected_top_speed: declaration.expected_top_speed,
                 terms: declaration.terms,
                 ..*config
             };
@@ -232,7 +230,12 @@ impl Attachment {
         let complain = |problem: String| self.owner.complain_once(&problem, &problem);
         let (bounds, parts) = (self.body.bounds(), self.find_parts(&declaration.attached_bodies));
         let Declaration { controls, properties, .. } = declaration;
-        let layout = Layout::find(&self.body.node, controls, properties, parts.len(), complain);
+        let layout = self.found().layout.find_again(
+            &self.body.node,
+            (controls, properties),
+            parts.len(),
+            complain,
+        );
         if declaration.terms.is_served {
             layout.server_problem().map(complain);
         }
@@ -244,9 +247,13 @@ impl Attachment {
             config.has_listed_values = layout.has_listed_values() || !parts.is_empty();
         });
         self.note(|it| {
-            (it.has_own_controls, it.has_reliable) =
-                (layout.has_own_controls(), !layout.reliable.is_empty())
+            (it.has_own_controls, it.has_listed_values) =
+                (layout.has_own_controls(), layout.has_listed_values())
         });
+        if let Some(mut session) = self.session() {
+            session
+                .list_values(self.handle, layout.reliable.iter().map(Reliable::listing).collect());
+        }
         let has_new_parts = !parts.is_empty() && !Rc::ptr_eq(&parts, &self.found().parts);
         self.found.replace(Some(Rc::new(Found { layout, parts })));
         if has_new_parts {

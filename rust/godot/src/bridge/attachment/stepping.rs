@@ -21,7 +21,7 @@ pub(super) struct Progress {
     pub has_changed: bool,
     pub has_step_function: bool,
     pub has_own_controls: bool,
-    pub has_reliable: bool,
+    pub has_listed_values: bool,
     /// Whether its body slept at its last step.
     pub is_asleep: bool,
     pub poll_due: u64,
@@ -134,20 +134,6 @@ impl Attachment {
             }
         }
         Some(Needs { rides: commands.rides, watching: is_moved_by_game || is_predicted })
-    }
-
-    /// What is done only now and then: sending the authority's reliable values, and on the host
-    /// looking at what is under a client's vehicle.
-    pub(in crate::bridge) fn do_chores(&self) {
-        let Some(mut session) = self.session_in_world() else { return };
-        if session.needs_support_check(self.handle) {
-            let vehicle = session.vehicle_mut(self.handle);
-            vehicle.set_unsupported(self.body.is_unsupported(&vehicle.hull()));
-        }
-        drop(session);
-        if self.progress.get().has_reliable {
-            self.publish_reliable(&self.found().layout);
-        }
     }
 
     /// Takes what the game has set in this frame's ticks, other than the values of a snapshot.

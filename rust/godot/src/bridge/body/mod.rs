@@ -93,20 +93,20 @@ impl Body {
         }
     }
 
-    /// Whether it has weight, and nothing solid is near enough to carry it.
-    pub fn is_unsupported(&self, hull: &Hull) -> bool {
+    /// Whether it has no weight, or something that `is_ground` is near enough to carry it.
+    pub fn has_ground(&self, hull: &Hull, is_ground: impl FnMut(&Gd<Node>) -> bool) -> bool {
         let weightless = self.rigid.as_ref().is_some_and(|rigid| rigid.get_gravity_scale() <= 0.0);
         // With physics on its own thread, a new shape can be used only from the next tick on.
         let Some(sphere) = self.surroundings.get() else {
             let mut sphere = SphereShape3D::new_gd();
             sphere.set_radius(hull.radius() as real + SUPPORT_REACH);
             self.surroundings.get_or_init(|| sphere);
-            return false;
+            return true;
         };
         let position = convert::to_godot(self.pose().position);
         self.collider
             .as_ref()
-            .is_some_and(|body| !weightless && shape::is_alone(body, position, sphere))
+            .is_none_or(|body| weightless || shape::is_near(body, position, sphere, is_ground))
     }
 
     pub fn pose_at(&self, transform: &Transform3D) -> Pose {

@@ -8,6 +8,9 @@ use vehicle_replica_core::model::Hull;
 
 use crate::bridge::convert::to_core;
 
+/// The most bodies that are looked at around one. Among more, it is taken to rest on some.
+const MAX_BODIES: usize = 32;
+
 /// The box around all enabled shapes, about the body's origin.
 pub fn bounds(body: &Gd<CollisionObject3D>) -> Option<Hull> {
     let owners = body.clone().get_shape_owners();
@@ -35,19 +38,31 @@ fn extent(shape: Gd<Shape3D>) -> Option<Aabb> {
     }
 }
 
-/// Whether no other body is within `sphere` at `position`.
-pub fn is_alone(
+/// Whether another body is within `sphere` at `position`, and is one that `counts`.
+pub fn is_near(
     body: &Gd<CollisionObject3D>,
     position: Vector3,
     sphere: &Gd<SphereShape3D>,
+    mut counts: impl FnMut(&Gd<Node>) -> bool,
 ) -> bool {
     let Some(mut space) = body.get_world_3d().and_then(|world| world.get_direct_space_state())
     else {
-        return false;
+        return true;
     };
     let mut query = PhysicsShapeQueryParameters3D::new_gd();
     query.set_shape(sphere);
     query.set_transform(Transform3D::new(Basis::IDENTITY, position));
-    query.set_exclude(&array![body.get_rid()]);
-    space.intersect_shape_ex(&query).max_results(1).done().is_empty()
+    // One at a time, since the first is nearly always the ground.
+    let mut seen = array![body.get_rid()];
+    while seen.len() <= MAX_BODIES {
+        query.set_exclude(&seen);
+        let Some(hit) = space.intersect_shape_ex(&query).max_results(1).done().front() else {
+            return false;
+        };
+        if hit.at("collider").try_to().ok().is_none_or(|node| counts(&node)) {
+            return true;
+        }
+        seen.push(hit.at("rid").to::<Rid>());
+    }
+    true
 }

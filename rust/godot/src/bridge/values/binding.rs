@@ -5,67 +5,10 @@ use vehicle_replica_core::glam::{DQuat, DVec4};
 use vehicle_replica_core::model::{Channel, Interpolation, ValueSample, Values};
 use vehicle_replica_core::vehicle::Field;
 
+use super::property::{Fault, Property};
 use crate::resources::PropertySettings;
 
 const ROTATION: Channel = Channel::symmetric(1.0, 0.001, Interpolation::None);
-
-/// A property of a node, which may be freed at any time.
-pub struct Property {
-    owner: Gd<Node>,
-    path: NodePath,
-    pub kind: VariantType,
-}
-
-impl Property {
-    /// The node that `path` leads to, and the rest of the path.
-    pub fn locate<'a>(body: &Gd<Node3D>, path: &'a str) -> Result<(Gd<Node>, &'a str), String> {
-        let (node, property) = path.split_once(':').unwrap_or(("", path));
-        let owner = match node {
-            "" => body.clone().upcast(),
-            _ => body.get_node_or_null(node).ok_or_else(|| {
-                format!("the body has no node \"{node}\". Write the path as \"property\" or \"Node:property\"")
-            })?,
-        };
-        Ok((owner, property))
-    }
-
-    /// A property with a type and no value, for a script that is not running.
-    #[cfg(feature = "editor")]
-    pub fn stand_in(body: &Gd<Node3D>, kind: VariantType) -> Self {
-        Self { owner: body.clone().upcast(), path: NodePath::default(), kind }
-    }
-
-    pub fn find(body: &Gd<Node3D>, path: &str) -> Result<Self, String> {
-        let (owner, property) = Self::locate(body, path)?;
-        if property.is_empty() {
-            return Err(
-                "it names no property. Write the path as \"property\" or \"Node:property\"".into(),
-            );
-        }
-        let path = NodePath::from(&format!(":{property}"));
-        match owner.get_indexed(&path).get_type() {
-            VariantType::NIL => Err(
-                "there is no such property, or it is null. Check its spelling, and give it a type"
-                    .into(),
-            ),
-            kind => Ok(Self { owner, path, kind }),
-        }
-    }
-
-    pub fn get(&self) -> Variant {
-        if self.owner.is_instance_valid() {
-            self.owner.get_indexed(&self.path)
-        } else {
-            Variant::nil()
-        }
-    }
-
-    pub fn set(&self, value: &Variant) {
-        if self.owner.is_instance_valid() {
-            self.owner.clone().set_indexed(&self.path, value);
-        }
-    }
-}
 
 pub struct Binding {
     pub property: Property,
@@ -88,6 +31,9 @@ impl Binding {
         let channel = match property.kind {
             _ if rotation.is_some() => Ok(ROTATION),
             VariantType::BOOL => Channel::new(0.0, 1.0, 1.0, Interpolation::None),
+            _ if property.is_loose => {
+                Channel::loose(listed.min, listed.max, listed.precision, listed.interpolation)
+            }
             VariantType::INT => Channel::new(listed.min, listed.max, 1.0, Interpolation::None),
             _ => Channel::new(listed.min, listed.max, listed.precision, listed.interpolation),
         };
@@ -115,8 +61,16 @@ impl Binding {
     }
 
     pub fn read(&self, values: &mut Values) {
-        let numbers = self.numbers(&self.property.get());
-        numbers.for_each(|number| values.push(self.channel.quantise(number)));
+        let value = self.property.read().unwrap_or_default();
+        for number in self.numbers(&value) {
+            if !number.is_finite() {
+                self.property.note_fault(Fault::NotFinite);
+            }
+            values.push(match value.get_type() {
+                VariantType::INT => self.channel.quantise_integer(number),
+                _ => self.channel.quantise(number),
+            });
+        }
     }
 
     /// The numbers that `value` is made of.
@@ -163,7 +117,8 @@ impl Binding {
     }
 
     pub fn field(&self) -> Field {
-        let is_whole = matches!(self.property.kind, VariantType::BOOL | VariantType::INT);
+        let is_whole = !self.property.is_loose
+            && matches!(self.property.kind, VariantType::BOOL | VariantType::INT);
         Field {
             channel: self.channel,
             width: self.width(),
@@ -183,20 +138,43 @@ impl Binding {
 
     /// The value that [`Binding::write`] writes.
     pub fn value(&self, sample: Option<&ValueSample>, index: usize) -> Variant {
-        self.variant(match (sample, self.rotation) {
-            (None, Some(_)) => DQuat::IDENTITY.to_array(),
-            (None, None) => [self.channel.rest(); 4],
-            (Some(sample), Some(interpolated)) => sample.rotation(index, interpolated).to_array(),
-            (Some(sample), None) => {
-                std::array::from_fn(|at| sample.value(index + at, &self.channel))
-            }
-        })
+        let is_integer = sample.map(|sample| sample.is_integer(index, &self.channel));
+        let kind = self.kind_for(is_integer.unwrap_or(self.property.kind == VariantType::INT));
+        self.variant_of(
+            kind,
+            match (sample, self.rotation) {
+                (None, Some(_)) => DQuat::IDENTITY.to_array(),
+                (None, None) => [self.channel.rest(); 4],
+                (Some(sample), Some(interpolated)) => {
+                    sample.rotation(index, interpolated).to_array()
+                }
+                (Some(sample), None) => {
+                    std::array::from_fn(|at| sample.value(index + at, &self.channel))
+                }
+            },
+        )
     }
 
     /// The inverse of [`Binding::numbers`].
     pub fn variant(&self, numbers: [f64; 4]) -> Variant {
+        let is_integer = self.property.is_loose
+            && numbers[0].fract() == 0.0
+            && self.property.get().get_type() == VariantType::INT;
+        self.variant_of(self.kind_for(is_integer), numbers)
+    }
+
+    /// The type of a value, which for a script's number depends on whether that `is_integer`.
+    fn kind_for(&self, is_integer: bool) -> VariantType {
+        match self.property.is_loose {
+            true if is_integer => VariantType::INT,
+            true => VariantType::FLOAT,
+            false => self.property.kind,
+        }
+    }
+
+    fn variant_of(&self, kind: VariantType, numbers: [f64; 4]) -> Variant {
         let (number, part) = (|at: usize| numbers[at], |at: usize| numbers[at] as real);
-        match (self.rotation, self.property.kind) {
+        match (self.rotation, kind) {
             (Some(_), kind) => {
                 let turn = DVec4::from(numbers).normalize_or(DVec4::W);
                 let [x, y, z, w] = turn.to_array().map(|part| part as real);

@@ -3,6 +3,7 @@
 
 mod binding;
 mod commands;
+mod property;
 mod reliable;
 mod wheels;
 
@@ -15,7 +16,8 @@ use vehicle_replica_core::wire::MAX_RELIABLE_VALUES;
 use super::direct::{Live, VehicleCalls};
 use crate::resources::{PropertySettings, SyncedProperty};
 use binding::Binding;
-pub use binding::Property;
+use property::Fault;
+pub use property::Property;
 pub use reliable::Reliable;
 use wheels::WheelNode;
 pub use wheels::WheelState;
@@ -44,31 +46,35 @@ pub struct Layout {
 }
 
 impl Layout {
-    /// Finds the listed properties. One that cannot be used is reported and left out.
-    pub fn find(
+    /// Finds the listed properties. One that cannot be used is reported and left out. One that this
+    /// layout has keeps its type, and a reliable one may lose its node.
+    pub fn find_again(
+        &self,
         body: &Gd<Node3D>,
-        controls: &Listed,
-        properties: &Listed,
+        (controls, properties): (&Listed, &Listed),
         parts: usize,
         report: impl FnMut(String),
     ) -> Self {
-        Self::find_with(
-            body,
-            controls,
-            properties,
-            parts,
-            |path| Property::find(body, path),
-            report,
-        )
+        let find = |listed: &PropertySettings| {
+            let path = listed.path.as_str();
+            let known = self.all().find(|(name, it)| **name == path && it.is_at(body, path));
+            match known.map_or_else(|| Property::find(body, path), |(_, it)| Ok(it.clone())) {
+                Err(_) if listed.reliable && self.reliable.iter().any(|it| it.path == path) => {
+                    Ok(None)
+                }
+                found => found.map(Some),
+            }
+        };
+        Self::find_with(body, controls, properties, parts, find, report)
     }
 
-    /// The same, with another way to `find` the property at a path.
+    /// The same, with another way to `find` a property. That gives none for one that is known to be away.
     pub fn find_with(
         body: &Gd<Node3D>,
         controls: &Listed,
         properties: &Listed,
         parts: usize,
-        find: impl Fn(&str) -> Result<Property, String>,
+        find: impl Fn(&PropertySettings) -> Result<Option<Property>, String>,
         mut report: impl FnMut(String),
     ) -> Self {
         let vehicle = body.clone().try_cast::<VehicleBody3D>().ok().filter(|_| controls.is_empty());
@@ -92,13 +98,13 @@ impl Layout {
                     continue;
                 };
                 let listed = listed.bind().settings();
-                match find(&listed.path)
-                    .and_then(|found| layout.add(found, &listed, is_control, room))
-                {
-                    Ok(()) => description += &format!(" {}", listed.description()),
-                    Err(problem) => {
-                        report(format!("\"{}\" in {name} is not sent: {problem}", listed.path))
-                    }
+                let (found, missing) =
+                    find(&listed).map_or_else(|it| (None, Some(it)), |it| (it, None));
+                let added = layout.add(found, &listed, is_control, room);
+                if let Some(problem) = missing.or(added.err()) {
+                    report(format!("\"{}\" in {name} is not sent: {problem}", listed.path));
+                } else if !listed.reliable {
+                    description += &format!(" {}", listed.description());
                 }
             }
         }
@@ -108,7 +114,7 @@ impl Layout {
 
     fn add(
         &mut self,
-        property: Property,
+        property: Option<Property>,
         listed: &PropertySettings,
         is_control: bool,
         room: usize,
@@ -126,6 +132,7 @@ impl Layout {
             self.reliable.push(Reliable::new(property, &listed.path)?);
             return Ok(());
         }
+        let Some(property) = property else { return Ok(()) };
         let binding = Binding::new(property, listed)?;
         if self.width + binding.width() > room {
             return Err(format!(
@@ -135,6 +142,17 @@ impl Layout {
         self.width += binding.width();
         if is_control { &mut self.controls } else { &mut self.properties }.push(binding);
         Ok(())
+    }
+
+    /// What has been wrong with each property since the last call, by its path.
+    pub fn take_faults(&self) -> impl Iterator<Item = (&GString, Fault)> {
+        self.all().filter_map(|(path, property)| Some((path, property.take_fault()?)))
+    }
+
+    fn all(&self) -> impl Iterator<Item = (&GString, &Property)> {
+        let numbers =
+            self.controls.iter().chain(&self.properties).map(|it| (&it.name, &it.property));
+        numbers.chain(self.reliable.iter().filter_map(|it| Some((&it.path, it.property.as_ref()?))))
     }
 
     /// Whether the game has listed any value, rather than only have a `VehicleBody3D`'s own.

@@ -2,59 +2,43 @@
 
 use godot::global::{bytes_to_var, var_to_bytes};
 use godot::prelude::*;
+use vehicle_replica_core::model::{PropertyName, property_name};
+use vehicle_replica_core::roster::Listing;
+use vehicle_replica_core::wire::Flaw;
 
-use super::binding::Property;
-
-/// The deepest that arrays and dictionaries may be nested.
-const MAX_DEPTH: u32 = 16;
+use super::property::Property;
 
 pub struct Reliable {
-    property: Property,
+    /// None while this peer lacks its node. The host still passes its values on.
+    pub(super) property: Option<Property>,
     pub path: GString,
+    name: PropertyName,
 }
 
 impl Reliable {
-    pub fn new(property: Property, path: &str) -> Result<Self, String> {
-        if property.kind == VariantType::OBJECT || !is_plain(&property.get(), MAX_DEPTH) {
-            return Err("it holds an object, and no object is ever made from network data. Send a path, a name or the numbers in it".into());
+    pub fn new(property: Option<Property>, path: &str) -> Result<Self, String> {
+        if property.as_ref().is_some_and(|it| it.kind == VariantType::OBJECT) {
+            return Err(Flaw::Object.to_string());
         }
-        Ok(Self { property, path: path.into() })
+        Ok(Self { property, path: path.into(), name: property_name(path) })
     }
 
-    /// Nothing if the value has come to hold an object.
+    pub fn listing(&self) -> Listing {
+        Listing { name: self.name, node: self.property.as_ref().and_then(Property::node) }
+    }
+
+    /// None if there is no value to send.
     pub fn encode(&self) -> Option<PackedByteArray> {
-        Some(self.property.get()).filter(|value| self.fits(value)).map(|value| var_to_bytes(&value))
+        Some(var_to_bytes(&self.property.as_ref()?.read()?))
     }
 
-    /// The value in `bytes`, if it is plain data of the property's type.
+    /// The value in `bytes`, which the core has checked, if it is of the property's type.
     pub fn decode(&self, bytes: &[u8]) -> Option<Variant> {
-        // The first byte is the type. Looking at it spares the engine most nonsense, which it logs.
-        let typed = bytes.len() >= 8 && i32::from(bytes[0]) == self.property.kind.ord();
-        typed.then(|| bytes_to_var(&bytes.into())).filter(|value| self.fits(value))
+        let value = bytes_to_var(&bytes.into());
+        self.property.as_ref().is_none_or(|it| it.fits(value.get_type())).then_some(value)
     }
 
     pub fn set(&self, value: &Variant) {
-        self.property.set(value);
-    }
-
-    fn fits(&self, value: &Variant) -> bool {
-        value.get_type() == self.property.kind && is_plain(value, MAX_DEPTH)
-    }
-}
-
-fn is_plain(value: &Variant, depth: u32) -> bool {
-    let inner = |value: Variant| depth > 0 && is_plain(&value, depth - 1);
-    match value.get_type() {
-        VariantType::OBJECT | VariantType::CALLABLE | VariantType::SIGNAL | VariantType::RID => {
-            false
-        }
-        VariantType::FLOAT => value.to::<f64>().is_finite(),
-        VariantType::VECTOR3 => value.to::<Vector3>().is_finite(),
-        VariantType::TRANSFORM3D => value.to::<Transform3D>().is_finite(),
-        VariantType::ARRAY => value.to::<AnyArray>().iter_shared().all(inner),
-        VariantType::DICTIONARY => {
-            value.to::<AnyDictionary>().iter_shared().all(|(key, value)| inner(key) && inner(value))
-        }
-        _ => true,
+        self.property.iter().for_each(|property| property.set(value));
     }
 }

@@ -1,7 +1,7 @@
 //! Mistakes in how a scene's nodes will join the network.
 
 use godot::prelude::*;
-use vehicle_replica_core::model::HOST;
+use vehicle_replica_core::model::USUAL_HOST;
 use vehicle_replica_core::session::Session;
 
 use super::project;
@@ -15,6 +15,7 @@ pub fn check_replica(replica: &Gd<VehicleReplica>, scene: &Scene, found: &mut Ve
         found.push(mistakes::NO_NETWORK.into());
     }
     found.extend(check_id(replica, scene));
+    found.extend(replica.bind().problems().into_iter().map(|(_, problem)| problem));
 }
 
 pub fn check(network: &Gd<Node>, scene: &Scene, found: &mut Vec<String>) {
@@ -59,6 +60,7 @@ fn check_id(replica: &Gd<VehicleReplica>, scene: &Scene) -> Option<String> {
     let has_twin = scene.replicas.iter().any(is_twin)
         && !super::scripts::contain(scene.lineage(&node), "vehicle_id =");
     let (mut session, id) = (Session::default(), id.to_string());
-    let error = (0..=usize::from(has_twin)).find_map(|_| session.add_vehicle(&id, HOST).err())?;
+    let error =
+        (0..=usize::from(has_twin)).find_map(|_| session.add_vehicle(&id, USUAL_HOST).err())?;
     Some(mistakes::cannot_join(&id, error))
 }

@@ -24,8 +24,10 @@ pub fn check(
         (replica.controls.clone(), replica.synced_properties.clone(), parts)
     };
     let find = |path: &str| find(body, path, scene);
-    let layout =
-        Layout::find_with(body, &controls, &properties, parts, find, |problem| found.push(problem));
+    let find_listed = |listed: &PropertySettings| find(&listed.path).map(Some);
+    let layout = Layout::find_with(body, &controls, &properties, parts, find_listed, |problem| {
+        found.push(problem)
+    });
     let is_served = replica.bind().authority_mode == VehicleReplica::SERVER;
     let may_list = || scripts::may_contain(scene.lineage(&replica.clone().upcast()), ".controls");
     found.extend(layout.server_problem().filter(|_| is_served && !may_list()));

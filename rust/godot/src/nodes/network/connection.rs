@@ -1,53 +1,85 @@
-//! Noticing that the `MultiplayerPeer` has come, gone or been replaced, and who has left.
+//! Noticing that the `MultiplayerPeer` has come, gone or been replaced, and who has come and left.
 
+use std::collections::BTreeMap;
+
+use godot::classes::OfflineMultiplayerPeer;
 use godot::classes::multiplayer_peer::ConnectionStatus;
-use godot::classes::{MultiplayerApi, OfflineMultiplayerPeer};
 use godot::prelude::*;
-use vehicle_replica_core::model::{HOST, PeerId};
+use vehicle_replica_core::model::PeerId;
+use vehicle_replica_core::net::Transport;
 
+use super::socket::{self, Socket};
 use crate::bridge::Hub;
 
 /// The connection as last seen. It is polled, as not every change has a signal.
 #[derive(Default)]
 pub struct Connection {
-    /// The `MultiplayerPeer` and its id, while online.
+    /// The `MultiplayerPeer` and its id, while that is connected.
     identity: Option<(InstanceId, PeerId)>,
-    others: PackedInt32Array,
+    /// The peers that Godot lists. One that has been kicked by force stays listed, with no socket.
+    others: BTreeMap<PeerId, Option<Socket>>,
 }
 
 impl Connection {
-    /// Returns the peers that have left.
-    pub fn follow(&mut self, api: Option<Gd<MultiplayerApi>>, hub: &Hub) -> Vec<PeerId> {
-        let (mut session, now) = (hub.session.borrow_mut(), hub.time().now());
-        let peer = api.as_ref().and_then(|api| api.get_multiplayer_peer());
-        let others = peer.as_ref().and(api).map(|api| api.get_peers()).unwrap_or_default();
-        // Without a relay, every peer in the list is a connection of our own.
-        let is_mesh = peer.as_ref().is_some_and(|peer| !peer.is_server_relay_supported());
-        let identity = peer
+    /// Returns the peers that have left. `node` sends the RPCs.
+    pub fn follow(&mut self, node: &Gd<Node>, hub: &Hub, configures_enet: bool) -> Vec<PeerId> {
+        let api = node.get_multiplayer();
+        hub.api.set(api.as_ref().map(Gd::instance_id));
+        let peer = api
+            .as_ref()
+            .and_then(|api| api.get_multiplayer_peer())
             .filter(|peer| peer.get_connection_status() == ConnectionStatus::CONNECTED)
-            .filter(|peer| peer.clone().try_cast::<OfflineMultiplayerPeer>().is_err())
-            .map(|peer| (peer.instance_id(), peer.get_unique_id()))
-            // A client that is still authenticating cannot reach the host yet.
-            .filter(|(_, id)| *id == HOST || others.contains(HOST));
-        let gone: Vec<_> = self
-            .others
-            .as_slice()
-            .iter()
-            .copied()
-            .filter(|peer| !others.as_slice().contains(peer))
-            .collect();
-        if identity != self.identity {
-            session.connect(identity.map(|(_, id)| id));
+            .filter(|peer| peer.clone().try_cast::<OfflineMultiplayerPeer>().is_err());
+        let listed = peer.as_ref().and(api).map(|api| api.get_peers()).unwrap_or_default();
+        let identity = peer.as_ref().map(|peer| (peer.instance_id(), peer.get_unique_id()));
+        let mut gone = Vec::new();
+        if std::mem::replace(&mut self.identity, identity) != identity {
+            gone.extend(
+                std::mem::take(&mut self.others).into_keys().filter(|id| !listed.contains(*id)),
+            );
+            let transport = peer.as_ref().map(|peer| Transport {
+                own_id: peer.get_unique_id(),
+                // Without a relay, every peer in the list is a connection of our own.
+                is_mesh: !peer.is_server_relay_supported(),
+                max_bytes: socket::max_rpc_bytes(peer, node),
+            });
+            hub.session.borrow_mut().connect(transport);
+            hub.detour.borrow_mut().iter_mut().for_each(|detour| detour.retain(|_| false));
         } else {
-            gone.iter().for_each(|peer| session.peer_left(*peer, now));
+            gone = self.drop_departed(listed.as_slice(), hub);
         }
-        if let Some(detour) = &mut *hub.detour.borrow_mut() {
-            detour.retain(|peer| identity == self.identity && others.contains(peer));
+        for (peer, &id) in
+            peer.iter().flat_map(|peer| listed.as_slice().iter().map(move |id| (peer, id)))
+        {
+            self.others.entry(id).or_insert_with(|| {
+                let socket =
+                    Some(Socket::open(peer, id, configures_enet)).filter(Socket::is_open)?;
+                hub.session.borrow_mut().peer_arrived(id);
+                Some(socket)
+            });
         }
-        if is_mesh {
-            others.as_slice().iter().for_each(|peer| session.peer_in_reach(*peer));
+        gone
+    }
+
+    /// Whether ENet lets next to no unreliable packets through to some peer.
+    pub fn is_starved(&self) -> bool {
+        self.others.values().flatten().any(Socket::is_starved)
+    }
+
+    fn drop_departed(&mut self, listed: &[PeerId], hub: &Hub) -> Vec<PeerId> {
+        let mut gone = Vec::new();
+        self.others.retain(|id, socket| {
+            let is_listed = listed.contains(id);
+            gone.extend(socket.take_if(|socket| !(is_listed && socket.is_open())).map(|_| *id));
+            is_listed
+        });
+        let (mut session, now) = (hub.session.borrow_mut(), hub.time().now());
+        // The host comes last, so that none of the others is chosen in its place.
+        gone.sort_by_key(|peer| *peer == session.host());
+        gone.iter().for_each(|peer| session.peer_left(*peer, now));
+        if let (Some(detour), false) = (&mut *hub.detour.borrow_mut(), gone.is_empty()) {
+            detour.retain(|peer| !gone.contains(&peer));
         }
-        *self = Self { identity, others };
         gone
     }
 }

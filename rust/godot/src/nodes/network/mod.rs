@@ -1,20 +1,21 @@
-//! `VehicleNetwork`: the loop that runs all of a peer's replicas, and the only RPCs.
+//! `VehicleNetwork`: the node's properties, constants, signals and calls. `running` has its loop.
 
 mod connection;
+mod greeter;
 mod monitors;
+mod running;
 mod saving;
 mod settings;
+mod socket;
+mod stopwatch;
 mod transport;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use godot::classes::multiplayer_api::RpcMode;
-use godot::classes::multiplayer_peer::TransferMode;
-use godot::classes::node::ProcessMode;
 use godot::global::Error;
 use godot::prelude::*;
-use vehicle_replica_core::model::{DropReason, Event, LocalTime, Violation};
+use vehicle_replica_core::model::{DropReason, LocalTime, USUAL_HOST, Violation};
 use vehicle_replica_core::net::Lane;
 use vehicle_replica_core::record::RecordingRules;
 use vehicle_replica_core::roster::{CheckRules, Rules, SeatRules};
@@ -22,16 +23,14 @@ use vehicle_replica_core::session::Settings;
 
 use super::VehicleReplica;
 use crate::bridge::Hub;
+use crate::editor;
 use crate::overlay::Overlay;
-use crate::{editor, mistakes};
 use connection::Connection;
 use monitors::Monitors;
+use stopwatch::Stopwatch;
 
-const GROUP: &str = "_vehicle_networks";
 const PACKET_RPC: &str = "_receive_packet";
 const MESSAGE_RPC: &str = "_receive_message";
-/// Low enough to run before the game's own nodes, and leaving room for one that must be earlier.
-const PRIORITY: i32 = -1_000_000;
 
 /// Carries the snapshots of all [VehicleReplica] nodes that share its [MultiplayerAPI].
 ///
@@ -49,6 +48,22 @@ pub struct VehicleNetwork {
     #[export(range = (16.0, 65536.0, 16.0, suffix = "B"))]
     #[init(val = Rules::default().max_reliable_bytes as i64)]
     max_reliable_bytes: i64,
+    /// The peer that keeps the clock and decides who drives what. A mesh with no peer 1 must name
+    /// another, at least on that peer. When a mesh's host leaves, the lowest id takes over, and this
+    /// follows. Setting it on the host during a game hands the game to that peer.
+    #[export_group(name = "Connection")]
+    #[export(range = (1.0, 100.0, 1.0, or_greater))]
+    #[var(get, set)]
+    host_peer: PhantomVar<i32>,
+    /// On the host: whether all snapshots go through it, even where clients can reach each other, as
+    /// in a mesh or on Steam and Nakama. They always do with [member enforce_checks].
+    #[export]
+    route_through_host: bool,
+    /// Whether ENet is kept from discarding packets whenever the round trip rises. Switch it off on
+    /// every peer, before connecting, to leave the connection as the game has set it up.
+    #[export]
+    #[init(val = true)]
+    configure_enet: bool,
     /// How near to a vehicle a peer's avatar must be to get in.
     #[export_group(name = "Seats")]
     #[export(range = (0.0, 100.0, 0.5, or_greater, suffix = "m"))]
@@ -62,8 +77,8 @@ pub struct VehicleNetwork {
     #[export(range = (0.0, 600.0, 1.0, or_greater, suffix = "s"))]
     #[init(val = SeatRules::default().keep_seat)]
     keep_seat_time: f64,
-    /// Whether a vehicle that fails a check is put back to where it last passed. Otherwise it is
-    /// only reported.
+    /// Whether a vehicle that fails a check is put back to where it last passed, and none hits
+    /// another harder than its speed limit allows. Otherwise it is only reported.
     #[export_group(name = "Checks")]
     #[export]
     enforce_checks: bool,
@@ -143,6 +158,8 @@ pub struct VehicleNetwork {
     complaints: Vec<&'static str>,
     hub: Rc<Hub>,
     connection: Connection,
+    greeter: Option<Gd<Node>>,
+    stopwatch: Stopwatch,
     monitors: Monitors,
     overlay: Option<Overlay>,
     /// The time of the last frame, and how many ticks had run by then.
@@ -153,87 +170,30 @@ pub struct VehicleNetwork {
 #[godot_api]
 impl INode for VehicleNetwork {
     fn enter_tree(&mut self) {
-        if editor::is_running() {
-            return;
-        }
-        self.monitors.add(&self.hub);
-        let mut base = self.base_mut();
-        base.add_to_group(GROUP);
-        base.set_process_mode(ProcessMode::ALWAYS);
-        base.set_process_priority(PRIORITY);
-        base.set_physics_process_priority(PRIORITY);
-        for (method, mode) in
-            [(PACKET_RPC, TransferMode::UNRELIABLE), (MESSAGE_RPC, TransferMode::RELIABLE)]
-        {
-            let config = vdict! { "rpc_mode" => RpcMode::ANY_PEER, "transfer_mode" => mode };
-            base.rpc_config(method, &config.to_variant());
+        if !editor::is_running() {
+            self.start();
         }
     }
 
     #[func(gd_self)]
-    fn exit_tree(mut this: Gd<Self>) {
-        if editor::is_running() {
-            return;
-        }
-        let hub = Self::connect(&this);
-        hub.session.borrow_mut().say_goodbye();
-        Self::transmit(&this, &hub, f64::INFINITY);
-        Self::autosave(&this, &hub, LocalTime::NEVER);
-        hub.session.borrow_mut().connect(None);
-        hub.detour.take();
-        let mut network = this.bind_mut();
-        (network.connection, network.overlay) = (Connection::default(), None);
-        network.monitors.remove();
-        drop(network);
-        Self::announce(&this, &hub);
-        for attachment in hub.attachments().iter().filter(|it| it.node().is_instance_valid()) {
-            VehicleReplica::of(attachment).bind_mut().leave();
+    fn exit_tree(this: Gd<Self>) {
+        if !editor::is_running() {
+            Self::stop(this);
         }
     }
 
     #[func(gd_self)]
-    fn physics_process(mut this: Gd<Self>, delta: f64) {
-        if editor::is_running() {
-            return;
-        }
-        let hub = Self::connect(&this);
-        hub.advance(delta);
-        if hub.time().count == 2
-            && Self::find_hub(&this.clone().upcast()).is_some_and(|first| !Rc::ptr_eq(&first, &hub))
-        {
-            crate::complain(&this.clone().upcast(), mistakes::SECOND_NETWORK);
-        }
-        if delta > 0.0 {
-            let is_paused = this.get_tree().is_paused();
-            // Authority that the ledger has changed must reach the nodes before they are asked for
-            // it.
-            Self::announce(&this, &hub);
-            this.bind_mut().pass_settings();
-            hub.tick(is_paused);
-            Self::announce(&this, &hub);
+    fn physics_process(this: Gd<Self>, delta: f64) {
+        if !editor::is_running() {
+            Self::tick(this, delta);
         }
     }
 
     #[func(gd_self)]
-    fn process(mut this: Gd<Self>, _delta: f64) {
-        if editor::is_running() {
-            return;
+    fn process(this: Gd<Self>, _delta: f64) {
+        if !editor::is_running() {
+            Self::end_frame(this);
         }
-        let hub = Self::connect(&this);
-        let time = hub.time();
-        let (last_time, ticks) =
-            std::mem::replace(&mut this.bind_mut().last_frame, (time.now(), time.count));
-        if ticks != time.count {
-            hub.capture(this.get_tree().is_paused());
-        }
-        let frame = time.now() - last_time;
-        Self::receive_held(&hub, frame);
-        // Verdicts on what has just arrived, so that it is forwarded in this frame.
-        Self::announce(&this, &hub);
-        hub.flush();
-        Self::transmit(&this, &hub, frame);
-        Self::draw(&mut this, &hub);
-        Self::autosave(&this, &hub, time.now());
     }
 
     #[func(gd_self)]
@@ -280,6 +240,11 @@ impl VehicleNetwork {
     #[constant]
     const BAD_NETWORK_CUSTOM: i32 = 4;
 
+    /// [member host_peer] has changed during a game. It comes on every peer. What the game has set
+    /// on the old host alone, such as avatars and validators, it must now set on the new one.
+    #[signal]
+    pub fn host_changed(from: i32, to: i32);
+
     /// The flight recorder has been written to `path`, on a call or by itself.
     #[signal]
     pub fn recording_saved(path: GString);
@@ -288,6 +253,24 @@ impl VehicleNetwork {
     /// once a second for each vehicle and kind, and the first time is also logged.
     #[signal]
     pub fn violation(peer: i32, replica: Gd<VehicleReplica>, kind: i32);
+
+    #[func]
+    fn get_host_peer(&self) -> i32 {
+        self.hub.session.borrow().host()
+    }
+
+    #[func]
+    fn set_host_peer(&mut self, peer: i32) {
+        if peer < USUAL_HOST {
+            let problem =
+                format!("host_peer cannot be {peer}. Set it to a peer's id, which is 1 or more");
+            return crate::complain(&self.to_gd().upcast(), problem);
+        }
+        if self.base().is_inside_tree() && !editor::is_running() {
+            self.follow_connection();
+        }
+        self.hub.session.borrow_mut().name_host(peer, self.hub.time().now());
+    }
 
     /// On the host: names the node that stands for `peer` in the world, or null for none. From the
     /// first call on, a peer gets a seat only with an avatar in reach. Vehicles near it are sent to
@@ -303,7 +286,8 @@ impl VehicleNetwork {
     }
 
     /// Host only. Names the player behind `peer`, with an account id for instance. A player who
-    /// disconnects and returns under the same key gets their seat back.
+    /// returns under the same key gets their seat back, even if their old connection has yet to time
+    /// out.
     #[func(gd_self)]
     fn set_player_key(this: Gd<Self>, peer: i32, key: GString) {
         let (hub, key) = (Self::connect(&this), key.to_string());
@@ -379,53 +363,5 @@ impl VehicleNetwork {
         #[opt(default = &PackedByteArray::new())] bytes: PackedByteArray,
     ) {
         Self::receive(&this, Lane::Reliable, &bytes);
-    }
-}
-
-impl VehicleNetwork {
-    /// The hub of the network that shares `node`'s `MultiplayerAPI`.
-    pub fn find_hub(node: &Gd<Node>) -> Option<Rc<Hub>> {
-        let api = node.get_multiplayer();
-        let networks = node.get_tree().get_nodes_in_group(GROUP);
-        let network = networks.iter_shared().find(|network| network.get_multiplayer() == api)?;
-        Some(Self::connect(&network.try_cast().ok()?))
-    }
-
-    /// Brings the session up to date with the `MultiplayerAPI`.
-    fn connect(this: &Gd<Self>) -> Rc<Hub> {
-        let mut network = this.clone();
-        let api = this.get_multiplayer();
-        let mut network = network.bind_mut();
-        let hub = network.hub.clone();
-        hub.api.set(api.as_ref().map(Gd::instance_id));
-        let gone = network.connection.follow(api, &hub);
-        gone.iter().for_each(|peer| _ = network.avatars.remove(peer));
-        hub
-    }
-
-    fn draw(this: &mut Gd<Self>, hub: &Hub) {
-        let overlay = this.bind_mut().overlay.take();
-        if this.bind().show_trajectories {
-            let mut overlay = overlay.unwrap_or_else(Overlay::new);
-            overlay.draw(hub);
-            this.bind_mut().overlay = Some(overlay);
-        }
-    }
-
-    /// Acts on the core's events. What handlers cause in turn waits for the next call, so that a
-    /// teleport in a `teleported` handler cannot hang the game.
-    fn announce(this: &Gd<Self>, hub: &Hub) {
-        let pending = hub.session.borrow().pending_events();
-        for event in std::iter::from_fn(|| hub.session.borrow_mut().poll_event()).take(pending) {
-            match (event.vehicle().and_then(|handle| hub.attachment(handle)), event) {
-                (Some(attachment), event) if this.is_instance_valid() => {
-                    VehicleReplica::handle_event(&attachment, event, this);
-                }
-                (None, Event::Problem(None, problem)) if this.is_instance_valid() => {
-                    crate::complain(&this.clone().upcast(), problem);
-                }
-                _ => {}
-            }
-        }
     }
 }

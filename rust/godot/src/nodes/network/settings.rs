@@ -7,6 +7,7 @@ use vehicle_replica_core::session::Settings;
 use vehicle_replica_core::wire::MAX_RELIABLE_BYTES;
 
 use super::VehicleNetwork;
+use crate::mistakes;
 
 const MEGABYTE: f64 = 1e6;
 
@@ -57,6 +58,7 @@ impl VehicleNetwork {
                 },
             },
             bytes_per_second: sound!(bytes_per_second, 1000.0, usual.bytes_per_second).min(1e9),
+            routes_through_host: self.route_through_host,
             recording: RecordingRules {
                 seconds: sound!(recording_seconds, 0.0, usual.recording.seconds),
                 max_bytes: RecordingRules::MAX_BYTES.min((megabytes * MEGABYTE) as usize),
@@ -75,17 +77,23 @@ impl VehicleNetwork {
         problems
     }
 
+    /// Logs `problem` unless something with the same `topic` has been logged before.
+    pub fn complain_once(&mut self, topic: &'static str, problem: String) {
+        if !self.complaints.contains(&topic) {
+            self.complaints.push(topic);
+            crate::complain(&self.to_gd().upcast(), problem);
+        }
+    }
+
     /// Hands the settings and the avatars' positions to the core.
     pub(super) fn pass_settings(&mut self) {
         let mut problems = Vec::new();
         let settings = self.settings(|name, problem| problems.push((name, problem)));
         let conditions = self.bad_conditions(|name, problem| problems.push((name, problem)));
-        for (name, problem) in problems {
-            if !self.complaints.contains(&name) {
-                self.complaints.push(name);
-                crate::complain(&self.to_gd().upcast(), problem);
-            }
+        if self.configure_enet && self.connection.is_starved() {
+            problems.push(("enet", mistakes::ENET_STARVED.into()));
         }
+        problems.into_iter().for_each(|(name, problem)| self.complain_once(name, problem));
         self.apply_bad_network(conditions);
         let mut session = self.hub.session.borrow_mut();
         session.configure_peer(|old| *old = settings);

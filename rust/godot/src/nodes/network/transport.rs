@@ -1,17 +1,29 @@
 //! Bytes between the RPCs and the core, by way of a bad network if one is asked for.
 
 use godot::classes::Os;
+use godot::classes::multiplayer_api::RpcMode;
+use godot::classes::multiplayer_peer::TransferMode;
 use godot::prelude::*;
 use vehicle_replica_core::link::{Conditions, Detour, Direction};
 use vehicle_replica_core::model::LocalTime;
 use vehicle_replica_core::net::{Lane, Transmit};
+use vehicle_replica_core::wire::Message;
 
+use super::greeter::HELLO_RPC;
 use super::{MESSAGE_RPC, PACKET_RPC, VehicleNetwork};
 use crate::bridge::Hub;
 
 /// The round trip in milliseconds, the jitter and the loss of each `BAD_NETWORK_` preset.
 const PRESETS: [[f64; 3]; 4] =
     [[0.0; 3], [50.0, 0.1, 0.01], [100.0, 0.1, 0.02], [250.0, 0.2, 0.05]];
+
+/// Lets any peer call a `method` of `node`.
+pub(super) fn declare_rpc(node: &mut Gd<Node>, method: &str, lane: Lane) {
+    let mode =
+        if lane == Lane::Reliable { TransferMode::RELIABLE } else { TransferMode::UNRELIABLE };
+    let config = vdict! { "rpc_mode" => RpcMode::ANY_PEER, "transfer_mode" => mode };
+    node.rpc_config(method, &config.to_variant());
+}
 
 impl VehicleNetwork {
     /// What the bad network should add.
@@ -110,8 +122,16 @@ impl VehicleNetwork {
     }
 
     fn send(this: &Gd<Self>, transmit: &Transmit) {
-        let method = if transmit.lane == Lane::Reliable { MESSAGE_RPC } else { PACKET_RPC };
+        let network = this.clone().upcast();
+        let (mut node, method) = match transmit.lane {
+            Lane::Unreliable => (network, PACKET_RPC),
+            Lane::Reliable if Message::is_hello(&transmit.bytes) => (
+                this.bind().greeter.clone().filter(Gd::is_instance_valid).unwrap_or(network),
+                HELLO_RPC,
+            ),
+            Lane::Reliable => (network, MESSAGE_RPC),
+        };
         let bytes = PackedByteArray::from(transmit.bytes.as_slice());
-        this.clone().rpc_id(transmit.to.into(), method, &[bytes.to_variant()]);
+        node.rpc_id(transmit.to.into(), method, &[bytes.to_variant()]);
     }
 }

@@ -2,12 +2,13 @@
 
 use godot::classes::PhysicsDirectBodyState3D;
 use godot::prelude::*;
-use vehicle_replica_core::model::{Handle, LocalTime};
+use vehicle_replica_core::model::{Handle, LocalTime, NOBODY, USUAL_HOST};
 use vehicle_replica_core::session::Session;
 
 use super::VehicleReplica;
 use crate::bridge::{Attachment, WheelState};
 use crate::mistakes;
+use crate::nodes::VehicleNetwork;
 
 #[godot_api(secondary)]
 impl VehicleReplica {
@@ -50,7 +51,7 @@ impl VehicleReplica {
     /// Host only. Seats `peer`, whatever the lock and the distance. 0 empties the seat.
     #[func(gd_self)]
     fn assign_driver(this: Gd<Self>, peer: i32) {
-        Self::assign(this, "assign_driver", peer, 0, |session, handle, now| {
+        Self::assign(this, "assign_driver", peer, true, |session, handle, now| {
             session.assign_driver(handle, peer, now)
         });
     }
@@ -58,10 +59,12 @@ impl VehicleReplica {
     /// Host only. Has `peer` simulate the vehicle with nobody in its seat, as for an AI car.
     #[func(gd_self)]
     fn assign_authority(this: Gd<Self>, peer: i32) {
-        if peer != 1 && this.bind().authority_mode == Self::SERVER {
+        let host = Self::attachment(&this)
+            .and_then(|it| it.ask(|session, _, _| session.register().host()));
+        if peer != host.unwrap_or(USUAL_HOST) && this.bind().authority_mode == Self::SERVER {
             return crate::complain(&this.upcast(), mistakes::SERVED_ELSEWHERE);
         }
-        Self::assign(this, "assign_authority", peer, 1, |session, handle, _| {
+        Self::assign(this, "assign_authority", peer, false, |session, handle, _| {
             session.assign_authority(handle, peer)
         });
     }
@@ -144,22 +147,20 @@ impl VehicleReplica {
         this: Gd<Self>,
         call: &str,
         peer: i32,
-        least: i32,
+        may_be_nobody: bool,
         action: impl FnOnce(&mut Session, Handle, LocalTime) -> Result<(), E>,
     ) {
-        let connected = || {
-            this.get_multiplayer().is_some_and(|api| {
-                api.has_multiplayer_peer() && (!api.is_server() || api.get_peers().contains(peer))
+        // The game may have heard of the peer before the network has.
+        if this.is_inside_tree() && !crate::editor::is_running() {
+            VehicleNetwork::find_hub(&this.clone().upcast());
+        }
+        Self::attempt(this, call, |attachment| {
+            attachment.call(|session, handle, now| {
+                if session.is_host() && !(session.is_connected(peer) || may_be_nobody && peer == NOBODY) {
+                    return Err(format!("peer {peer} is not connected. Pass the host's id, or one from multiplayer.get_peers()"));
+                }
+                action(session, handle, now).map_err(|problem| problem.to_string())
             })
-        };
-        let known = (least..=1).contains(&peer) || (this.is_inside_tree() && connected());
-        Self::attempt(this, call, |attachment| match known {
-            true => {
-                attachment.call(action).map(|result| result.map_err(|problem| problem.to_string()))
-            }
-            false => Some(Err(format!(
-                "peer {peer} is not connected. Pass 1 or an id from multiplayer.get_peers()"
-            ))),
         });
     }
 }

@@ -2,12 +2,13 @@
 
 use godot::prelude::*;
 use vehicle_replica_core::glam::DVec3;
-use vehicle_replica_core::model::{Contact, Event, HOST, PeerId};
+use vehicle_replica_core::model::{Contact, Event, PeerId, Verdict};
 
 use super::VehicleReplica;
 use crate::bridge::convert::{self, to_godot};
 use crate::bridge::{Attachment, Reliable};
 use crate::nodes::VehicleNetwork;
+use crate::nodes::validator::Validator;
 
 impl VehicleReplica {
     pub(in crate::nodes) fn handle_event(
@@ -15,7 +16,7 @@ impl VehicleReplica {
         event: Event,
         network: &Gd<VehicleNetwork>,
     ) {
-        if !attachment.has_body() {
+        if !attachment.has_body() || !attachment.node().is_instance_valid() {
             return;
         }
         let replica = Self::of(attachment);
@@ -46,18 +47,14 @@ impl VehicleReplica {
                 );
             }
             Event::TeleportAsked(_, peer, pose) => {
-                let validator = network.bind().teleport_validator.clone();
-                let allowed = verdict(
-                    &validator,
-                    vslice![peer, replica, convert::transform(&pose, DVec3::ZERO)],
-                );
-                attachment.ask(|session, handle, now| session.judge_teleport(handle, allowed, now));
+                let to = convert::transform(&pose, DVec3::ZERO);
+                let verdict = Validator::TELEPORT.ask(network, vslice![peer, replica, to]);
+                attachment.ask(|session, handle, now| session.judge_teleport(handle, verdict, now));
             }
-            Event::Value { peer, index, bytes, .. } => {
-                attachment.with_reliable(index, |it| {
-                    receive_value(attachment, it, (peer, index, bytes), network)
-                });
-            }
+            Event::Value { client, name, bytes, .. } => attachment
+                .with_reliable(name, |property| {
+                    receive_value(attachment, property, (client, bytes), network)
+                }),
             Event::Violation { peer, violation, first, .. } => {
                 if first {
                     godot_warn!(
@@ -67,33 +64,28 @@ impl VehicleReplica {
                 }
                 network.signals().violation().emit(peer, &replica, violation as i32);
             }
+            Event::HostChanged(..) => {}
             Event::Problem(_, problem) => crate::complain(&replica.upcast(), problem),
         }
     }
 }
 
+/// On the host, a value that a `client` offers must first be allowed.
 fn receive_value(
     attachment: &Attachment,
-    property: Option<&Reliable>,
-    (peer, index, bytes): (PeerId, u8, Vec<u8>),
+    property: &Reliable,
+    (client, bytes): (Option<PeerId>, Vec<u8>),
     network: &Gd<VehicleNetwork>,
 ) {
-    let mut value = property.and_then(|property| Some((property, property.decode(&bytes)?)));
-    if peer != HOST {
-        let validator = network.bind().property_validator.clone();
-        value.take_if(|(property, value)| {
-            verdict(&validator, vslice![peer, *attachment.node(), property.path, *value])
-                == Some(false)
+    let mut value = property.decode(&bytes);
+    if let Some(client) = client {
+        let verdict = value.as_ref().map_or(Verdict::Refused, |value| {
+            let arguments = vslice![client, *attachment.node(), property.path, *value];
+            Validator::PROPERTY.ask(network, arguments)
         });
-        let bytes = value.is_some().then_some(bytes);
-        attachment.ask(|session, handle, now| session.judge_value(handle, peer, index, bytes, now));
+        let offer = (client, property.listing().name, bytes);
+        attachment.ask(|session, handle, now| session.judge_value(handle, offer, verdict, now));
+        value.take_if(|_| matches!(verdict, Verdict::Refused | Verdict::Unable));
     }
-    if let Some((property, value)) = value {
-        property.set(&value);
-    }
-}
-
-/// What a game's validator says, if it has one. Anything but `true` refuses.
-fn verdict(validator: &Callable, arguments: &[Variant]) -> Option<bool> {
-    validator.is_valid().then(|| validator.call(arguments).try_to().unwrap_or(false))
+    value.inspect(|value| property.set(value));
 }

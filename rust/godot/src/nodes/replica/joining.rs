@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use godot::classes::{MultiplayerApi, SceneMultiplayer};
 use godot::prelude::*;
-use vehicle_replica_core::model::{HOST, Handle};
+use vehicle_replica_core::model::{Handle, USUAL_HOST};
 use vehicle_replica_core::roster::AddError;
 
 use super::VehicleReplica;
@@ -98,7 +98,7 @@ impl VehicleReplica {
 
 /// Adds a vehicle. One of the same key that is out of the tree, or about to be freed, makes way.
 fn add(hub: &Hub, key: &str) -> Result<Handle, AddError> {
-    let result = hub.session.borrow_mut().add_vehicle(key, HOST);
+    let result = hub.session.borrow_mut().add_vehicle(key, USUAL_HOST);
     if let Err(AddError::Taken(holder)) = result
         && let Some(mut old) = hub
             .attachment(holder)
@@ -106,7 +106,7 @@ fn add(hub: &Hub, key: &str) -> Result<Handle, AddError> {
             .filter(|old| !old.is_inside_tree() || old.is_queued_for_deletion())
     {
         old.bind_mut().leave();
-        return hub.session.borrow_mut().add_vehicle(key, HOST);
+        return hub.session.borrow_mut().add_vehicle(key, USUAL_HOST);
     }
     result
 }

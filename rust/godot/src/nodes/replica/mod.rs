@@ -80,7 +80,7 @@ pub struct VehicleReplica {
     /// The fastest that the vehicle drives. The host reports a client whose vehicle goes well
     /// beyond it. 0 switches that check off.
     #[export(range = (0.0, 500.0, 1.0, or_greater, suffix = "m/s"))]
-    #[init(val = 70.0)]
+    #[init(val = settings::USUAL_TOP_SPEED)]
     #[var(set)]
     expected_top_speed: f64,
     /// The game's own guess, from 0 to 1, that this vehicle is about to collide. The larger of this

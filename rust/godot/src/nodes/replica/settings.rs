@@ -8,7 +8,33 @@ use vehicle_replica_core::model::SeatTerms;
 use super::VehicleReplica;
 use crate::bridge::{Attachment, Declaration, Owner};
 
+/// In metres a second.
+pub(super) const USUAL_TOP_SPEED: f64 = 70.0;
+
 impl VehicleReplica {
+    /// The settings that make no sense, each with its name.
+    pub fn problems(&self) -> Vec<(&'static str, String)> {
+        let Self { authority_mode: mode, integration, expected_top_speed: speed, .. } = self;
+        let mut problems = Vec::new();
+        if ![Self::DRIVER, Self::SERVER].contains(mode) {
+            problems.push((
+                "authority_mode",
+                format!("authority_mode is {mode}, so DRIVER is used. Set it to DRIVER or SERVER"),
+            ));
+        }
+        if ![Self::AUTOMATIC, Self::MANUAL].contains(integration) {
+            problems.push(("integration_mode", format!("integration is {integration}, so AUTOMATIC is used. Set it to AUTOMATIC or MANUAL")));
+        }
+        if self.top_speed().is_none() {
+            problems.push(("expected_top_speed", format!("expected_top_speed is {speed}, so {USUAL_TOP_SPEED} is used. Set it to the fastest that the vehicle drives, or to 0 for no check")));
+        }
+        problems
+    }
+
+    fn top_speed(&self) -> Option<f64> {
+        (self.expected_top_speed >= 0.0).then_some(self.expected_top_speed)
+    }
+
     pub(super) fn note_change(&self) {
         self.attachment.iter().for_each(|attachment| attachment.note_change());
     }
@@ -16,17 +42,19 @@ impl VehicleReplica {
 
 impl Owner for Gd<VehicleReplica> {
     fn declaration(&self) -> Declaration {
+        let problems = self.bind().problems();
+        problems.iter().for_each(|(name, problem)| self.complain_once(name, problem));
         let node = self.bind();
         Declaration {
             terms: SeatTerms {
                 is_served: node.authority_mode == VehicleReplica::SERVER,
                 starts_with_driver: node.starts_with_driver,
                 is_locked: node.seat_locked,
+                expected_top_speed: node.top_speed().unwrap_or(USUAL_TOP_SPEED),
             },
             is_manual: node.integration == VehicleReplica::MANUAL,
             names_carrier: node.get_carrier().is_some(),
             collision_hint: node.collision_likelihood,
-            expected_top_speed: node.expected_top_speed,
             step_function: (!node.step_function.is_null()).then(|| node.step_function.clone()),
             profile: node.profile.clone(),
             controls: node.controls.clone(),

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use godot::prelude::*;
-use vehicle_replica_core::model::{HOST, PeerId};
+use vehicle_replica_core::model::PeerId;
 use vehicle_replica_core::traffic::{CarId, LaneKeeper, Status};
 
 use super::{City, Errand, MAX_PHYSICS_CARS, PhysicsCar};
@@ -37,12 +37,13 @@ impl City {
             }
             car.free();
         }
+        let host = hub.session.borrow().register().host();
         for (id, status) in new.iter().flatten() {
             if let Status::Physical(serial) = status
                 && !self.cars.contains_key(id)
                 && self.cars.len() < MAX_PHYSICS_CARS
                 && let Some(car) =
-                    self.embody(node, *id, *serial, owners.get(id).copied().unwrap_or(HOST), time)
+                    self.embody(node, *id, *serial, owners.get(id).copied().unwrap_or(host), time)
             {
                 errands.push(Errand::Announce(car.body.clone().upcast()));
                 self.cars.insert(*id, car);

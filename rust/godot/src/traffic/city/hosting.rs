@@ -19,21 +19,27 @@ impl City {
         time: f64,
         limits: (Radii, usize),
     ) -> BTreeMap<CarId, PeerId> {
-        let (session, board) = (hub.session.borrow(), &self.board);
-        let notices = session.register().notices();
-        let fresh = (!board.is_posted(notices)).then(|| (notices.edition(), board.put_up(notices)));
-        drop(session);
-        if let Some((edition, postings)) = fresh {
-            // No number comes twice, as a vehicle may outlive the traffic that made it.
-            self.dispatcher = Dispatcher::after(edition as u32);
-            post(&mut hub.session.borrow_mut(), postings);
+        let mut session = hub.session.borrow_mut();
+        let (host, notices) = (session.register().host(), session.register().notices());
+        // No number comes twice, as a vehicle may outlive the traffic that made it.
+        let serial = notices.edition() as u32;
+        if !self.board.is_posted(notices) {
+            let postings = self.board.put_up(notices);
+            post(&mut session, postings);
+            self.dispatcher = Some(Dispatcher::new(host, serial, &BTreeMap::new(), time));
             return BTreeMap::new();
         }
+        // A new host goes on from what the last has posted.
+        let mut dispatcher = self.dispatcher.take().unwrap_or_else(|| {
+            let statuses = self.board.read(notices).ok().flatten().unwrap_or_default();
+            Dispatcher::new(host, serial, &statuses, time)
+        });
+        drop(session);
         let (mut cars, mut orders) = (Vec::new(), Vec::new());
         for (id, car) in &self.cars {
             let (Some(attachment), Some(model)) = (car.attachment(), self.model(id.berth)) else {
                 orders.push(Order::Set(*id, Some(Status::Gone)));
-                self.dispatcher.note(Order::Set(*id, Some(Status::Gone)), time);
+                dispatcher.note(Order::Set(*id, Some(Status::Gone)), time);
                 continue;
             };
             let (session, handle) = (hub.session.borrow(), attachment.handle());
@@ -48,7 +54,8 @@ impl City {
         let mut session = hub.session.borrow_mut();
         let players: Vec<_> =
             session.players().map(|(peer, motion)| Player { peer, motion }).collect();
-        orders.extend(self.dispatcher.tick(&self.flow, time, &players, &cars, limits));
+        orders.extend(dispatcher.tick(&self.flow, time, &players, &cars, limits));
+        self.dispatcher = Some(dispatcher);
         let mut owners = BTreeMap::new();
         for order in orders {
             match order {

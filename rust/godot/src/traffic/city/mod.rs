@@ -33,7 +33,8 @@ pub struct City {
     /// For each lane, its kinds' indices in `models`.
     kinds: Vec<Vec<usize>>,
     batches: Batches,
-    dispatcher: Dispatcher,
+    /// Some while this peer is the host.
+    dispatcher: Option<Dispatcher>,
     /// The edition of the notices that the view is from.
     edition: Option<u64>,
     view: View,
@@ -94,7 +95,7 @@ impl City {
     }
 
     pub fn has_overflowed(&self) -> bool {
-        self.dispatcher.overflowed
+        self.dispatcher.as_ref().is_some_and(|dispatcher| dispatcher.overflowed)
     }
 
     pub fn body(&self, id: CarId) -> Option<Gd<Node3D>> {
@@ -147,6 +148,7 @@ impl City {
         let owners = if hub.session.borrow().is_host() {
             self.dispatch(hub, time, limits)
         } else {
+            self.dispatcher = None;
             BTreeMap::new()
         };
         self.follow_notices(node, hub, time, &owners, &mut errands);

@@ -4,11 +4,12 @@ use allocation_counter::{AllocationInfo, measure, opt_out};
 use vehicle_replica_core::glam::{DQuat, DVec3};
 use vehicle_replica_core::link::{Conditions, Delivery, Link, Packet};
 use vehicle_replica_core::model::{
-    HOST, Handle, LocalTime, Motion, PeerId, Pose, Reading, Steering, Twist, Values,
+    Handle, LocalTime, Motion, PeerId, Pose, Reading, Steering, Twist, USUAL_HOST, Values,
 };
-use vehicle_replica_core::net::Lane;
+use vehicle_replica_core::net::{Lane, Transport};
 use vehicle_replica_core::session::Session;
 
+const CLIENT: PeerId = 2;
 const STEP: f64 = 1.0 / 60.0;
 const RADIUS: f64 = 40.0;
 const YAW_RATE: f64 = 0.4;
@@ -35,7 +36,8 @@ impl Pair {
     pub fn new(cars: usize, uptime: f64, recorded: f64) -> Self {
         let conditions =
             Conditions { round_trip: 0.1, jitter: 0.1, loss: 0.02, ..Conditions::default() };
-        let mut machines = [Machine::new(HOST, cars, uptime), Machine::new(2, cars, 0.0)];
+        let mut machines =
+            [Machine::new(USUAL_HOST, cars, uptime), Machine::new(CLIENT, cars, 0.0)];
         machines
             .iter_mut()
             .for_each(|it| it.session.configure_peer(|it| it.recording.seconds = recorded));
@@ -80,10 +82,11 @@ impl Machine {
         let (mut session, mut bodies) = (Session::default(), Vec::with_capacity(cars));
         let heap = measure(|| {
             session.configure_peer(|it| it.bytes_per_second = 1e9);
-            session.connect(Some(id));
+            session.connect(Some(Transport::star(id)));
+            session.peer_arrived(if id == USUAL_HOST { CLIENT } else { USUAL_HOST });
             for car in 0..cars {
                 let handle = session
-                    .add_vehicle(&format!("Level/Cars/Car{car}/Replica"), HOST)
+                    .add_vehicle(&format!("Level/Cars/Car{car}/Replica"), USUAL_HOST)
                     .expect("the keys are short and distinct");
                 session.vehicle_mut(handle).set_values(&values(0));
                 bodies.push((handle, Motion::default()));
@@ -123,7 +126,7 @@ impl Machine {
     /// Stands in for a physics engine with no gravity and no contacts.
     fn step_bodies(&mut self, now: f64, local: LocalTime) {
         for (index, (handle, body)) in self.bodies.iter_mut().enumerate() {
-            if self.id == HOST {
+            if self.id == USUAL_HOST {
                 let pose = path(index, now);
                 let velocity = pose.offset_from(&path(index, now - STEP)) * STEP.recip();
                 *body = Motion { pose, velocity };

@@ -1,16 +1,11 @@
-//! A frame: what arrives goes through the roster's checks to the vehicles, and what is due goes out.
+//! What arrives goes through the roster's checks to the vehicles.
 
 use super::{Places, Session};
-use crate::model::{
-    DriverReport, DropReason, Event, HOST, Handle, LocalTime, Moment, PeerId, Problem, Snapshot,
-    Timing, VehicleId,
-};
-use crate::net::{Heard, Lane, Subject, Subjects};
-use crate::roster::{Evidence, MAX_CLOCK_ERROR, Register, Roster};
-use crate::vehicle::Fleet;
-use crate::wire::{Content, Driving, Header, Record, VERSION};
+use crate::model::{DropReason, Event, LocalTime, Moment, PeerId, Snapshot, Twist, VehicleId};
+use crate::net::{Heard, Lane};
+use crate::roster::{Client, Evidence, MAX_CLOCK_ERROR, Register, Roster, Surroundings};
+use crate::wire::{Content, Driving, Header, Record};
 
-/// Arriving.
 impl Session {
     /// Takes bytes from peer `from`. `arrival` is the best guess at when they reached this machine,
     /// which is half a frame before they were polled.
@@ -36,17 +31,32 @@ impl Session {
         arrival: LocalTime,
         now: LocalTime,
     ) -> Result<(), DropReason> {
-        let heard = self.net.open_message(from, bytes, arrival, now)?;
+        let heard = self.with_net(now, |net| net.open_message(from, bytes, arrival, now))?;
+        self.act_on(from, heard, now)?;
+        while let Some(heard) = self.net.next_message(from) {
+            let result = heard.and_then(|heard| self.act_on(from, heard, now));
+            result.unwrap_or_else(|reason| self.net.count_drop(reason));
+        }
+        Ok(())
+    }
+
+    fn act_on(&mut self, from: PeerId, heard: Heard, now: LocalTime) -> Result<(), DropReason> {
         let now = self.at(now);
         match heard {
             Heard::Nothing => {}
             Heard::Joined => _ = self.as_host(now.local, |host| host.greet(from)),
-            Heard::Left if from == HOST => self.with_roster(Roster::forget_host),
-            Heard::Left => self.with_roster(|roster| roster.part_from(from, now)),
-            Heard::Stranger(version) => {
-                let problem = Problem::Version { peer: from, version, ours: VERSION };
-                self.events.push(Event::Problem(None, problem));
+            Heard::Welcomed { has_lost_game } => {
+                if has_lost_game {
+                    self.with_roster(Roster::forget_host);
+                }
+                self.roster.client().iter_mut().for_each(Client::begin_ledger);
             }
+            Heard::HostLeft => self.with_roster(Roster::forget_host),
+            Heard::Left => {
+                self.list_vehicles();
+                self.with_roster(|roster| roster.part_from(from, now));
+            }
+            Heard::Problem(problem) => self.events.push(Event::Problem(None, problem)),
             Heard::Message(message) => {
                 let (fleet, feeds) = (&self.fleet, self.net.feeds());
                 let position_of = |register: &Register, id| {
@@ -71,7 +81,7 @@ impl Session {
         let was_settling = self.at(now).is_settling;
         let mut packet = self.net.open_packet(from, bytes, arrival, now)?;
         let header = packet.header;
-        if from == HOST {
+        if from == self.host() {
             self.roster.client().iter_mut().for_each(|client| client.hear_host(header.time));
             self.advance_clock(now);
             if was_settling {
@@ -84,7 +94,7 @@ impl Session {
         if header.time > now.shared + MAX_CLOCK_ERROR
             && let Ok(mut host) = self.roster.host(now)
         {
-            host.suspect_stall(from, header.time - now.shared, self.net.peers());
+            host.suspect_stall(from, header.time - now.shared);
         }
         let (mut are_all_used, mut has_snapshots) = (true, false);
         while let Some(content) =
@@ -115,7 +125,8 @@ impl Session {
         (record, size): (&Record, usize),
         now: &Moment,
     ) -> Result<(), DropReason> {
-        self.with_roster(|roster| roster.admit(from, record, header.time, *now))?;
+        let sender = (from, self.net.informed_until(from));
+        self.with_roster(|roster| roster.admit(sender, record, header.time, *now))?;
         self.net.feeds_mut().remember(record)?;
         let snapshot = record.snapshot();
         if self.is_host() {
@@ -153,21 +164,37 @@ impl Session {
     /// What this peer's own world says of an entry's snapshot.
     pub(super) fn evidence(&self, id: VehicleId, snapshot: &Snapshot) -> Evidence {
         let vehicle_of = |id| Some(self.fleet.get(self.register().handle_of(id)?));
-        let Some(vehicle) = vehicle_of(id) else { return Evidence::default() };
-        Evidence {
-            pose: self.places().in_world(snapshot),
-            centre_of_mass: vehicle.centre_of_mass(),
-            expected_top_speed: vehicle.config().expected_top_speed,
-            is_unsupported: vehicle.is_unsupported(),
+        let Some(handle) = self.register().handle_of(id) else { return Evidence::default() };
+        let vehicle = self.fleet.get(handle);
+        let (config, Twist { linear, angular }) = (vehicle.config(), snapshot.motion.velocity);
+        let (speed, rim_speed) =
+            (linear.length(), vehicle.hull().rim_speed(&snapshot.motion.pose, angular));
+        let mut around = Surroundings {
+            expected_top_speed: config.terms.expected_top_speed,
+            unsupported: vehicle.is_unsupported(),
             carrier_radius: snapshot
                 .carrier
                 .and_then(vehicle_of)
                 .map_or(0.0, |it| it.hull().radius()),
+            home: vehicle.home().map(|home| home.position),
+            ..Surroundings::default()
+        };
+        // Looking at all other vehicles takes time, and only one that may be over its limit needs it.
+        if around.expected_top_speed > 0.0 && speed.max(rim_speed) > around.expected_top_speed {
+            let is_simulated = config.is_rigid && !config.by_transform;
+            around.escort_speed = self.fleet.escort_speed(handle);
+            around.menace = (is_simulated && self.fleet.has_others_in_reach(handle, speed))
+                .then_some(rim_speed);
+        }
+        Evidence {
+            pose: self.places().in_world(snapshot),
+            centre_of_mass: vehicle.centre_of_mass(),
             teleports: self
                 .net
                 .feeds()
                 .latest(id)
                 .map_or(0, |it| it.quantised.milestones.teleports),
+            around,
         }
     }
 
@@ -190,10 +217,12 @@ impl Session {
                 vehicle.receive_controls(&run, &last_tick)
             }
             Driving::Controls(_) => {
-                let refusal = self.as_host(now.local, |host| host.refuse_controls(id, from));
+                let informed = self.net.informed_until(from);
+                let refusal =
+                    self.as_host(now.local, |host| host.refuse_intruder(id, from, informed));
                 Err(refusal.unwrap_or(DropReason::NotAuthority))
             }
-            Driving::Report(report) if from == HOST => {
+            Driving::Report(report) if from == self.net.host() => {
                 if vehicle.is_predicted() {
                     self.net.clock_mut().hear_timing(report.timing);
                 }
@@ -206,97 +235,10 @@ impl Session {
         }
     }
 
-    fn advance_clock(&mut self, now: LocalTime) {
+    pub(super) fn advance_clock(&mut self, now: LocalTime) {
         if self.net.advance_clock(now) {
             self.fleet.forget_snapshots();
         }
         self.set_recorder_clock();
-    }
-}
-
-/// Leaving.
-impl Session {
-    /// The vehicles that may send a snapshot in the next flush, and so need fresh values.
-    pub fn senders(&self) -> &[Handle] {
-        if self.can_publish() { self.fleet.senders() } else { &[] }
-    }
-
-    /// Packs all that is due. Call it once a frame, after the frame's ticks and arrivals, so that
-    /// the host forwards without waiting for a tick.
-    pub fn flush(&mut self, now: LocalTime) {
-        self.fleet.end_frame();
-        if self.is_offline() {
-            return;
-        }
-        self.advance_clock(now);
-        self.net.say_hellos(now);
-        let (now, last_tick) = (self.at(now), self.last_tick());
-        if self.can_publish() {
-            self.fleet.publish(&last_tick, |handle, id, snapshot, values| {
-                if let Err(problem) = self.net.feeds_mut().publish(id, snapshot, values) {
-                    self.events.push(Event::Problem(Some(handle), problem));
-                }
-            });
-            if now.has_lead {
-                self.net.send_controls(self.fleet.poll_controls(), &now);
-            }
-        }
-        self.find_viewpoints();
-        let mut subjects =
-            Outgoing { register: self.roster.register(), fleet: &mut self.fleet, last_tick };
-        self.net.send_records(
-            &mut subjects,
-            &self.viewpoints,
-            self.settings.bytes_per_second,
-            &now,
-        );
-    }
-
-    fn can_publish(&self) -> bool {
-        self.net.peers().next().is_some() && !self.last_tick().is_settling
-    }
-
-    /// A peer looks from its avatar and from whatever it drives.
-    fn find_viewpoints(&mut self) {
-        let (register, feeds) = (self.roster.register(), self.net.feeds());
-        let places = Places { register, fleet: &self.fleet };
-        let driven = register.driven().filter(|(_, seat)| seat.driver != HOST);
-        let driven =
-            driven.filter_map(|(id, it)| Some((it.driver, places.position(id, feeds.latest(id))?)));
-        self.viewpoints.clear();
-        self.viewpoints.extend(self.roster.avatars().chain(driven));
-        self.viewpoints.sort_unstable_by_key(|(peer, _)| *peer);
-    }
-}
-
-/// The roster and the fleet, as sending sees them.
-struct Outgoing<'a> {
-    register: &'a Register,
-    fleet: &'a mut Fleet,
-    last_tick: Moment,
-}
-
-impl Subjects for Outgoing<'_> {
-    fn describe(&self, record: &Record) -> Option<Subject> {
-        let (register, id) = (self.register, record.id);
-        let (seat, profile) =
-            (register.seat(id)?, &self.fleet.get(register.handle_of(id)?).config().profile);
-        Some(Subject {
-            authority: seat.authority,
-            driver: seat.driver,
-            position: Places { register, fleet: self.fleet }.position(id, Some(record)),
-            send_rate: profile.send_rate,
-            full_rate_distance: profile.full_rate_distance,
-        })
-    }
-
-    fn report(&self, id: VehicleId, timing: Option<Timing>) -> Option<DriverReport> {
-        self.fleet.get(self.register.handle_of(id)?).report(timing, self.last_tick.world)
-    }
-
-    fn count_sent(&mut self, id: VehicleId, bytes: usize) {
-        if let Some(handle) = self.register.handle_of(id) {
-            self.fleet.get_mut(handle).count(bytes);
-        }
     }
 }

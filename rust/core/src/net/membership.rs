@@ -1,0 +1,323 @@
+//! Peers coming and going: greetings, goodbyes, joining a host, and changing to another.
+
+use super::outbox::Outbox;
+use super::peers::Peers;
+use super::succession::{Continuity, Succession};
+use super::{Feeds, Heard, Net, Transport};
+use crate::model::{DropReason, LocalTime, NOBODY, PeerId, Problem, USUAL_HOST};
+use crate::wire::{Allegiance, Message, VERSION};
+
+/// After this many seconds among other peers with no host, that is reported.
+const HOSTLESS_PATIENCE: f64 = 3.0;
+
+/// What the transport and the game say. After each, the caller asks for [`Net::poll_change`].
+impl Net {
+    /// Starts afresh on a transport, or with none.
+    pub fn connect(&mut self, transport: Option<Transport>) {
+        self.outbox = Outbox::new(transport.map_or(0, |it| it.max_bytes));
+        (self.transport, self.peers) = (transport, Peers::default());
+        self.succession = Succession::under(self.succession.named());
+        self.start_afresh();
+    }
+
+    /// The transport has a new peer.
+    pub fn note_arrival(&mut self, peer: PeerId) {
+        let was_online = self.own_id().is_some();
+        self.peers.arrive(peer);
+        if self.own_id().is_some() != was_online {
+            self.start_afresh();
+        }
+    }
+
+    /// The transport has lost a peer. If that was a mesh's host, the lowest id takes over among those
+    /// that `can_inherit` the game.
+    pub fn note_departure(
+        &mut self,
+        peer: PeerId,
+        can_inherit: impl Fn(PeerId) -> bool,
+        now: LocalTime,
+    ) {
+        if !self.peers.is_in_reach(peer) {
+            return;
+        }
+        self.part_from(peer);
+        self.peers.depart(peer);
+        match self.transport {
+            _ if peer != self.host() => {}
+            Some(Transport { own_id, is_mesh: true, .. }) => {
+                let knows_heirs = self.succession.shares_game();
+                let others = self.peers.neighbours().map(|(peer, ..)| peer);
+                let heirs = others.filter(|peer| !knows_heirs || can_inherit(*peer));
+                let lowest = heirs.fold(own_id, PeerId::min);
+                self.follow(lowest, now);
+            }
+            _ => self.start_afresh(),
+        }
+    }
+
+    /// The game names the host. On the host of a game under way, that hands the game over.
+    pub fn name_host(&mut self, host: PeerId, now: LocalTime) {
+        self.succession.name(host);
+        if host == self.host() {
+            return;
+        } else if !self.is_reachable(host) {
+            self.succession.set_shares_game(false);
+        }
+        self.send_messages(now);
+        match self.transport {
+            Some(_) => self.follow(host, now),
+            None => self.succession = Succession::under(host),
+        }
+    }
+
+    /// On the host: says whether clients must send their snapshots to it alone.
+    pub fn set_relayed(&mut self, is_relayed: bool) {
+        if self.is_host() && std::mem::replace(&mut self.is_relayed, is_relayed) != is_relayed {
+            self.peers.forget_direct();
+            self.feeds.offer_all();
+            self.broadcast(&Message::Routing { is_relayed }, NOBODY);
+        }
+    }
+
+    /// Tells the other peers that this one's network node is going away.
+    pub fn say_goodbye(&mut self, now: LocalTime) {
+        self.send_messages(now);
+        self.peers.all().keys().for_each(|to| self.outbox.send_message(*to, &Message::Goodbye));
+    }
+
+    /// Whether this peer has gone online or offline, or has another host, since the last call.
+    pub fn poll_change(&mut self) -> Option<Continuity> {
+        self.change.take()
+    }
+
+    /// Says hello to those who have not answered yet. Fails once if there has long been no host.
+    pub fn say_hellos(&mut self, now: LocalTime) -> Result<(), Problem> {
+        let Some(Transport { is_mesh, .. }) = self.transport else { return Ok(()) };
+        let (allegiance, links) = (self.succession.allegiance(), self.links_to_clients());
+        let claims = self.is_host() && is_mesh && self.succession.must_claim();
+        let mut has_company = false;
+        for (peer, neighbour, is_joined) in self.peers.neighbours() {
+            let wants_answer = match peer == allegiance.host || claims {
+                true => !is_joined,
+                false => neighbour.is_misled || (links && !neighbour.has_answered),
+            };
+            if wants_answer && !neighbour.is_reported && neighbour.take_turn(now) {
+                self.outbox.send_message(peer, &Message::Hello { sent: now.0, allegiance });
+            }
+            has_company = true;
+        }
+        // A star without peer 1 has lost its server, which the game hears of by itself.
+        let is_misnamed = has_company && (is_mesh || allegiance.host != USUAL_HOST);
+        if !is_misnamed || self.own_id().is_some() {
+            self.hostless_until = None;
+        } else if now > *self.hostless_until.get_or_insert(now + HOSTLESS_PATIENCE) {
+            self.hostless_until = Some(LocalTime::NEVER);
+            return Err(Problem::NoHost(allegiance.host));
+        }
+        Ok(())
+    }
+}
+
+/// What other peers say.
+impl Net {
+    /// `times` are those of the hello's sending, of its arrival, and now.
+    pub(super) fn hear_hello(
+        &mut self,
+        from: PeerId,
+        theirs: Allegiance,
+        (hello_sent, arrival, now): (f64, LocalTime, LocalTime),
+    ) -> Result<Heard, DropReason> {
+        self.peers.neighbour(from).ok_or(DropReason::UnknownPeer)?.limits.admit_hello(now)?;
+        if theirs.host == from {
+            return Ok(self.hear_claim(theirs, now));
+        }
+        let is_handed_over = from == self.host() && self.is_reachable(theirs.host);
+        // A host whose network node is new may not know yet that it is one.
+        let is_called = self.is_mesh()
+            && self.own_id().is_none()
+            && self.transport.is_some_and(|it| it.own_id == theirs.host);
+        if is_handed_over || is_called {
+            self.follow(theirs.host, now);
+        }
+        let is_host = self.is_host();
+        if theirs.host != self.host() || !(is_host || is_handed_over || self.links_to_clients()) {
+            return Err(DropReason::UnknownPeer);
+        }
+        let host_time = (self.clock.at(arrival).shared.0 + self.clock.at(now).shared.0) / 2.0;
+        let allegiance = self.succession.allegiance();
+        self.outbox.send_message(from, &Message::Welcome { hello_sent, host_time, allegiance });
+        self.feeds.offer_all();
+        let connection = self.peers.connect(from, now);
+        connection.greet_again(now);
+        // A slow handshake repeats its hello, and what has been sent so far still holds.
+        if !is_host || connection.awaits_first_word() {
+            return Ok(Heard::Nothing);
+        }
+        connection.join();
+        self.succession.set_shares_game(true);
+        self.clock.ticks_message().inspect(|ticks| self.send(from, ticks));
+        self.send(from, &Message::Routing { is_relayed: self.is_relayed });
+        Ok(Heard::Joined)
+    }
+
+    /// `trip` has the times of the hello, of the answer and of its arrival.
+    pub(super) fn hear_welcome(
+        &mut self,
+        from: PeerId,
+        theirs: Allegiance,
+        trip: [f64; 3],
+        now: LocalTime,
+    ) -> Result<Heard, DropReason> {
+        let (host, links) = (self.host(), self.links_to_clients());
+        if theirs.host != host || self.is_host() {
+            return Err(DropReason::NotAuthority);
+        } else if from == host {
+            return self.join_host(theirs.is_heir, trip, now);
+        }
+        let neighbour = self.peers.neighbour(from).ok_or(DropReason::UnknownPeer)?;
+        neighbour.is_misled = false;
+        if !links || std::mem::replace(&mut neighbour.has_answered, true) {
+            return Err(DropReason::Duplicate);
+        }
+        self.peers.connect(from, now);
+        self.feeds.offer_all();
+        self.send(host, &Message::Direct { peer: from, linked: true });
+        Ok(Heard::Nothing)
+    }
+
+    /// The sender stays connected, and may make another node.
+    pub(super) fn hear_goodbye(&mut self, from: PeerId, now: LocalTime) -> Heard {
+        self.part_from(from);
+        self.peers.neighbour(from).into_iter().for_each(|neighbour| neighbour.wait(now));
+        // A mesh's host may be about to disconnect, and then its game is needed.
+        let may_inherit = self.is_mesh() && self.succession.shares_game();
+        match from == self.host() {
+            true if may_inherit => Heard::Nothing,
+            true => {
+                self.forget_game();
+                Heard::HostLeft
+            }
+            false => Heard::Left,
+        }
+    }
+
+    /// A peer has spoken another `version`. That is said once.
+    pub(super) fn hear_stranger(&mut self, from: PeerId, version: u8) -> Result<Heard, DropReason> {
+        if self.peers.all().contains_key(&from) || !self.note_reported(from) {
+            return Err(DropReason::WrongVersion);
+        }
+        self.count_drop(DropReason::WrongVersion);
+        if self.is_host() {
+            // The answer lets the other side report it too.
+            let allegiance = self.succession.allegiance();
+            let welcome = Message::Welcome { hello_sent: 0.0, host_time: 0.0, allegiance };
+            self.outbox.send_message(from, &welcome);
+        }
+        Ok(Heard::Problem(Problem::Version { peer: from, version, ours: VERSION }))
+    }
+
+    /// On a client: takes the host's word on whether snapshots must go through it.
+    pub(super) fn hear_routing(&mut self, is_relayed: bool) {
+        self.is_relayed = is_relayed;
+        let host = self.host();
+        if is_relayed {
+            return self.peers.part_from_all_but(host);
+        }
+        let linked =
+            self.peers.neighbours().filter(|(peer, it, _)| *peer != host && it.has_answered);
+        for peer in linked.map(|(peer, ..)| peer).collect::<Vec<_>>() {
+            self.send(host, &Message::Direct { peer, linked: true });
+        }
+    }
+
+    pub(super) fn part_from(&mut self, peer: PeerId) {
+        self.outbox.cancel(peer);
+        if self.peers.part_from(peer) {
+            self.send(self.host(), &Message::Direct { peer, linked: false });
+        }
+    }
+
+    fn hear_claim(&mut self, rival: Allegiance, now: LocalTime) -> Heard {
+        let (host, succession) = (self.host(), &self.succession);
+        let follows = match self.is_host() {
+            true => succession.yields_to(rival, self.is_relayed, now),
+            false => rival.host != host && succession.is_open(self.peers.is_in_reach(host)),
+        };
+        if !self.is_mesh() {
+            return Heard::Nothing;
+        } else if follows {
+            self.follow(rival.host, now);
+        } else if self.is_host() && !succession.is_contested(now) && self.note_reported(rival.host)
+        {
+            return Heard::Problem(Problem::OtherHost(rival.host));
+        }
+        Heard::Nothing
+    }
+
+    fn join_host(
+        &mut self,
+        is_heir: bool,
+        trip: [f64; 3],
+        now: LocalTime,
+    ) -> Result<Heard, DropReason> {
+        let (host, shares_game) = (self.host(), self.succession.shares_game());
+        if self.peers.is_joined(host) {
+            return Err(DropReason::Duplicate);
+        } else if shares_game && !is_heir {
+            self.forget_game();
+        }
+        self.clock.hear_welcome(trip, shares_game && is_heir, now);
+        self.succession.confirm();
+        self.peers.connect(host, now).join();
+        self.peers.neighbour(host).into_iter().for_each(|it| it.has_answered = true);
+        self.feeds.offer_all();
+        Ok(Heard::Welcomed { has_lost_game: shares_game && !is_heir })
+    }
+
+    /// Takes `host` for the host from now on. The connections go on carrying snapshots meanwhile.
+    fn follow(&mut self, host: PeerId, now: LocalTime) {
+        let (Some(Transport { own_id, .. }), was_host) = (self.transport, self.is_host()) else {
+            return;
+        };
+        for (peer, neighbour, is_joined) in self.peers.neighbours() {
+            neighbour.is_misled = was_host && is_joined && peer != host;
+            neighbour.has_answered |= is_joined;
+            neighbour.hurry();
+        }
+        self.peers.all_mut().for_each(|(_, connection)| connection.leave());
+        self.peers.forget_direct();
+        if self.succession.follow(host, own_id, now) == Continuity::Lost {
+            return self.start_afresh();
+        } else if host == own_id {
+            self.clock.take_over();
+        }
+        self.change.get_or_insert(Continuity::Kept);
+    }
+
+    fn start_afresh(&mut self) {
+        self.forget_game();
+        self.change = Some(Continuity::Lost);
+    }
+
+    fn forget_game(&mut self) {
+        self.peers.part_from_all_but(NOBODY);
+        self.clock.forget_host();
+        self.succession.set_shares_game(false);
+        // No client may be sent to until the host has said so.
+        (self.feeds, self.is_relayed) = (Feeds::default(), true);
+    }
+
+    /// Whether this is a client that exchanges snapshots directly with other clients.
+    fn links_to_clients(&self) -> bool {
+        self.is_mesh() && !self.is_relayed && self.peers.is_joined(self.host())
+    }
+
+    fn is_reachable(&self, peer: PeerId) -> bool {
+        self.transport.is_some_and(|it| it.own_id == peer) || self.peers.is_in_reach(peer)
+    }
+
+    /// Returns whether that is the first time.
+    fn note_reported(&mut self, peer: PeerId) -> bool {
+        self.peers.neighbour(peer).is_some_and(|it| !std::mem::replace(&mut it.is_reported, true))
+    }
+}

@@ -1,0 +1,113 @@
+//! Reliable messages: reading those that arrive, and the streams between the host and its clients.
+
+use super::stream::Stream;
+use super::{Heard, Net};
+use crate::model::{DropReason, LocalTime, NOBODY, PeerId};
+use crate::wire::Message;
+
+/// Receiving.
+impl Net {
+    /// Reads a message, and deals with it if it is about the connection. It may complete others,
+    /// which [`Net::next_message`] then gives.
+    pub fn open_message(
+        &mut self,
+        from: PeerId,
+        bytes: &[u8],
+        arrival: LocalTime,
+        now: LocalTime,
+    ) -> Result<Heard, DropReason> {
+        match Message::decode(bytes) {
+            Err(DropReason::WrongVersion) => self.hear_stranger(from, bytes[0]),
+            Err(reason) => Err(reason),
+            Ok(Message::Hello { sent, allegiance }) => {
+                self.hear_hello(from, allegiance, (sent, arrival, now))
+            }
+            Ok(Message::Welcome { hello_sent, host_time, allegiance }) => {
+                self.hear_welcome(from, allegiance, [hello_sent, host_time, arrival.0], now)
+            }
+            Ok(_) if !self.is_greeted(from) => Err(DropReason::UnknownPeer),
+            Ok(Message::Goodbye) => Ok(self.hear_goodbye(from, now)),
+            Ok(Message::Segment { number, bytes }) => {
+                self.stream(from)?.receiver.hear_segment(number, bytes).map(|()| Heard::Nothing)
+            }
+            Ok(Message::Receipt { next, held }) => {
+                self.stream(from)?.sender.hear_receipt(next, held).map(|()| Heard::Nothing)
+            }
+            Ok(message) => self.hear(from, message),
+        }
+    }
+
+    /// The next whole message in the stream from `from`.
+    pub fn next_message(&mut self, from: PeerId) -> Option<Result<Heard, DropReason>> {
+        let message = self.stream(from).ok()?.receiver.pop()?;
+        self.peers.neighbour(from).into_iter().for_each(|it| it.limits.count_message());
+        Some(message.and_then(|message| self.hear(from, message)))
+    }
+
+    fn hear(&mut self, from: PeerId, message: Message) -> Result<Heard, DropReason> {
+        self.stream(from)?;
+        match (message, self.is_host()) {
+            (Message::Ticks { origin, step }, false) => self.clock.hear_ticks(origin, step),
+            (Message::Routing { is_relayed }, false) => self.hear_routing(is_relayed),
+            (Message::Complete, false) => {
+                self.succession.set_shares_game(true);
+                return Ok(Heard::Message(Message::Complete));
+            }
+            (Message::Direct { peer, linked }, true) => {
+                self.peers.set_direct(from, peer, linked && !self.is_relayed);
+                self.feeds.offer_all();
+            }
+            (message, _) => return Ok(Heard::Message(message)),
+        }
+        Ok(Heard::Nothing)
+    }
+
+    fn stream(&mut self, peer: PeerId) -> Result<&mut Stream, DropReason> {
+        self.peers.get_mut(peer).and_then(|it| it.stream_mut()).ok_or(DropReason::NotAuthority)
+    }
+}
+
+/// Sending.
+impl Net {
+    /// Sends a message to this peer's host, or to one of its clients.
+    pub fn send(&mut self, to: PeerId, message: &Message) {
+        self.stream(to).into_iter().for_each(|stream| stream.sender.push(message));
+    }
+
+    /// On the host: sends a message to all clients but one.
+    pub fn broadcast(&mut self, message: &Message, except: PeerId) {
+        let others = self.peers.all_mut().filter(|(peer, _)| *peer != except);
+        others.filter_map(|(_, it)| it.stream_mut()).for_each(|it| it.sender.push(message));
+    }
+
+    /// On the host: tells the clients when its ticks are, if their length has changed.
+    pub fn announce_ticks(&mut self) {
+        if self.clock.note_own_ticks() {
+            self.clock.ticks_message().inspect(|ticks| self.broadcast(ticks, NOBODY));
+        }
+    }
+
+    /// All packets that now come from `peer` were sent in the knowledge of every message to it from
+    /// before this time.
+    pub fn informed_until(&self, peer: PeerId) -> LocalTime {
+        let stream = self.peers.all().get(&peer).and_then(|it| it.stream());
+        stream.map_or(LocalTime::LONG_AGO, |stream| stream.sender.informed_until())
+    }
+
+    /// Sends the segments and the receipts that are due. A peer for which too much has piled up is
+    /// told to join anew.
+    pub fn send_messages(&mut self, now: LocalTime) {
+        let (size, mut overflowed) = (self.outbox.max_bytes(), None);
+        for (to, connection) in self.peers.all_mut() {
+            let heard = connection.last_heard();
+            let Some(Stream { sender, receiver }) = connection.stream_mut() else { continue };
+            receiver.poll_receipt(now).inspect(|it| self.outbox.send_message(to, it));
+            sender.poll(size, heard, now, |segment| self.outbox.send_message(to, segment));
+            overflowed = overflowed.or(sender.has_overflowed().then_some(to));
+        }
+        if let Some(peer) = overflowed {
+            self.part_from(peer);
+            self.outbox.send_message(peer, &Message::Goodbye);
+        }
+    }
+}

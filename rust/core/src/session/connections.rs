@@ -1,0 +1,71 @@
+//! The transport, its peers and the host, coming and going.
+
+use super::Session;
+use crate::model::{Event, LocalTime, PeerId};
+use crate::net::{Continuity, Net, Transport};
+use crate::roster::Standing;
+
+impl Session {
+    /// Starts afresh on a transport, or offline. The ledger and the clock are cleared, and vehicles
+    /// that were another peer's become the host's. A client is offline until its host has arrived.
+    pub fn connect(&mut self, transport: Option<Transport>) {
+        self.net.connect(transport);
+        self.follow_net(self.net.host(), self.last_tick().local);
+    }
+
+    /// The transport has a new peer.
+    pub fn peer_arrived(&mut self, peer: PeerId) {
+        self.with_net(self.last_tick().local, |net| net.note_arrival(peer));
+    }
+
+    /// A peer has disconnected. The host takes over its vehicles, and in a mesh a client the host's.
+    pub fn peer_left(&mut self, peer: PeerId, now: LocalTime) {
+        self.list_vehicles();
+        let last_host = self.net.host();
+        self.net.note_departure(peer, |heir| self.roster.can_inherit(heir), now);
+        self.follow_net(last_host, now);
+        let now = self.at(now);
+        self.with_roster(|roster| roster.part_from(peer, now));
+    }
+
+    /// The game names the host. On the host of a game under way, that hands the game over.
+    pub fn name_host(&mut self, host: PeerId, now: LocalTime) {
+        self.with_net(now, |net| net.name_host(host, now));
+    }
+
+    /// Tells the other peers that this one's network node is going away.
+    pub fn say_goodbye(&mut self, now: LocalTime) {
+        self.net.say_goodbye(now);
+    }
+
+    /// Calls the network, and follows any change of host that comes of that.
+    pub(super) fn with_net<R>(&mut self, now: LocalTime, call: impl FnOnce(&mut Net) -> R) -> R {
+        let last_host = self.net.host();
+        let result = call(&mut self.net);
+        self.follow_net(last_host, now);
+        result
+    }
+
+    fn follow_net(&mut self, last_host: PeerId, now: LocalTime) {
+        let Some(continuity) = self.net.poll_change() else { return };
+        let (own_id, host, has_heirs) = (self.net.own_id(), self.net.host(), self.net.is_mesh());
+        if host != last_host {
+            self.events.push(Event::HostChanged(last_host, host));
+        }
+        self.last_id = own_id.or(self.last_id);
+        self.pass_routing();
+        let now = self.at(now);
+        self.with_roster(|roster| match continuity {
+            Continuity::Kept => roster.change_host(host, now),
+            Continuity::Lost => {
+                roster.connect(own_id.map(|own_id| Standing { own_id, host, has_heirs }))
+            }
+        });
+    }
+
+    /// Checks can only be enforced on what goes through the host.
+    pub(super) fn pass_routing(&mut self) {
+        self.net
+            .set_relayed(self.settings.routes_through_host || self.settings.rules.checks.enforced);
+    }
+}

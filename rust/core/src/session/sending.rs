@@ -1,0 +1,110 @@
+//! The end of a frame: what is due goes out.
+
+use super::{Places, Session};
+use crate::model::{
+    DriverReport, Event, Events, Handle, LocalTime, Moment, Problem, Timing, VehicleId,
+};
+use crate::net::{Subject, Subjects};
+use crate::roster::Register;
+use crate::vehicle::Fleet;
+use crate::wire::Record;
+
+impl Session {
+    /// The vehicles that may send a snapshot in the next flush, and so need fresh values.
+    pub fn senders(&self) -> &[Handle] {
+        if self.can_publish() { self.fleet.senders() } else { &[] }
+    }
+
+    /// Packs all that is due. Call it once a frame, after the frame's ticks and arrivals, so that
+    /// the host forwards without waiting for a tick.
+    pub fn flush(&mut self, now: LocalTime) {
+        self.fleet.end_frame();
+        if let Err(problem) = self.net.say_hellos(now) {
+            self.events.push(Event::Problem(None, problem));
+        }
+        if self.is_offline() {
+            return;
+        }
+        self.advance_clock(now);
+        self.net.send_messages(now);
+        let (now, last_tick) = (self.at(now), self.last_tick());
+        if self.can_publish() {
+            self.fleet.publish(&last_tick, |handle, id, snapshot, values| {
+                if let Err(problem) = self.net.feeds_mut().publish(id, snapshot, values) {
+                    self.events.push(Event::Problem(Some(handle), problem));
+                }
+            });
+            if now.has_lead {
+                self.net.send_controls(self.fleet.poll_controls(), &now);
+            }
+        }
+        self.find_viewpoints();
+        let mut subjects = Outgoing {
+            register: self.roster.register(),
+            fleet: &mut self.fleet,
+            events: &mut self.events,
+            last_tick,
+        };
+        self.net.send_records(
+            &mut subjects,
+            &self.viewpoints,
+            self.settings.bytes_per_second,
+            &now,
+        );
+    }
+
+    fn can_publish(&self) -> bool {
+        self.net.has_peers() && !self.last_tick().is_settling
+    }
+
+    /// A peer looks from its avatar and from whatever it drives.
+    fn find_viewpoints(&mut self) {
+        let (register, feeds) = (self.roster.register(), self.net.feeds());
+        let places = Places { register, fleet: &self.fleet };
+        let driven = register.driven().filter(|(_, seat)| seat.driver != register.host());
+        let driven =
+            driven.filter_map(|(id, it)| Some((it.driver, places.position(id, feeds.latest(id))?)));
+        self.viewpoints.clear();
+        self.viewpoints.extend(self.roster.avatars().chain(driven));
+        self.viewpoints.sort_unstable_by_key(|(peer, _)| *peer);
+    }
+}
+
+/// The roster and the fleet, as sending sees them.
+struct Outgoing<'a> {
+    register: &'a Register,
+    fleet: &'a mut Fleet,
+    events: &'a mut Events,
+    last_tick: Moment,
+}
+
+impl Subjects for Outgoing<'_> {
+    fn describe(&self, record: &Record) -> Option<Subject> {
+        let (register, id) = (self.register, record.id);
+        let (seat, profile) =
+            (register.seat(id)?, &self.fleet.get(register.handle_of(id)?).config().profile);
+        Some(Subject {
+            authority: seat.authority,
+            driver: seat.driver,
+            position: Places { register, fleet: self.fleet }.position(id, Some(record)),
+            send_rate: profile.send_rate,
+            full_rate_distance: profile.full_rate_distance,
+        })
+    }
+
+    fn report(&self, id: VehicleId, timing: Option<Timing>) -> Option<DriverReport> {
+        self.fleet.get(self.register.handle_of(id)?).report(timing, self.last_tick.world)
+    }
+
+    fn refuse(&mut self, id: VehicleId) {
+        if let Some(handle) = self.register.handle_of(id) {
+            self.events.push(Event::Problem(Some(handle), Problem::Oversized));
+        }
+    }
+
+    fn count_sent(&mut self, id: VehicleId, bytes: usize) {
+        if let Some(handle) = self.register.handle_of(id) {
+            self.fleet.get_mut(handle).count(bytes);
+        }
+    }
+}

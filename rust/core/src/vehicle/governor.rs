@@ -1,0 +1,64 @@
+//! Keeping a client's vehicle from hitting others harder than its speed limit allows.
+//!
+//! The host's checks come too late for that: they need a few snapshots, and a replica is carried
+//! forward from the first. So each peer holds the replica itself to the limit.
+
+use crate::model::{Hull, Motion, Pose, Twist};
+
+/// Another body is in a vehicle's reach if that could get there in this many seconds.
+pub(super) const REACH_TIME: f64 = 0.25;
+
+/// Holds one body to a limit in metres a second.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Governor<'a> {
+    pub limit: f64,
+    pub hull: &'a Hull,
+    pub step: f64,
+}
+
+impl Governor<'_> {
+    /// As much of `wanted` as the limit allows a body that is at `from`, unless that is all.
+    pub fn restrain(&self, from: &Pose, wanted: &Motion) -> Option<Motion> {
+        let (shift, velocity) = (wanted.pose.offset_from(from) / self.step, wanted.velocity);
+        match [shift, velocity].map(|twist| self.slow(from, twist)) {
+            [None, None] => None,
+            [slow_shift, slow] => Some(Motion {
+                pose: from.moved(slow_shift.unwrap_or(shift) * self.step),
+                velocity: slow.unwrap_or(velocity),
+            }),
+        }
+    }
+
+    /// Half of the speed is left to the rim, so that a ball can roll.
+    fn slow(&self, pose: &Pose, twist: Twist) -> Option<Twist> {
+        let linear = twist.linear.clamp_length_max(self.limit);
+        let (room, rim_speed) =
+            (self.limit - linear.length() / 2.0, self.hull.rim_speed(pose, twist.angular));
+        let slowed = Twist { linear, angular: twist.angular * (room / rim_speed).min(1.0) };
+        (slowed != twist).then_some(slowed)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use approx::assert_abs_diff_eq;
+    use glam::DVec3;
+
+    use super::*;
+
+    fn restrain(linear: f64, angular: f64, shift: f64) -> Option<Motion> {
+        let hull = &Hull { centre: DVec3::ZERO, half_size: DVec3::new(1.0, 0.5, 2.0) };
+        let velocity = Twist { linear: DVec3::Z * linear, angular: DVec3::Y * angular };
+        let pose = Pose { position: DVec3::X * shift, ..Pose::default() };
+        let governor = Governor { limit: 100.0, hull, step: 0.01 };
+        governor.restrain(&Pose::default(), &Motion { pose, velocity })
+    }
+
+    #[test]
+    fn speed_spin_and_shifts_are_each_held_to_the_limit() {
+        assert_eq!(restrain(99.0, 25.0, 0.9), None);
+        assert_abs_diff_eq!(restrain(480.0, 0.0, 0.0).unwrap().velocity.linear.z, 100.0);
+        assert_abs_diff_eq!(restrain(0.0, 400.0, 0.0).unwrap().velocity.angular.y, 50.0);
+        assert_abs_diff_eq!(restrain(0.0, 0.0, 8.0).unwrap().pose.position.x, 1.0);
+    }
+}

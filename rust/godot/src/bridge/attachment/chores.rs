@@ -1,0 +1,57 @@
+//! What is done for a vehicle only now and then.
+
+use godot::prelude::*;
+
+use super::Attachment;
+use crate::bridge::values::Layout;
+
+impl Attachment {
+    /// On the host, it looks at what is under a client's vehicle. On the authority, it sends the
+    /// reliable values.
+    pub(in crate::bridge) fn do_chores(&self) {
+        let Some(session) = self.session_in_world() else { return };
+        let (needs_check, may_publish) =
+            (session.needs_support_check(self.handle), session.may_publish_values(self.handle));
+        drop(session);
+        if needs_check {
+            self.check_support();
+        }
+        if self.progress.get().has_listed_values {
+            let layout = &self.found().layout;
+            if may_publish {
+                self.publish_reliable(layout);
+            }
+            layout.take_faults().for_each(|(path, fault)| self.refuse_value(path, fault));
+        }
+    }
+
+    fn check_support(&self) {
+        let (hull, mut vehicles) =
+            (self.hub.session.borrow().vehicle(self.handle).hull(), Vec::new());
+        let has_ground = self.body.has_ground(&hull, |other| {
+            let vehicle = self.hub.vehicle_of(other);
+            vehicles.extend(vehicle);
+            vehicle.is_none()
+        });
+        self.hub.session.borrow_mut().note_support(self.handle, has_ground, &vehicles);
+    }
+
+    fn publish_reliable(&self, layout: &Layout) {
+        for property in &layout.reliable {
+            let Some(bytes) = property.encode() else { continue };
+            let name = property.listing().name;
+            if let Some(Err(error)) =
+                self.session().map(|mut it| it.publish_value(self.handle, name, bytes.to_vec()))
+            {
+                self.refuse_value(&property.path, error);
+            }
+        }
+    }
+
+    fn refuse_value(&self, path: &GString, cause: impl std::fmt::Display) {
+        if self.node.is_instance_valid() {
+            let problem = format!("\"{path}\" is not sent: {cause}");
+            self.owner.complain_once(&problem, &problem);
+        }
+    }
+}

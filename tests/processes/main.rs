@@ -2,7 +2,12 @@
 //! the limits here are loose; `cargo xtask bench` has the figures.
 
 mod demo;
+mod enet;
+mod hosts;
+mod kicks;
+mod party;
 mod transports;
+mod values;
 
 use std::sync::LazyLock;
 

@@ -1,5 +1,8 @@
 extends RefCounted
 ## Makes a job's [MultiplayerPeer], on loopback only.
+##
+## A job may list a mesh's [code]ids[/code], and give an ENet server [code]max_channels[/code]
+## and an ENet client [code]out_bandwidth[/code].
 
 const LOOPBACK := "127.0.0.1"
 
@@ -22,12 +25,13 @@ func _init(job: Dictionary) -> void:
 		var enet := ENetMultiplayerPeer.new()
 		enet.set_bind_ip(LOOPBACK)
 		if job.transport == "mesh":
-			error = enet.create_mesh(job.index + 1)
-			_open_links(job.index, job.links)
+			var ids: Array = job.get("ids", range(1, job.players + 1))
+			error = enet.create_mesh(ids[job.index])
+			_open_links(job.index, job.links, ids)
 		elif job.index == 0:
-			error = enet.create_server(job.port)
+			error = enet.create_server(job.port, job.players, job.get("max_channels", 0))
 		else:
-			error = enet.create_client(LOOPBACK, job.port)
+			error = enet.create_client(LOOPBACK, job.port, 0, 0, job.get("out_bandwidth", 0))
 		peer = enet
 	if error != OK:
 		push_error("cannot open the transport: " + error_string(error))
@@ -42,13 +46,13 @@ func poll() -> void:
 
 
 ## Each link is the index of the peer that listens, that of the one that calls, and the port.
-func _open_links(index: int, links: Array) -> void:
+func _open_links(index: int, links: Array, ids: Array) -> void:
 	for link: Array in links:
 		var connection := ENetConnection.new()
 		if link[0] == index:
 			connection.create_host_bound(LOOPBACK, link[2], 1)
-			_pending[int(link[1]) + 1] = connection
+			_pending[int(ids[link[1]])] = connection
 		elif link[1] == index:
 			connection.create_host_bound(LOOPBACK, 0, 1)
 			connection.connect_to_host(LOOPBACK, link[2])
-			_pending[int(link[0]) + 1] = connection
+			_pending[int(ids[link[0]])] = connection

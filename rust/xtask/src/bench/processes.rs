@@ -6,6 +6,8 @@ mod game;
 mod lab;
 mod proxy;
 mod recording;
+mod sight;
+mod wiring;
 
 use std::time::Duration;
 
@@ -14,10 +16,12 @@ use anyhow::Result;
 use super::tables::table;
 use crate::Addon;
 use crate::godot::Godot;
-pub use game::{Game, Transport};
+pub use game::Game;
 pub use lab::{Lab, Process, free_port};
 pub use proxy::Proxy;
 pub use recording::{Recording, Spread};
+pub use sight::{Car, Sight};
+pub use wiring::{Transport, Wiring};
 
 /// The clock's target holds from this many seconds after joining.
 pub const SETTLING_TIME: f64 = 2.0;

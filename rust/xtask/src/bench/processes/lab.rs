@@ -9,6 +9,7 @@ use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
+use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use crate::godot::{Godot, Outcome, Run};
@@ -29,7 +30,7 @@ pub struct Lab {
 #[derive(Debug)]
 pub struct Process {
     name: String,
-    /// Holds its log, its report and the file that tells it to stop.
+    /// Holds its log, its report, its orders and the file that tells it to stop.
     dir: PathBuf,
     run: Option<JoinHandle<Result<Outcome>>>,
 }
@@ -56,6 +57,7 @@ impl Lab {
         let dir = workspace::target_dir().join("processes").join(unique);
         files::reset_dir(&dir)?;
         job["stop_file"] = json!(dir.join("stop"));
+        job["order_file"] = json!(dir.join("order"));
         job["report_file"] = json!(dir.join("report.json"));
         job["deadline"] = json!(DEADLINE.as_secs() + 10);
 
@@ -71,17 +73,20 @@ impl Lab {
 impl Process {
     /// Waits until it has printed `text`, and fails if it ends without.
     pub fn wait_for(&mut self, text: &str) -> Result<()> {
-        loop {
-            let has_ended = self.run.as_ref().is_none_or(JoinHandle::is_finished);
-            if fs::read_to_string(self.dir.join("log")).is_ok_and(|log| log.contains(text)) {
-                return Ok(());
-            }
-            if has_ended {
-                let log = self.outcome()?.log.excerpt();
-                bail!("{} ended without printing \"{text}\". Its log:\n{log}", self.name);
-            }
-            thread::sleep(POLL);
-        }
+        let log = self.dir.join("log");
+        let is_printed = || fs::read_to_string(&log).is_ok_and(|log| log.contains(text));
+        self.wait(&format!("printing \"{text}\""), is_printed)
+    }
+
+    /// Calls a `method` of its script with `arguments`, an array, and returns the result.
+    pub fn call<T: DeserializeOwned>(&mut self, method: &str, arguments: Value) -> Result<T> {
+        let (draft, order) = (self.dir.join("draft"), self.dir.join("order"));
+        // Renamed, so that the process never reads half an order.
+        files::write(&draft, json!([method, arguments]).to_string())?;
+        fs::rename(draft, &order)?;
+        self.wait(&format!("returning from {method}()"), || !order.exists())?;
+        serde_json::from_slice(&files::read(&order.with_extension("answer"))?)
+            .with_context(|| format!("cannot read what {method}() returned in {}", self.name))
     }
 
     /// Waits for it to end by itself.
@@ -92,9 +97,28 @@ impl Process {
 
     /// Stops it and returns its report. Any error or warning in its log is a failure.
     pub fn stop(mut self) -> Result<Vec<u8>> {
-        files::write(&self.dir.join("stop"), "")?;
-        self.outcome()?.require(|_| false).with_context(|| format!("{} failed", self.name))?;
+        self.finish()?.require(|_| false).with_context(|| format!("{} failed", self.name))?;
         files::read(&self.dir.join("report.json"))
+    }
+
+    /// Stops it, and leaves its log for the caller to judge.
+    pub fn finish(&mut self) -> Result<Outcome> {
+        files::write(&self.dir.join("stop"), "")?;
+        self.outcome()
+    }
+
+    fn wait(&mut self, deed: &str, is_done: impl Fn() -> bool) -> Result<()> {
+        loop {
+            let has_ended = self.run.as_ref().is_none_or(JoinHandle::is_finished);
+            if is_done() {
+                return Ok(());
+            }
+            if has_ended {
+                let log = self.outcome()?.log.excerpt();
+                bail!("{} ended without {deed}. Its log:\n{log}", self.name);
+            }
+            thread::sleep(POLL);
+        }
     }
 }
 

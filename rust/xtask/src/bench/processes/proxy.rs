@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::net::{Ipv4Addr, SocketAddr, UdpSocket};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::sync::{Arc, OnceLock};
 use std::thread::{self, JoinHandle};
@@ -22,6 +22,8 @@ const IDLE: Duration = Duration::from_millis(50);
 #[derive(Debug)]
 pub struct Proxy {
     port: u16,
+    /// In microseconds.
+    round_trip: Arc<AtomicU64>,
     stop: Arc<AtomicBool>,
     threads: Vec<JoinHandle<()>>,
 }
@@ -37,9 +39,10 @@ impl Proxy {
         socket.set_read_timeout(Some(IDLE))?;
         let (port, outlet) = (socket.local_addr()?.port(), socket.try_clone()?);
         let stop = Arc::new(AtomicBool::new(false));
+        let round_trip = Arc::new(AtomicU64::new(round_trip.as_micros() as u64));
         let (sender, receiver) = mpsc::channel();
 
-        let (stopped, end) = (stop.clone(), Instant::now() + lifetime);
+        let (stopped, micros, end) = (stop.clone(), round_trip.clone(), Instant::now() + lifetime);
         let receiving = thread::spawn(move || {
             let client = OnceLock::new();
             let mut buffer = vec![0; 1 << 16];
@@ -51,6 +54,7 @@ impl Proxy {
                 } else {
                     (*client.get_or_init(|| from) == from).then_some(server)
                 };
+                let round_trip = Duration::from_micros(micros.load(Ordering::Relaxed));
                 let delay = round_trip.mul_f64(0.5 + JITTER * (random() - 0.5));
                 if let Some(to) = to.filter(|_| random() >= LOSS) {
                     let _ = sender.send((Instant::now() + delay, to, buffer[..length].to_vec()));
@@ -59,12 +63,17 @@ impl Proxy {
         });
         // A socket's own timeout is too coarse to send by.
         let sending = thread::spawn(move || send_when_due(&receiver, &outlet));
-        Ok(Self { port, stop, threads: vec![receiving, sending] })
+        Ok(Self { port, round_trip, stop, threads: vec![receiving, sending] })
     }
 
     /// The loopback port for the client to call.
     pub fn port(&self) -> u16 {
         self.port
+    }
+
+    /// Applies to the datagrams that come from now on.
+    pub fn set_round_trip(&self, round_trip: Duration) {
+        self.round_trip.store(round_trip.as_micros() as u64, Ordering::Relaxed);
     }
 }
 

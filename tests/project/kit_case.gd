@@ -37,17 +37,25 @@ func following(run, from = 1.0, to = INF, peer = 2, actor = 0):
 	return FollowFigures.new(run.track(actor, peer), run.track(actor), from, to)
 
 
-## The present distance between a vehicle on two peers.
+## The present distance between a vehicle on two peers, whose worlds may be a tick apart.
 func gap(run, actor = 0, one = 1, two = 2):
-	return run.body(actor, one).global_position.distance_to(run.body(actor, two).global_position)
+	var times = [one, two].map(func(peer): return run.stage.peers[peer].network.get_world_time())
+	var body = run.body(actor, one)
+	var ahead = clampf(times[1] - times[0], -1.0 / 60.0, 1.0 / 60.0)
+	var moves = body is RigidBody3D and not body.freeze and body.can_process()
+	var velocity = body.linear_velocity if moves else Vector3.ZERO
+	return (body.global_position + velocity * ahead).distance_to(
+		run.body(actor, two).global_position
+	)
 
 
-## A run that has started, with peers 1 to 3 and one car.
-func start_car(authority = 1, speed = 15.0):
+## A run that has started, with peers 1 to 3 and one car. `on_spawn` gets each peer's replica.
+func start_car(authority = 1, speed = 15.0, on_spawn = func(_replica): pass):
 	var drive = Drives.cruise(speed)
 	drive.actors[0].authority = authority
 	var run = prepare(drive)
 	run.spectators.assign([2, 3])
+	run.populated.connect(func(peer): on_spawn.call(run.replica(0, peer.id)))
 	await run.start()
 	return run
 
@@ -74,3 +82,16 @@ func emissions(source):
 	var seen = []
 	source.connect(func(): seen.append(Engine.get_physics_frames()))
 	return seen
+
+
+## A message with `bytes` for the reliable property at `path` of the first vehicle.
+func forged_value(path, bytes):
+	# Gzip ends in the CRC-32 of its content, and then that content's length.
+	var zipped = path.to_utf8_buffer().compress(FileAccess.COMPRESSION_GZIP)
+	var message = PackedByteArray([WIRE_VERSION, 8, 0])
+	for number in [zipped.decode_u32(zipped.size() - 8), bytes.size()]:
+		while number > 127:
+			message.append(number & 127 | 128)
+			number >>= 7
+		message.append(number)
+	return message + bytes

@@ -7,9 +7,8 @@ func parked():
 	scenario.add_actor()
 	var run = prepare(scenario)
 	run.spectators.assign([2, 3])
+	run.populated.connect(func(peer): run.replica(0, peer.id).starts_with_driver = false)
 	await run.start()
-	for peer in [1, 2, 3]:
-		run.replica(0, peer).starts_with_driver = false
 	await seconds(1.0)
 	return run
 
@@ -32,9 +31,12 @@ func slowest(run, peer, from):
 
 
 func test_every_peer_hears_of_the_first_driver_and_of_each_change():
-	var run = await start_car(2)
-	var seen = [1, 2, 3].map(func(peer): return heard(run.replica(0, peer).driver_changed))
-	var moved = heard(run.replica(0, 3).authority_changed)
+	var seen = []
+	var moved = []
+	var listen = func(replica):
+		seen.append(heard(replica.driver_changed))
+		moved.append(heard(replica.authority_changed))
+	var run = await start_car(2, 15.0, listen)
 	check(
 		run.replica(0, 2).is_driven_here() and not run.replica(0, 3).is_driven_here(), "who drives"
 	)
@@ -51,7 +53,8 @@ func test_every_peer_hears_of_the_first_driver_and_of_each_change():
 	await seconds(0.5)
 	for changes in seen:
 		check_equal(changes, [[0, 2], [2, 0], [0, 3]], "driver_changed")
-	check_equal(moved, [[0, 2], [2, 1], [1, 3]], "authority_changed")
+	for changes in moved:
+		check_equal(changes, [[0, 2], [2, 1], [1, 3]], "authority_changed")
 
 
 func test_two_peers_ask_for_one_seat_in_the_same_tick():

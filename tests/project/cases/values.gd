@@ -92,8 +92,7 @@ func test_no_object_is_made_from_a_reliable_value():
 	expect_message("has a reliable value that is too large, of the wrong type, or refused")
 	var cars = await painted_cars()
 	for value in [{"object": self}, "a string"]:
-		var bytes = var_to_bytes(value)
-		var message = PackedByteArray([WIRE_VERSION, 8, 0, 0, bytes.size()]) + bytes
+		var message = forged_value("livery", var_to_bytes(value))
 		cars[2].get_parent().network.rpc_id(1, "_receive_message", message)
 	await seconds(1.0)
 	check_equal([cars[1].livery, cars[3].livery], [{}, {}], "liveries")

@@ -8,6 +8,8 @@ use super::Footprint;
 const LENGTH: f64 = 0.75;
 /// About as many ticks as a snapshot is old.
 const RECENT: usize = 6;
+/// How many states it makes room for at a time.
+const GROWTH: usize = 8;
 
 /// States in order of time, in seconds.
 #[derive(Debug, Default)]
@@ -19,6 +21,10 @@ impl<T> History<T> {
     /// Adds the newest state, and forgets those that have grown too old.
     pub fn push(&mut self, time: f64, state: T) {
         while self.entries.pop_front_if(|(oldest, _)| *oldest < time - LENGTH).is_some() {}
+        if self.entries.len() == self.entries.capacity() {
+            // Doubling would leave much of a replica's largest list unused for good.
+            self.entries.reserve_exact(GROWTH);
+        }
         self.entries.push_back((time, state));
     }
 

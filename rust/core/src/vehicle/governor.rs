@@ -8,6 +8,27 @@ use crate::model::{Hull, Motion, Pose, Twist};
 /// Another body is in a vehicle's reach if that could get there in this many seconds.
 pub(super) const REACH_TIME: f64 = 0.25;
 
+/// The speed that other bodies have given a replica on this peer, which no limit takes from it.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Push {
+    speed: f64,
+    /// The speed with which it went into the last step.
+    left_at: f64,
+}
+
+impl Push {
+    /// Takes its `speed` after a step in which it `was_pressed` or not, and gives the raised `limit`.
+    pub fn raise(&mut self, limit: f64, speed: f64, was_pressed: bool) -> f64 {
+        let gain = if was_pressed { (speed - self.left_at).max(0.0) } else { 0.0 };
+        self.speed = speed.min(self.speed.max(limit) + gain);
+        self.speed.max(limit)
+    }
+
+    pub fn leave_at(&mut self, speed: f64) {
+        self.left_at = speed;
+    }
+}
+
 /// Holds one body to a limit in metres a second.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Governor<'a> {

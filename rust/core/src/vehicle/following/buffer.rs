@@ -7,6 +7,8 @@ use crate::model::{Motion, Pose, Prediction, Snapshot, ValueSample, Values, pred
 
 /// Enough for the largest offset at the highest rate.
 const CAPACITY: usize = 64;
+/// Enough for a replica that is drawn at the present.
+const USUAL_CAPACITY: usize = 4;
 
 /// Where a snapshot went.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -80,6 +82,11 @@ impl SnapshotBuffer {
     pub fn forget_before(&mut self, time: f64) {
         while self.snapshots.get(1).is_some_and(|second| second.time <= time) {
             self.drop_oldest();
+            // More pile up while the clock settles and after an outage, and they are large.
+            if self.snapshots.len() == 1 {
+                self.snapshots.shrink_to(USUAL_CAPACITY);
+                self.values.shrink_to(USUAL_CAPACITY);
+            }
         }
     }
 

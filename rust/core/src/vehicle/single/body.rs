@@ -7,7 +7,7 @@ use crate::model::{
     Footprint, Handle, Hull, LocalTime, Moment, Motion, Mover, Outlook, Placement, Pose, Reading,
     Snapshot, Steering, Touch, Twist, Values, VehicleId, WorldTime,
 };
-use crate::vehicle::governor::{Governor, REACH_TIME};
+use crate::vehicle::governor::{Governor, Push, REACH_TIME};
 use crate::vehicle::mode::Mode;
 use crate::vehicle::riding::Riding;
 use crate::vehicle::sense::ContactSense;
@@ -29,6 +29,7 @@ pub(super) struct BodyState {
     /// In the body's own axes.
     centre_of_mass: DVec3,
     sense: ContactSense,
+    push: Push,
     /// Whether it has been left without steps since its last, because it sleeps.
     is_dozing: bool,
     /// On the host: what keeps it from falling.
@@ -142,8 +143,17 @@ impl Vehicle {
         } else {
             Steering::Leave
         };
-        if let Some(held) = self.restrain(steering, &reading.motion, (handle, nearby), step) {
-            steering = held;
+        if steering == Steering::Leave && !self.is_local() && !reading.motion.is_finite() {
+            // With no snapshot to go by, it goes on from where it was last seen.
+            steering = nearby.mover(handle).map_or(steering, |last| Steering::Jump(last.motion));
+        }
+        if let Some(limit) = self.speed_limit() {
+            let (body, push) = (reading.motion, &mut self.body.push);
+            let limit = push.raise(limit, body.velocity.linear.length(), touch.pressing);
+            let governor = Governor { limit, hull: &hull, step };
+            steering =
+                self.restrain(governor, steering, &body, (handle, nearby)).unwrap_or(steering);
+            self.body.push.leave_at(steering.outcome(body).velocity.linear.length());
         }
         if self.is_hidden() {
             // With nothing to collide with, it would fall for as long as it waits.
@@ -183,7 +193,10 @@ impl Vehicle {
             }
         };
         let (body, wanted) = (Motion { pose, ..motion }, Steering::Shift(motion));
-        if !has_jumped && let Some(held) = self.restrain(wanted, &body, (handle, nearby), now.step)
+        let governor = self.speed_limit().map(|limit| Governor { limit, hull, step: now.step });
+        if !has_jumped
+            && let Some(held) =
+                governor.and_then(|it| self.restrain(it, wanted, &body, (handle, nearby)))
         {
             motion = held.outcome(body);
             self.mode.replica_mut().into_iter().for_each(|replica| replica.hold_back(motion));
@@ -242,16 +255,15 @@ impl Vehicle {
         self.mode.publisher().inspect(|publisher| footprint.add(*publisher));
     }
 
-    /// What the speed limit leaves of `steering`, unless that is all. With no other body in its
+    /// What the `governor` leaves of `steering`, unless that is all. With no other body in its
     /// reach, a vehicle may fall or be thrown as fast as it does.
     fn restrain(
         &self,
+        governor: Governor,
         steering: Steering,
         body: &Motion,
         (handle, nearby): (Handle, &Nearby),
-        step: f64,
     ) -> Option<Steering> {
-        let governor = Governor { limit: self.speed_limit()?, hull: &self.hull(), step };
         let wanted = steering.outcome(*body);
         if let Steering::Jump(to) = steering {
             return governor.restrain(&to.pose, &to).map(Steering::Jump);

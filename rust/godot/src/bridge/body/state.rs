@@ -68,9 +68,12 @@ impl Body {
         live(state).is_sleeping()
     }
 
-    /// Looks at the centre of mass again.
+    /// Looks at the centre of mass again. Jolt works that out from the pose, which may be NaN.
     pub fn read_centre(&self, state: &State) {
-        self.centre.set(Some(to_core(state.get_center_of_mass_local())));
+        let centre = to_core(state.get_center_of_mass_local());
+        if centre.is_finite() {
+            self.centre.set(Some(centre));
+        }
     }
 
     pub fn set_velocity(&self, state: &mut State, velocity: Twist) {

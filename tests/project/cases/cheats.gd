@@ -1,0 +1,145 @@
+extends "res://online_case.gd"
+## What a cheat cannot do to other players while checks are enforced.
+
+## The default top speed times the default tolerance.
+const LIMIT = 112.0
+
+
+## Peer 2 moves its car by `cheat(body, tick)`, through peer 3's. Gives the victim's highest speed.
+func attack(from, cheat, is_served = false):
+	await strict_game()
+	game.spawn("Victim", 3, Vector2.ZERO, 0.0, Props.vehicle, Game.serve if is_served else null)
+	game.spawn("Cheat", 2, from, 0.0, Props.vehicle)
+	await seconds(2.0)
+	game.car("Cheat", 2).add_collision_exception_with(game.car("Victim", 2))
+	var fastest = 0.0
+	for tick in 300:
+		cheat.call(game.car("Cheat", 2), tick)
+		await ticks(1)
+		fastest = maxf(fastest, game.car("Victim", 1 if is_served else 3).linear_velocity.length())
+	check(game.violations.all(func(it): return it[0] == 2), "only the sender may be accused")
+	return fastest
+
+
+func burst(car, tick):
+	car.linear_velocity = Vector3.BACK * (480.0 if tick >= 60 and tick < 66 else 0.0)
+
+
+## A crash excuses a while of speeding, so the host passes these snapshots on.
+func burst_after_a_crash(car, tick):
+	if tick == 0:
+		car.get_parent().add_child(
+			Props.block(Vector3(4, 2, 1), car.transform.translated(Vector3.FORWARD * 3.0))
+		)
+	burst(car, tick)
+	if tick < 8:
+		car.linear_velocity = Vector3.FORWARD * 8.0
+
+
+func test_a_burst_of_speed_throws_nobody_and_is_reported():
+	for spec in [[22, false], [30, false], [26, true], [34, true]]:
+		expect_message("it goes too fast")
+		check_less(await attack(Vector2(0, -spec[0]), burst, spec[1]), LIMIT, "the victim's speed")
+		check_equal(game.violations, [[2, VehicleNetwork.VIOLATION_SPEED]], "violations")
+
+
+func test_a_burst_that_passes_the_checks_hits_no_harder_than_the_limit():
+	for spec in [[14, false], [22, false], [14, true], [22, true]]:
+		var speed = await attack(Vector2(0, -spec[0]), burst_after_a_crash, spec[1])
+		check_less(speed, LIMIT, "the victim's speed")
+
+
+func test_moves_with_no_velocity_hit_no_harder_than_the_limit():
+	var hop = func(car, tick): car.position.z += 8.0 if tick < 6 else 0.0
+	for is_served in [false, true]:
+		check_less(await attack(Vector2(0, -22), hop, is_served), LIMIT, "the victim's speed")
+
+
+func test_spinning_hits_no_harder_than_the_limit():
+	var spin = func(car, tick):
+		game.replica("Cheat", 1).expected_top_speed = 10.0
+		car.angular_velocity = Vector3.UP * (45.0 if tick >= 30 and tick < 70 else 0.0)
+	for is_served in [false, true]:
+		expect_message("it goes too fast")
+		check_less(await attack(Vector2(2.3, 0), spin, is_served), 16.0, "the victim's speed")
+
+
+func test_a_slow_vehicle_that_is_pushed_along_is_not_accused():
+	await strict_game()
+	game.spawn("Slow", 3, Vector2.ZERO, 0.0, Props.racer, func(it): it.expected_top_speed = 5.0)
+	game.spawn("Fast", 2, Vector2(0, -4.3))
+	await seconds(2.0)
+	game.car("Fast", 2).engine_force = 5000.0
+	await seconds(12.0)
+	check_greater(game.car("Slow", 3).linear_velocity.length(), 2.0 * 8.0, "its speed")
+	check_equal(game.violations, [], "violations")
+
+
+## Peer 2's car hangs 15 m up. `equip` adds to it on each peer. Gives who is accused of hovering.
+func hover(equip):
+	new_game()
+	await game.gather([1, 2, 3])
+	game.spawn("Car", 2)
+	game.peers.keys().map(equip)
+	await seconds(1.0)
+	for _tick in 480:
+		game.car("Car", 2).linear_velocity.y = 15.0 - game.car("Car", 2).position.y
+		game.car("Car", 2).angular_velocity = Vector3.ZERO
+		await ticks(1)
+	return game.violations.filter(func(it): return it[1] == VehicleNetwork.VIOLATION_HOVER)
+
+
+func test_a_trailer_a_passenger_or_a_part_of_its_own_does_not_excuse_hovering():
+	var trailer = func(id):
+		var body = Props.crate(Vector3.ONE, 20.0)
+		body.position = Vector3(0, 0.8, -3.0)
+		game.peers[id].add_child(body)
+		var hitch = Generic6DOFJoint3D.new()
+		hitch.node_a = game.car("Car", id).get_path()
+		hitch.node_b = body.get_path()
+		game.peers[id].add_child(hitch)
+		game.replica("Car", id).attached_bodies.append(body)
+	var passenger = func(id):
+		game.spawn_on(id, "Rider", 3, Vector2.ZERO, 0.0, Props.crate.bind(Vector3.ONE, 80.0))
+		game.car("Rider", id).position.y = 2.0
+		if id == 3:
+			game.replica("Rider", id).carrier = game.replica("Car", id)
+	var turret = func(id):
+		game.car("Car", id).add_child(
+			Props.block(Vector3.ONE, Transform3D(Basis(), Vector3.UP * 2.0))
+		)
+	for equip in [trailer, passenger, turret]:
+		expect_message("it hovers")
+		check_equal((await hover(equip)).front(), [2, VehicleNetwork.VIOLATION_HOVER], "violation")
+
+
+func test_a_car_on_an_aircraft_does_not_hover():
+	new_game()
+	await game.gather([1, 2, 3])
+	game.spawn("Deck", 1, Vector2.ZERO, 0.0, Props.crate.bind(Vector3(20, 1, 20), 1e6))
+	game.spawn("Car", 2)
+	for id in game.peers:
+		game.car("Deck", id).gravity_scale = 0.0
+		game.car("Deck", id).position.y = 30.0
+		game.car("Car", id).position.y = 31.3
+	await seconds(8.0)
+	check_greater(game.car("Car", 2).position.y, 25.0, "height")
+	check_equal(game.violations, [], "violations")
+
+
+func test_malformed_values_leave_one_line_in_the_hosts_log():
+	expect_message("has a reliable value that is too large, of the wrong type, or refused")
+	await strict_game()
+	spawn_gadget("Car", 2, ["stats"])
+	await seconds(1.0)
+	var whole = var_to_bytes({"a": [1.5, "two", Vector3.ONE], "b": PackedStringArray(["x"])})
+	var payloads = range(whole.size()).map(func(length): return whole.slice(0, length))
+	payloads += [{"a": [NAN]}, {"a": PackedFloat32Array([INF])}, {"a": Color(NAN, 0, 0)}].map(
+		func(it): return var_to_bytes(it)
+	)
+	for bytes in payloads:
+		game.network(2).rpc_id(1, "_receive_message", forged_value("stats", bytes))
+		await ticks(1)
+	await seconds(1.0)
+	check_equal(game.network(1).get_stats().dropped.violation, payloads.size(), "dropped")
+	check_equal(game.each(func(id): return game.car("Car", id).stats), [{}, {}, {}], "values")

@@ -1,0 +1,90 @@
+extends "res://addons/vehicle_replica/test_kit/stage.gd"
+## Peers that come and go at any time, with cars that any of them may spawn at its own moment.
+
+const Props = preload("res://addons/vehicle_replica/test_kit/props.gd")
+
+## Each `violation` on any peer, as [peer, kind].
+var violations = []
+## Called with each peer that joins, before it connects.
+var prepare = func(_peer): pass
+## Turns a peer of the link into the one that is used.
+var transport = func(link_peer): return link_peer
+
+
+func join(id):
+	var peer = add_peer(id, false)
+	peer.add_child(Props.ground())
+	peer.network.violation.connect(func(who, _replica, kind): violations.append([who, kind]))
+	prepare.call(peer)
+	peer.api.multiplayer_peer = transport.call(link.create_peer(id))
+	return peer
+
+
+## Each joins at a time of its own, and then all have the time to set their clocks.
+func gather(ids):
+	for id in ids:
+		join(id)
+		await run_for(0.12)
+	await run_for(1.0)
+
+
+func leave(id):
+	peers[id].api.multiplayer_peer.close()
+	peers[id].free()
+	peers.erase(id)
+
+
+## The peer's whole machine stands still, or goes on. Its connections stay.
+func stall(id, is_stalled):
+	var peer = peers[id]
+	peer.ticks_a_frame = 1 << 30 if is_stalled else 1
+	peer.set_running(not is_stalled)
+
+
+## Puts a car on every peer. `make` gives its body, and `equip` is called with its replica.
+func spawn(label, authority, spot = Vector2.ZERO, speed = 0.0, make = Props.racer, equip = null):
+	for id in peers:
+		spawn_on(id, label, authority, spot, speed, make, equip)
+
+
+func spawn_on(id, label, authority, spot, speed = 0.0, make = Props.racer, equip = null):
+	var body = make.call()
+	body.name = label
+	body.transform = Props.standing(spot, 0.0)
+	body.linear_velocity = Vector3.BACK * speed
+	var node = VehicleReplica.new()
+	node.name = "Replica"
+	body.add_child(node)
+	body.set_multiplayer_authority(authority)
+	if equip:
+		equip.call(node)
+	peers[id].add_child(body)
+
+
+func car(label, id):
+	return peers[id].get_node(label)
+
+
+func replica(label, id):
+	return car(label, id).get_node("Replica")
+
+
+func network(id):
+	return peers[id].network
+
+
+## What `ask` says of each peer's id.
+func each(ask):
+	return peers.keys().map(ask)
+
+
+static func serve(node):
+	node.authority_mode = VehicleReplica.SERVER
+	node.controls = Props.controls(Props.CAR_MASS)
+
+
+static func synced(path, is_reliable = false):
+	var property = SyncedProperty.new()
+	property.path = path
+	property.reliable = is_reliable
+	return property

@@ -2,9 +2,7 @@
 
 #![no_main]
 
-
-
-use vehicle_replica_core::wire::{Message};
+use vehicle_replica_core::wire::Message;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     if let Ok(message) = Message::decode(bytes) {

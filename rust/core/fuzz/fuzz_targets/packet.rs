@@ -3,9 +3,9 @@
 
 #![no_main]
 
-use vehicle_replica_fuzz::sealed;
+use vehicle_replica_core::model::SharedTime;
 use vehicle_replica_core::wire::{Content, PacketReader, PacketWriter, Record};
-use vehicle_replica_core::model::{SharedTime};
+use vehicle_replica_fuzz::sealed;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let _ = PacketReader::new(bytes, SharedTime(0.0));

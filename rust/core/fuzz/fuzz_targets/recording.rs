@@ -2,9 +2,8 @@
 
 #![no_main]
 
-
-use vehicle_replica_core::model::{Profile};
-use vehicle_replica_core::record::{Recording};
+use vehicle_replica_core::model::Profile;
+use vehicle_replica_core::record::Recording;
 
 use crc::{CRC_32_ISO_HDLC, Crc};
 

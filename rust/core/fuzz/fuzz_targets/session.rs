@@ -3,17 +3,22 @@
 
 #![no_main]
 
+use vehicle_replica_core::model::{
+    Controls, Event, Handle, LocalTime, Motion, PeerId, Reading, State, Steering,
+    USUAL_HOST as HOST, Verdict,
+};
+use vehicle_replica_core::net::{Lane, Transport};
+use vehicle_replica_core::roster::Listing;
+use vehicle_replica_core::session::Session;
+use vehicle_replica_core::vehicle::Request;
+use vehicle_replica_core::wire::{Allegiance, Header, Message, PacketWriter, VERSION};
 use vehicle_replica_fuzz::sealed;
-use vehicle_replica_core::model::{Controls, HOST, Handle, LocalTime, Motion, PeerId, Reading, State, Steering};
-use vehicle_replica_core::wire::{Header, Message, PacketWriter, VERSION};
-use vehicle_replica_core::net::{Lane};
-use vehicle_replica_core::vehicle::{Request};
-use vehicle_replica_core::session::{Session};
 
 const STEP: f64 = 1.0 / 60.0;
 const CLIENT: PeerId = 2;
 
-// The first byte chooses the role. Then come steps: a byte of choices, a length, and the bytes.
+// The first byte chooses the role. Then come steps: a byte of choices, a length, and the bytes. With no
+// bytes, a peer leaves or arrives.
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let Some((role, mut input)) = input.split_first() else { return };
     let mut machine = Machine::new(if role & 1 == 0 { HOST } else { CLIENT }, role & 4 != 0);
@@ -23,6 +28,8 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         (bytes, input) = rest.split_at(rest.len().min((*length).into()));
         let from = PeerId::from(choices & 3) + 1;
         match choices >> 2 & 3 {
+            0 if bytes.is_empty() => machine.session.peer_left(from, machine.now),
+            1 if bytes.is_empty() && from != machine.id => machine.session.peer_arrived(from),
             0 => machine.receive(from, Lane::Reliable, bytes),
             1 => machine.receive(from, Lane::Reliable, &[&[VERSION], bytes].concat()),
             2 => machine.receive(from, Lane::Unreliable, &sealed(bytes)),
@@ -33,6 +40,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
 });
 
 struct Machine {
+    id: PeerId,
     session: Session,
     bodies: Vec<(Handle, Motion)>,
     now: LocalTime,
@@ -42,31 +50,43 @@ struct Machine {
 impl Machine {
     /// One of three peers in a mesh, with a car each, which the host simulates if it is `served`.
     fn new(id: PeerId, served: bool) -> Self {
-        let mut machine =
-            Self { session: Session::default(), bodies: Vec::new(), now: LocalTime(0.0), sequence: 0 };
-        machine.session.connect(Some(id));
-        machine.session.peer_in_reach(3);
+        let mut machine = Self {
+            id,
+            session: Session::default(),
+            bodies: Vec::new(),
+            now: LocalTime(0.0),
+            sequence: 0,
+        };
+        machine.session.connect(Some(Transport { is_mesh: true, ..Transport::star(id) }));
+        let allegiance = Allegiance { host: HOST, is_heir: false };
         let greeting = match id {
-            HOST => Message::Hello { sent: 0.0 },
-            _ => Message::Welcome { hello_sent: 0.0, host_time: 0.0 },
+            HOST => Message::Hello { sent: 0.0, allegiance },
+            _ => Message::Welcome { hello_sent: 0.0, host_time: 0.0, allegiance },
         };
         for peer in (1..=3).filter(|peer| *peer != id) {
+            machine.session.peer_arrived(peer);
             machine.receive(peer, Lane::Reliable, &greeting.encode());
         }
         for authority in 1..=3 {
             let key = authority.to_string();
             let handle = machine.session.add_vehicle(&key, authority).unwrap();
             machine.session.configure(handle, |config| {
-                (config.expected_top_speed, config.control_count) = (50.0, 1);
+                (config.terms.expected_top_speed, config.control_count) = (50.0, 1);
                 (config.terms.starts_with_driver, config.terms.is_served) = (true, served);
                 config.has_step_function = served && authority == CLIENT;
             });
+            machine.session.list_values(handle, vec![Listing { name: 0, node: None }]);
             machine.bodies.push((handle, Motion::default()));
             if id != HOST {
                 let id = authority as u16 - 1;
                 let (driver, authority) = (authority, if served { HOST } else { authority });
                 let entry = Message::Entry { id, key, authority, driver, epoch: 0 };
                 machine.receive(HOST, Lane::Reliable, &entry.encode());
+            }
+        }
+        if id != HOST {
+            for message in [Message::Routing { is_relayed: false }, Message::Complete] {
+                machine.receive(HOST, Lane::Reliable, &message.encode());
             }
         }
         machine.tick();
@@ -111,6 +131,22 @@ impl Machine {
             }
         }
         self.session.flush(self.now);
-        while self.session.poll_transmit().is_some() || self.session.poll_event().is_some() {}
+        while let Some(event) = self.session.poll_event() {
+            match event {
+                Event::TeleportAsked(handle, ..) => {
+                    self.session.judge_teleport(handle, Verdict::Unasked, self.now)
+                }
+                Event::Value { handle, client: Some(client), name, bytes } => {
+                    self.session.judge_value(
+                        handle,
+                        (client, name, bytes),
+                        Verdict::Allowed,
+                        self.now,
+                    );
+                }
+                _ => {}
+            }
+        }
+        while self.session.poll_transmit().is_some() {}
     }
 }

@@ -22,37 +22,38 @@ func attack(from, cheat, is_served = false):
 
 
 func burst(car, tick):
-	car.linear_velocity = Vector3.BACK * (480.0 if tick >= 60 and tick < 66 else 0.0)
+	car.linear_velocity = Vector3.BACK * (250.0 if tick >= 60 and tick < 70 else 0.0)
 
 
-## A crash excuses a while of speeding, so the host passes these snapshots on.
-func burst_after_a_crash(car, tick):
+## A crash excuses any speed while slowing down, so the host passes these snapshots on.
+func thrown(car, tick):
 	if tick == 0:
-		car.get_parent().add_child(
-			Props.block(Vector3(4, 2, 1), car.transform.translated(Vector3.FORWARD * 3.0))
-		)
-	burst(car, tick)
-	if tick < 8:
-		car.linear_velocity = Vector3.FORWARD * 8.0
+		var behind = car.transform.translated(Vector3.FORWARD * 3.0)
+		car.get_parent().add_child(Props.block(Vector3(4, 2, 1), behind))
+	var speed = -8.0 if tick < 8 else 400.0 - tick if tick >= 60 and tick < 100 else 0.0
+	car.linear_velocity = Vector3.BACK * speed
+
+
+func hop(car, tick):
+	car.position.z += 4.0 if tick < 12 else 0.0
 
 
 func test_a_burst_of_speed_throws_nobody_and_is_reported():
-	for spec in [[22, false], [30, false], [26, true], [34, true]]:
+	for spec in [[16, false], [30, false], [16, true], [20, true], [26, true]]:
 		expect_message("it goes too fast")
 		check_less(await attack(Vector2(0, -spec[0]), burst, spec[1]), LIMIT, "the victim's speed")
 		check_equal(game.violations, [[2, VehicleNetwork.VIOLATION_SPEED]], "violations")
 
 
-func test_a_burst_that_passes_the_checks_hits_no_harder_than_the_limit():
-	for spec in [[14, false], [22, false], [14, true], [22, true]]:
-		var speed = await attack(Vector2(0, -spec[0]), burst_after_a_crash, spec[1])
-		check_less(speed, LIMIT, "the victim's speed")
-
-
-func test_moves_with_no_velocity_hit_no_harder_than_the_limit():
-	var hop = func(car, tick): car.position.z += 8.0 if tick < 6 else 0.0
+func test_what_passes_the_checks_hits_no_harder_than_the_limit():
+	var speeds = []
 	for is_served in [false, true]:
-		check_less(await attack(Vector2(0, -22), hop, is_served), LIMIT, "the victim's speed")
+		for distance in [14, 22, 30, 38]:
+			speeds.append(await attack(Vector2(0, -distance), hop, is_served))
+		for distance in [30, 45, 60, 75, 90, 120, 150]:
+			speeds.append(await attack(Vector2(0, -distance), thrown, is_served))
+	check_less(speeds.max(), LIMIT, "the victim's highest speed")
+	check_greater(speeds.max(), 20.0, "the same, since some must hit")
 
 
 func test_spinning_hits_no_harder_than_the_limit():

@@ -68,11 +68,12 @@ func top_speed(track, from):
 	)
 
 
-## A list that gets the arguments of each emission of a signal with up to three.
+## A list that gets the arguments of each emission of a signal with up to four.
 func heard(source):
 	var seen = []
 	source.connect(
-		func(a = null, b = null, c = null): seen.append([a, b, c].filter(func(x): return x != null))
+		func(a = null, b = null, c = null, d = null):
+			seen.append([a, b, c, d].filter(func(x): return x != null))
 	)
 	return seen
 

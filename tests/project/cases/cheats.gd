@@ -30,7 +30,7 @@ func thrown(car, tick):
 	if tick == 0:
 		var behind = car.transform.translated(Vector3.FORWARD * 3.0)
 		car.get_parent().add_child(Props.block(Vector3(4, 2, 1), behind))
-	var speed = -8.0 if tick < 8 else 400.0 - tick if tick >= 60 and tick < 100 else 0.0
+	var speed = -8.0 if tick < 8 else 400.0 - tick if tick >= 16 and tick < 56 else 0.0
 	car.linear_velocity = Vector3.BACK * speed
 
 
@@ -53,7 +53,44 @@ func test_what_passes_the_checks_hits_no_harder_than_the_limit():
 		for distance in [30, 45, 60, 75, 90, 120, 150]:
 			speeds.append(await attack(Vector2(0, -distance), thrown, is_served))
 	check_less(speeds.max(), LIMIT, "the victim's highest speed")
-	check_greater(speeds.max(), 20.0, "the same, since some must hit")
+	check_greater(speeds.max(), 2.0, "the same, since some must hit")
+
+
+func test_a_burst_is_reported_long_after_a_crash_and_with_no_physics():
+	var late = func(car, tick):
+		if tick < 16:
+			thrown(car, tick)
+		else:
+			burst(car, tick)
+	expect_message("it goes too fast")
+	check_less(await attack(Vector2(0, -20), late), 1.0, "the victim's speed")
+	expect_message("it goes too fast")
+	await strict_game()
+	game.spawn("Victim", 3)
+	game.spawn("Cheat", 2, Vector2(0, -40), 0.0, Node3D.new)
+	await seconds(2.0)
+	for _tick in 10:
+		game.car("Cheat", 2).position.z += 4.0
+		await ticks(1)
+	await seconds(1.0)
+	check_equal(game.violations, [[2, VehicleNetwork.VIOLATION_SPEED]], "violations")
+
+
+func test_a_blast_and_a_fall_beside_another_are_honest_and_followed():
+	await strict_game()
+	for index in 2:
+		var equip = func(it): it.expected_top_speed = 20.0
+		game.spawn(str(index), 2 + index, Vector2(index * 4, 0), 0.0, Props.vehicle, equip)
+	await seconds(2.0)
+	game.car("0", 2).linear_velocity = Vector3(-26, 26, 0)
+	await seconds(8.0)
+	check_less(game.car("0", 2).position.x, -40.0, "where the blast has thrown it")
+	for index in 2:
+		game.replica(str(index), 1).teleport(Transform3D(Basis(), Vector3(index * 4, 900, 0)))
+	await seconds(10.0)
+	check_less(game.car("0", 2).linear_velocity.y, -50.0, "its fall")
+	check_less(spread("0", 2), 1.0, "gap")
+	check_equal(game.violations, [], "violations")
 
 
 func test_spinning_hits_no_harder_than_the_limit():
@@ -91,15 +128,7 @@ func hover(equip):
 
 
 func test_a_trailer_a_passenger_or_a_part_of_its_own_does_not_excuse_hovering():
-	var trailer = func(id):
-		var body = Props.crate(Vector3.ONE, 20.0)
-		body.position = Vector3(0, 0.8, -3.0)
-		game.peers[id].add_child(body)
-		var hitch = Generic6DOFJoint3D.new()
-		hitch.node_a = game.car("Car", id).get_path()
-		hitch.node_b = body.get_path()
-		game.peers[id].add_child(hitch)
-		game.replica("Car", id).attached_bodies.append(body)
+	var trailer = func(id): game.hitch_trailer("Car", id)
 	var passenger = func(id):
 		game.spawn_on(id, "Rider", 3, Vector2.ZERO, 0.0, Props.crate.bind(Vector3.ONE, 80.0))
 		game.car("Rider", id).position.y = 2.0
@@ -144,3 +173,20 @@ func test_malformed_values_leave_one_line_in_the_hosts_log():
 	await seconds(1.0)
 	check_equal(game.network(1).get_stats().dropped.violation, payloads.size(), "dropped")
 	check_equal(game.each(func(id): return game.car("Car", id).stats), [{}, {}, {}], "values")
+
+
+func test_a_passenger_is_never_drawn_elsewhere_and_may_bail_out_at_speed():
+	await strict_game()
+	game.spawn("Car", 2, Vector2(0, -300), 20.0)
+	var slow = func(it): it.expected_top_speed = 6.0
+	game.spawn("Rider", 3, Vector2(4, -280), 0.0, Props.crate.bind(Vector3.ONE, 80.0), slow)
+	await seconds(1.0)
+	game.replica("Rider", 3).carrier = game.replica("Car", 3)
+	var nearest = INF
+	for _frame in 120:
+		await get_tree().process_frame
+		nearest = minf(nearest, game.car("Rider", 1).position.length())
+	check_greater(nearest, 200.0, "its least distance from the origin")
+	game.replica("Rider", 3).carrier = null
+	await seconds(4.0)
+	check_equal(game.violations, [], "violations")

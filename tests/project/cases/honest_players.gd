@@ -68,29 +68,37 @@ func test_controls_for_a_freed_car_are_no_hijack_of_the_next():
 
 
 ## Each peer frees the cars and makes them anew on the grid, the host `delay` seconds later.
-func restart(delay, drivers, equip = null):
+func restart(delay, drivers, is_served = false, has_new_network = false):
+	var spawn = func(id, index, driver, z, livery):
+		var equip = func(replica):
+			replica.synced_properties.append(Game.synced("livery", true))
+			replica.get_parent().livery = livery if id == (1 if is_served else driver) else ""
+			if is_served:
+				Game.serve(replica)
+		game.spawn_on(id, "AB"[index], driver, Vector2(index * 9, z), z / 60.0, Gadget.make, equip)
 	await strict_game()
-	for index in 2:
-		game.spawn("AB"[index], 2 + index, Vector2(index * 9, 600), 10.0, Props.racer, equip)
+	for id in game.peers:
+		for index in 2:
+			spawn.call(id, index, 2 + index, 600, "old")
 	await seconds(2.0)
 	for ids in [[2, 3], [1]] if delay > 0.0 else [[1], [2, 3]]:
 		for id in ids:
 			for index in 2:
 				game.car("AB"[index], id).free()
-				game.spawn_on(
-					id, "AB"[index], drivers[index], Vector2(index * 9, 0), 0.0, Props.racer, equip
-				)
-		await seconds(absf(delay) if (1 in ids) != (delay > 0.0) else 2.5)
+			if has_new_network:
+				game.renew_network(id)
+			for index in 2:
+				spawn.call(id, index, drivers[index], 0, "new")
+		await seconds(absf(delay) if (1 in ids) != (delay > 0.0) else 3.0)
 	var label = "with the host %s s later and drivers %s" % [delay, drivers]
 	check_equal(game.violations, [], "violations " + label)
 	for index in 2:
 		var grid = Props.standing(Vector2(index * 9, 0), 0.0).origin
-		var cars = game.each(func(id): return game.car("AB"[index], id))
-		check(
-			cars.all(func(car): return car.visible and car.position.distance_to(grid) < 0.5),
-			"all must be on the grid " + label
-		)
-		check_equal(game.replica("AB"[index], 3).get_driver(), drivers[index], "driver " + label)
+		for id in game.peers:
+			var car = game.car("AB"[index], id)
+			var is_on_grid = car.visible and car.position.distance_to(grid) < 0.5
+			var seen = [is_on_grid, car.get_node("Replica").get_driver(), car.livery]
+			check_equal(seen, [true, drivers[index], "new"], "on the grid, driver, livery " + label)
 
 
 func test_a_race_restarts_however_late_or_early_the_host_is():
@@ -105,7 +113,12 @@ func test_the_drivers_may_swap_in_a_restart():
 
 func test_a_race_restarts_under_server_authority():
 	for delay in [-3.0, 3.0]:
-		await restart(delay, [2, 3], Game.serve)
+		await restart(delay, [2, 3], true)
+
+
+func test_a_race_restarts_when_the_network_is_part_of_the_level():
+	for delay in [-4.0, -0.5, 0.0, 0.5, 4.0]:
+		await restart(delay, [2, 3], false, true)
 
 
 func test_a_new_node_is_no_way_to_teleport():

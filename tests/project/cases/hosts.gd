@@ -173,3 +173,54 @@ func test_traffic_outlasts_the_host():
 	var after = Trials.bodies(traffic).map(func(body): return body.name)
 	check(seen.keys().any(func(it): return it not in before), "further cars must change over")
 	check(before.any(func(it): return it not in after), "the old ones must rejoin the flow")
+
+
+func test_the_next_host_keeps_locks_and_top_speeds():
+	await mesh([1, 2, 3])
+	game.replica("Parked", 1).seat_locked = true
+	game.replica("Car3", 1).expected_top_speed = 200.0
+	await seconds(1.0)
+	game.leave(1)
+	await seconds(1.0)
+	var refusals = heard(game.replica("Parked", 3).seat_refused)
+	game.replica("Parked", 3).request_driver_seat()
+	await seconds(1.0)
+	check_equal(refusals, [[VehicleReplica.REFUSED_LOCKED]], "refusals")
+	check_equal(game.replica("Car3", 2).expected_top_speed, 200.0, "top speed")
+
+
+func test_clients_reach_each_other_while_a_host_that_relays_is_dead():
+	await mesh([1, 2, 3])
+	game.each(func(id): game.network(id).enforce_checks = true)
+	await seconds(1.0)
+	game.stall(1, true)
+	game.car("Car3", 3).brake = 10.0
+	await run_smoothly(6.0, [2, 3], 0.5)
+	game.leave(1)
+	await run_smoothly(3.0, [2, 3])
+	check_less(spread("Car3", 3), 0.3, "gap")
+
+
+func test_a_latecomer_who_names_the_last_host_finds_the_new_one_with_checks_enforced():
+	await mesh([10, 20, 30])
+	game.each(func(id): game.network(id).enforce_checks = true)
+	game.network(10).host_peer = 30
+	await seconds(2.0)
+	game.join(40)
+	await seconds(2.0)
+	check_equal(
+		[game.network(40).host_peer, game.network(40).get_stats().peers], [30, 1], "host and peers"
+	)
+
+
+func test_a_host_that_cannot_be_had_is_refused():
+	expect_message("host_peer cannot become 77 during a game")
+	expect_message("host_peer cannot be 2, since only a mesh")
+	await mesh([1, 2])
+	game.network(1).host_peer = 77
+	await run_smoothly(1.0, [1, 2])
+	check_hosted_by(1, ["Parked"])
+	new_game()
+	await game.gather([1, 2])
+	game.network(1).host_peer = 2
+	check_equal(game.network(1).host_peer, 1, "a server's host_peer")

@@ -101,10 +101,11 @@ func test_an_untyped_number_arrives_as_what_it_is():
 func test_a_value_that_changes_its_type_or_is_not_finite_is_reported_once():
 	expect_message('"aim" is not sent: it has changed its type from Vector3 to Vector2')
 	expect_message('"livery" is not sent: it has changed its type from String to int')
+	expect_message('"loop" is not sent: its arrays and dictionaries are nested more than 16 deep')
 	expect_message('"steer" is not sent: it is NAN or INF')
 	expect_message('"stats" is not sent: it holds a number that is NAN or INF')
 	await game.gather([1, 2])
-	spawn_gadget("Car", 2, ["livery", "stats"], ["aim", "steer", "gear"])
+	spawn_gadget("Car", 2, ["livery", "stats", "loop"], ["aim", "steer", "gear"])
 	await seconds(1.0)
 	var car = game.car("Car", 2)
 	car.aim = Vector2.ONE
@@ -112,7 +113,9 @@ func test_a_value_that_changes_its_type_or_is_not_finite_is_reported_once():
 	car.steer = NAN
 	car.stats = {"lap": [Vector2(NAN, 0)]}
 	car.gear = 1
+	car.loop.append(car.loop)
 	await seconds(10.0)
+	car.loop.clear()
 	car = game.car("Car", 1)
 	check_equal(
 		[car.aim, car.livery, car.steer, car.stats, car.gear],
@@ -122,6 +125,13 @@ func test_a_value_that_changes_its_type_or_is_not_finite_is_reported_once():
 	check_equal(game.violations, [], "violations")
 
 
+## GodotPhysics3D logs each step in which a body's spin is NaN.
+func expect_spins(count):
+	if ProjectSettings.get_setting_with_override("physics/3d/physics_engine") != "Jolt Physics":
+		for _spin in count:
+			expect_message("The axis Vector3 (nan, nan, nan) must be normalized")
+
+
 func test_a_replica_that_a_script_fills_with_nan_is_put_back():
 	await game.gather([1, 2])
 	var mistakes = {
@@ -129,9 +139,7 @@ func test_a_replica_that_a_script_fills_with_nan_is_put_back():
 		"Torque": func(car): car.apply_torque(Vector3(0, INF, 0)),
 		"Impulse": func(car): car.apply_impulse(Vector3(NAN, NAN, NAN), Vector3.RIGHT),
 	}
-	if ProjectSettings.get_setting_with_override("physics/3d/physics_engine") != "Jolt Physics":
-		for _spin in 10:
-			expect_message("The axis Vector3 (nan, nan, nan) must be normalized")
+	expect_spins(10)
 	for label in mistakes:
 		expect_message(
 			"a script has given this replica's body a force, velocity or position that is NAN"
@@ -148,6 +156,21 @@ func test_a_replica_that_a_script_fills_with_nan_is_put_back():
 		await seconds(2.0)
 		check_less(spread(label, 2), 0.3, "gap after a bad " + label)
 		check(game.car(label, 1).get_child(1).transform.is_finite(), "so must its wheels")
+
+
+func test_a_trailer_is_put_back_with_it():
+	expect_message("a script has given this replica's body")
+	expect_spins(2)
+	await game.gather([1, 2])
+	game.spawn("Car", 2, Vector2.ZERO, 10.0)
+	for id in game.peers:
+		game.hitch_trailer("Car", id)
+	await seconds(1.0)
+	game.car("Car", 1).apply_central_force(Vector3(NAN, 0, 0))
+	await seconds(1.0)
+	game.replica("Car", 1).assign_driver(1)
+	await seconds(1.0)
+	check_less(spread("Car", 1) + spread("Trailer", 1), 0.5, "gaps")
 
 
 func test_settings_that_make_no_sense_are_reported_once():

@@ -8,6 +8,7 @@ var gear = 0
 var aim = Vector3.ZERO
 var livery = ""
 var stats = {}
+var loop = []
 
 
 static func make():

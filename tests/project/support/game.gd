@@ -14,8 +14,7 @@ var transport = func(link_peer): return link_peer
 func join(id):
 	var peer = add_peer(id, false)
 	peer.add_child(Props.ground())
-	peer.network.violation.connect(func(who, _replica, kind): violations.append([who, kind]))
-	prepare.call(peer)
+	_equip(peer)
 	peer.api.multiplayer_peer = transport.call(link.create_peer(id))
 	return peer
 
@@ -26,6 +25,21 @@ func gather(ids):
 		join(id)
 		await run_for(0.12)
 	await run_for(1.0)
+
+
+## Frees the peer's network and makes another, as when that is part of a level.
+func renew_network(id):
+	var peer = peers[id]
+	peer.network.free()
+	peer.network = VehicleNetwork.new()
+	peer.network.name = "VehicleNetwork"
+	peer.add_child(peer.network)
+	_equip(peer)
+
+
+func _equip(peer):
+	peer.network.violation.connect(func(who, _replica, kind): violations.append([who, kind]))
+	prepare.call(peer)
 
 
 func leave(id):
@@ -51,7 +65,7 @@ func spawn_on(id, label, authority, spot, speed = 0.0, make = Props.racer, equip
 	var body = make.call()
 	body.name = label
 	body.transform = Props.standing(spot, 0.0)
-	body.linear_velocity = Vector3.BACK * speed
+	body.set("linear_velocity", Vector3.BACK * speed)
 	var node = VehicleReplica.new()
 	node.name = "Replica"
 	body.add_child(node)
@@ -59,6 +73,21 @@ func spawn_on(id, label, authority, spot, speed = 0.0, make = Props.racer, equip
 	if equip:
 		equip.call(node)
 	peers[id].add_child(body)
+
+
+## Gives a car on one peer an attached body named "Trailer".
+func hitch_trailer(label, id):
+	var body = Props.crate(Vector3.ONE, 20.0)
+	body.name = "Trailer"
+	body.position = car(label, id).position + Vector3.FORWARD * 3.0
+	body.linear_velocity = car(label, id).linear_velocity
+	peers[id].add_child(body)
+	var hitch = Generic6DOFJoint3D.new()
+	hitch.position = body.position
+	hitch.node_a = car(label, id).get_path()
+	hitch.node_b = body.get_path()
+	peers[id].add_child(hitch)
+	replica(label, id).attached_bodies.append(body)
 
 
 func car(label, id):

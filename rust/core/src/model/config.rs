@@ -19,6 +19,8 @@ pub struct Config {
     pub control_count: usize,
     /// Whether the game has listed values of its own, which its scripts may change at any time.
     pub has_listed_values: bool,
+    /// Whether replicas carry some of those forward.
+    pub has_predicted_values: bool,
     /// Whether its node names a vehicle that it rides in.
     pub names_carrier: bool,
     /// The game's own guess at a collision, from 0 to 1.

@@ -12,6 +12,9 @@ pub enum Event {
     Authority(Handle, PeerId),
     /// Nobody drives the vehicle any more, so its controls must be put to rest.
     Abandoned(Handle),
+    /// The vehicle starts afresh here, so its reliable properties must be as they were before any
+    /// other peer's values came.
+    Restarted(Handle),
     /// The vehicle has jumped.
     Teleported(Handle),
     /// The vehicle has crashed, as this peer sees it.
@@ -48,6 +51,9 @@ pub enum Event {
         /// Whether this is the vehicle's first of the kind, and so worth logging.
         first: bool,
     },
+    /// This peer has become the host, and takes over whether the last had locked the vehicle's seat,
+    /// and the top speed that it expected.
+    Terms(Handle, bool, f64),
     /// The host has changed, from the first to the second.
     HostChanged(PeerId, PeerId),
     /// Something is wrong with a vehicle, or with the network as a whole. Each is reported once.
@@ -60,7 +66,9 @@ impl Event {
         match *self {
             Self::Authority(handle, _)
             | Self::Abandoned(handle)
+            | Self::Restarted(handle)
             | Self::Teleported(handle)
+            | Self::Terms(handle, ..)
             | Self::DriverChanged(handle, ..)
             | Self::AuthorityChanged(handle, ..)
             | Self::SeatRefused(handle, _)

@@ -26,6 +26,16 @@ pub enum Problem {
          to the id of the peer that is to host"
     )]
     NoHost(PeerId),
+    /// The game has named another host than the server.
+    #[error(
+        "host_peer cannot be {0}, since only a mesh can have another host than peer 1. Leave it at 1"
+    )]
+    NoMesh(PeerId),
+    /// The game has named a host that is not there to take it over.
+    #[error(
+        "host_peer cannot become {0} during a game, since no such peer is connected. Set it to one that is"
+    )]
+    AbsentHost(PeerId),
     /// Two peers each take themselves for the host.
     #[error(
         "peer {0} is a host too, so the two share no vehicles. Give every peer the same host_peer"

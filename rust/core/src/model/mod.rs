@@ -7,6 +7,7 @@ mod controls;
 mod drop_reason;
 mod events;
 mod faults;
+mod field;
 mod footprint;
 mod history;
 mod hull;
@@ -32,6 +33,7 @@ pub use controls::{
 pub use drop_reason::DropReason;
 pub use events::{Event, Events};
 pub use faults::{Problem, Refusal, Verdict, Violation};
+pub use field::{Easing, Field};
 pub use footprint::Footprint;
 pub use history::History;
 pub use hull::Hull;

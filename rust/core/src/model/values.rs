@@ -133,8 +133,10 @@ impl Channel {
         precision: f64,
         interpolation: Interpolation,
     ) -> Result<Self, ChannelError> {
-        let finest = min.abs().max(max.abs()) / (MAX_STEPS - 1.0);
-        let channel = Self::new(min, max, precision.max(finest), interpolation)?;
+        // A range that suits integers needs no precision of its own.
+        let finest = (min.abs().max(max.abs()) / (MAX_STEPS - 1.0)).min(1.0);
+        let precision = if precision > 0.0 { precision.max(finest) } else { precision };
+        let channel = Self::new(min, max, precision, interpolation)?;
         Ok(Self { is_loose: true, ..channel })
     }
 
@@ -151,8 +153,12 @@ impl Channel {
 
     /// The same for a `value` that is an integer.
     pub fn quantise_integer(&self, value: f64) -> i32 {
-        let whole = self.limit(value).round().clamp(-MAX_STEPS, MAX_STEPS) as i32;
-        if self.is_loose { 2 * whole + 1 } else { self.quantise(value) }
+        let whole = self.limit(value).round();
+        if self.is_loose && whole.abs() <= MAX_STEPS {
+            2 * whole as i32 + 1
+        } else {
+            self.quantise(value)
+        }
     }
 
     /// Whether it carries integers and fractions alike.
@@ -180,14 +186,20 @@ impl Channel {
 
     /// The value `share` of the way between two received ones. Always within the range.
     pub fn between(&self, earlier: i32, later: i32, share: f64) -> f64 {
-        let share = if self.is_integer(earlier) { 0.0 } else { share };
+        let is_stepped = self.interpolation == Interpolation::None || self.is_integer(earlier);
+        let share = if is_stepped { 0.0 } else { share };
         let [earlier, later] = [earlier, later].map(|steps| self.number(steps));
-        let change = match self.interpolation {
-            Interpolation::None => 0.0,
-            Interpolation::Linear => later - earlier,
-            Interpolation::Angle => (later - earlier + PI).rem_euclid(TAU) - PI,
-        };
-        self.limit(earlier + change * share)
+        self.limit(earlier + self.way(earlier, later) * share)
+    }
+
+    /// The change that leads from one value to another, the short way round if they are angles.
+    pub(super) fn way(&self, from: f64, to: f64) -> f64 {
+        let change = to - from;
+        if self.interpolation == Interpolation::Angle && change.abs() > PI {
+            (change + PI).rem_euclid(TAU) - PI
+        } else {
+            change
+        }
     }
 
     /// `steps` with `change` added to their value.
@@ -202,7 +214,7 @@ impl Channel {
         self.is_loose && steps & 1 == 1
     }
 
-    fn limit(&self, value: f64) -> f64 {
+    pub(super) fn limit(&self, value: f64) -> f64 {
         let wraps = self.interpolation == Interpolation::Angle && self.max - self.min > TAU - 0.01;
         if wraps && !(self.min..=self.max).contains(&value) {
             (self.min + (value - self.min).rem_euclid(TAU)).min(self.max)

@@ -1,5 +1,6 @@
 //! Peers coming and going: greetings, goodbyes, joining a host, and changing to another.
 
+use super::connection::Connection;
 use super::outbox::Outbox;
 use super::peers::Peers;
 use super::succession::{Continuity, Succession};
@@ -9,15 +10,21 @@ use crate::wire::{Allegiance, Message, VERSION};
 
 /// After this many seconds among other peers with no host, that is reported.
 const HOSTLESS_PATIENCE: f64 = 3.0;
+/// A host that has sent nothing for this many seconds may have died.
+const HOST_SILENCE: f64 = 0.5;
 
 /// What the transport and the game say. After each, the caller asks for [`Net::poll_change`].
 impl Net {
-    /// Starts afresh on a transport, or with none.
-    pub fn connect(&mut self, transport: Option<Transport>) {
+    /// Starts afresh on a transport, or with none. Fails if the named host cannot be had on it, and
+    /// then takes the usual one.
+    pub fn connect(&mut self, transport: Option<Transport>) -> Result<(), Problem> {
         self.outbox = Outbox::new(transport.map_or(0, |it| it.max_bytes));
         (self.transport, self.peers) = (transport, Peers::default());
-        self.succession = Succession::under(self.succession.named());
+        let named = self.succession.named();
+        let host = if transport.is_some_and(|it| !it.is_mesh) { USUAL_HOST } else { named };
+        self.succession = Succession::under(host);
         self.start_afresh();
+        if host == named { Ok(()) } else { Err(Problem::NoMesh(named)) }
     }
 
     /// The transport has a new peer.
@@ -56,18 +63,21 @@ impl Net {
     }
 
     /// The game names the host. On the host of a game under way, that hands the game over.
-    pub fn name_host(&mut self, host: PeerId, now: LocalTime) {
-        self.succession.name(host);
-        if host == self.host() {
-            return;
-        } else if !self.is_reachable(host) {
-            self.succession.set_shares_game(false);
-        }
-        self.send_messages(now);
+    pub fn name_host(&mut self, host: PeerId, now: LocalTime) -> Result<(), Problem> {
         match self.transport {
-            Some(_) => self.follow(host, now),
             None => self.succession = Succession::under(host),
+            Some(_) if host == self.host() => {}
+            Some(Transport { is_mesh: false, .. }) => return Err(Problem::NoMesh(host)),
+            Some(_) if self.succession.shares_game() && !self.is_reachable(host) => {
+                return Err(Problem::AbsentHost(host));
+            }
+            Some(_) => {
+                self.send_messages(now);
+                self.follow(host, now);
+            }
         }
+        self.succession.name(host);
+        Ok(())
     }
 
     /// On the host: says whether clients must send their snapshots to it alone.
@@ -93,6 +103,7 @@ impl Net {
     /// Says hello to those who have not answered yet. Fails once if there has long been no host.
     pub fn say_hellos(&mut self, now: LocalTime) -> Result<(), Problem> {
         let Some(Transport { is_mesh, .. }) = self.transport else { return Ok(()) };
+        self.watch_host(now);
         let (allegiance, links) = (self.succession.allegiance(), self.links_to_clients());
         let claims = self.is_host() && is_mesh && self.succession.must_claim();
         let mut has_company = false;
@@ -107,7 +118,7 @@ impl Net {
             has_company = true;
         }
         // A star without peer 1 has lost its server, which the game hears of by itself.
-        let is_misnamed = has_company && (is_mesh || allegiance.host != USUAL_HOST);
+        let is_misnamed = has_company && is_mesh;
         if !is_misnamed || self.own_id().is_some() {
             self.hostless_until = None;
         } else if now > *self.hostless_until.get_or_insert(now + HOSTLESS_PATIENCE) {
@@ -129,9 +140,14 @@ impl Net {
     ) -> Result<Heard, DropReason> {
         self.peers.neighbour(from).ok_or(DropReason::UnknownPeer)?.limits.admit_hello(now)?;
         if theirs.host == from {
+            if self.is_host() {
+                // It may have been this peer's client until now.
+                self.peers.get_mut(from).into_iter().for_each(Connection::leave);
+            }
             return Ok(self.hear_claim(theirs, now));
         }
-        let is_handed_over = from == self.host() && self.is_reachable(theirs.host);
+        let is_handed_over =
+            self.is_mesh() && from == self.host() && self.is_reachable(theirs.host);
         // A host whose network node is new may not know yet that it is one.
         let is_called = self.is_mesh()
             && self.own_id().is_none()
@@ -140,6 +156,9 @@ impl Net {
             self.follow(theirs.host, now);
         }
         let is_host = self.is_host();
+        if !is_host && self.own_id() == Some(theirs.host) {
+            self.peers.neighbour(from).into_iter().for_each(|it| it.is_misled = true);
+        }
         if theirs.host != self.host() || !(is_host || is_handed_over || self.links_to_clients()) {
             return Err(DropReason::UnknownPeer);
         }
@@ -241,7 +260,7 @@ impl Net {
         let (host, succession) = (self.host(), &self.succession);
         let follows = match self.is_host() {
             true => succession.yields_to(rival, self.is_relayed, now),
-            false => rival.host != host && succession.is_open(self.peers.is_in_reach(host)),
+            false => succession.is_open_to(rival.host, self.peers.is_in_reach(host)),
         };
         if !self.is_mesh() {
             return Heard::Nothing;
@@ -309,7 +328,20 @@ impl Net {
 
     /// Whether this is a client that exchanges snapshots directly with other clients.
     fn links_to_clients(&self) -> bool {
-        self.is_mesh() && !self.is_relayed && self.peers.is_joined(self.host())
+        self.is_mesh()
+            && (!self.is_relayed || self.is_host_silent)
+            && self.peers.is_joined(self.host())
+    }
+
+    /// A host that has died relays nothing, and its transport may take long to say so. So while it is
+    /// silent, the clients of a mesh send to each other even if it has forbidden that.
+    fn watch_host(&mut self, now: LocalTime) {
+        let host = self.peers.all().get(&self.host()).filter(|it| it.is_joined());
+        let is_silent = host.is_some_and(|it| now - it.last_heard() > HOST_SILENCE);
+        let was_silent = std::mem::replace(&mut self.is_host_silent, is_silent);
+        if was_silent && !is_silent && self.is_relayed && self.peers.is_joined(self.host()) {
+            self.peers.part_from_all_but(self.host());
+        }
     }
 
     fn is_reachable(&self, peer: PeerId) -> bool {

@@ -93,6 +93,7 @@ pub struct Net {
     hostless_until: Option<LocalTime>,
     /// Whether clients send their snapshots to the host alone, even in a mesh.
     is_relayed: bool,
+    is_host_silent: bool,
     peers: Peers,
     clock: Clock,
     feeds: Feeds,

@@ -85,9 +85,9 @@ impl Succession {
         self.host != USUAL_HOST || self.changed.is_some()
     }
 
-    /// On a client: whether to follow a peer that claims to be the host.
-    pub fn is_open(&self, is_host_in_reach: bool) -> bool {
-        !is_host_in_reach || self.changed.is_some()
+    /// On a client: whether to follow a `rival` that claims to be the host.
+    pub fn is_open_to(&self, rival: PeerId, is_host_in_reach: bool) -> bool {
+        rival != self.host && (!is_host_in_reach || (self.changed.is_some() && rival < self.host))
     }
 
     /// On the host: whether it has only just taken over.

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Host, Seat};
-use crate::model::{Attendance, Handle, LocalTime, NOBODY, PeerId, PlayerKey, USUAL_HOST};
+use crate::model::{Attendance, Event, Handle, LocalTime, NOBODY, PeerId, PlayerKey, USUAL_HOST};
 use crate::wire::{Message, Player};
 
 /// A peer that has never been seen has this many seconds to turn up for its vehicles.
@@ -56,6 +56,30 @@ impl Host<'_> {
         self.change_seats(|seat| seat.disconnect(peer, key, now, &rules));
     }
 
+    /// Takes over the vehicles of a client whose network node has gone. It may be reloading its level,
+    /// so those that were spawned for it wait for it.
+    pub(super) fn see_off(&mut self, peer: PeerId) {
+        let (key, now, rules) = (self.key_of(peer), self.now.shared.0, self.rules.seats);
+        self.change_player(peer, |player| *player = Player::default());
+        for id in self.register.ledger.ids() {
+            let is_its = self.register.ledger.get(id).is_some_and(|entry| entry.owner == peer);
+            let leave = if is_its { Seat::wait_for } else { Seat::disconnect };
+            self.change_seat(id, |seat| leave(seat, peer, key, now, &rules));
+        }
+    }
+
+    /// Gives those back to a client that has joined again. Its new nodes have their own places and values.
+    pub(super) fn take_back(&mut self, peer: PeerId) {
+        for id in self.register.ledger.ids() {
+            if let Some(entry) =
+                self.register.ledger.get_mut(id).filter(|it| it.seat().awaits(peer))
+            {
+                entry.is_released = true;
+                self.change_seat(id, |seat| seat.welcome(peer));
+            }
+        }
+    }
+
     /// Leaves no vehicle with a peer that is not there, and gives each back when it is.
     pub(super) fn call_roll(&mut self, attendance: impl Fn(PeerId) -> Attendance) {
         let (Roll { holders, awaited, nodes_due }, now) = (&mut self.state.roll, self.now.local);
@@ -84,17 +108,23 @@ impl Host<'_> {
 
     /// Goes on with the ledger of `last_host`. What that simulated as the host is this peer's now.
     pub(super) fn take_over(&mut self, last_host: PeerId) {
-        self.register.ledger.retire_unused(self.now.local);
+        self.register.ledger.inherit(self.now.local);
         self.state.roll.nodes_due = Some(self.now.local + NODE_PATIENCE);
         for id in self.register.ledger.ids() {
-            self.register.ledger.get_mut(id).into_iter().for_each(|entry| entry.placement = None);
+            let Some(entry) = self.register.ledger.get_mut(id) else { continue };
+            (entry.placement, entry.is_released) = (None, false);
+            if let Some((handle, (is_locked, speed))) = entry.handle.zip(entry.terms) {
+                let terms = &mut self.register.member_mut(handle).terms;
+                (terms.is_locked, terms.expected_top_speed) = (is_locked, speed);
+                self.register.announce(Event::Terms(handle, is_locked, speed));
+            }
             self.note_hands(id);
             self.change_seat(id, |seat| {
                 if (seat.driver, seat.authority) == (NOBODY, last_host) {
                     seat.authority = NOBODY;
                 }
             });
-            self.update_limit(id);
+            self.publish_terms(id);
             self.register.follow_limit(id);
         }
         self.register.all().into_iter().for_each(|handle| self.register.repeat_wish(handle));

@@ -34,8 +34,8 @@ pub enum Change {
         /// Where the host has put it meanwhile.
         placement: Option<Placement>,
     },
-    /// A node that has stood in for an earlier one's entry has one of its own, and goes back to
-    /// where it was made.
+    /// A vehicle that has followed another peer's is this peer's in a new entry, as after the host's
+    /// restart. It goes back to where it was made.
     SentHome(Handle),
     /// This peer's wish to get in, or out, has found no host so far.
     Wished(Handle, bool),
@@ -56,6 +56,8 @@ pub enum Change {
     Placed(Handle, Placement),
     /// On the host: this client has become an entry's authority, and may never have seen it.
     Entrusted(VehicleId, PeerId),
+    /// On the host: an entry has gone back to a client that has made its node anew.
+    Renewed(VehicleId),
 }
 
 /// What a seat means for its vehicle on this peer.

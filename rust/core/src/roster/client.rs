@@ -91,6 +91,10 @@ impl Client<'_> {
                 self.register.ledger.get_mut(id).ok_or(DropReason::UnknownVehicle)?.limit = speed;
                 self.register.follow_limit(id);
             }
+            Message::Terms { id, is_locked, expected_top_speed } => {
+                let entry = self.register.ledger.get_mut(id).ok_or(DropReason::UnknownVehicle)?;
+                entry.terms = Some((is_locked, expected_top_speed));
+            }
             Message::Timers { id, returns_at, kept } => {
                 let mut seat = self.register.seat(id).ok_or(DropReason::UnknownVehicle)?.clone();
                 seat.set_timers((returns_at, kept));
@@ -121,9 +125,10 @@ impl Client<'_> {
         for handle in self.register.unlisted() {
             let (member, ledger) = (self.register.member(handle), &self.register.ledger);
             let is_open = |id: &VehicleId| {
-                ledger.get(*id).is_some_and(|entry| {
-                    !entry.is_released && entry.closing_until.is_none_or(|it| self.has_passed(it))
-                }) && self.has_passed(member.closing_until)
+                ledger
+                    .get(*id)
+                    .is_some_and(|entry| !entry.is_released && self.has_passed(entry.closing_until))
+                    && self.has_passed(member.closing_until)
             };
             if let Some(id) = ledger.id_of(&member.key).filter(is_open) {
                 self.register.list(handle, id);
@@ -141,8 +146,7 @@ impl Client<'_> {
     pub(super) fn release(&mut self, id: VehicleId) {
         let (own_id, host) = (self.register.own_id(), self.register.host());
         let Some(entry) = self.register.ledger.get_mut(id) else { return };
-        entry.closing_until = Some(self.state.host_time + CLOSING_TIME);
-        entry.values.disown();
+        entry.closing_until = self.state.host_time + CLOSING_TIME;
         if entry.seat().authority == own_id {
             entry.is_released = true;
             self.register.push(Change::Send(host, Message::Released { id }));

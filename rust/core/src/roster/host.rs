@@ -7,7 +7,8 @@ use super::police::Police;
 use super::seat::{Seat, Whereabouts};
 use super::{Change, Register, Rules};
 use crate::model::{
-    Attendance, DropReason, Event, Moment, Motion, NOBODY, PeerId, Placement, VehicleId, Violation,
+    Attendance, DropReason, Event, Moment, Motion, NOBODY, PeerId, Placement, SeatTerms, VehicleId,
+    Violation,
 };
 use crate::wire::Message;
 
@@ -39,6 +40,7 @@ pub struct Host<'a> {
 impl Host<'_> {
     /// Tells a peer that has joined all that it needs to know.
     pub fn greet(&mut self, peer: PeerId) {
+        self.take_back(peer);
         let Register { ledger, notices, players, .. } = &*self.register;
         let mut messages: Vec<_> =
             ledger.ids().into_iter().flat_map(|id| ledger.messages(id)).collect();
@@ -162,20 +164,27 @@ impl Host<'_> {
             };
             self.register.list(handle, id);
             self.change_seat(id, |_| {});
-            self.update_limit(id);
+            self.publish_terms(id);
         }
     }
 
-    /// Tells everyone an entry's speed limit, if that has changed.
-    pub(super) fn update_limit(&mut self, id: VehicleId) {
+    /// Tells everyone an entry's speed limit, and any heirs its terms, if those have changed.
+    pub(super) fn publish_terms(&mut self, id: VehicleId) {
         let Some(handle) = self.register.handle_of(id) else { return };
-        let speed =
-            self.rules.checks.enforced_limit(self.register.member(handle).terms.expected_top_speed);
-        if let Some(entry) = self.register.ledger.get_mut(id)
-            && std::mem::replace(&mut entry.limit, speed) != speed
-        {
+        let SeatTerms { is_locked, expected_top_speed, .. } = self.register.member(handle).terms;
+        let speed = self.rules.checks.enforced_limit(expected_top_speed);
+        let terms = self.register.has_heirs().then_some((is_locked, expected_top_speed));
+        let Some(entry) = self.register.ledger.get_mut(id) else { return };
+        let before = (
+            std::mem::replace(&mut entry.limit, speed),
+            std::mem::replace(&mut entry.terms, terms),
+        );
+        if before.0 != speed {
             self.broadcast(Message::Limit { id, speed });
             self.register.follow_limit(id);
+        }
+        if before.1 != terms {
+            self.broadcast(Message::Terms { id, is_locked, expected_top_speed });
         }
     }
 
@@ -233,10 +242,14 @@ impl Host<'_> {
         self.note_hands(id);
         let Some(entry) = self.register.ledger.get_mut(id) else { return };
         let (authority, names) = (entry.seat().authority, entry.values.names());
-        let is_transferred = authority != last_authority;
+        let (is_transferred, is_renewed) =
+            (authority != last_authority, std::mem::take(&mut entry.is_released));
         if is_transferred {
             entry.placement = None;
             entry.values.forget_offers();
+            if is_renewed {
+                entry.values = Default::default();
+            }
             self.register.begin_next_epoch(id);
         }
         self.broadcast_entry(id);
@@ -244,7 +257,9 @@ impl Host<'_> {
         if is_transferred {
             // The old authority may have changed some too late.
             names.into_iter().for_each(|name| self.restore_value(id, name, last_authority));
-            if authority != self.register.own_id() {
+            if is_renewed {
+                self.register.push(Change::Renewed(id));
+            } else if authority != self.register.own_id() {
                 self.register.push(Change::Entrusted(id, authority));
             }
         }
@@ -255,7 +270,7 @@ impl Host<'_> {
         if from != self.register.seat(id).ok_or(DropReason::UnknownVehicle)?.authority {
             return Err(DropReason::NotAuthority);
         }
-        self.state.police.note_renewal(id);
+        self.note_renewal(id);
         self.register.begin_next_epoch(id);
         self.broadcast_entry(id);
         self.register.follow_entry(id, true);

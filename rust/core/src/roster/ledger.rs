@@ -4,12 +4,14 @@ use std::collections::{BTreeSet, HashMap, VecDeque};
 
 use super::seat::Seat;
 use super::values::Reliables;
-use crate::model::{Handle, LocalTime, NOBODY, Placement, SharedTime, VehicleId};
+use crate::model::{Handle, LocalTime, NOBODY, PeerId, Placement, SharedTime, VehicleId};
 use crate::wire::{EPOCH_PERIOD, MAX_VEHICLES, Message};
 
 /// The id of a closed entry is not used again for this many seconds, so that nothing which is still
 /// on its way for the old vehicle meets the new one.
 const QUARANTINE: f64 = 5.0;
+/// A new host skips this many epochs, which the last may have begun without its knowing.
+const EPOCH_GAP: u8 = 5;
 
 /// One vehicle.
 #[derive(Debug)]
@@ -20,13 +22,17 @@ pub(super) struct Entry {
     pub values: Reliables,
     /// The speed that the host holds it to, in metres a second.
     pub limit: Option<f64>,
+    /// In a mesh: whether the host has locked its seat, and the top speed that it expects.
+    pub terms: Option<(bool, f64)>,
+    /// The peer that it was spawned for.
+    pub owner: PeerId,
     /// On the host: when it was opened, or last changed hands.
     pub changed: LocalTime,
     /// The host keeps it until the authority is heard from, and a client until it has the node.
     pub placement: Option<Placement>,
     /// On a client that has freed its node: until when no new node may take over.
-    pub closing_until: Option<SharedTime>,
-    /// On a client: whether the host has yet to answer that.
+    pub closing_until: SharedTime,
+    /// Whether its authority has freed its node, and the host has yet to begin an epoch for the next.
     pub is_released: bool,
     seat: Seat,
 }
@@ -53,6 +59,8 @@ pub(super) struct Ledger {
 struct Slot {
     entry: Option<Entry>,
     epoch: u8,
+    /// Whether the epoch is the last that this peer has heard of from the host before it.
+    is_inherited: bool,
 }
 
 impl Ledger {
@@ -83,8 +91,15 @@ impl Ledger {
 
     /// Of an id that is or has been in use. Returns the epoch, wrapped.
     pub fn set_epoch(&mut self, id: VehicleId, epoch: u8) -> u8 {
-        self.slots[usize::from(id)].epoch = epoch % EPOCH_PERIOD;
-        self.epoch(id)
+        let slot = &mut self.slots[usize::from(id)];
+        (slot.epoch, slot.is_inherited) = (epoch % EPOCH_PERIOD, false);
+        slot.epoch
+    }
+
+    /// One that no peer is in yet, of an id that is or has been in use.
+    pub fn next_epoch(&self, id: VehicleId) -> u8 {
+        let slot = &self.slots[usize::from(id)];
+        slot.epoch + 1 + if slot.is_inherited { EPOCH_GAP } else { 0 }
     }
 
     pub fn set_seat(&mut self, id: VehicleId, seat: Seat) {
@@ -107,8 +122,9 @@ impl Ledger {
         self.retired.push_back((id, now));
     }
 
-    /// On a new host: does that for all ids that are not in use.
-    pub fn retire_unused(&mut self, now: LocalTime) {
+    /// On a new host: retires all ids that are not in use, and mistrusts the epochs.
+    pub fn inherit(&mut self, now: LocalTime) {
+        self.slots.iter_mut().for_each(|slot| slot.is_inherited = true);
         let unused = (0..).zip(&self.slots).filter(|(_, slot)| slot.entry.is_none());
         self.retired = unused.map(|(id, _)| (id, now)).collect();
     }
@@ -124,7 +140,9 @@ impl Ledger {
             limit: None,
             changed: LocalTime::default(),
             placement: None,
-            closing_until: None,
+            closing_until: SharedTime::default(),
+            owner: if seat.driver == NOBODY { seat.authority } else { seat.driver },
+            terms: None,
             is_released: false,
             seat: seat.clone(),
         });
@@ -149,6 +167,11 @@ impl Ledger {
     pub fn messages(&self, id: VehicleId) -> Vec<Message> {
         let Some(entry) = self.get(id) else { return Vec::new() };
         let limit = entry.limit.map(|speed| Message::Limit { id, speed: Some(speed) });
+        let terms = entry.terms.map(|(is_locked, expected_top_speed)| Message::Terms {
+            id,
+            is_locked,
+            expected_top_speed,
+        });
         let place = entry.placement.map(|Placement { time, origin, .. }| Message::Place {
             id,
             epoch: self.epoch(id),
@@ -156,6 +179,6 @@ impl Ledger {
             motion: origin,
         });
         let values = entry.values.messages(id);
-        self.message(id).into_iter().chain(limit).chain(place).chain(values).collect()
+        self.message(id).into_iter().chain(limit).chain(terms).chain(place).chain(values).collect()
     }
 }

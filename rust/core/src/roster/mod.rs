@@ -22,7 +22,7 @@ use std::collections::BTreeMap;
 use glam::DVec3;
 
 pub use change::{Change, Seating};
-pub use checks::{CheckRules, Surroundings};
+pub use checks::{CheckRules, Menace, Surroundings};
 pub use client::Client;
 pub use host::{Host, NotHost};
 pub use police::Evidence;
@@ -121,7 +121,7 @@ impl Roster {
         if std::mem::replace(&mut self.rules, rules).checks != rules.checks
             && let Ok(mut host) = self.host(now)
         {
-            host.register.ledger.ids().into_iter().for_each(|id| host.update_limit(id));
+            host.register.ledger.ids().into_iter().for_each(|id| host.publish_terms(id));
         }
     }
 
@@ -186,6 +186,11 @@ impl Roster {
         self.avatars.iter_mut().for_each(|avatars| _ = avatars.remove(&peer));
     }
 
+    /// A client's network node has gone, and it may make another.
+    pub fn see_off(&mut self, peer: PeerId, now: Moment) {
+        self.host(now).iter_mut().for_each(|host| host.see_off(peer));
+    }
+
     /// Adds the vehicle that every peer knows as `key`, whose node has the multiplayer `authority`.
     pub fn add(&mut self, key: &str, authority: PeerId) -> Result<Handle, AddError> {
         self.register.add(key, authority)
@@ -203,10 +208,10 @@ impl Roster {
     /// Takes those of a vehicle's settings that bear on its seat.
     pub fn set_terms(&mut self, handle: Handle, terms: SeatTerms, now: Moment) {
         let before = std::mem::replace(&mut self.register.member_mut(handle).terms, terms);
-        if before.expected_top_speed != terms.expected_top_speed
+        if before != terms
             && let (Some(id), Ok(mut host)) = (self.register.id_of(handle), self.host(now))
         {
-            host.update_limit(id);
+            host.publish_terms(id);
         }
         if before.is_served == terms.is_served {
             return;

@@ -105,8 +105,7 @@ impl Police {
 
     /// Watches a vehicle afresh, from where it is known to have been, if that is known.
     pub fn start_over(&mut self, id: VehicleId, known: Option<(Pose, WorldTime)>) {
-        self.case(id).watch =
-            known.map_or_else(Watch::default, |(pose, time)| Watch::starting_at(pose, time.0));
+        self.case(id).watch.start_over(known.map(|(pose, time)| (pose, time.0)));
     }
 
     /// Where to put a vehicle back to.

@@ -51,8 +51,8 @@ pub(super) struct Member {
     pub seat_wish: Option<bool>,
     /// Its reliable properties.
     pub listings: Vec<Listing>,
-    /// On a client: whether its last entry had an earlier node here.
-    is_renewed: bool,
+    /// Whether another peer has last simulated it, on this connection.
+    was_replica: bool,
     /// On a client: how long it has been waiting for its first entry; none once it has had one.
     pub unlisted_for: Option<f64>,
     /// On a client, after the host has closed its entry: until when it joins no new one.
@@ -219,7 +219,7 @@ impl Register {
             let was_ours = member.claimed == before.own_id
                 || (member.id.is_some() && self.seat_of(handle).driver == before.own_id);
             let member = self.member_mut(handle);
-            (member.is_orphan, member.seat_wish) = (!was_ours, None);
+            (member.is_orphan, member.seat_wish, member.was_replica) = (!was_ours, None, false);
             if !was_ours {
                 self.announce(Event::Abandoned(handle));
             }
@@ -255,15 +255,15 @@ impl Register {
         let Some(entry) = self.ledger.get_mut(id) else { return };
         entry.handle = Some(handle);
         let (placement, authority) = (entry.placement.take(), entry.seat().authority);
-        let (names, is_renewed) = (entry.values.names(), entry.closing_until.is_some());
+        let names = entry.values.names();
         let (is_own, member) = (self.is_own(authority), self.member_mut(handle));
         (member.id, member.unlisted_for) = (Some(id), None);
-        let was_renewed = std::mem::replace(&mut member.is_renewed, is_renewed);
-        let is_sent_home = is_own && was_renewed && member.announced.1 != authority;
+        let is_sent_home = is_own && member.was_replica;
         self.unlisted.remove(&handle);
         self.push(Change::Listed { handle, id, is_own, placement });
         if is_sent_home && placement.is_none() {
             self.push(Change::SentHome(handle));
+            self.announce(Event::Restarted(handle));
         }
         names.into_iter().for_each(|name| self.replay_value(id, name));
         self.follow_entry(id, false);
@@ -291,7 +291,7 @@ impl Register {
     }
 
     pub(super) fn begin_next_epoch(&mut self, id: VehicleId) {
-        self.begin_epoch(id, self.ledger.epoch(id) + 1);
+        self.begin_epoch(id, self.ledger.next_epoch(id));
     }
 
     /// Brings a vehicle in line with its entry, which `is_transferred` if it has a new authority.
@@ -301,6 +301,7 @@ impl Register {
         let member = self.member_mut(handle);
         let (was_driver, was_authority) =
             std::mem::replace(&mut member.announced, (driver, authority));
+        member.was_replica = authority != own_id;
         member.seat_wish.take_if(|enter| *enter == (driver == own_id));
         if is_transferred && self.is_online() {
             self.push(Change::Transferred { handle, is_own: authority == own_id });

@@ -25,6 +25,11 @@ impl Host<'_> {
         self.state.police.start_over(id, in_world.map(|it| (it.motion.pose, WorldTime(it.time))));
     }
 
+    /// A client's next snapshot of a vehicle is from a new node.
+    pub fn note_renewal(&mut self, id: VehicleId) {
+        self.state.police.note_renewal(id);
+    }
+
     /// Checks the newest record of a client's vehicle. Returns whether to use it now. If not, it is
     /// a teleport, and the game is asked.
     pub fn examine(

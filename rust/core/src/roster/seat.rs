@@ -116,6 +116,11 @@ impl Seat {
         }
     }
 
+    /// Whether it waits for `peer`.
+    pub(super) fn awaits(&self, peer: PeerId) -> bool {
+        self.awaited.is_some_and(|(awaited, _)| awaited == peer)
+    }
+
     /// `peer` has turned up, and gets the vehicle unless another has meanwhile.
     pub fn welcome(&mut self, peer: PeerId) {
         if let Some((_, is_driver)) = self.awaited.take_if(|(awaited, _)| *awaited == peer) {

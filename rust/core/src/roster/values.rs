@@ -60,11 +60,6 @@ impl Reliables {
         self.latest.keys().copied().collect()
     }
 
-    /// The node that was the source of some is gone, so a new one gets all.
-    pub fn disown(&mut self) {
-        self.latest.values_mut().for_each(|(_, is_own)| *is_own = false);
-    }
-
     pub fn forget_offers(&mut self) {
         self.offers.clear();
     }

@@ -58,6 +58,9 @@ impl Session {
                 self.fleet.seat(handle, has_driver, is_an_end, is_new);
             }
             Change::Placed(handle, placement) => self.fleet.wake(handle).place(placement),
+            Change::Renewed(id) => {
+                self.roster.host(self.last_tick()).iter_mut().for_each(|host| host.note_renewal(id))
+            }
             Change::Entrusted(id, authority) => self.entrust(id, authority),
         }
     }

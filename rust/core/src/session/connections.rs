@@ -1,7 +1,7 @@
 //! The transport, its peers and the host, coming and going.
 
 use super::Session;
-use crate::model::{Event, LocalTime, PeerId};
+use crate::model::{Event, LocalTime, PeerId, Problem};
 use crate::net::{Continuity, Net, Transport};
 use crate::roster::Standing;
 
@@ -9,7 +9,9 @@ impl Session {
     /// Starts afresh on a transport, or offline. The ledger and the clock are cleared, and vehicles
     /// that were another peer's become the host's. A client is offline until its host has arrived.
     pub fn connect(&mut self, transport: Option<Transport>) {
-        self.net.connect(transport);
+        if let Err(problem) = self.net.connect(transport) {
+            self.events.push(Event::Problem(None, problem));
+        }
         self.follow_net(self.net.host(), self.last_tick().local);
     }
 
@@ -29,8 +31,8 @@ impl Session {
     }
 
     /// The game names the host. On the host of a game under way, that hands the game over.
-    pub fn name_host(&mut self, host: PeerId, now: LocalTime) {
-        self.with_net(now, |net| net.name_host(host, now));
+    pub fn name_host(&mut self, host: PeerId, now: LocalTime) -> Result<(), Problem> {
+        self.with_net(now, |net| net.name_host(host, now))
     }
 
     /// Tells the other peers that this one's network node is going away.
@@ -49,9 +51,6 @@ impl Session {
     fn follow_net(&mut self, last_host: PeerId, now: LocalTime) {
         let Some(continuity) = self.net.poll_change() else { return };
         let (own_id, host, has_heirs) = (self.net.own_id(), self.net.host(), self.net.is_mesh());
-        if host != last_host {
-            self.events.push(Event::HostChanged(last_host, host));
-        }
         self.last_id = own_id.or(self.last_id);
         self.pass_routing();
         let now = self.at(now);
@@ -61,6 +60,9 @@ impl Session {
                 roster.connect(own_id.map(|own_id| Standing { own_id, host, has_heirs }))
             }
         });
+        if host != last_host {
+            self.events.push(Event::HostChanged(last_host, host));
+        }
     }
 
     /// Checks can only be enforced on what goes through the host.

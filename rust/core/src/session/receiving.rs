@@ -3,7 +3,7 @@
 use super::{Places, Session};
 use crate::model::{DropReason, Event, LocalTime, Moment, PeerId, Snapshot, Twist, VehicleId};
 use crate::net::{Heard, Lane};
-use crate::roster::{Client, Evidence, MAX_CLOCK_ERROR, Register, Roster, Surroundings};
+use crate::roster::{Client, Evidence, MAX_CLOCK_ERROR, Menace, Register, Roster, Surroundings};
 use crate::wire::{Content, Driving, Header, Record};
 
 impl Session {
@@ -54,7 +54,7 @@ impl Session {
             Heard::HostLeft => self.with_roster(Roster::forget_host),
             Heard::Left => {
                 self.list_vehicles();
-                self.with_roster(|roster| roster.part_from(from, now));
+                self.with_roster(|roster| roster.see_off(from, now));
             }
             Heard::Problem(problem) => self.events.push(Event::Problem(None, problem)),
             Heard::Message(message) => {
@@ -182,9 +182,9 @@ impl Session {
         // Looking at all other vehicles takes time, and only one that may be over its limit needs it.
         if around.expected_top_speed > 0.0 && speed.max(rim_speed) > around.expected_top_speed {
             let is_simulated = config.is_rigid && !config.by_transform;
+            let menace = if is_simulated { Menace::Simulated { rim_speed } } else { Menace::Moved };
             around.escort_speed = self.fleet.escort_speed(handle);
-            around.menace = (is_simulated && self.fleet.has_others_in_reach(handle, speed))
-                .then_some(rim_speed);
+            around.menace = self.fleet.has_others_in_reach(handle, speed).then_some(menace);
         }
         Evidence {
             pose: self.places().in_world(snapshot),

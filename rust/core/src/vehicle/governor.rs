@@ -3,10 +3,14 @@
 //! The host's checks come too late for that: they need a few snapshots, and a replica is carried
 //! forward from the first. So each peer holds the replica itself to the limit.
 
+use glam::DVec3;
+
 use crate::model::{Hull, Motion, Pose, Twist};
 
 /// Another body is in a vehicle's reach if that could get there in this many seconds.
 pub(super) const REACH_TIME: f64 = 0.25;
+/// Bodies travel together while their velocities differ by less than this, in metres a second.
+const FELLOW_SPEED: f64 = 10.0;
 
 /// The speed that other bodies have given a replica on this peer, which no limit takes from it.
 #[derive(Clone, Copy, Debug, Default)]
@@ -50,6 +54,16 @@ impl Governor<'_> {
         }
     }
 
+    /// Whether `wanted` only keeps it beside a body with `velocity`, as on a deck or in a fall.
+    pub fn travels_with(&self, from: &Pose, wanted: &Motion, velocity: DVec3) -> bool {
+        let linear = wanted.velocity.linear - velocity;
+        let relative = Motion { velocity: Twist { linear, ..wanted.velocity }, ..*wanted };
+        // A body without physics is shifted by its whole move, and any other by none of it.
+        let is_within = |from: &Pose| self.restrain(from, &relative).is_none();
+        let carried = Pose { position: from.position + velocity * self.step, ..*from };
+        linear.length() < FELLOW_SPEED && (is_within(from) || is_within(&carried))
+    }
+
     /// Half of the speed is left to the rim, so that a ball can roll.
     fn slow(&self, pose: &Pose, twist: Twist) -> Option<Twist> {
         let linear = twist.linear.clamp_length_max(self.limit);
@@ -63,7 +77,6 @@ impl Governor<'_> {
 #[cfg(test)]
 mod tests {
     use approx::assert_abs_diff_eq;
-    use glam::DVec3;
 
     use super::*;
 

@@ -19,7 +19,7 @@ mod tests;
 mod towing;
 
 pub use commands::{Boarding, Commands, Presence, Sighting, Writing};
-pub use driving::{Field, Request};
+pub use driving::Request;
 pub use fleet::Fleet;
 pub use following::{Arrival, OffsetInputs, Pilot, Replica, SnapshotBuffer, Tick, TimeOffset};
 pub use nearby::Nearby;

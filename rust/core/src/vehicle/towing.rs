@@ -56,7 +56,10 @@ impl Part {
 
     /// Notes where it is, with nothing to follow.
     pub fn observe(&mut self, part: &Pose, vehicle: &Pose) {
-        self.relative = part.relative_to(vehicle);
+        let relative = part.relative_to(vehicle);
+        if relative.position.is_finite() && relative.rotation.is_finite() {
+            self.relative = relative;
+        }
     }
 
     /// `sent` is the real part's pose relative to its vehicle at `sent_time`. `time` is the one

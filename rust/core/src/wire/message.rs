@@ -179,6 +179,15 @@ pub enum Message {
         /// The player that the seat is kept for, and until when.
         kept: Option<(PlayerKey, f64)>,
     },
+    /// In a mesh: a vehicle's settings that count only on the host, for the next one.
+    Terms {
+        /// The vehicle's number.
+        id: VehicleId,
+        /// Whether requests for its seat are refused.
+        is_locked: bool,
+        /// In metres a second.
+        expected_top_speed: f64,
+    },
 }
 
 impl Message {
@@ -230,6 +239,7 @@ impl Message {
             | Self::Released { .. }
             | Self::Player { .. }
             | Self::Direct { .. } => true,
+            Self::Terms { expected_top_speed, .. } => *expected_top_speed >= 0.0,
             Self::Limit { speed, .. } => speed.is_none_or(|speed| speed > 0.0),
             Self::Timers { returns_at, kept, .. } => {
                 returns_at.iter().chain(kept.as_ref().map(|it| &it.1)).all(|time| !time.is_nan())

@@ -4,7 +4,7 @@
 //! also lets numbers through that are not finite.
 
 /// The deepest that arrays and dictionaries may be nested.
-const MAX_DEPTH: u32 = 16;
+pub const MAX_DEPTH: u32 = 16;
 /// In a value's header: its numbers have 64 bits.
 const WIDE: u32 = 1 << 16;
 /// In a count: the engine's own mark.

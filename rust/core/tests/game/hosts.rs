@@ -85,7 +85,7 @@ fn a_host_can_hand_the_game_over_and_stay() {
     let (mut game, cars) = mesh(&[1, 2, 3], 1);
     game.run(5.0);
     let host = game.peer(HOST);
-    host.session.name_host(3, host.local);
+    host.session.name_host(3, host.local).unwrap();
     run_smoothly(&mut game, &cars, 4.0);
     assert_eq!(hosts(&game), [3; 3]);
     assert!(
@@ -98,7 +98,7 @@ fn a_client_cannot_make_itself_the_host() {
     let (mut game, cars) = mesh(&[1, 2, 3], 1);
     game.run(5.0);
     let rebel = game.peer(3);
-    rebel.session.name_host(3, rebel.local);
+    rebel.session.name_host(3, rebel.local).unwrap();
     game.run(3.0);
     assert_eq!(hosts(&game)[..2], [1, 1]);
     assert!(game.gap(2, cars[0]).abs() < 0.3);
@@ -114,7 +114,7 @@ fn with_no_peer_1_it_says_what_to_set_and_then_works() {
         assert!(problems.eq(&[Event::Problem(None, Problem::NoHost(HOST))]));
     }
     let host = game.peer(7);
-    host.session.name_host(7, host.local);
+    host.session.name_host(7, host.local).unwrap();
     game.run(4.0);
     assert_eq!(hosts(&game), [7; 3]);
     assert_eq!(game.peer(5).session.register().seat_of(cars[3]).authority, 7);
@@ -165,4 +165,23 @@ fn a_request_that_went_to_a_dead_host_is_answered_by_the_next() {
     game.leave(HOST);
     game.run(2.0);
     assert!(cars.iter().all(|car| game.peer(3).session.driver(*car) == NOBODY));
+}
+
+#[test]
+fn peers_that_each_name_themselves_accuse_nobody() {
+    for seed in 0..20 {
+        let mut game = Game::empty(0.1, seed, true);
+        for id in [6, 5, 4, 7].into_iter().cycle().skip(seed as usize).take(3) {
+            let machine = game.join(id, 60.0);
+            machine.session.name_host(id, machine.local).unwrap();
+            game.run([0.0, 0.03, 0.12, 0.4, 40.0][seed as usize % 5]);
+        }
+        let ids: Vec<_> = game.machines.keys().copied().collect();
+        ids.iter().for_each(|id| _ = game.spawn(&id.to_string(), *id));
+        game.run(45.0);
+        let events = || game.machines.values().flat_map(|machine| &machine.events);
+        assert!(!events().any(|it| matches!(it, Event::Violation { .. })), "seed {seed}");
+        let is_told = events().any(|it| matches!(it, Event::Problem(_, Problem::OtherHost(_))));
+        assert!(is_told || hosts(&game).iter().all(|it| *it == hosts(&game)[0]), "seed {seed}");
+    }
 }

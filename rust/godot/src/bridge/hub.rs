@@ -9,11 +9,11 @@ use vehicle_replica_core::link::Detour;
 use vehicle_replica_core::model::{ByHandle, Contact, Handle};
 use vehicle_replica_core::session::Session;
 
-use super::Attachment;
 use super::attachment::POLL_TICKS;
 use super::exceptions::Exceptions;
 use super::prefetch::Prefetcher;
 use super::time::PhysicsTime;
+use super::{Attachment, Origin};
 
 /// Borrows of its fields never outlast a call into the core.
 #[derive(Default)]
@@ -23,6 +23,7 @@ pub struct Hub {
     pub detour: RefCell<Option<Detour>>,
     /// The `MultiplayerAPI` that it serves.
     pub api: Cell<Option<InstanceId>>,
+    pub origin: Origin,
     time: Cell<PhysicsTime>,
     attachments: RefCell<ByHandle<Rc<Attachment>>>,
     /// The replicas by the instance ids of their bodies.

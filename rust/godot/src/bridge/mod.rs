@@ -6,6 +6,7 @@ pub mod convert;
 mod direct;
 mod exceptions;
 mod hub;
+mod origin;
 mod prefetch;
 mod time;
 mod values;
@@ -13,6 +14,7 @@ mod values;
 pub use attachment::{Attachment, Declaration, Owner};
 pub use body::bounds;
 pub use hub::Hub;
+pub use origin::Origin;
 #[cfg(feature = "editor")]
 pub use values::{Layout, Property};
 pub use values::{Reliable, WheelState};

@@ -11,6 +11,7 @@ use godot::prelude::*;
 use vehicle_replica_core::glam::DVec3;
 use vehicle_replica_core::record::Sketch;
 
+use crate::bridge::Origin;
 use crate::bridge::convert::to_godot;
 
 const CALM: Color = Color::from_rgb(1.0, 1.0, 1.0);
@@ -78,11 +79,11 @@ impl Drawing {
         Self { node, mesh, label }
     }
 
-    pub fn show(&mut self, sketch: &Sketch, materials: &Materials) {
+    pub fn show(&mut self, sketch: &Sketch, origin: &Origin, materials: &Materials) {
         if !self.node.is_instance_valid() {
             return;
         }
-        self.node.set_position(to_godot(sketch.origin));
+        self.node.set_position(origin.to_godot(sketch.origin));
         self.mesh.clear_surfaces();
         self.add(PrimitiveType::TRIANGLE_STRIP, &sketch.ribbon, &materials.path);
         // From afar or edge on, the ribbon is thinner than a pixel.

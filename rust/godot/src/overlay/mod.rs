@@ -8,7 +8,6 @@ use godot::prelude::*;
 use vehicle_replica_core::model::Handle;
 
 use crate::bridge::Hub;
-use crate::bridge::convert::to_core;
 use drawing::{Drawing, Materials};
 
 /// Only so many vehicles are drawn: those nearest to the camera.
@@ -31,7 +30,7 @@ impl Overlay {
             let id = replica.instance_id();
             let mut drawing = old.remove(&id).unwrap_or_else(|| Drawing::new(replica));
             if let Some(sketch) = { hub.session.borrow().sketch(handle, hub.time().now()) } {
-                drawing.show(&sketch, &self.materials);
+                drawing.show(&sketch, &hub.origin, &self.materials);
                 self.drawings.insert(id, drawing);
             }
         }
@@ -47,7 +46,8 @@ fn nearest(hub: &Hub) -> Vec<(f64, Handle, Gd<Node>)> {
             && let Some(place) = place
         {
             let camera = replica.get_viewport().and_then(|viewport| viewport.get_camera_3d());
-            let eye = camera.map_or(place, |camera| to_core(camera.get_global_position()));
+            let eye =
+                camera.map_or(place, |camera| hub.origin.to_core(camera.get_global_position()));
             all.push((eye.distance(place), attachment.handle(), replica));
         }
     }

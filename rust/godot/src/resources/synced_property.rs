@@ -30,6 +30,11 @@ pub struct SyncedProperty {
     #[export(enum = (None = 0, Linear = 1, Angle = 2, Rotation = 3))]
     #[init(val = Self::INTERPOLATION_LINEAR)]
     interpolation: i32,
+    /// Whether replicas carry the value forward to the present, as for a turret. It then overshoots
+    /// when it stops or turns. Otherwise it moves smoothly between the values that have come. It does
+    /// nothing for a control, an `int` or a `bool`.
+    #[export]
+    predicted: bool,
     /// For a rare, large value such as a livery. It is sent whole and reliably whenever it changes,
     /// and may be of any type that holds no object. Range, precision and interpolation do not
     /// apply.
@@ -61,6 +66,9 @@ pub struct PropertySettings {
     pub precision: f64,
     pub interpolation: Interpolation,
     pub is_rotation: bool,
+    pub predicted: bool,
+    /// The number in `interpolation`, if that is none of the constants.
+    pub unknown_interpolation: Option<i32>,
     pub reliable: bool,
 }
 
@@ -91,6 +99,10 @@ impl SyncedProperty {
                 _ => Interpolation::Linear,
             },
             is_rotation: self.interpolation == Self::INTERPOLATION_ROTATION,
+            predicted: self.predicted,
+            unknown_interpolation: Some(self.interpolation).filter(|it| {
+                !(Self::INTERPOLATION_NONE..=Self::INTERPOLATION_ROTATION).contains(it)
+            }),
             reliable: self.reliable,
         }
     }

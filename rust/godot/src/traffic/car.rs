@@ -118,7 +118,7 @@ impl PhysicsCar {
         let outlook = LaneKeeper::outlook(own);
         let rays = (outlook / RAY_LENGTH).ceil();
         let point = |ray: f64| {
-            to_godot(
+            hub.origin.to_godot(
                 route.motion(distance + outlook * ray / rays, 0.0).pose.position
                     + DVec3::Y * height,
             )

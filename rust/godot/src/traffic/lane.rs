@@ -6,6 +6,7 @@ use vehicle_replica_core::traffic::{Knot, Lane, Route};
 
 use super::VehicleTraffic;
 use super::model::Model;
+use crate::bridge::Origin;
 use crate::bridge::convert::{self, to_core};
 
 /// A line that traffic drives along, from its first point to its last.
@@ -57,14 +58,16 @@ impl TrafficLane {
     pub fn read(
         this: &Gd<Self>,
         models: &mut Vec<Model>,
+        origin: &Origin,
     ) -> (Option<(Lane, Vec<usize>)>, Vec<String>) {
         let (speed, density, scenes) = {
             let lane = this.bind();
             (lane.speed, lane.density, lane.vehicle_scenes.clone())
         };
         let mut problems = Vec::new();
-        let route =
-            Route::new(&knots(this), speed).map_err(|it| problems.push(it.to_string())).ok();
+        let route = Route::new(&knots(this, origin), speed)
+            .map_err(|it| problems.push(it.to_string()))
+            .ok();
         let mut kinds = Vec::new();
         for (index, scene) in scenes.iter_shared().enumerate() {
             let kind = scene
@@ -107,11 +110,11 @@ impl TrafficLane {
     }
 }
 
-/// In world space. The product is made here, where it is the same on every platform.
-fn knots(lane: &Gd<TrafficLane>) -> Vec<Knot> {
+/// In the world that all peers share. The product is made here, where it is the same on every platform.
+fn knots(lane: &Gd<TrafficLane>, world: &Origin) -> Vec<Knot> {
     let Some(curve) = lane.get_curve() else { return Vec::new() };
     let place = lane.get_global_transform();
-    let (axes, origin) = (convert::matrix(&place.basis), to_core(place.origin));
+    let (axes, origin) = (convert::matrix(&place.basis), world.to_core(place.origin));
     // Rounding keeps the last bit of the engine's own products out of it.
     let world = |point: Vector3| ((axes * to_core(point) + origin) * 100.0 + 0.37).floor() / 100.0;
     let count = curve.get_point_count();

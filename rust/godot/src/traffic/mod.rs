@@ -18,7 +18,6 @@ use vehicle_replica_core::traffic::{CarId, Radii};
 pub use lane::TrafficLane;
 
 use crate::bridge::Hub;
-use crate::bridge::convert::to_core;
 use crate::mistakes;
 use crate::nodes::VehicleNetwork;
 use city::{City, Errand, MAX_PHYSICS_CARS};
@@ -113,8 +112,9 @@ impl INode3D for VehicleTraffic {
         let driven =
             session.fleet().nearby().movers().filter(|(handle, _)| session.is_driven_here(*handle));
         let eyes = driven.map(|(_, mover)| mover.motion.pose.position);
-        let eyes: Vec<_> =
-            eyes.chain(camera.map(|camera| to_core(camera.get_global_position()))).collect();
+        let eyes: Vec<_> = eyes
+            .chain(camera.map(|camera| hub.origin.to_core(camera.get_global_position())))
+            .collect();
         if let Some(WorldTime(time)) = session.settled_time(local) {
             running.city.borrow_mut().draw(time - running.paused.get(), &eyes, radii);
         }
@@ -196,7 +196,7 @@ impl VehicleTraffic {
             || old.is_none_or(|old| !Rc::ptr_eq(&old, &hub))
         {
             running.city.take().close(Some(&hub));
-            running.city.replace(City::new(&node, &key(&node), seed));
+            running.city.replace(City::new(&node, &key(&node), seed, &hub.origin));
         }
         let Some(WorldTime(time)) = hub.session.borrow().settled_time(hub.time().tick) else {
             return;

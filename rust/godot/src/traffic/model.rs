@@ -8,12 +8,15 @@ use vehicle_replica_core::glam::{DQuat, DVec3};
 use vehicle_replica_core::model::Pose;
 use vehicle_replica_core::traffic::Chassis;
 
+use crate::bridge::Origin;
 use crate::bridge::convert::{self, to_godot};
 
 const GRAVITY: f64 = 9.8;
 const MAX_LENGTH: f64 = 30.0;
 
 pub struct Model {
+    /// Of the world that its cars are in.
+    pub origin: Origin,
     pub scene: Gd<PackedScene>,
     /// Width, height and length, in whole centimetres.
     pub size: DVec3,
@@ -44,12 +47,12 @@ impl Model {
 
     /// The body's transform over `place` on its lane.
     pub fn transform(&self, place: &Pose) -> Transform3D {
-        convert::transform(&self.mount.within(place), DVec3::ZERO)
+        self.origin.transform(&self.mount.within(place), DVec3::ZERO)
     }
 
     /// The inverse.
     pub fn place(&self, transform: &Transform3D) -> Pose {
-        Pose::default().relative_to(&self.mount).within(&convert::pose(transform, DVec3::ZERO))
+        Pose::default().relative_to(&self.mount).within(&self.origin.pose(transform, DVec3::ZERO))
     }
 
     /// All the meshes of the scene in one, or else a box.
@@ -110,7 +113,14 @@ impl Model {
         let rotation =
             if is_reversed { DQuat::from_xyzw(0.0, 1.0, 0.0, 0.0) } else { DQuat::IDENTITY };
         let mount = Pose { position: (rotation * -hull.centre).with_y(ride), rotation };
-        Ok(Self { scene, size, mount, height: ride + hull.centre.y, chassis })
+        Ok(Self {
+            origin: Origin::default(),
+            scene,
+            size,
+            mount,
+            height: ride + hull.centre.y,
+            chassis,
+        })
     }
 }
 

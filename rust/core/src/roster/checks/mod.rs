@@ -6,8 +6,13 @@ use crate::model::{Activity, Pose, Snapshot, Violation, flat};
 
 /// How long a vehicle may be over the limit before it counts, in seconds.
 const SPEEDING_TIME: f64 = 1.0;
-/// How long after a crash a vehicle that is slowing down may be over the limit, in seconds.
+/// How long after a crash, or after leaving a carrier, a vehicle that is slowing down may be over the
+/// limit, in seconds.
 const THROWN_TIME: f64 = 8.0;
+/// For this many seconds after a crash it may also gain speed.
+const IMPACT_TIME: f64 = 0.5;
+/// Near another vehicle, this many metres a second over the limit count at once. A blast gives less.
+const RAMMING_MARGIN: f64 = 50.0;
 /// A vehicle that gains downward speed this fast, in metres a second squared, is falling.
 const FALLING: f64 = 1.0;
 /// So is one that sinks this fast, in metres a second, as at its terminal velocity.
@@ -76,8 +81,20 @@ pub struct Surroundings {
     pub home: Option<DVec3>,
     /// The highest speed among the vehicles that may be pushing or carrying it.
     pub escort_speed: f64,
-    /// If it is a simulated body with another in its reach: how fast its rim goes round.
-    pub menace: Option<f64>,
+    /// Some if another vehicle is in its reach.
+    pub menace: Option<Menace>,
+}
+
+/// How a vehicle could hit another.
+#[derive(Clone, Copy, Debug)]
+pub enum Menace {
+    /// It is moved by its transform, where one long step may look like any speed.
+    Moved,
+    /// Physics moves it.
+    Simulated {
+        /// How fast its rim goes round, in metres a second.
+        rim_speed: f64,
+    },
 }
 
 /// Watches one vehicle's snapshots.
@@ -111,10 +128,12 @@ struct Seen {
 }
 
 impl Watch {
-    /// For a vehicle that the host has put, or seen, at `pose`.
-    pub fn starting_at(pose: Pose, time: f64) -> Self {
-        let last = Seen { time, pose, speed: 0.0, climb: 0.0, impacts: 0 };
-        Self { last: Some(last), good: Some(pose), ..Self::default() }
+    /// Goes on from where and when the host has put, or seen, the vehicle, if that is `known`.
+    pub fn start_over(&mut self, known: Option<(Pose, f64)>) {
+        let last =
+            known.map(|(pose, time)| Seen { time, pose, speed: 0.0, climb: 0.0, impacts: 0 });
+        let good = known.map(|(pose, _)| pose);
+        *self = Self { last, good, may_go_home: self.may_go_home, ..Self::default() };
     }
 
     /// Where to put the vehicle back to.
@@ -176,20 +195,24 @@ impl Watch {
             self.good = Some(pose);
             return Ok(());
         }
-        self.carrier = None;
-        if now.impacts != last.impacts {
+        if self.carrier.take().is_some() || now.impacts != last.impacts {
             self.thrown_until = now.time + THROWN_TIME;
         }
 
         // A cheat gains nothing by claiming crashes, since they excuse only slowing down.
-        let has_crashed = now.time < self.thrown_until;
-        let thrown = has_crashed && now.speed < last.speed;
+        let thrown = now.time < self.thrown_until && now.speed < last.speed;
         let limit =
             rules.limit(around.expected_top_speed).max(around.escort_speed * rules.speed_tolerance);
-        let unfalling = speed.hypot(snapshot.motion.velocity.linear.y.max(0.0));
-        let is_ramming = rules.enforced
-            && !has_crashed
-            && around.menace.is_some_and(|rim_speed| rim_speed.max(unfalling) > limit);
+        let is_being_hit = now.time < self.thrown_until - THROWN_TIME + IMPACT_TIME;
+        let ramming_speed = match around.menace {
+            _ if thrown || is_being_hit => 0.0,
+            None => 0.0,
+            Some(Menace::Moved) => speed.min(last.speed),
+            Some(Menace::Simulated { rim_speed }) => {
+                speed.hypot(snapshot.motion.velocity.linear.y.max(0.0)).max(rim_speed)
+            }
+        };
+        let is_ramming = rules.enforced && ramming_speed > limit + RAMMING_MARGIN;
         let claimed = last.speed.max(now.speed) * 1.2 + UNCHECKED_SLACK;
         let explained = if limit.is_infinite() {
             claimed

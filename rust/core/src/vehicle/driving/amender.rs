@@ -7,20 +7,7 @@ use std::collections::VecDeque;
 
 use glam::DVec4;
 
-use crate::model::{Channel, REPLAY_REACH, Values, WorldTime};
-
-/// One synced property among a vehicle's values.
-#[derive(Clone, Copy, Debug)]
-pub struct Field {
-    /// The range and precision of its numbers.
-    pub channel: Channel,
-    /// How many it has, up to 4.
-    pub width: usize,
-    /// Whether they are a quaternion, which is the same as its negative.
-    pub is_rotation: bool,
-    /// Whether it is an integer or a bool, which is never rounded.
-    pub is_whole: bool,
-}
+use crate::model::{Field, REPLAY_REACH, Values, WorldTime};
 
 impl Field {
     /// What leads from `then` to `sent`, if it matters. A fraction that is off by one step may only

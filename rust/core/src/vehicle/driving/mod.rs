@@ -9,6 +9,6 @@ mod log;
 mod queue;
 mod stepper;
 
-pub use amender::{Amender, Field};
+pub use amender::Amender;
 pub use ends::{DriverEnd, ServerEnd};
 pub use function::{Outcome, ReplayBudget, Request, StepFunction};

@@ -6,6 +6,7 @@ mod buffer;
 mod cadence;
 mod clearance;
 mod confines;
+mod easer;
 mod estimator;
 mod habit;
 mod hand_over;

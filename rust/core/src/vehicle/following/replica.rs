@@ -1,13 +1,16 @@
 //! One replica, from the snapshots that arrive to the steering of each tick.
 
+use glam::DVec4;
+
 use super::cadence::Cadence;
+use super::easer::{Easer, Pace};
 use super::habit::Habit;
 use super::tracker::{Knowledge, Tracker};
 use super::{Arrival, OffsetInputs, SnapshotBuffer, TimeOffset};
 use crate::model::{
-    Activity, Footprint, Hull, Motion, Mover, Outlook, Pose, Prediction, Profile, Reading,
-    ReplicaStats, SharedTime, Snapshot, Steering, Touch, Twist, ValueSample, Values, VehicleId,
-    WorldTime, rebound,
+    Activity, Easing, Field, Footprint, Hull, Moment, Motion, Mover, Outlook, Pose, Prediction,
+    Profile, Reading, ReplicaStats, SharedTime, Snapshot, Steering, Touch, Twist, ValueSample,
+    Values, VehicleId, WorldTime, rebound,
 };
 
 /// The time constant with which a body without physics stops when snapshots do, in seconds.
@@ -56,6 +59,8 @@ pub struct Replica {
     habit: Habit,
     /// None while it coasts.
     tracker: Option<Tracker>,
+    /// For each synced property, while it is eased.
+    easers: Vec<Option<Easer>>,
     /// Where a body without physics is.
     glide: Option<Motion>,
     /// Whether the buffer has changed since the last tick.
@@ -222,6 +227,34 @@ impl Replica {
         Some(sample)
     }
 
+    /// What to show of synced property number `index` in the tick at `now`, unless it steps. Its
+    /// numbers begin at `start` in `sample`.
+    pub fn ease(
+        &mut self,
+        (index, field): (usize, &Field),
+        (sample, start): (&ValueSample, usize),
+        now: &Moment,
+        profile: &Profile,
+    ) -> Option<DVec4> {
+        let time = self.shown_time(now.world).0;
+        self.easers.resize(self.easers.len().max(index + 1), None);
+        let easer = &mut self.easers[index];
+        if field.easing == Easing::Stepped || sample.is_integer(start, &field.channel) {
+            *easer = None;
+            return None;
+        }
+        let (value, pace) = (
+            field.read(sample, start),
+            Pace { time, step: now.step, interval: profile.send_rate.recip() },
+        );
+        Some(easer.get_or_insert(Easer::at(value, sample.time)).advance(field, value, sample, pace))
+    }
+
+    /// Shows all synced properties as they are, in the next tick.
+    pub fn forget_easing(&mut self) {
+        self.easers.clear();
+    }
+
     /// Diagnostics at `now`.
     pub fn stats(&self, now: WorldTime) -> ReplicaStats {
         ReplicaStats {
@@ -356,6 +389,9 @@ impl Replica {
     fn jump(&mut self, to: Motion, time: f64, tick: &Tick) -> Steering {
         let path = |time| self.buffer.pose_at(time, tick.profile.prediction);
         self.tracker = Some(Tracker::new(to, time, &path, tick.step));
+        if self.forced_by.is_none() {
+            self.forget_easing();
+        }
         (self.placed, self.must_jump) = (true, false);
         Steering::Jump(to)
     }

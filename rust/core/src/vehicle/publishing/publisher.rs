@@ -37,6 +37,8 @@ pub struct Audience {
     pub has_driver: bool,
     /// Whether another body may soon touch it. Replicas then wait for news that nothing has happened.
     pub is_near: bool,
+    /// Whether replicas carry values forward, and so must hear that one has stopped changing.
+    pub predicts_values: bool,
     /// The share of an interval by which its snapshots come before those of vehicles that began
     /// with it.
     pub phase: f64,
@@ -61,6 +63,8 @@ pub struct Publisher {
     current: Option<Snapshot>,
     sent: Option<Snapshot>,
     sent_values: Box<Values>,
+    /// Whether those differed from the ones before.
+    were_values_new: bool,
     /// Until when no snapshot is left out: a surprise may have been lost, or one just was left out.
     punctual_until: f64,
     next_due: f64,
@@ -196,7 +200,8 @@ impl Publisher {
         tick: &Moment,
         profile: &Profile,
     ) -> Option<Snapshot> {
-        let has_new_values = *self.sent_values != *values;
+        let have_changed = *self.sent_values != *values;
+        let has_new_values = have_changed || (audience.predicts_values && self.were_values_new);
         let (cause, now) = (self.cause(has_new_values, profile)?, self.current?);
         let is_quiet = now.activity != Activity::Moving && !audience.has_driver;
         let interval = if is_quiet { HEARTBEAT } else { profile.send_rate.recip() };
@@ -221,7 +226,7 @@ impl Publisher {
         let Self { impacts, teleports, carrier, .. } = *self;
         let now = self.sent.insert(Snapshot { impacts, teleports, carrier, landing, ..now });
         (*self.sent_values).clone_from(values);
-        self.teleport_unsent = false;
+        (self.teleport_unsent, self.were_values_new) = (false, have_changed);
 
         // The wire has whole milliseconds. Moving the pose to one keeps the rounding out of the
         // path.

@@ -122,7 +122,10 @@ impl Vehicle {
         let (placement, pilot) = (self.take_placement(), self.mode.pilot());
         let (profile, step) = (&self.config.profile, now.step);
         let touch = self.body.sense.feel(reading, profile, now.local.0);
-        let is_ready = !now.is_settling && (pilot == Pilot::Remote || now.has_lead);
+        // A passenger's snapshots are relative to its carrier, and it is about to be frozen.
+        let is_ready = !now.is_settling
+            && self.sent_carrier().is_none()
+            && (pilot == Pilot::Remote || now.has_lead);
 
         let mut steering = if let Some(place) = placement {
             Steering::Jump(place)
@@ -255,8 +258,8 @@ impl Vehicle {
         self.mode.publisher().inspect(|publisher| footprint.add(*publisher));
     }
 
-    /// What the `governor` leaves of `steering`, unless that is all. With no other body in its
-    /// reach, a vehicle may fall or be thrown as fast as it does.
+    /// What the `governor` leaves of `steering`, unless that is all. With nothing in its reach that
+    /// it could hit hard, a vehicle may fall, be carried or be thrown as fast as it is.
     fn restrain(
         &self,
         governor: Governor,
@@ -272,9 +275,11 @@ impl Vehicle {
         let travel = wanted.velocity.linear.length() * REACH_TIME
             + wanted.pose.position.distance(body.pose.position);
         let reach = travel + self.parts.iter().map(Part::distance).fold(0.0, f64::max);
-        let is_alone =
-            nearby.mover(handle).is_some() && nearby.within(handle, reach).next().is_none();
-        (!is_alone).then_some(Steering::Shift(held))
+        let mut others =
+            nearby.within(handle, reach).map(|(_, other)| other.motion.velocity.linear);
+        let is_harmless = nearby.mover(handle).is_some()
+            && others.all(|it| governor.travels_with(&body.pose, &wanted, it));
+        (!is_harmless).then_some(Steering::Shift(held))
     }
 
     /// Starts the host's teleport, if there is one. Returns where a local body must jump to.

@@ -288,6 +288,7 @@ impl Vehicle {
         let audience = Audience {
             has_driver: self.mode.is_connected(),
             is_near: outlook != Outlook::default(),
+            predicts_values: self.config.has_predicted_values,
             phase,
         };
         let publisher = self.mode.publisher_mut()?;

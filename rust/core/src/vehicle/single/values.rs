@@ -1,12 +1,14 @@
 //! What travels with a vehicle's pose: the game's values, and after them its attached bodies' poses.
 
+use glam::DVec4;
+
 use super::Vehicle;
 use crate::model::{
-    LocalTime, Moment, Motion, Pose, Problem, Steering, ValueSample, Values, WorldTime,
+    Field, LocalTime, Moment, Motion, Pose, Problem, Steering, ValueSample, Values, WorldTime,
 };
 use crate::vehicle::mode::Mode;
 use crate::vehicle::towing::Part;
-use crate::vehicle::{Field, PART_WIDTH, Writing};
+use crate::vehicle::{PART_WIDTH, Writing};
 
 /// After this many seconds of values with another layout, that is reported. A game may set its
 /// lists up a moment apart on each peer.
@@ -20,6 +22,11 @@ impl Vehicle {
 
     /// Takes the game's values as they stand.
     pub fn set_values(&mut self, values: &Values) {
+        if let (Some(replica), true) =
+            (self.mode.replica_mut(), values.layout != self.values.layout)
+        {
+            replica.forget_easing();
+        }
         (*self.values).clone_from(values);
         self.values.extend(self.parts.iter().flat_map(Part::steps));
     }
@@ -51,6 +58,16 @@ impl Vehicle {
             Mode::Predicted(replica, _) if replica.is_placed() => Writing::Amendments,
             Mode::Predicted(..) => Writing::Properties,
         }
+    }
+
+    /// On a replica: what to show of a synced property; see [`Replica::ease`](crate::vehicle::Replica::ease).
+    pub fn ease(
+        &mut self,
+        property: (usize, &Field),
+        place: (&ValueSample, usize),
+        now: &Moment,
+    ) -> Option<DVec4> {
+        self.mode.replica_mut()?.ease(property, place, now, &self.config.profile)
     }
 
     /// On the driver's peer: takes its `own` synced properties as the last tick has left them. Gives
@@ -98,7 +115,9 @@ impl Vehicle {
             let start = sample.earlier.steps().len().saturating_sub(from_end);
             (Part::pose_in(sample, start), sample.time)
         });
-        let must_jump = jump.is_some() || self.is_hidden() || (sent.is_some() && !is_dynamic);
+        let is_broken = !self.is_local() && !part.is_finite();
+        let must_jump =
+            is_broken || jump.is_some() || self.is_hidden() || (sent.is_some() && !is_dynamic);
         let Some(towed) = self.parts.get_mut(index) else { return Steering::Leave };
         let mut steering = match sent.zip(self.mode.replica()) {
             _ if must_jump => {

@@ -8,7 +8,7 @@ use vehicle_replica_core::model::{
 use vehicle_replica_core::session::{Session, TeleportError};
 
 use super::Attachment;
-use crate::bridge::convert::{self, to_core};
+use crate::bridge::convert::to_core;
 use crate::bridge::values::Reliable;
 
 impl Attachment {
@@ -45,7 +45,7 @@ impl Attachment {
             self.board();
         }
         let velocity = Twist { linear: to_core(linear_velocity), ..Twist::ZERO };
-        let origin = Motion { pose: convert::pose(transform, DVec3::ZERO), velocity };
+        let origin = Motion { pose: self.hub.origin.pose(transform, DVec3::ZERO), velocity };
         self.is_in_world().then_some(())?;
         let result = self.call(|session, handle, now| session.teleport(handle, origin, now))?;
         if result.is_ok() && self.is_in_world() {
@@ -87,8 +87,12 @@ impl Attachment {
         }
     }
 
+    pub fn restore_reliable(&self) {
+        self.found().layout.reliable.iter().for_each(Reliable::restore);
+    }
+
     pub fn rest_controls(&self) {
-        self.found().layout.write(None);
+        self.found().layout.write_controls(None);
     }
 
     pub fn wake(&self) {

@@ -20,9 +20,9 @@ use vehicle_replica_core::session::Session;
 pub use settings::Declaration;
 pub(super) use settings::POLL_TICKS;
 
-use super::Hub;
 use super::body::Body;
 use super::values::Layout;
+use super::{Hub, Origin};
 use hook::Hook;
 use settings::Settings;
 use stepping::Progress;
@@ -97,7 +97,7 @@ impl Attachment {
             whereabouts: Cell::new(Whereabouts::OutOfTree),
             progress: Cell::default(),
             authority: Cell::new(USUAL_HOST),
-            body: Body::new(body),
+            body: Body::new(body, &hub.origin),
             found: RefCell::default(),
             settings: RefCell::default(),
             hook: Hook::default(),
@@ -112,6 +112,10 @@ impl Attachment {
 
     pub fn handle(&self) -> Handle {
         self.handle
+    }
+
+    pub fn origin(&self) -> &Origin {
+        &self.hub.origin
     }
 
     /// The owner's node.

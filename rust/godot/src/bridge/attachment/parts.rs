@@ -30,7 +30,8 @@ impl Attachment {
             return old;
         }
         old.iter().for_each(Body::release);
-        let parts: Rc<[Body]> = nodes.into_iter().map(Body::new).collect();
+        let parts: Rc<[Body]> =
+            nodes.into_iter().map(|node| Body::new(node, &self.hub.origin)).collect();
         if let Some(mut session) = self.session() {
             let poses = parts.iter().map(|part| part.pose().relative_to(&self.body.pose()));
             session.vehicle_mut(self.handle).set_parts(poses);
@@ -58,8 +59,12 @@ impl Attachment {
         }
         let vehicle = self.body.motion();
         for (index, part) in parts.iter().enumerate().filter(|(_, part)| part.is_in_world()) {
+            let motion = part.motion();
+            if !motion.is_finite() {
+                part.renew_joints();
+            }
             let Some(mut session) = self.session() else { return };
-            let (reading, now) = ((index, &part.motion(), part.is_dynamic()), session.last_tick());
+            let (reading, now) = ((index, &motion, part.is_dynamic()), session.last_tick());
             let steering = session.vehicle_mut(self.handle).tow(reading, &vehicle, sample, &now);
             drop(session);
             match steering {

@@ -244,6 +244,7 @@ impl Attachment {
         }
         self.configure(|config| {
             (config.bounds, config.control_count) = (bounds, layout.control_count());
+            config.has_predicted_values = layout.has_predicted_values();
             config.has_listed_values = layout.has_listed_values() || !parts.is_empty();
         });
         self.note(|it| {

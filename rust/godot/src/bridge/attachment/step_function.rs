@@ -6,7 +6,7 @@ use vehicle_replica_core::model::{Command, Controls, LocalTime, Motion, State, S
 use vehicle_replica_core::vehicle::Request;
 
 use super::Attachment;
-use crate::bridge::convert::{self, to_core, to_godot};
+use crate::bridge::convert::{to_core, to_godot};
 use crate::bridge::values::Layout;
 
 const NO_STATE: &str = "has returned no state. Have it take (state, controls, delta), and return the Dictionary that it gets";
@@ -76,7 +76,7 @@ impl Attachment {
         let function = self.settings.borrow().declaration.working_function()?;
         let Motion { pose, velocity } = state.motion();
         let mut given = vdict! {
-            "transform" => convert::transform(&pose, self.body.centre()),
+            "transform" => self.body.transform_at(&pose),
             "linear_velocity" => to_godot(velocity.linear),
             "angular_velocity" => to_godot(velocity.angular),
         };

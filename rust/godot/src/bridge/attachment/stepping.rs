@@ -121,8 +121,11 @@ impl Attachment {
         }
         match &commands.writing {
             Writing::Nothing => {}
-            Writing::All => found.layout.write(sample),
-            Writing::Properties => found.layout.write_properties(sample),
+            Writing::All => {
+                found.layout.write_controls(sample);
+                self.write_properties(&found, sample);
+            }
+            Writing::Properties => self.write_properties(&found, sample),
             Writing::Amendments => self.amend(&found, sample),
             Writing::Controls(command) => {
                 // The driver's own body is awake all the time.
@@ -278,6 +281,15 @@ impl Attachment {
             self.body.set_frozen(presence.is_frozen);
             self.body.set_hidden(presence.is_hidden);
         }
+    }
+
+    fn write_properties(&self, found: &Found, sample: Option<&ValueSample>) {
+        let Some(sample) = sample else { return };
+        found.layout.write_properties(sample, |property, start| {
+            let mut session = self.session()?;
+            let now = session.last_tick();
+            session.vehicle_mut(self.handle).ease(property, (sample, start), &now)
+        });
     }
 
     /// On the driver's peer: puts the synced properties right by the server's.

@@ -15,8 +15,8 @@ use godot::prelude::*;
 use vehicle_replica_core::glam::DVec3;
 use vehicle_replica_core::model::{Hull, Motion, Pose};
 
-use crate::bridge::convert;
 use crate::bridge::direct::{Live, RigidCalls, SpatialCalls};
+use crate::bridge::{Origin, convert};
 pub use shape::bounds;
 
 /// A box takes four slots for the ground and four for each thing that it hits.
@@ -29,6 +29,7 @@ pub struct Body {
     pub node: Gd<Node3D>,
     pub rigid: Option<Gd<RigidBody3D>>,
     collider: Option<Gd<CollisionObject3D>>,
+    origin: Origin,
     /// The centre of mass in the body's own axes, once a physics step has told it.
     centre: Cell<Option<DVec3>>,
     /// While it is hidden: whether it was visible before.
@@ -46,7 +47,7 @@ pub struct Body {
 }
 
 impl Body {
-    pub fn new(node: Gd<Node3D>) -> Self {
+    pub fn new(node: Gd<Node3D>, origin: &Origin) -> Self {
         let mut rigid = node.clone().try_cast::<RigidBody3D>().ok();
         if let Some(rigid) =
             rigid.as_mut().filter(|rigid| rigid.get_max_contacts_reported() < CONTACT_SLOTS)
@@ -57,6 +58,7 @@ impl Body {
             collider: node.clone().try_cast().ok(),
             node,
             rigid,
+            origin: origin.clone(),
             centre: Cell::default(),
             hidden: Cell::default(),
             frozen: Cell::default(),
@@ -103,14 +105,19 @@ impl Body {
             self.surroundings.get_or_init(|| sphere);
             return true;
         };
-        let position = convert::to_godot(self.pose().position);
+        let position = self.origin.to_godot(self.pose().position);
         self.collider
             .as_ref()
             .is_none_or(|body| weightless || shape::is_near(body, position, sphere, is_ground))
     }
 
     pub fn pose_at(&self, transform: &Transform3D) -> Pose {
-        convert::pose(transform, self.centre())
+        self.origin.pose(transform, self.centre())
+    }
+
+    /// The inverse.
+    pub fn transform_at(&self, pose: &Pose) -> Transform3D {
+        self.origin.transform(pose, self.centre())
     }
 
     /// The box around its collision shapes, about its origin.
@@ -182,7 +189,7 @@ impl Body {
 
     /// Moves the node, keeping its scale.
     pub fn set_pose(&self, pose: &Pose) {
-        let mut transform = convert::transform(pose, self.centre());
+        let mut transform = self.transform_at(pose);
         match &self.rigid {
             Some(rigid) => freeze_safely(rigid),
             None => {
@@ -261,6 +268,17 @@ impl Body {
         }
     }
 
+    /// Has the engine make its joints anew. Each keeps its last impulse, and would pass a NaN in that
+    /// on for good.
+    pub fn renew_joints(&self) {
+        if let Some(body) = self.rigid.as_ref().map(|rigid| rigid.get_rid()) {
+            let mut server = PhysicsServer3D::singleton();
+            let space = server.body_get_space(body);
+            server.body_set_space(body, Rid::Invalid);
+            server.body_set_space(body, space);
+        }
+    }
+
     /// Undoes all that has been done to the body.
     pub fn release(&self) {
         if self.node.is_instance_valid() {
@@ -271,7 +289,7 @@ impl Body {
         }
     }
 
-    pub fn centre(&self) -> DVec3 {
+    fn centre(&self) -> DVec3 {
         self.centre.get().unwrap_or_default()
     }
 }

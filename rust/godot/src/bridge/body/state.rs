@@ -6,7 +6,8 @@ use vehicle_replica_core::glam::DVec3;
 use vehicle_replica_core::model::{Contact, Motion, Obstruction, Reading, Steering, Twist};
 
 use super::Body;
-use crate::bridge::convert::{self, to_core, to_godot};
+use crate::bridge::Origin;
+use crate::bridge::convert::{to_core, to_godot};
 use crate::bridge::direct::{Live, StateCalls};
 
 type State = Gd<PhysicsDirectBodyState3D>;
@@ -35,7 +36,7 @@ impl Body {
         contacts.clear();
         contacts.extend(
             (0..live(state).get_contact_count() as i32)
-                .map(|index| contact(state, index, &is_vehicle)),
+                .map(|index| contact(state, index, &self.origin, &is_vehicle)),
         );
         // Jolt's threads report them in any order, and a seeded test must repeat.
         contacts.sort_unstable_by_key(|it| (it.other, it.position.to_array().map(f64::to_bits)));
@@ -84,7 +85,7 @@ impl Body {
         if let Steering::Shift(motion) | Steering::Jump(motion) = steering
             && motion.is_sane()
         {
-            live(state).set_transform(convert::transform(&motion.pose, self.centre()));
+            live(state).set_transform(self.transform_at(&motion.pose));
             set_velocity(state, motion.velocity);
         }
     }
@@ -110,7 +111,12 @@ fn set_velocity(state: &mut State, velocity: Twist) {
     }
 }
 
-fn contact(state: &State, index: i32, is_vehicle: impl Fn(u64) -> bool) -> Contact {
+fn contact(
+    state: &State,
+    index: i32,
+    origin: &Origin,
+    is_vehicle: impl Fn(u64) -> bool,
+) -> Contact {
     let other = state.get_contact_collider_id(index);
     let dynamic = InstanceId::try_from_i64(other as i64)
         .and_then(|id| Gd::<RigidBody3D>::try_from_instance_id(id).ok())
@@ -125,7 +131,7 @@ fn contact(state: &State, index: i32, is_vehicle: impl Fn(u64) -> bool) -> Conta
             Some(_) if is_vehicle(other) => Obstruction::Vehicle,
             Some(rigid) => Obstruction::Loose { mass: rigid.get_mass().into() },
         },
-        position: to_core(state.get_contact_local_position(index)),
+        position: origin.to_core(state.get_contact_local_position(index)),
         normal,
         closing_speed: to_core(approach).dot(normal),
     }

@@ -2,8 +2,7 @@
 
 use godot::prelude::*;
 use vehicle_replica_core::glam::{DQuat, DVec4};
-use vehicle_replica_core::model::{Channel, Interpolation, ValueSample, Values};
-use vehicle_replica_core::vehicle::Field;
+use vehicle_replica_core::model::{Channel, Easing, Field, Interpolation, ValueSample, Values};
 
 use super::property::{Fault, Property};
 use crate::resources::PropertySettings;
@@ -15,24 +14,34 @@ pub struct Binding {
     /// Its path as listed.
     pub name: GString,
     channel: Channel,
-    /// For a rotation, which is sent as a quaternion: whether it is interpolated.
-    rotation: Option<bool>,
+    /// Whether it is sent as a quaternion.
+    is_rotation: bool,
+    easing: Easing,
 }
 
 impl Binding {
     pub fn new(property: Property, listed: &PropertySettings) -> Result<Self, String> {
-        let rotation = match property.kind {
-            VariantType::QUATERNION | VariantType::BASIS => {
-                Some(listed.interpolation != Interpolation::None)
-            }
-            VariantType::VECTOR3 if listed.is_rotation => Some(true),
-            _ => None,
+        let is_rotation = match property.kind {
+            VariantType::QUATERNION | VariantType::BASIS => true,
+            kind => kind == VariantType::VECTOR3 && listed.is_rotation,
+        };
+        let easing = match listed.interpolation {
+            _ if property.is_whole() => Easing::Stepped,
+            _ if listed.predicted => Easing::Predicted,
+            Interpolation::None => Easing::Stepped,
+            Interpolation::Linear | Interpolation::Angle => Easing::Smooth,
         };
         let channel = match property.kind {
-            _ if rotation.is_some() => Ok(ROTATION),
+            _ if is_rotation => Ok(ROTATION),
             VariantType::BOOL => Channel::new(0.0, 1.0, 1.0, Interpolation::None),
             _ if property.is_loose => {
-                Channel::loose(listed.min, listed.max, listed.precision, listed.interpolation)
+                let is_unused = property.kind == VariantType::INT && listed.precision <= 0.0;
+                Channel::loose(
+                    listed.min,
+                    listed.max,
+                    if is_unused { 1.0 } else { listed.precision },
+                    listed.interpolation,
+                )
             }
             VariantType::INT => Channel::new(listed.min, listed.max, 1.0, Interpolation::None),
             _ => Channel::new(listed.min, listed.max, listed.precision, listed.interpolation),
@@ -41,17 +50,18 @@ impl Binding {
             property,
             name: listed.path.as_str().into(),
             channel: channel.map_err(|problem| problem.to_string())?,
-            rotation,
+            is_rotation,
+            easing,
         };
         if binding.width() == 0 {
-            return Err("it is no bool, number, vector, colour or rotation. Switch on reliable to send any other type".into());
+            return Err("it is no bool, number, vector of floats, colour or rotation. Switch on reliable to send any other type".into());
         }
         Ok(binding)
     }
 
     pub fn width(&self) -> usize {
         match self.property.kind {
-            _ if self.rotation.is_some() => 4,
+            _ if self.is_rotation => 4,
             VariantType::BOOL | VariantType::INT | VariantType::FLOAT => 1,
             VariantType::VECTOR2 => 2,
             VariantType::VECTOR3 => 3,
@@ -87,7 +97,7 @@ impl Binding {
             VariantType::VECTOR2 => {
                 [value.to::<Vector2>().x, value.to::<Vector2>().y, 0.0, 0.0].map(f64::from)
             }
-            VariantType::VECTOR3 if self.rotation.is_some() => {
+            VariantType::VECTOR3 if self.is_rotation => {
                 turn(Basis::from_euler(EulerOrder::YXZ, value.to()))
             }
             VariantType::VECTOR3 => {
@@ -116,14 +126,19 @@ impl Binding {
         index + self.width()
     }
 
+    /// Writes numbers that have been eased.
+    pub fn show(&self, numbers: DVec4) {
+        self.property.set(&self.variant_of(self.kind_for(false), numbers.to_array()));
+    }
+
     pub fn field(&self) -> Field {
-        let is_whole = !self.property.is_loose
-            && matches!(self.property.kind, VariantType::BOOL | VariantType::INT);
+        let Self { channel, is_rotation, easing, .. } = *self;
         Field {
-            channel: self.channel,
+            channel,
             width: self.width(),
-            is_rotation: self.rotation.is_some(),
-            is_whole,
+            is_rotation,
+            is_whole: self.property.is_whole(),
+            easing,
         }
     }
 
@@ -140,19 +155,12 @@ impl Binding {
     pub fn value(&self, sample: Option<&ValueSample>, index: usize) -> Variant {
         let is_integer = sample.map(|sample| sample.is_integer(index, &self.channel));
         let kind = self.kind_for(is_integer.unwrap_or(self.property.kind == VariantType::INT));
-        self.variant_of(
-            kind,
-            match (sample, self.rotation) {
-                (None, Some(_)) => DQuat::IDENTITY.to_array(),
-                (None, None) => [self.channel.rest(); 4],
-                (Some(sample), Some(interpolated)) => {
-                    sample.rotation(index, interpolated).to_array()
-                }
-                (Some(sample), None) => {
-                    std::array::from_fn(|at| sample.value(index + at, &self.channel))
-                }
-            },
-        )
+        let rest = if self.is_rotation {
+            DQuat::IDENTITY.into()
+        } else {
+            DVec4::splat(self.channel.rest())
+        };
+        self.variant_of(kind, sample.map_or(rest, |it| self.field().read(it, index)).to_array())
     }
 
     /// The inverse of [`Binding::numbers`].
@@ -174,8 +182,8 @@ impl Binding {
 
     fn variant_of(&self, kind: VariantType, numbers: [f64; 4]) -> Variant {
         let (number, part) = (|at: usize| numbers[at], |at: usize| numbers[at] as real);
-        match (self.rotation, kind) {
-            (Some(_), kind) => {
+        match (self.is_rotation, kind) {
+            (true, kind) => {
                 let turn = DVec4::from(numbers).normalize_or(DVec4::W);
                 let [x, y, z, w] = turn.to_array().map(|part| part as real);
                 let turn = Quaternion::new(x, y, z, w);

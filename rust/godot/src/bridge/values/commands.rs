@@ -2,9 +2,8 @@
 
 use godot::prelude::*;
 use vehicle_replica_core::model::{
-    Command, Controls, MAX_CONTROLS, MAX_EXTRAS, State, ValueSample, Values,
+    Command, Controls, Field, MAX_CONTROLS, MAX_EXTRAS, State, ValueSample, Values,
 };
-use vehicle_replica_core::vehicle::Field;
 
 use super::binding::Binding;
 use super::{Layout, VEHICLE_CONTROLS};

@@ -9,7 +9,10 @@ mod wheels;
 
 use godot::classes::VehicleBody3D;
 use godot::prelude::*;
-use vehicle_replica_core::model::{Channel, Interpolation, MAX_VALUES, ValueSample, Values, Wheel};
+use vehicle_replica_core::glam::DVec4;
+use vehicle_replica_core::model::{
+    Channel, Easing, Field, Interpolation, MAX_VALUES, ValueSample, Values, Wheel,
+};
 use vehicle_replica_core::vehicle::PART_WIDTH;
 use vehicle_replica_core::wire::MAX_RELIABLE_VALUES;
 
@@ -98,6 +101,12 @@ impl Layout {
                     continue;
                 };
                 let listed = listed.bind().settings();
+                if let Some(number) = listed.unknown_interpolation {
+                    report(format!(
+                        "\"{}\" in {name} has the interpolation {number}, so a linear one is used. Set it to one of SyncedProperty's constants",
+                        listed.path
+                    ));
+                }
                 let (found, missing) =
                     find(&listed).map_or_else(|it| (None, Some(it)), |it| (it, None));
                 let added = layout.add(found, &listed, is_control, room);
@@ -160,6 +169,10 @@ impl Layout {
         !(self.controls.is_empty() && self.properties.is_empty() && self.reliable.is_empty())
     }
 
+    pub fn has_predicted_values(&self) -> bool {
+        self.fields().any(|field| field.easing == Easing::Predicted)
+    }
+
     /// All values, which were `before` when they were last read.
     pub fn read(&self, before: &Values, standing: bool) -> Values {
         let mut values = self.read_controls();
@@ -184,12 +197,6 @@ impl Layout {
         values
     }
 
-    /// Writes the controls and the properties. With no sample, it puts the controls to rest.
-    pub fn write(&self, sample: Option<&ValueSample>) {
-        self.write_controls(sample);
-        self.write_properties(sample);
-    }
-
     /// Whether its controls are a `VehicleBody3D`'s own, which run no game code when they are set.
     pub fn has_own_controls(&self) -> bool {
         self.vehicle.is_some()
@@ -208,13 +215,20 @@ impl Layout {
         self.controls.iter().fold(0, |index, binding| binding.write(driving, index));
     }
 
-    pub fn write_properties(&self, sample: Option<&ValueSample>) {
-        if sample.is_some() {
-            self.properties
-                .iter()
-                .fold(self.wheel_start() + self.wheels.len() * 4, |index, binding| {
-                    binding.write(sample, index)
-                });
+    /// `ease` takes a property's number and field, and the start of its numbers. It says what to show
+    /// unless that is just what is in the sample.
+    pub fn write_properties(
+        &self,
+        sample: &ValueSample,
+        ease: impl Fn((usize, &Field), usize) -> Option<DVec4>,
+    ) {
+        let mut start = self.wheel_start() + self.wheels.len() * 4;
+        for (index, binding) in self.properties.iter().enumerate() {
+            match ease((index, &binding.field()), start) {
+                Some(numbers) => binding.show(numbers),
+                None => _ = binding.write(Some(sample), start),
+            }
+            start += binding.width();
         }
     }
 

@@ -1,10 +1,11 @@
 //! A listed property on its node.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 
 use godot::classes::ClassDb;
 use godot::global::type_string;
 use godot::prelude::*;
+use vehicle_replica_core::wire::Flaw;
 
 /// Why a property's value cannot be sent.
 #[derive(Clone, Copy)]
@@ -12,6 +13,7 @@ pub enum Fault {
     /// It has changed from the first type to the second.
     Retyped(VariantType, VariantType),
     NotFinite,
+    TooDeep,
 }
 
 impl std::fmt::Display for Fault {
@@ -24,6 +26,7 @@ impl std::fmt::Display for Fault {
                     "it has changed its type from {first} to {second}. Give the variable a type"
                 )
             }
+            Self::TooDeep => Flaw::TooDeep.fmt(out),
             Self::NotFinite => out.write_str(
                 "it is NAN or INF, so its value at rest goes instead. Find where that comes from",
             ),
@@ -41,6 +44,8 @@ pub struct Property {
     /// Whether it is a script's number, which may be an `int` now and a `float` later.
     pub is_loose: bool,
     fault: Cell<Option<Fault>>,
+    /// For a reliable one: what it was before another peer's value first came.
+    pub(super) original: RefCell<Option<Variant>>,
 }
 
 impl Property {
@@ -50,7 +55,7 @@ impl Property {
         let owner = match node {
             "" => body.clone().upcast(),
             _ => body.get_node_or_null(node).ok_or_else(|| {
-                format!("the body has no node \"{node}\". Write the path as \"property\" or \"Node:property\"")
+                format!("the body has no node \"{node}\". Write the path as \"property\" or \"Node:property\", and a part of the body's own as \":property:part\"")
             })?,
         };
         Ok((owner, property))
@@ -65,6 +70,7 @@ impl Property {
             kind,
             is_loose: false,
             fault: Cell::default(),
+            original: RefCell::default(),
         }
     }
 
@@ -86,7 +92,14 @@ impl Property {
                 let getter = ClassDb::singleton()
                     .class_get_property_getter(&StringName::from(&owner.get_class()), name);
                 let is_loose = is_number(kind) && getter.is_empty();
-                Ok(Self { owner, path, kind, is_loose, fault: Cell::default() })
+                Ok(Self {
+                    owner,
+                    path,
+                    kind,
+                    is_loose,
+                    fault: Cell::default(),
+                    original: RefCell::default(),
+                })
             }
         }
     }
@@ -100,6 +113,11 @@ impl Property {
     pub fn is_at(&self, body: &Gd<Node3D>, path: &str) -> bool {
         self.owner.is_instance_valid()
             && Self::locate(body, path).is_ok_and(|(node, _)| node == self.owner)
+    }
+
+    /// Whether it can never hold a fraction.
+    pub fn is_whole(&self) -> bool {
+        !self.is_loose && matches!(self.kind, VariantType::BOOL | VariantType::INT)
     }
 
     /// Whether it can hold a value of this type.

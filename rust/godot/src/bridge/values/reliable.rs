@@ -4,9 +4,9 @@ use godot::global::{bytes_to_var, var_to_bytes};
 use godot::prelude::*;
 use vehicle_replica_core::model::{PropertyName, property_name};
 use vehicle_replica_core::roster::Listing;
-use vehicle_replica_core::wire::Flaw;
+use vehicle_replica_core::wire::{Flaw, MAX_DEPTH};
 
-use super::property::Property;
+use super::property::{Fault, Property};
 
 pub struct Reliable {
     /// None while this peer lacks its node. The host still passes its values on.
@@ -29,7 +29,13 @@ impl Reliable {
 
     /// None if there is no value to send.
     pub fn encode(&self) -> Option<PackedByteArray> {
-        Some(var_to_bytes(&self.property.as_ref()?.read()?))
+        let property = self.property.as_ref()?;
+        let value = property.read()?;
+        if !is_within(&value, MAX_DEPTH) {
+            property.note_fault(Fault::TooDeep);
+            return None;
+        }
+        Some(var_to_bytes(&value))
     }
 
     /// The value in `bytes`, which the core has checked, if it is of the property's type.
@@ -39,6 +45,29 @@ impl Reliable {
     }
 
     pub fn set(&self, value: &Variant) {
-        self.property.iter().for_each(|property| property.set(value));
+        let Some(property) = &self.property else { return };
+        let original = property.original.take().unwrap_or_else(|| property.get());
+        property.original.replace(Some(original));
+        property.set(value);
+    }
+
+    /// Undoes all calls of [`Reliable::set`].
+    pub fn restore(&self) {
+        if let Some(property) = &self.property {
+            property.original.take().inspect(|original| property.set(original));
+        }
+    }
+}
+
+/// Whether containers are nested at most `depth` deep. For one that holds itself, the engine would log
+/// a thousand errors.
+fn is_within(value: &Variant, depth: u32) -> bool {
+    let inner = |value: Variant| depth > 0 && is_within(&value, depth - 1);
+    match value.get_type() {
+        VariantType::ARRAY => value.to::<AnyArray>().iter_shared().all(inner),
+        VariantType::DICTIONARY => {
+            value.to::<AnyDictionary>().iter_shared().all(|(key, value)| inner(key) && inner(value))
+        }
+        _ => true,
     }
 }

@@ -9,7 +9,7 @@ use crate::traffic::TrafficLane;
 pub fn check(node: &Gd<Node>, scene: &Scene, found: &mut Vec<String>) {
     let may_come = |text: &str| scripts::may_contain(scene.lineage(node), text);
     if let Ok(lane) = node.clone().try_cast::<TrafficLane>() {
-        found.extend(TrafficLane::read(&lane, &mut Vec::new()).1);
+        found.extend(TrafficLane::read(&lane, &mut Vec::new(), &Default::default()).1);
         // A scene that is only lanes may be instantiated under one.
         let is_part =
             scene.root == *node || !scene.traffic.iter().any(|it| it.is_class("VehicleTraffic"));

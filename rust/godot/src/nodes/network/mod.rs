@@ -50,7 +50,7 @@ pub struct VehicleNetwork {
     max_reliable_bytes: i64,
     /// The peer that keeps the clock and decides who drives what. A mesh with no peer 1 must name
     /// another, at least on that peer. When a mesh's host leaves, the lowest id takes over, and this
-    /// follows. Setting it on the host during a game hands the game to that peer.
+    /// follows. Setting it on a mesh's host during a game hands the game to that peer.
     #[export_group(name = "Connection")]
     #[export(range = (1.0, 100.0, 1.0, or_greater))]
     #[var(get, set)]
@@ -240,8 +240,9 @@ impl VehicleNetwork {
     #[constant]
     const BAD_NETWORK_CUSTOM: i32 = 4;
 
-    /// [member host_peer] has changed during a game. It comes on every peer. What the game has set
-    /// on the old host alone, such as avatars and validators, it must now set on the new one.
+    /// [member host_peer] has changed. It comes on every peer, and also on one that joins and finds
+    /// another host than it had named. What the game has set on the old host's network alone, such as
+    /// avatars and validators, it must now set on the new one.
     #[signal]
     pub fn host_changed(from: i32, to: i32);
 
@@ -269,7 +270,8 @@ impl VehicleNetwork {
         if self.base().is_inside_tree() && !editor::is_running() {
             self.follow_connection();
         }
-        self.hub.session.borrow_mut().name_host(peer, self.hub.time().now());
+        let named = self.hub.session.borrow_mut().name_host(peer, self.hub.time().now());
+        named.unwrap_or_else(|problem| crate::complain(&self.to_gd().upcast(), problem));
     }
 
     /// On the host: names the node that stands for `peer` in the world, or null for none. From the
@@ -323,6 +325,20 @@ impl VehicleNetwork {
     #[func]
     fn get_world_time(&self) -> f64 {
         self.hub.session.borrow().at(self.hub.time().now()).world.0
+    }
+
+    /// Says that this peer has just moved its whole world by `by`, vehicles and traffic included, as
+    /// a game with a floating origin does. Call it right after the move. Peers need not agree, and
+    /// the shifts add up in 64 bits.
+    #[func]
+    fn shift_origin(&self, by: Vector3) {
+        if !by.is_finite() {
+            let problem = format!(
+                "shift_origin({by}) did nothing. Pass the finite distance that the world was moved by"
+            );
+            return crate::complain(&self.to_gd().upcast(), problem);
+        }
+        self.hub.origin.shift(by);
     }
 
     /// Diagnostics, whose keys may change between releases: `peers`, `vehicles`, `round_trip` and

@@ -15,6 +15,13 @@ impl VehicleNetwork {
     /// The settings to use. Each one that makes no sense is replaced, and reported by name.
     pub(super) fn settings(&self, mut report: impl FnMut(&'static str, String)) -> Settings {
         let usual = Settings::default();
+        if self.max_reliable_bytes > MAX_RELIABLE_BYTES as i64 {
+            let problem = format!(
+                "max_reliable_bytes is {}, so {MAX_RELIABLE_BYTES} is used. Set it to that or less",
+                self.max_reliable_bytes
+            );
+            report("max_reliable_bytes", problem);
+        }
         let mut sound = |name: &'static str, value: f64, least: f64, default: f64| {
             if value >= least {
                 return value;
@@ -101,7 +108,7 @@ impl VehicleNetwork {
             let present = avatar.is_instance_valid() && avatar.is_inside_tree();
             session.set_avatar(
                 *peer,
-                present.then(|| crate::bridge::convert::to_core(avatar.get_global_position())),
+                present.then(|| self.hub.origin.to_core(avatar.get_global_position())),
             );
             avatar.is_instance_valid()
         });

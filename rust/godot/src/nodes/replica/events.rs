@@ -5,7 +5,7 @@ use vehicle_replica_core::glam::DVec3;
 use vehicle_replica_core::model::{Contact, Event, PeerId, Verdict};
 
 use super::VehicleReplica;
-use crate::bridge::convert::{self, to_godot};
+use crate::bridge::convert::to_godot;
 use crate::bridge::{Attachment, Reliable};
 use crate::nodes::VehicleNetwork;
 use crate::nodes::validator::Validator;
@@ -23,6 +23,7 @@ impl VehicleReplica {
         match event {
             Event::Authority(_, peer) => attachment.set_authority(peer),
             Event::Abandoned(_) => attachment.rest_controls(),
+            Event::Restarted(_) => attachment.restore_reliable(),
             Event::DriverChanged(_, from, to) => {
                 // A parked car may have been put to sleep, and no engine force would wake it.
                 attachment.wake();
@@ -41,13 +42,13 @@ impl VehicleReplica {
                     .and_then(|id| Gd::<Node>::try_from_instance_id(id).ok());
                 replica.signals().collided().emit(
                     other.as_ref(),
-                    to_godot(position),
+                    attachment.origin().to_godot(position),
                     to_godot(normal),
                     closing_speed,
                 );
             }
             Event::TeleportAsked(_, peer, pose) => {
-                let to = convert::transform(&pose, DVec3::ZERO);
+                let to = attachment.origin().transform(&pose, DVec3::ZERO);
                 let verdict = Validator::TELEPORT.ask(network, vslice![peer, replica, to]);
                 attachment.ask(|session, handle, now| session.judge_teleport(handle, verdict, now));
             }
@@ -63,6 +64,12 @@ impl VehicleReplica {
                     );
                 }
                 network.signals().violation().emit(peer, &replica, violation as i32);
+            }
+            Event::Terms(_, is_locked, top_speed) => {
+                let mut replica = replica.clone();
+                let mut node = replica.bind_mut();
+                (node.seat_locked, node.expected_top_speed) = (is_locked, top_speed);
+                node.note_change();
             }
             Event::HostChanged(..) => {}
             Event::Problem(_, problem) => crate::complain(&replica.upcast(), problem),

@@ -14,7 +14,7 @@ use super::batches::Batches;
 use super::car::PhysicsCar;
 use super::lane::TrafficLane;
 use super::model::Model;
-use crate::bridge::Hub;
+use crate::bridge::{Hub, Origin};
 
 /// The most physics vehicles that a client makes, whatever the host says.
 pub const MAX_PHYSICS_CARS: usize = 1024;
@@ -33,6 +33,9 @@ pub struct City {
     /// For each lane, its kinds' indices in `models`.
     kinds: Vec<Vec<usize>>,
     batches: Batches,
+    origin: Origin,
+    /// The sum of its shifts when the batches were last drawn.
+    drawn_shift: DVec3,
     /// Some while this peer is the host.
     dispatcher: Option<Dispatcher>,
     /// The edition of the notices that the view is from.
@@ -44,11 +47,11 @@ pub struct City {
 
 impl City {
     /// Reads the lanes under `node`, which every peer knows as `key`, and logs their problems.
-    pub fn new(node: &Gd<Node3D>, key: &str, seed: i64) -> Self {
+    pub fn new(node: &Gd<Node3D>, key: &str, seed: i64, origin: &Origin) -> Self {
         let found = node.find_children_ex("*").type_("TrafficLane").owned(false).done();
         let (mut city, mut lanes, mut nodes) = (Self::default(), Vec::new(), Vec::new());
         for lane in found.iter_shared().filter_map(|it| it.try_cast::<TrafficLane>().ok()) {
-            let (read, problems) = TrafficLane::read(&lane, &mut city.models);
+            let (read, problems) = TrafficLane::read(&lane, &mut city.models, origin);
             problems.iter().for_each(|problem| crate::complain(&lane.clone().upcast(), problem));
             if let Some((read, kinds)) = read {
                 lanes.push(read);
@@ -56,6 +59,8 @@ impl City {
                 nodes.push((lane, problems.is_empty()));
             }
         }
+        city.origin = origin.clone();
+        city.models.iter_mut().for_each(|model| model.origin = origin.clone());
         city.flow = Flow::new(lanes, seed as u64).unwrap_or_else(|problem| {
             crate::complain(&node.clone().upcast(), problem);
             Flow::default()
@@ -124,6 +129,9 @@ impl City {
     /// Draws the cars within `radii.1` of `eyes`. Those within `radii.0` move in every frame.
     pub fn draw(&mut self, time: f64, eyes: &[DVec3], radii: (f64, f64)) {
         let mut batches = std::mem::take(&mut self.batches);
+        if std::mem::replace(&mut self.drawn_shift, self.origin.sum()) != self.origin.sum() {
+            (0..self.flow.berths()).for_each(|berth| batches.touch(berth));
+        }
         batches.draw(|berth| {
             let (_, motion) =
                 eyes.first().and_then(|_| self.view.shown(&self.flow, berth, time))?;

@@ -1,11 +1,12 @@
 //! All of a peer's vehicles, and which of them need anything in a tick.
 
+mod company;
+mod passengers;
+
 use std::collections::BTreeSet;
 
 use super::driving::ReplayBudget;
-use super::governor::REACH_TIME;
-use super::single::Support;
-use super::{Boarding, Nearby, Request, Sighting, Vehicle};
+use super::{Nearby, Request, Sighting, Vehicle};
 use crate::model::{
     ByHandle, ControlRun, Controls, Event, Events, Felt, Footprint, Handle, LocalTime, Moment,
     Motion, Physics, Pose, Problem, Reading, Snapshot, Steering, Timing, Values, VehicleId,
@@ -15,9 +16,6 @@ use crate::model::{
 /// Fewer at a time would cost more packets.
 const BATCH: usize = 32;
 const PHASES: usize = 3;
-
-/// A vehicle may be pushed by one whose bounding sphere is within this many metres of its own.
-const ESCORT_DISTANCE: f64 = 3.0;
 
 /// When a vehicle is next looked at.
 #[derive(Clone, Copy, Debug)]
@@ -333,93 +331,6 @@ impl Fleet {
         if has_jumped {
             events.push(Event::Teleported(handle));
         }
-    }
-}
-
-/// What the host's checks need to know of a vehicle among others.
-impl Fleet {
-    /// Notes what is near enough to carry a vehicle: the ground, or else these `others`.
-    pub fn note_support(&mut self, handle: Handle, has_ground: bool, others: &[Handle]) {
-        let bears =
-            |other: &Handle| *other != handle && self.get(*other).can_bear(self.get(handle));
-        let support = match has_ground {
-            true => Support::Ground,
-            false if others.iter().any(bears) => Support::Vehicle,
-            false => Support::Nothing,
-        };
-        self.vehicles[handle].set_support(support);
-    }
-
-    /// The highest speed among the vehicles that may be pushing or carrying one. None counts for more
-    /// than its expected top speed.
-    pub fn escort_speed(&self, handle: Handle) -> f64 {
-        let speeds = self.nearby.within(handle, ESCORT_DISTANCE).map(|(other, mover)| {
-            let top_speed = self.get(other).config().terms.expected_top_speed;
-            mover.motion.velocity.linear.length().min(if top_speed > 0.0 {
-                top_speed
-            } else {
-                f64::MAX
-            })
-        });
-        speeds.fold(0.0, f64::max)
-    }
-
-    /// Whether a vehicle could soon hit another at `speed`.
-    pub fn has_others_in_reach(&self, handle: Handle, speed: f64) -> bool {
-        self.nearby.within(handle, speed * REACH_TIME).next().is_some()
-    }
-}
-
-/// Passengers.
-impl Fleet {
-    /// Puts a vehicle into the carrier that its node has `named` if this peer simulates it, and
-    /// else into the one that its authority has `sent`. `pose_of` says where a carrier is, if that
-    /// is in the world.
-    pub fn board(
-        &mut self,
-        handle: Handle,
-        (named, sent): (Option<Handle>, Option<Handle>),
-        pose_of: impl FnOnce(Handle) -> Option<Pose>,
-        last_tick: &Moment,
-    ) -> Boarding {
-        let vehicle = &self.vehicles[handle];
-        let is_local = vehicle.is_local();
-        // The host's teleport takes a passenger out.
-        let renames_carrier = !is_local || vehicle.is_being_placed();
-        let is_refused =
-            !renames_carrier && named.is_some_and(|it| self.vehicles[it].config().names_carrier);
-        let wanted = if renames_carrier || is_refused { sent } else { named };
-        let placed = wanted.and_then(|carrier| Some((carrier, pose_of(carrier)?)));
-        let carrier = placed.map(|(carrier, _)| carrier);
-        let id = carrier.map(|carrier| self.vehicles[carrier].id());
-        let vehicle = self.wake(handle);
-        if is_local {
-            vehicle.set_carrier(id);
-        }
-        let left = vehicle.riding_mut().board(placed, last_tick);
-        self.riders.insert(handle);
-        let takes_velocity_of = if is_local && carrier.is_none() { left } else { None };
-        Boarding { carrier, renames_carrier, is_refused, takes_velocity_of }
-    }
-
-    /// For a passenger at `pose` whose carrier has moved to `frame`: where in the world to put it,
-    /// and how it is seen there. One that `is_child` of its carrier has gone along already.
-    pub fn go_along(
-        &mut self,
-        handle: Handle,
-        (pose, frame, is_child): (Pose, Pose, bool),
-        now: &Moment,
-        events: &mut Events,
-    ) -> (Option<Pose>, Option<Sighting>) {
-        let vehicle = &mut self.vehicles[handle];
-        let kept =
-            (vehicle.is_local() && !is_child).then(|| vehicle.riding().travelling_pose(pose));
-        vehicle.riding_mut().move_on(frame, kept);
-        if vehicle.is_local() {
-            return (kept.map(|relative| relative.within(&frame)), None);
-        }
-        let sighting = self.glide_from(handle, pose.relative_to(&frame), now, events);
-        (sighting.map(|it| it.motion.pose.within(&frame)), sighting)
     }
 }
 

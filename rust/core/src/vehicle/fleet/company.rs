@@ -1,0 +1,42 @@
+//! What the host's checks need to know of a vehicle among others.
+
+use super::Fleet;
+use crate::model::Handle;
+use crate::vehicle::governor::REACH_TIME;
+use crate::vehicle::single::Support;
+
+/// A vehicle may be pushed by one whose bounding sphere is within this many metres of its own.
+const ESCORT_DISTANCE: f64 = 3.0;
+
+impl Fleet {
+    /// Notes what is near enough to carry a vehicle: the ground, or else these `others`.
+    pub fn note_support(&mut self, handle: Handle, has_ground: bool, others: &[Handle]) {
+        let bears =
+            |other: &Handle| *other != handle && self.get(*other).can_bear(self.get(handle));
+        let support = match has_ground {
+            true => Support::Ground,
+            false if others.iter().any(bears) => Support::Vehicle,
+            false => Support::Nothing,
+        };
+        self.vehicles[handle].set_support(support);
+    }
+
+    /// The highest speed among the vehicles that may be pushing or carrying one. None counts for more
+    /// than its expected top speed.
+    pub fn escort_speed(&self, handle: Handle) -> f64 {
+        let speeds = self.nearby.within(handle, ESCORT_DISTANCE).map(|(other, mover)| {
+            let top_speed = self.get(other).config().terms.expected_top_speed;
+            mover.motion.velocity.linear.length().min(if top_speed > 0.0 {
+                top_speed
+            } else {
+                f64::MAX
+            })
+        });
+        speeds.fold(0.0, f64::max)
+    }
+
+    /// Whether a vehicle could soon hit another at `speed`.
+    pub fn has_others_in_reach(&self, handle: Handle, speed: f64) -> bool {
+        self.nearby.within(handle, speed * REACH_TIME).next().is_some()
+    }
+}

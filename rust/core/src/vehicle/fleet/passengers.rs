@@ -1,0 +1,57 @@
+//! Vehicles that ride in others.
+
+use super::Fleet;
+use crate::model::{Events, Handle, Moment, Pose};
+use crate::vehicle::{Boarding, Sighting};
+
+impl Fleet {
+    /// Puts a vehicle into the carrier that its node has `named` if this peer simulates it, and
+    /// else into the one that its authority has `sent`. `pose_of` says where a carrier is, if that
+    /// is in the world.
+    pub fn board(
+        &mut self,
+        handle: Handle,
+        (named, sent): (Option<Handle>, Option<Handle>),
+        pose_of: impl FnOnce(Handle) -> Option<Pose>,
+        last_tick: &Moment,
+    ) -> Boarding {
+        let vehicle = &self.vehicles[handle];
+        let is_local = vehicle.is_local();
+        // The host's teleport takes a passenger out.
+        let renames_carrier = !is_local || vehicle.is_being_placed();
+        let is_refused =
+            !renames_carrier && named.is_some_and(|it| self.vehicles[it].config().names_carrier);
+        let wanted = if renames_carrier || is_refused { sent } else { named };
+        let placed = wanted.and_then(|carrier| Some((carrier, pose_of(carrier)?)));
+        let carrier = placed.map(|(carrier, _)| carrier);
+        let id = carrier.map(|carrier| self.vehicles[carrier].id());
+        let vehicle = self.wake(handle);
+        if is_local {
+            vehicle.set_carrier(id);
+        }
+        let left = vehicle.riding_mut().board(placed, last_tick);
+        self.riders.insert(handle);
+        let takes_velocity_of = if is_local && carrier.is_none() { left } else { None };
+        Boarding { carrier, renames_carrier, is_refused, takes_velocity_of }
+    }
+
+    /// For a passenger at `pose` whose carrier has moved to `frame`: where in the world to put it,
+    /// and how it is seen there. One that `is_child` of its carrier has gone along already.
+    pub fn go_along(
+        &mut self,
+        handle: Handle,
+        (pose, frame, is_child): (Pose, Pose, bool),
+        now: &Moment,
+        events: &mut Events,
+    ) -> (Option<Pose>, Option<Sighting>) {
+        let vehicle = &mut self.vehicles[handle];
+        let kept =
+            (vehicle.is_local() && !is_child).then(|| vehicle.riding().travelling_pose(pose));
+        vehicle.riding_mut().move_on(frame, kept);
+        if vehicle.is_local() {
+            return (kept.map(|relative| relative.within(&frame)), None);
+        }
+        let sighting = self.glide_from(handle, pose.relative_to(&frame), now, events);
+        (sighting.map(|it| it.motion.pose.within(&frame)), sighting)
+    }
+}

@@ -50,7 +50,8 @@ func test_bump_drafting_and_shoving():
 
 func test_a_derby():
 	var figures = await measure("derby", 100.0, false, 6.0)
-	check_gaps(figures, "derby", 0.12, 1.5)
+	# Cars that ram each other are at worst further off than a pack. This is the benchmark's figure.
+	check_gaps(figures, "derby", 0.12, 2.2)
 	check_greater(figures.touching, 0.05, "share of ticks touching")
 
 

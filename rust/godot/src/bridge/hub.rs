@@ -9,11 +9,13 @@ use vehicle_replica_core::link::Detour;
 use vehicle_replica_core::model::{ByHandle, Contact, Handle};
 use vehicle_replica_core::session::Session;
 
-use super::attachment::POLL_TICKS;
 use super::exceptions::Exceptions;
 use super::prefetch::Prefetcher;
 use super::time::PhysicsTime;
 use super::{Attachment, Origin};
+
+/// Ticks between looks at whether the game has done anything to a dozing vehicle.
+const SLEEPER_TICKS: u64 = 8;
 
 /// Borrows of its fields never outlast a call into the core.
 #[derive(Default)]
@@ -182,7 +184,7 @@ impl Hub {
         let (time, session, attachments) =
             (self.time(), self.session.borrow(), self.attachments.borrow());
         let dozing =
-            session.fleet().dozing((time.count % POLL_TICKS) as usize, POLL_TICKS as usize);
+            session.fleet().dozing((time.count % SLEEPER_TICKS) as usize, SLEEPER_TICKS as usize);
         dozing.filter_map(|handle| attachments.get(handle)).for_each(|it| it.poll_asleep());
     }
 

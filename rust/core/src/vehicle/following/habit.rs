@@ -14,6 +14,8 @@ use crate::model::{Activity, Motion, Prediction, Snapshot, Twist, ease, predict}
 
 /// The time constant of the mean sideways acceleration, in seconds.
 const MEAN_TIME: f64 = 0.55;
+/// As many guesses as wait for their outcome at a usual lag, lost packets included.
+const USUAL_GUESSES: usize = 6;
 /// The time constant with which the fit forgets, in seconds.
 const MEMORY: f64 = 10.0;
 /// How much evidence it takes to move the fit, in (m/s²)². It keeps a few snapshots from doing so.
@@ -97,7 +99,7 @@ impl Default for Habit {
             last: None,
             mean_turn: 0.0,
             doubt: 0.0,
-            waiting: VecDeque::new(),
+            waiting: VecDeque::with_capacity(USUAL_GUESSES),
             fit: Box::new(Fit { signs: DMat4::ZERO, misses: DMat4::ZERO }),
             rocking: Rocking::default(),
         }

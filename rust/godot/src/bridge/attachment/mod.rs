@@ -18,7 +18,6 @@ use vehicle_replica_core::model::{Handle, PeerId, USUAL_HOST};
 use vehicle_replica_core::session::Session;
 
 pub use settings::Declaration;
-pub(super) use settings::POLL_TICKS;
 
 use super::body::Body;
 use super::values::Layout;

@@ -16,7 +16,7 @@ use crate::mistakes;
 use crate::resources::{ProfileEdition, ReplicaProfile, Tuning};
 
 /// Ticks between looks at the authority, the profile, the lengths of the lists and the centre of mass.
-pub(in crate::bridge) const POLL_TICKS: u64 = 4;
+const POLL_TICKS: u64 = 4;
 /// Ticks between a vehicle's chores.
 const SLOW_TICKS: u64 = 16;
 /// Ticks between looks at what rarely changes: shapes, listed properties and the `MultiplayerAPI`.

@@ -4,7 +4,7 @@ extends "editor_case.gd"
 
 const NO_TEXT := "There is currently no description"
 ## Registered as internal, so the editor has no page for them and offers them nowhere.
-const HIDDEN: Array[String] = ["SimulatedPeer", "VehicleReplicaPlugin"]
+const HIDDEN: Array[String] = ["ReplicaGreeter", "SimulatedPeer", "VehicleReplicaPlugin"]
 
 
 func run() -> void:

@@ -32,6 +32,20 @@ func play(scenario, method = "default", round_trip_ms = 100.0, run_seed = 1):
 	return run
 
 
+## The same for a vehicle whose script has these controls, each from -1 to 1.
+func play_with(controls, scenario, round_trip_ms, run_seed = 1):
+	var run = prepare(scenario, "default", round_trip_ms, run_seed)
+	var list = func(peer):
+		for path in controls:
+			var control = SyncedProperty.new()
+			control.path = path
+			run.replica(0, peer.id).controls.append(control)
+	run.populated.connect(list)
+	await run.play()
+	run.recording = false
+	return run
+
+
 ## How the replica of the first vehicle on `peer` follows it between two times.
 func following(run, from = 1.0, to = INF, peer = 2, actor = 0):
 	return FollowFigures.new(run.track(actor, peer), run.track(actor), from, to)

@@ -33,7 +33,7 @@ fn it_finds_the_tests_and_reports_each_failure() {
     let _ = fs::remove_file(&report);
     let log = run(&["--junit", "reports/all.xml"], 1);
     for line in [
-        "\n3 passed, 5 failed",
+        "\n4 passed, 5 failed",
         "it has no test. Start each",
         "ok     res://tests/good.gd::test_my_own_drive",
         "FAILED res://tests/bad.gd::test_no_hand_over",
@@ -45,7 +45,7 @@ fn it_finds_the_tests_and_reports_each_failure() {
         assert!(log.contains(line), "no {line:?} in\n{log}");
     }
     let xml = fs::read_to_string(report).unwrap();
-    assert!(xml.contains(r#"<testsuites name="Vehicle Replica" tests="8" failures="5""#), "{xml}");
+    assert!(xml.contains(r#"<testsuites name="Vehicle Replica" tests="9" failures="5""#), "{xml}");
     assert!(xml.contains(r#"<failure message="failed: outcome &lt;error&gt;: "#), "{xml}");
 }
 

@@ -4,11 +4,16 @@ extends RefCounted
 
 const KitKeys := preload("keys.gd")
 const KitLever := preload("lever.gd")
+const KitPosture := preload("posture.gd")
 
 ## As in most games, the lock lessens with speed: to what asks this of the tyres, in m/s².
 const HARDEST_TURN := 10.0
 ## A key goes down when it would take this many seconds to make up what is missing.
 const TAP := 0.1
+## Below this speed in m/s it brakes with this share, since many games take a full brake at a
+## standstill for the wish to reverse.
+const CREEP := 2.0
+const HOLDING := 0.6
 ## The body's metadata that holds its driver's [KitHands].
 const HANDS := &"_kit_hands"
 
@@ -25,6 +30,8 @@ class KitHands:
 	var wheel := 0.0
 	## The turn that was wanted and is not yet made, in radians.
 	var owed := 0.0
+	## Where the vehicle has faced in the last tick.
+	var facing := Vector3.ZERO
 
 
 ## The direction of travel, in the body's axes.
@@ -43,16 +50,20 @@ func drive(body: RigidBody3D, speed: float, turn_rate: float) -> void:
 	if not body.has_meta(HANDS):
 		body.set_meta(HANDS, KitHands.new())
 	var hands: KitHands = body.get_meta(HANDS)
-	var present := body.linear_velocity.dot(body.global_basis * forward)
+	var facing := KitPosture.of(body).basis * forward
+	var present := body.linear_velocity.dot(facing)
+	hands.owed -= hands.facing.cross(facing).y
+	hands.facing = facing
 	_work_pedals(body, hands, speed, present)
 	_steer(body, hands, turn_rate, maxf(absf(present), 3.0))
 
 
 func _to_string() -> String:
-	var labels: Array[String] = [throttle.label, steering.label]
-	if brake:
-		labels.append(brake.label)
-	return "driven by " + ", ".join(labels)
+	var braking := ", and %s as the brake" % brake.label if brake else ""
+	return (
+		"driven by %s as the throttle, %s as the steering%s"
+		% [throttle.label, steering.label, braking]
+	)
 
 
 func _work_pedals(body: RigidBody3D, hands: KitHands, speed: float, present: float) -> void:
@@ -64,14 +75,14 @@ func _work_pedals(body: RigidBody3D, hands: KitHands, speed: float, present: flo
 	var braking := brake != null and (speed == 0.0 or (slows and hands.pedal != 0.0))
 	throttle.pull(body, 0.0 if braking else hands.pedal)
 	if brake:
-		brake.pull(body, 1.0 if braking else 0.0)
+		brake.pull(body, (1.0 if absf(present) > CREEP else HOLDING) if braking else 0.0)
 
 
 func _steer(body: RigidBody3D, hands: KitHands, turn_rate: float, speed: float) -> void:
 	var step := 1.0 / Engine.physics_ticks_per_second
 	var full_rate := minf(absf(curvature) * speed, HARDEST_TURN / speed)
 	var slack := full_rate * TAP
-	hands.owed += (turn_rate - body.angular_velocity.y) * step
+	hands.owed += turn_rate * step
 	hands.owed = 0.0 if turn_rate == 0.0 else clampf(hands.owed, -2.0 * slack, 2.0 * slack)
 	# What is wanted now counts as owed, so that a sharp turn is answered at once.
 	hands.key = _press(hands.key, hands.owed + turn_rate * TAP, slack)

@@ -2,6 +2,7 @@ extends RefCounted
 ## The staged crashes. A seed varies speeds, angles, masses, offsets and the tick of impact.
 
 const KitFootprint := preload("footprint.gd")
+const KitPosture := preload("posture.gd")
 const KitProps := preload("props.gd")
 const KitScenario := preload("scenario.gd")
 const KitVehicle := preload("vehicle.gd")
@@ -28,7 +29,9 @@ const MODES: Array[String] = ["steady", "evasive", "relayed"]
 const PLAIN := -1
 const RUN_UP := 3.0
 ## A game's own vehicle is kept on its line and on time, until this long before the impact.
-const RELEASE := 0.5
+## If the vehicles then miss each other, the next tries let go later and aim nearer to the middle.
+const RELEASES: Array[float] = [0.5, 0.2, 0.05]
+const AIMS: Array[float] = [1.0, 0.6, 0.2]
 const OWN_RUN_UP := 2.0
 const DAMPING := 0.1
 const STEP := 1.0 / 60.0
@@ -53,6 +56,7 @@ class KitApproach:
 
 var _random := RandomNumberGenerator.new()
 var _plain := false
+var _attempt := 0
 var _vehicle: KitVehicle
 var _scenario := KitScenario.new()
 var _approaches: Array[KitApproach] = []
@@ -62,11 +66,16 @@ var _meeting := true
 
 ## With [param vehicle], that takes the place of each standard car, at its own size and pace.
 static func scenario(
-	kind: String, mode: String = "steady", crash_seed: int = PLAIN, vehicle: KitVehicle = null
+	kind: String,
+	mode: String = "steady",
+	crash_seed: int = PLAIN,
+	vehicle: KitVehicle = null,
+	attempt: int = 0
 ) -> KitScenario:
 	assert(kind in KINDS and mode in MODES, "Use one of KINDS and one of MODES.")
 	var crash := new()
 	crash._vehicle = vehicle
+	crash._attempt = attempt
 	crash._plain = crash_seed == PLAIN
 	crash._random.seed = hash([kind, crash_seed])
 	crash.call("_" + kind)
@@ -188,6 +197,8 @@ func _resize(approach: KitApproach, size: Vector3, mass: float, preset: String) 
 
 
 func _finish(mode: String) -> KitScenario:
+	if _meeting and _attempt > 0:
+		_approaches[1].spot = _approaches[0].spot.lerp(_approaches[1].spot, AIMS[_attempt])
 	var early := 0.0
 	while _meeting and _overlap(-early) and early < 10.0:
 		early += 0.001
@@ -204,7 +215,7 @@ func _finish(mode: String) -> KitScenario:
 			actor.start = approach.pose(-early - _scenario.impact_time)
 			actor.start_velocity = actor.start.basis.z * approach.speed
 			actor.drive = _own_driver(approach, panic, swerve)
-			actor.push = _tow(actor, _scenario.impact_time - RELEASE)
+			actor.push = _tow(actor, _scenario.impact_time - RELEASES[_attempt])
 		else:
 			_back_up(approach, early)
 			actor.drive = _driver(approach.thrust, approach.braking, panic, swerve)
@@ -247,7 +258,7 @@ static func _tow(actor: KitScenario.KitActor, release: float) -> Callable:
 	return func(body: RigidBody3D, time: float) -> void:
 		# Until its first step, GodotPhysics3D takes a body to weigh 1 kg.
 		if time > 2.5 * STEP and time < release:
-			var behind := start + velocity * time - body.global_transform * centre
+			var behind := start + velocity * time - KitPosture.of(body) * centre
 			var missing := (velocity + behind * 2.0 - body.linear_velocity).slide(Vector3.UP)
 			body.apply_central_impulse(missing * body.mass * 0.3)
 

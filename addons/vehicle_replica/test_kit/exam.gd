@@ -10,6 +10,7 @@ const KitFollowFigures := preload("follow_figures.gd")
 const KitManoeuvres := preload("manoeuvres.gd")
 const KitRaceFigures := preload("race_figures.gd")
 const KitRaces := preload("races.gd")
+const KitReference := preload("reference.gd")
 const KitReplication := preload("replication.gd")
 const KitRun := preload("run.gd")
 const KitScenario := preload("scenario.gd")
@@ -61,9 +62,13 @@ func crash(scene: PackedScene, kind: String) -> VehicleReplicaFigures:
 	var vehicle := await _prepare(scene, _unknown(kind, KitCrashes.KINDS))
 	if not vehicle:
 		return VehicleReplicaFigures.new()
-	var scenario := KitCrashes.scenario(kind, "steady", _settings.run_seed, vehicle)
-	var reference := await _play(KitRun.new(scenario))
-	var run := await _play(_networked(scenario))
+	var offline := KitReference.new()
+	await offline.play(self, kind, "steady", _settings.run_seed, vehicle)
+	if offline.problem:
+		refused.emit("cannot crash %s: %s" % [scene.resource_path, offline.problem])
+		return VehicleReplicaFigures.new()
+	var reference := offline.run
+	var run := await _play(_networked(reference.scenario))
 	var figures := _following(run)
 	figures.outcome_error = KitCrashFigures.outcome_error(run, reference)
 	figures.disagreement = KitCrashFigures.disagreement(run, reference)
@@ -128,6 +133,8 @@ func _prepare(scene: PackedScene, problem: String) -> KitVehicle:
 		add_child(survey)
 		_surveyed[[scene, driver]] = await survey.measure(scene, driver)
 		survey.queue_free()
+		if not _surveyed[[scene, driver]].problem:
+			print(scene.resource_path, " is ", _surveyed[[scene, driver]].describe_driving())
 	var vehicle := _surveyed[[scene, driver]]
 	if vehicle.problem:
 		refused.emit("cannot stage %s: %s" % [scene.resource_path, vehicle.problem])

@@ -29,16 +29,17 @@ static func list(replica: VehicleReplica, body: RigidBody3D) -> Array:
 			continue
 		var whole := new(control.path, control.min_value, control.max_value)
 		var owner := body.get_node_or_null(whole._node)
-		match typeof(owner.get_indexed(whole._property) if owner else null):
-			TYPE_FLOAT:
+		var value: Variant = owner.get_indexed(whole._property) if owner else null
+		match typeof(value):
+			TYPE_FLOAT, TYPE_INT:
 				levers.append(whole)
 			TYPE_BOOL:
 				whole._is_switch = true
 				whole.least = 0.0
 				whole.most = 1.0
 				levers.append(whole)
-			TYPE_VECTOR2:
-				for component: String in [":x", ":y"]:
+			TYPE_VECTOR2, TYPE_VECTOR3:
+				for component: String in [":x", ":y", ":z"].slice(0, 2 + int(value is Vector3)):
 					levers.append(new(control.path, whole.least, whole.most, component))
 	return levers
 

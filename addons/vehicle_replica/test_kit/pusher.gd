@@ -2,6 +2,8 @@ extends RefCounted
 ## Moves a vehicle by pushing it from outside, for when its controls are not known. Its replicas do
 ## not feel these pushes, so they do a little worse than in the game.
 
+const KitPosture := preload("posture.gd")
+
 ## In m/s², enough to slide a box along the ground.
 const STRONGEST := 15.0
 
@@ -11,7 +13,7 @@ var forward: Vector3
 
 func drive(body: RigidBody3D, speed: float, turn_rate: float) -> void:
 	var velocity := body.linear_velocity.slide(Vector3.UP)
-	var facing := body.global_basis * forward
+	var facing := KitPosture.of(body).basis * forward
 	var along := (velocity if velocity.length() > 1.0 else facing.slide(Vector3.UP)).normalized()
 	# A vehicle that was knocked backwards reports a negative speed.
 	var push := along * (absf(speed) - velocity.dot(along)) * 4.0

@@ -4,6 +4,7 @@ extends "scenario.gd"
 
 const KitCircuit := preload("circuit.gd")
 const KitKeys := preload("keys.gd")
+const KitPosture := preload("posture.gd")
 
 const CARS := 6
 ## Seconds on the grid, in which the replicas take their places.
@@ -73,7 +74,7 @@ func _add_racer(slot: int, cars: int, vehicle: KitVehicle) -> void:
 func _drive(
 	body: RigidBody3D, time: float, vehicle: KitVehicle, lane: float, haste: float, weave: Vector2
 ) -> void:
-	var pose := body.global_transform * vehicle.frame if vehicle else body.global_transform
+	var pose := KitPosture.of(body) * vehicle.frame if vehicle else body.global_transform
 	var along := circuit.place(pose.origin).x
 	var present := body.linear_velocity.length()
 	var reach := 8.0 * _length_scale + present * 0.35

@@ -8,10 +8,12 @@ extends Node
 signal populated(peer: KitPeer)
 
 const KitPeer := preload("peer.gd")
+const KitPosture := preload("posture.gd")
 const KitProps := preload("props.gd")
 const KitReplication := preload("replication.gd")
 const KitScenario := preload("scenario.gd")
 const KitStage := preload("stage.gd")
+const KitStarter := preload("starter.gd")
 const KitTrack := preload("track.gd")
 const KitVehicle := preload("vehicle.gd")
 
@@ -205,9 +207,14 @@ func _spawn_own(index: int, peer: KitPeer) -> void:
 	var holder := Node3D.new()
 	holder.name = "Vehicle%d" % index
 	holder.add_child(root)
+	if peer.id == authority_of(index):
+		holder.add_child(KitStarter.new(KitVehicle.body_of(own)))
 	peer.add_child(holder)
 	if replication:
 		replication.adjust(own)
+	if peer.id == authority_of(index):
+		# It goes nowhere, but has the vehicle's script reset whatever it does on a teleport.
+		own.teleport(KitPosture.of(body(index, peer.id)), _start_velocity(index, peer))
 
 
 func _build(index: int, peer: KitPeer) -> Node3D:
@@ -290,7 +297,7 @@ func _on_ticked(peer: KitPeer) -> void:
 		if peer.id == authority_of(index) or (peer.id == driver_of(index) and node.visible):
 			_work(index, peer.id, time)
 		if recording and node.is_inside_tree():
-			var pose := node.global_transform
+			var pose := KitPosture.of(node)
 			track(index, peer.id).record(
 				time, pose * actor.vehicle.frame if actor.vehicle else pose
 			)

@@ -9,6 +9,7 @@ extends Node
 
 const KitAutopilot := preload("autopilot.gd")
 const KitLever := preload("lever.gd")
+const KitPosture := preload("posture.gd")
 const KitPusher := preload("pusher.gd")
 const KitRun := preload("run.gd")
 const KitScenario := preload("scenario.gd")
@@ -22,6 +23,14 @@ const LEAST_CURVATURE := 0.005
 const PULL_TIME := 1.5
 ## A road car's top speed in staged runs, in m/s.
 const FULL_PACE := 30.0
+## Its test drive: for so many seconds, at a road car's speed in m/s, with so many m/s² to the side.
+const TEST_TIME := 4.0
+const TEST_SPEED := 15.0
+const TEST_TURN := 2.0
+const ADVICE := (
+	"List its throttle and steering in controls, and have its script read Input only while "
+	+ "is_driven_here(); or give a driver with drive(body, speed, turn_rate)"
+)
 
 var _vehicle: KitVehicle
 var _levers: Array[KitLever] = []
@@ -29,6 +38,7 @@ var _levers: Array[KitLever] = []
 var _corners := PackedVector3Array()
 ## With built-in controls: from the middle of all wheels to the steered ones, in the body's axes.
 var _nose := Vector3.ZERO
+var _has_visual := false
 
 
 ## Check the result's [code]problem[/code] before you use it. [param driver] has a method
@@ -36,7 +46,8 @@ var _nose := Vector3.ZERO
 func measure(scene: PackedScene, driver: Object = null) -> KitVehicle:
 	_vehicle = KitVehicle.new()
 	_vehicle.scene = scene
-	for step: Callable in [_check, _inspect, _settle, _find_driver.bind(driver), _find_pace]:
+	var steps := [_check, _inspect, _settle, _find_driver.bind(driver), _find_pace, _test_drive]
+	for step: Callable in steps:
 		_vehicle.problem = await step.call()
 		if _vehicle.problem:
 			break
@@ -70,13 +81,14 @@ func _inspect() -> String:
 	var body: RigidBody3D = run.body(0)
 	var is_frozen := body.freeze
 	_vehicle.mass = body.mass
+	_has_visual = run.replica(0).visual != null
 	_vehicle.profile = run.replica(0).profile
 	_vehicle.served = run.replica(0).authority_mode == VehicleReplica.SERVER
 	_levers.assign(KitLever.list(run.replica(0), body))
 	_nose = _nose_of(body) if run.replica(0).controls.is_empty() else Vector3.ZERO
 	_corners.clear()
 	for part in KitVehicle.parts_in(run.instance(0)):
-		_corners += body.global_transform.affine_inverse() * part.global_transform * _outline(part)
+		_corners += KitPosture.of(body).affine_inverse() * part.global_transform * _outline(part)
 	run.free()
 	if is_frozen:
 		return "its body is frozen. Switch freeze off"
@@ -111,6 +123,7 @@ func _find_driver(own: Object) -> String:
 			if push.length() > LEAST_THRUST:
 				_face(push)
 				_vehicle.driver = own
+				_vehicle.is_driver_built_in = false
 		else:
 			_vehicle.driver = await _find_autopilot()
 		if _vehicle.driver:
@@ -171,9 +184,38 @@ func _find_pace() -> String:
 	var track := await _try(20.0, 0.0, floor_it)
 	var top_speed := track.velocity(track.times.size() - 1).slide(Vector3.UP).length()
 	if not top_speed > 0.5:
-		return "it does not get moving on level ground. Give it a driver script"
+		return "it does not get moving on level ground. " + ADVICE
 	_vehicle.pace = minf(top_speed / FULL_PACE, _pace_of_size())
 	return ""
+
+
+## Whether it does as it is told. Figures of a vehicle that does not would mean nothing.
+func _test_drive() -> String:
+	var speed := TEST_SPEED * _vehicle.pace
+	var rate := minf(TEST_TURN / speed, 0.5)
+	var turn := func(body: RigidBody3D) -> void: _vehicle.driver.call("drive", body, speed, rate)
+	var track := await _try(TEST_TIME, speed, turn)
+	var fastest := 0.0
+	var least_upright := 1.0
+	for index in range(1, track.times.size()):
+		fastest = maxf(fastest, track.velocity(index).length())
+		least_upright = minf(least_upright, track.poses[index].basis.y.y)
+	var travel := track.velocity(track.times.size() - 1)
+	var fault := ""
+	if least_upright < 0.0:
+		if not _has_visual and _vehicle.size.y > _vehicle.size.z * 0.9:
+			return "its body rolls. Set its VehicleReplica's visual to the model that shows it"
+		fault = "it turns over"
+	elif not (fastest < speed * 2.0 + 5.0):
+		fault = "it reaches %.0f m/s" % fastest
+	elif travel.length() < speed / 3.0:
+		fault = "it slows to %.1f m/s" % travel.length()
+	elif _vehicle.pushed and _has_visual:
+		fault = "no control turns its visual"
+	if not fault:
+		return ""
+	var doing := _vehicle.describe_driving()
+	return "asked for a gentle turn at %.0f m/s, %s. It was %s. %s" % [speed, fault, doing, ADVICE]
 
 
 ## A model looks like the real thing at a speed that goes with the root of its scale.

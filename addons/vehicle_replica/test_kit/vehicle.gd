@@ -4,6 +4,7 @@ extends RefCounted
 ## The kit places and tracks every vehicle by its box, which faces +Z and is level at rest, however
 ## the scene itself is laid out.
 
+const KitPosture := preload("posture.gd")
 const KitProps := preload("props.gd")
 
 var scene: PackedScene
@@ -11,7 +12,7 @@ var scene: PackedScene
 var problem := ""
 ## The profile that the scene has, or null.
 var profile: ReplicaProfile
-## The box's place on the body.
+## The box's place on the body, in the visual's axes if there is one.
 var frame := Transform3D()
 ## The box around the collision shapes: width, height and length.
 var size := KitProps.CAR_SIZE
@@ -23,6 +24,8 @@ var pace := 1.0
 ## Has [code]drive(body, speed, turn_rate)[/code], which works the controls for one tick. The speed
 ## is in m/s, and the turn rate in rad/s to the left.
 var driver: Object
+## Whether that is the kit's own.
+var is_driver_built_in := true
 ## Whether its seat is taken. With an empty one, a script that reads [Input] leaves the controls be.
 var seated := true
 ## Whether its [member VehicleReplica.authority_mode] is Server.
@@ -61,20 +64,18 @@ func build(place: Transform3D, velocity: Vector3, authority: int) -> Node3D:
 	for replica: VehicleReplica in root.find_children("*", "VehicleReplica", true, false):
 		replica.vehicle_id = ""
 	replica_in(root).starts_with_driver = seated
+	KitPosture.note(body_of(replica_in(root)), replica_in(root))
 	root.transform = place * (mount_in(root) * frame).inverse() * root.transform
 	for part in parts_in(root):
 		part.linear_velocity = velocity
 	return root
 
 
-## The body's transform in an instance that is not in the tree.
+## The body's transform in an instance that is not in the tree, turned as its visual is.
 static func mount_in(root: Node) -> Transform3D:
-	var mount := Transform3D()
-	var node: Node = body_of(replica_in(root))
-	while node is Node3D:
-		mount = (node as Node3D).transform * mount
-		node = node.get_parent()
-	return mount.orthonormalized()
+	var replica := replica_in(root)
+	var mount := _place_of(body_of(replica))
+	return Transform3D(_place_of(replica.visual).basis, mount.origin) if replica.visual else mount
 
 
 ## Where its box is when it stands on the ground at [param spot].
@@ -87,6 +88,19 @@ func scale() -> Vector3:
 	return size / KitProps.CAR_SIZE
 
 
+## Which of its controls the kit has taken for what.
+func describe_driving() -> String:
+	return str(driver) if is_driver_built_in else "driven by the given driver"
+
+
 ## Negative in reverse.
 func speed_of(body: RigidBody3D) -> float:
-	return body.linear_velocity.dot(body.global_basis * frame.basis.z)
+	return body.linear_velocity.dot(KitPosture.of(body).basis * frame.basis.z)
+
+
+static func _place_of(node: Node) -> Transform3D:
+	var place := Transform3D()
+	while node is Node3D:
+		place = (node as Node3D).transform * place
+		node = node.get_parent()
+	return place.orthonormalized()

@@ -2,10 +2,10 @@ extends Node
 ## Plays one of the search's trials, a drive and a crash, with each of several profiles.
 
 const KitCrashFigures := preload("../test_kit/crash_figures.gd")
-const KitCrashes := preload("../test_kit/crashes.gd")
 const KitDrives := preload("../test_kit/drives.gd")
 const KitFollowFigures := preload("../test_kit/follow_figures.gd")
 const KitManoeuvres := preload("../test_kit/manoeuvres.gd")
+const KitReference := preload("../test_kit/reference.gd")
 const KitReplication := preload("../test_kit/replication.gd")
 const KitRun := preload("../test_kit/run.gd")
 const KitScenario := preload("../test_kit/scenario.gd")
@@ -34,14 +34,21 @@ func _init(
 	_loss = loss_percent / 100.0
 
 
-## The figures for each profile.
-func play(trial: Dictionary, profiles: Array[ReplicaProfile]) -> Array[Dictionary]:
+## The reply to the search: the figures for each profile, or a problem.
+func play(trial: Dictionary, profiles: Array[ReplicaProfile]) -> Dictionary:
 	var index: int = trial.index
 	var trial_seed: int = trial.seed
 	var drive := _drive(index, trial_seed, trial.rows)
 	var kind := CRASHES[index % CRASHES.size()]
-	var crash := KitCrashes.scenario(kind, MODES[index % MODES.size()], trial_seed, _vehicle)
-	var reference := await _play(crash, null, 0)
+	var offline := KitReference.new()
+	await offline.play(self, kind, MODES[index % MODES.size()], trial_seed, _vehicle)
+	if offline.problem:
+		# Its drivers may have swerved clear of each other, or it may be too slow for this kind.
+		await offline.play(self, "head_on", "steady", trial_seed, _vehicle)
+	if offline.problem:
+		return {"problem": "cannot crash %s: %s" % [_vehicle.scene.resource_path, offline.problem]}
+	var reference := offline.run
+	var crash := reference.scenario
 	var results: Array[Dictionary] = []
 	for profile in profiles:
 		var driven := await _play(drive, profile, trial_seed)
@@ -50,7 +57,7 @@ func play(trial: Dictionary, profiles: Array[ReplicaProfile]) -> Array[Dictionar
 		driven.free()
 		crashed.free()
 	reference.free()
-	return results
+	return {"figures": results}
 
 
 func _drive(index: int, trial_seed: int, rows: Variant) -> KitScenario:
@@ -78,18 +85,12 @@ func _figures(driven: KitRun, crashed: KitRun, reference: KitRun) -> Dictionary[
 	return figures
 
 
-## With no profile, it plays offline. The run is taken out of the tree, so that it costs no more.
+## The run is taken out of the tree, so that it costs no more.
 func _play(scenario: KitScenario, profile: ReplicaProfile, run_seed: int) -> KitRun:
-	var run := KitRun.new(
-		scenario, KitReplication.new() if profile else null, _round_trip_ms, run_seed
-	)
-	if profile:
-		run.replication.profile = profile
+	var run := KitRun.new(scenario, KitReplication.new(), _round_trip_ms, run_seed)
+	run.replication.profile = profile
 	run.stage.link.jitter = _jitter
 	run.stage.link.loss = _loss
 	run.populated.connect(func(peer: KitRun.KitPeer) -> void: peer.network.recording_seconds = 0.0)
-	add_child(run)
-	await run.play()
-	remove_child(run)
-	await get_tree().process_frame
+	await run.play_in(self)
 	return run

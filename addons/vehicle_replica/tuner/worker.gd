@@ -31,7 +31,7 @@ func _initialize() -> void:
 		var job: Dictionary = JSON.parse_string(_tuner.next_job())
 		var profiles: Array[ReplicaProfile] = []
 		profiles.assign(job.profiles.map(TunerProfileValues.build))
-		_reply({"figures": await trials.play(job.trial, profiles)})
+		_reply(await trials.play(job.trial, profiles))
 
 
 func _load_vehicle() -> String:

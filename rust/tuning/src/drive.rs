@@ -1,6 +1,7 @@
 //! Recorded drives in CSV, as people and spreadsheets save them.
 
 mod number;
+mod units;
 
 use std::io::Read;
 use std::path::Path;
@@ -16,8 +17,8 @@ pub type Row = [f64; 13];
 
 const POSE_COLUMNS: [&str; 8] = ["t", "px", "py", "pz", "qx", "qy", "qz", "qw"];
 const TICK_RATE: f64 = 60.0;
-/// The first second is not measured.
-const SECONDS: std::ops::RangeInclusive<f64> = 2.0..=3600.0;
+/// Half is kept for the report, and the first second of each half is not measured.
+const SECONDS: std::ops::RangeInclusive<f64> = 6.0..=3600.0;
 const MAX_BYTES: u64 = 256 << 20;
 
 /// Reads the drive in the file at `path`, as one row for each tick.
@@ -42,7 +43,7 @@ pub fn load_as(path: &Path, name: &str) -> Result<Vec<Row>> {
 
 /// Reads the text of a drive, as one row for each tick. Of several vehicles, it takes the first.
 pub fn parse(text: &str) -> Result<Vec<Row>> {
-    let (header, records) = b",;\t|".iter().find_map(|delimiter| split(text, *delimiter)).context(
+    let (header, mut records) = b",;\t|".iter().find_map(|delimiter| split(text, *delimiter)).context(
         "no row names the columns t, px, py, pz, qx, qy, qz and qw. Add a header row with those names",
     )?;
     for name in header.iter().filter(|name| POSE_COLUMNS.contains(&name.as_str())) {
@@ -58,6 +59,12 @@ pub fn parse(text: &str) -> Result<Vec<Row>> {
             "one of the columns {} is missing. Give all three or none",
             vector.join(", ")
         );
+    }
+    if let Some((line, cells)) =
+        records.first().filter(|(_, cells)| units::are_named(&header, cells))
+    {
+        units::check(&header, cells).with_context(|| format!("in row {line}"))?;
+        records.remove(0);
     }
     let mut samples: Vec<Sample> = Vec::new();
     let cells = records.iter().flat_map(|(_, cells)| cells.iter().zip(&header));
@@ -100,7 +107,7 @@ pub fn parse(text: &str) -> Result<Vec<Row>> {
     let seconds = samples.last().map_or(0.0, |last| last.time - samples[0].time);
     ensure!(
         SECONDS.contains(&seconds),
-        "it lasts {seconds} s. Give between 2 s and an hour, with t in seconds"
+        "it lasts {seconds} s. Give between 6 s and an hour, with t in seconds"
     );
     Ok(resample(&samples, seconds))
 }
@@ -214,19 +221,38 @@ mod tests {
     use super::*;
 
     const PLAIN: &str =
-        "t,px,py,pz,qx,qy,qz,qw\n0,0,0.5,0,0,0,0,1\n1.5,3,0.5,0,0,0,0,1\n3,6,0.5,0,0,0,0,1\n";
+        "t,px,py,pz,qx,qy,qz,qw\n0,0,0.5,0,0,0,0,1\n1.5,3,0.5,0,0,0,0,1\n6,12,0.5,0,0,0,0,1\n";
 
     #[test]
     fn rows_are_resampled_and_velocities_derived() {
         let rows = parse(PLAIN).unwrap();
-        assert_eq!(rows.len(), 181);
+        assert_eq!(rows.len(), 361);
         assert_eq!(rows[45], [1.5, 0.5, 0.0, 0.0, 0.0, 0.0, 1.0, 2.0, 0.0, 0.0, 0.0, 0.0, 0.0]);
     }
 
     #[test]
     fn a_spreadsheets_version_reads_the_same() {
-        let saved = "Lap 1\r\n\r\nPX;T ;Py;pz;qx;qy;qz;qw;note\r\n0;0;0,5;0;0;0;0;1;go\r\n;;;\r\n3;1,5;0,5;0;0;0;0;1\r\n6;3;0,5;0;0;0;0;1;\r\n";
+        let saved = "Lap 1\r\n\r\nPX;T ;Py;pz;qx;qy;qz;qw;note\r\n0;0;0,5;0;0;0;0;1;go\r\n;;;\r\n3;1,5;0,5;0;0;0;0;1\r\n12;6;0,5;0;0;0;0;1;\r\n";
         assert_eq!(parse(saved).unwrap(), parse(PLAIN).unwrap());
+    }
+
+    #[test]
+    fn a_row_of_units_is_read_and_wrong_ones_are_named() {
+        let with = |units: &str| parse(&PLAIN.replacen('\n', &format!("\n{units}\n"), 1));
+        for units in ["s,m,m,m,,,,", "[s],[m],[m],[m],[-],[-],[-],[-]", "(sec),Metres,m,m,1,1,1,1"]
+        {
+            assert_eq!(with(units).unwrap(), parse(PLAIN).unwrap());
+        }
+        let error = format!("{:#}", with("ms,m,m,m,,,,").unwrap_err());
+        assert_eq!(error, "in row 2: the unit of t is \"ms\". Convert the column to s");
+    }
+
+    #[test]
+    fn a_drive_has_one_least_length() {
+        for seconds in ["1.6", "5.9"] {
+            let short = PLAIN.replace("6,12", &format!("{seconds},12"));
+            assert!(parse(&short).unwrap_err().to_string().contains("Give between 6 s"));
+        }
     }
 
     #[test]

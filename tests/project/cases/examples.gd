@@ -44,6 +44,18 @@ func test_least() -> void:
 	check_equal(worlds[1].get_node("Players").get_child_count(), 1, "cars left")
 
 
+func test_sphere_car() -> void:
+	await start("sphere_car")
+	await hold(["ui_up"], 1.5)
+	await hold(["ui_up", "ui_right"], 0.4)
+	await seconds(3.0)
+	for model in ["Players/1/Model", "Players/2/Model"]:
+		check_agreed(model)
+		var noses = [1, 2].map(func(id): return worlds[id].get_node(model).global_basis.z)
+		check_less(noses[0].x, -0.5, "turn to the right")
+		check_less(noses[0].angle_to(noses[1]), 0.01, "difference in heading")
+
+
 func test_ray_car() -> void:
 	await start("ray_car")
 	await hold(["ui_up"], 5.0)

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::{Contact, Felt, Motion, Twist};
+use super::{Contact, Felt, Handle, Motion, Pose, Twist};
 
 /// What the physics engine says of a body at the start of a tick.
 #[derive(Clone, Copy, Debug, Default)]
@@ -19,6 +19,31 @@ pub struct Reading<'a> {
     pub contacts: &'a [Contact],
     /// Whether the engine has put it to sleep, and will report it again as soon as it wakes.
     pub is_asleep: bool,
+    /// What was under it when that was last looked at.
+    pub ground: Ground,
+}
+
+/// What is under a body.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Ground {
+    /// Nothing, or nobody has looked.
+    #[default]
+    Unknown,
+    /// Something that never moves.
+    Fixed,
+    /// Something that can.
+    Deck(Deck),
+}
+
+/// A support that can move: a ferry, a lift or a flatbed.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Deck {
+    /// The engine's id of it.
+    pub id: u64,
+    /// Of its origin.
+    pub pose: Pose,
+    /// The vehicle whose body it is, if any, or else whose attached body with this index.
+    pub owner: Option<(Handle, Option<usize>)>,
 }
 
 /// What to do with a body this tick.

@@ -21,6 +21,8 @@ pub struct Config {
     pub has_listed_values: bool,
     /// Whether replicas carry some of those forward.
     pub has_predicted_values: bool,
+    /// Whether a node apart from the body shows the vehicle.
+    pub has_visual: bool,
     /// Whether its node names a vehicle that it rides in.
     pub names_carrier: bool,
     /// The game's own guess at a collision, from 0 to 1.
@@ -47,7 +49,8 @@ pub struct SeatTerms {
 pub struct Placement {
     /// When it was there.
     pub time: WorldTime,
-    /// Of the body's origin, since a new body's centre of mass is not known yet.
+    /// Of the body's origin, since a new body's centre of mass is not known yet. A visual takes that
+    /// rotation too.
     pub origin: Motion,
     /// Whether it is of the centre of mass after all, having come from a snapshot.
     pub is_centre: bool,

@@ -67,8 +67,8 @@ pub enum Problem {
     Unsendable,
     /// The peers list different properties.
     #[error(
-        "its authority lists other controls, synced properties, wheels or attached bodies than this \
-         peer, so none of them are applied. Give the node the same on every peer"
+        "its authority lists other controls, synced properties, attached bodies or another visual than \
+         this peer, so only what both list is applied. Give the node the same on every peer"
     )]
     Layout,
     /// Only one of the driver's peer and the server replays the vehicle.

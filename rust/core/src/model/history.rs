@@ -38,6 +38,16 @@ impl<T> History<T> {
         self.entries.front().inspect(|oldest| footprint.add(*oldest));
     }
 
+    /// The last state, with its time.
+    pub fn newest(&self) -> Option<&(f64, T)> {
+        self.entries.back()
+    }
+
+    /// The first one.
+    pub fn oldest(&self) -> Option<&(f64, T)> {
+        self.entries.front()
+    }
+
     /// The state at `time`, if it has one on either side.
     pub fn at(&self, time: f64, lerp: impl Fn(&T, &T, f64) -> T) -> Option<T> {
         // The time is nearly always a recent one.

@@ -1,6 +1,7 @@
 //! The plain data and the arithmetic that all other parts share. It depends on none of them.
 
 mod body;
+mod channel;
 mod config;
 mod contacts;
 mod controls;
@@ -17,13 +18,15 @@ mod mover;
 mod notices;
 mod prediction;
 mod profile;
+mod sample;
 mod snapshot;
 mod state;
 mod time;
 mod values;
 mod wheels;
 
-pub use body::{Physics, Reading, ReplicaStats, Steering};
+pub use body::{Deck, Ground, Physics, Reading, ReplicaStats, Steering};
+pub use channel::{Channel, ChannelError, Interpolation};
 pub use config::{Config, Placement, SeatTerms};
 pub use contacts::{Contact, Felt, Obstruction, Touch, UPRIGHT};
 pub use controls::{
@@ -47,8 +50,9 @@ pub use notices::Notices;
 pub use prediction::predict;
 pub(crate) use prediction::{path_turn, rebound};
 pub use profile::{OutOfRange, Prediction, Profile, Smoothing};
+pub use sample::ValueSample;
 pub use snapshot::{Activity, Landing, Snapshot};
 pub use state::{MAX_EXTRAS, State};
 pub use time::{LocalTime, Moment, SharedTime, WorldTime, ease};
-pub use values::{Channel, ChannelError, Interpolation, MAX_VALUES, ValueSample, Values};
+pub use values::{Item, MAX_VALUES, Values};
 pub use wheels::Wheel;

@@ -1,4 +1,4 @@
-//! Where a rigid body is and how it moves. Y is up, and positions are of the centre of mass.
+//! Where a rigid body is and how it moves. Positions are of the centre of mass.
 
 use std::ops::{Add, AddAssign, Div, Mul, Sub, SubAssign};
 
@@ -90,7 +90,7 @@ impl Twist {
     /// No motion.
     pub const ZERO: Twist = Twist::splat(0.0);
 
-    /// The axes that the ground holds: height, pitch and roll.
+    /// The axes that level ground holds: height, pitch and roll.
     pub const UPRIGHT: Twist = Twist { linear: DVec3::Y, angular: DVec3::new(1.0, 0.0, 1.0) };
 
     /// The same value on all six axes.
@@ -192,7 +192,7 @@ fn series<const N: usize>(x: f64, factors: [f64; N]) -> f64 {
     factors.into_iter().rev().reduce(|sum, factor| sum * x + factor).unwrap_or(0.0)
 }
 
-/// `vector` without its height.
+/// `vector` without its Y.
 pub fn flat(vector: DVec3) -> DVec3 {
     vector.with_y(0.0)
 }

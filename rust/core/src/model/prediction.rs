@@ -14,14 +14,16 @@ const SWING_TIME: f64 = 0.12;
 /// Where `snapshot`'s body will be `ahead` seconds later.
 pub fn predict(snapshot: &Snapshot, prediction: Prediction, ahead: f64) -> Motion {
     let Motion { pose, velocity } = snapshot.motion;
+    let up = snapshot.up;
     let frame = if prediction == Prediction::Acceleration { turning_frame(snapshot) } else { None };
+    let frame = frame.or_else(|| (up != DVec3::Y).then(|| DQuat::from_rotation_arc(DVec3::Y, up)));
     let into_frame = |vector| frame.map_or(vector, |frame| frame.inverse() * vector);
     let (linear, acceleration) = (into_frame(velocity.linear), into_frame(snapshot.acceleration));
     let ground = linear.xz();
     let ((travel, ground), climb) = match prediction {
         Prediction::Straight => ((ground * ahead, ground), 0.0),
         // From x towards z is clockwise seen from above, hence the sign.
-        Prediction::YawRate => (arc(ground, 0.0, -velocity.angular.y, ahead), 0.0),
+        Prediction::YawRate => (arc(ground, 0.0, -velocity.angular.dot(up), ahead), 0.0),
         Prediction::Acceleration => {
             let steep = linear.y.abs() > ground.length() + 1.0;
             let along = if steep { parabola } else { accelerate };
@@ -37,11 +39,11 @@ pub fn predict(snapshot: &Snapshot, prediction: Prediction, ahead: f64) -> Motio
     Motion {
         pose: pose.moved(Twist {
             linear: into_world(DVec3::new(travel.x, rise, travel.y)),
-            angular: velocity.angular * ahead + DVec3::Y * extra_yaw,
+            angular: velocity.angular * ahead + up * extra_yaw,
         }),
         velocity: Twist {
             linear: into_world(DVec3::new(ground.x, linear.y + climb * ahead, ground.y)),
-            angular: velocity.angular + DVec3::Y * extra_yaw_rate,
+            angular: velocity.angular + up * extra_yaw_rate,
         },
     }
 }
@@ -63,7 +65,8 @@ fn turning_frame(snapshot: &Snapshot) -> Option<DQuat> {
 /// from springs, and is over in a moment, so a body that is placed by it would start in mid-air.
 pub(crate) fn rebound(snapshot: &Snapshot, prediction: Prediction) -> f64 {
     let Twist { linear, angular } = snapshot.motion.velocity;
-    let unexplained = snapshot.acceleration.y - angular.cross(linear).y.max(0.0);
+    let unexplained =
+        snapshot.acceleration.dot(snapshot.up) - angular.cross(linear).dot(snapshot.up).max(0.0);
     if prediction == Prediction::Acceleration { unexplained.max(0.0) } else { 0.0 }
 }
 

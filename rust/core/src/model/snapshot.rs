@@ -4,8 +4,11 @@ use glam::DVec3;
 
 use super::{Motion, Pose, Twist};
 
+/// In metres a second squared.
+const FALLING: f64 = 7.0;
+
 /// A vehicle's motion at one instant. Its [`Values`](super::Values) travel beside it.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Snapshot {
     /// In seconds of world time.
     pub time: f64,
@@ -13,7 +16,10 @@ pub struct Snapshot {
     pub motion: Motion,
     /// Measured and filtered, gravity included.
     pub acceleration: DVec3,
-    /// About the vertical, in radians a second squared; measured and filtered likewise.
+    /// The axis that it steers about: against gravity, or away from a wall or a ceiling that it drives
+    /// on. Of unit length.
+    pub up: DVec3,
+    /// About that, in radians a second squared; measured and filtered likewise.
     pub yaw_acceleration: f64,
     /// Whether the body moves at all.
     pub activity: Activity,
@@ -27,6 +33,23 @@ pub struct Snapshot {
     pub carrier: Option<u16>,
 }
 
+impl Default for Snapshot {
+    fn default() -> Self {
+        Self {
+            time: 0.0,
+            motion: Motion::default(),
+            acceleration: DVec3::ZERO,
+            up: DVec3::Y,
+            yaw_acceleration: 0.0,
+            activity: Activity::Moving,
+            impacts: 0,
+            teleports: 0,
+            landing: None,
+            carrier: None,
+        }
+    }
+}
+
 impl Snapshot {
     /// Where the counters wrap.
     pub const COUNTER_PERIOD: u8 = 16;
@@ -35,7 +58,12 @@ impl Snapshot {
 
     /// The velocity that its acceleration adds in `time`.
     pub fn gain(&self, time: f64) -> Twist {
-        Twist { linear: self.acceleration, angular: DVec3::Y * self.yaw_acceleration } * time
+        Twist { linear: self.acceleration, angular: self.up * self.yaw_acceleration } * time
+    }
+
+    /// Whether it falls too fast to be on its springs.
+    pub fn is_falling(&self) -> bool {
+        self.acceleration.dot(self.up) <= -FALLING
     }
 
     /// Whether every value is finite and within the limits.
@@ -75,4 +103,18 @@ pub enum Activity {
     Resting,
     /// Paused or frozen, perhaps in mid-air.
     Held,
+    /// Frozen, and moved by the game.
+    Guided,
+}
+
+impl Activity {
+    /// Whether the body is under way.
+    pub fn is_moving(self) -> bool {
+        matches!(self, Self::Moving | Self::Guided)
+    }
+
+    /// Whether no force acts on it.
+    pub fn is_immovable(self) -> bool {
+        matches!(self, Self::Held | Self::Guided)
+    }
 }

@@ -1,39 +1,72 @@
-//! What travels with a pose (controls, wheels, the game's own values) as whole numbers, and the
-//! ranges that give them meaning.
+//! What travels with a pose (controls, wheels, the game's own values) as whole numbers.
+//!
+//! The numbers of each item follow a heading that names it. So items may come and go on any peer at
+//! any time, and those that both ends have still arrive.
 
-use std::f64::consts::{PI, TAU};
-
-use arrayvec::ArrayVec;
-use glam::DQuat;
+use smallvec::SmallVec;
 
 use super::Footprint;
 
-/// Most numbers for one vehicle.
-pub const MAX_VALUES: usize = 96;
-/// Most steps between zero and the end of a range.
-const MAX_STEPS: f64 = 1e9;
+/// Most numbers for one vehicle, with their headings.
+pub const MAX_VALUES: usize = 400;
+/// As many as most vehicles have. More take memory of their own.
+const USUAL_VALUES: usize = 44;
+/// A heading has an item's width in this many bits.
+const WIDTH_BITS: u32 = 7;
 
-/// One vehicle's values, each in steps of its [`Channel`]'s precision: the driver's controls first,
-/// then whatever else travels with the pose.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[repr(C)]
+/// One thing among a vehicle's values.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Item {
+    /// Odd if every peer is meant to list it.
+    name: i32,
+    /// How many numbers it has, up to 127. One whose node is away has none.
+    pub width: usize,
+}
+
+impl Item {
+    /// A `VehicleBody3D`'s own controls.
+    pub const CONTROLS: Self = Self { name: 1, width: 3 };
+    /// The rotation of the node that shows the vehicle, with its rate and the change of that.
+    pub const VISUAL: Self = Self { name: 3, width: 10 };
+    /// The vehicle's motion relative to what it stands on.
+    pub const BERTH: Self = Self { name: 2, width: 16 };
+
+    /// All of a vehicle's wheels.
+    pub const fn wheels(count: usize) -> Self {
+        Self { name: 0, width: count * 4 }
+    }
+
+    /// One that every peer's lists should have, with the same `description`.
+    pub fn listed(description: &str, width: usize) -> Self {
+        let digest = crc::Crc::<u16>::new(&crc::CRC_16_IBM_3740).checksum(description.as_bytes());
+        Self { name: 5 + 2 * i32::from(digest), width }
+    }
+
+    /// The same item while its node is away.
+    pub fn away(self) -> Self {
+        Self { width: 0, ..self }
+    }
+}
+
+/// One vehicle's values, each in steps of its [`Channel`](super::Channel)'s precision.
+#[derive(Debug, Default, PartialEq, Eq)]
 pub struct Values {
-    /// A digest of what the numbers mean. Values of another layout are not applied.
-    pub layout: u16,
-    steps: ArrayVec<i32, MAX_VALUES>,
+    steps: SmallVec<[i32; USUAL_VALUES]>,
+}
+
+/// The list's own way goes number by number.
+impl Clone for Values {
+    fn clone(&self) -> Self {
+        Self { steps: SmallVec::from_slice(&self.steps) }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.steps.clear();
+        self.steps.extend_from_slice(&source.steps);
+    }
 }
 
 impl Values {
-    /// No values yet.
-    pub const fn new(layout: u16) -> Self {
-        Self { layout, steps: ArrayVec::new_const() }
-    }
-
-    /// The digest of a description of the numbers.
-    pub fn layout_of(description: &str) -> u16 {
-        crc::Crc::<u16>::new(&crc::CRC_16_IBM_3740).checksum(description.as_bytes())
-    }
-
     /// The values in order.
     pub fn steps(&self) -> &[i32] {
         &self.steps
@@ -46,18 +79,55 @@ impl Values {
 
     /// Adds a value, unless there are [`MAX_VALUES`] already.
     pub fn push(&mut self, steps: i32) {
-        let _ = self.steps.try_push(steps);
+        if self.steps.len() < MAX_VALUES {
+            self.steps.push(steps);
+        }
     }
 
-    /// Adds the memory that holds them, without the room for more.
+    /// Adds the heading of `item`. Its numbers must come next.
+    pub fn begin(&mut self, item: Item) {
+        self.push(item.name << WIDTH_BITS | item.width as i32);
+    }
+
+    /// The index of the first number of `item`, if all of those are there.
+    pub fn start_of(&self, item: Item) -> Option<usize> {
+        self.items().find(|(it, _)| *it == item).map(|(_, start)| start)
+    }
+
+    /// The numbers of `item`.
+    pub fn of(&self, item: Item) -> Option<&[i32]> {
+        self.start_of(item).map(|start| &self.steps[start..start + item.width])
+    }
+
+    /// Adds the memory that holds them.
     pub fn trace(&self, footprint: &mut Footprint) {
-        footprint.add_from(&self.layout, self.steps());
+        footprint.add(self);
     }
 
-    /// Whether the two describe the same things.
+    /// Whether the two have the same items in the same places.
     pub fn is_like(&self, other: &Values) -> bool {
-        self.steps.len() == other.steps.len()
-            && (self.layout == other.layout || self.steps.is_empty())
+        self.steps.len() == other.steps.len() && self.items().eq(other.items())
+    }
+
+    /// Whether the two come from the same lists, whichever of the nodes are there.
+    pub fn has_lists_of(&self, other: &Values) -> bool {
+        let covers = |one: &Values, two: &Values| {
+            let mut listed = two.items().filter(|(it, _)| it.name & 1 == 1);
+            listed.all(|(wanted, _)| one.items().any(|(it, _)| it.name == wanted.name))
+        };
+        self.is_like(other) || (covers(self, other) && covers(other, self))
+    }
+
+    /// Each item with the index of its first number, up to any that is cut short.
+    fn items(&self) -> impl Iterator<Item = (Item, usize)> {
+        let mut end = 0;
+        std::iter::from_fn(move || {
+            let (heading, start) = (*self.steps.get(end)?, end + 1);
+            let width = (heading & ((1 << WIDTH_BITS) - 1)) as usize;
+            end = start + width;
+            (end <= self.steps.len())
+                .then_some((Item { name: heading >> WIDTH_BITS, width }, start))
+        })
     }
 }
 
@@ -75,240 +145,34 @@ impl FromIterator<i32> for Values {
     }
 }
 
-/// How a value passes from one snapshot to the next.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Interpolation {
-    /// It keeps the earlier value.
-    None,
-    /// In a straight line.
-    Linear,
-    /// The short way round a circle of 2π.
-    Angle,
-}
-
-/// Why a range cannot be a [`Channel`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum ChannelError {
-    /// The range is empty or not finite.
-    #[error("its range is empty. Set min_value below max_value")]
-    Range,
-    /// The precision is not positive, or far too fine.
-    #[error("its precision does not fit its range. Set it above a billionth of the largest value")]
-    Precision,
-}
-
-/// The range and precision of one number.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Channel {
-    min: f64,
-    max: f64,
-    precision: f64,
-    interpolation: Interpolation,
-    /// Whether the lowest bit of its steps tells a fraction from a whole number.
-    is_loose: bool,
-}
-
-impl Channel {
-    /// Checks the range and the precision.
-    pub fn new(
-        min: f64,
-        max: f64,
-        precision: f64,
-        interpolation: Interpolation,
-    ) -> Result<Self, ChannelError> {
-        if !(min.is_finite() && max.is_finite() && min < max) {
-            return Err(ChannelError::Range);
-        }
-        if !(precision.is_finite() && precision * MAX_STEPS >= min.abs().max(max.abs())) {
-            return Err(ChannelError::Precision);
-        }
-        Ok(Self { min, max, precision, interpolation, is_loose: false })
-    }
-
-    /// A channel for a script's variable, which may hold an integer now and a fraction later. Each
-    /// arrives as what it was. Integers are exact, and step.
-    pub fn loose(
-        min: f64,
-        max: f64,
-        precision: f64,
-        interpolation: Interpolation,
-    ) -> Result<Self, ChannelError> {
-        // A range that suits integers needs no precision of its own.
-        let finest = (min.abs().max(max.abs()) / (MAX_STEPS - 1.0)).min(1.0);
-        let precision = if precision > 0.0 { precision.max(finest) } else { precision };
-        let channel = Self::new(min, max, precision, interpolation)?;
-        Ok(Self { is_loose: true, ..channel })
-    }
-
-    /// A channel from `-limit` to `limit`, for ranges that are known to be sound.
-    pub const fn symmetric(limit: f64, precision: f64, interpolation: Interpolation) -> Self {
-        Self { min: -limit, max: limit, precision, interpolation, is_loose: false }
-    }
-
-    /// `value` in steps. NaN becomes the value at rest.
-    pub fn quantise(&self, value: f64) -> i32 {
-        let steps = self.limit(if value.is_finite() { value } else { 0.0 }) / self.precision;
-        if self.is_loose { 2 * steps.round() as i32 } else { steps.round() as i32 }
-    }
-
-    /// The same for a `value` that is an integer.
-    pub fn quantise_integer(&self, value: f64) -> i32 {
-        let whole = self.limit(value).round();
-        if self.is_loose && whole.abs() <= MAX_STEPS {
-            2 * whole as i32 + 1
-        } else {
-            self.quantise(value)
-        }
-    }
-
-    /// Whether it carries integers and fractions alike.
-    pub fn is_loose(&self) -> bool {
-        self.is_loose
-    }
-
-    /// The value of `steps`, which may be out of range.
-    pub fn number(&self, steps: i32) -> f64 {
-        match self.is_integer(steps) {
-            true => f64::from(steps >> 1),
-            false => f64::from(steps >> u8::from(self.is_loose)) * self.precision,
-        }
-    }
-
-    /// The size of a step.
-    pub fn precision(&self) -> f64 {
-        self.precision
-    }
-
-    /// The value with nobody at the controls: the one nearest to zero.
-    pub fn rest(&self) -> f64 {
-        self.limit(0.0)
-    }
-
-    /// The value `share` of the way between two received ones. Always within the range.
-    pub fn between(&self, earlier: i32, later: i32, share: f64) -> f64 {
-        let is_stepped = self.interpolation == Interpolation::None || self.is_integer(earlier);
-        let share = if is_stepped { 0.0 } else { share };
-        let [earlier, later] = [earlier, later].map(|steps| self.number(steps));
-        self.limit(earlier + self.way(earlier, later) * share)
-    }
-
-    /// The change that leads from one value to another, the short way round if they are angles.
-    pub(super) fn way(&self, from: f64, to: f64) -> f64 {
-        let change = to - from;
-        if self.interpolation == Interpolation::Angle && change.abs() > PI {
-            (change + PI).rem_euclid(TAU) - PI
-        } else {
-            change
-        }
-    }
-
-    /// `steps` with `change` added to their value.
-    pub fn add(&self, steps: i32, change: f64) -> i32 {
-        let sum = self.number(steps) + change;
-        let stays_integer = self.is_integer(steps) && change.fract() == 0.0;
-        if stays_integer { self.quantise_integer(sum) } else { self.quantise(sum) }
-    }
-
-    /// Whether `steps` are an integer's in a loose channel.
-    pub fn is_integer(&self, steps: i32) -> bool {
-        self.is_loose && steps & 1 == 1
-    }
-
-    pub(super) fn limit(&self, value: f64) -> f64 {
-        let wraps = self.interpolation == Interpolation::Angle && self.max - self.min > TAU - 0.01;
-        if wraps && !(self.min..=self.max).contains(&value) {
-            (self.min + (value - self.min).rem_euclid(TAU)).min(self.max)
-        } else {
-            value.clamp(self.min, self.max)
-        }
-    }
-}
-
-/// The values on either side of the time that a replica shows.
-#[derive(Clone, Debug)]
-pub struct ValueSample {
-    /// From the snapshot before.
-    pub earlier: Values,
-    /// From the snapshot after, if that has come.
-    pub later: Option<Values>,
-    /// How far between them, from 0 to 1.
-    pub share: f64,
-    /// The time of the snapshot before.
-    pub time: f64,
-    /// Whether snapshots have stopped, so that the controls should be at rest.
-    pub coasting: bool,
-}
-
-impl ValueSample {
-    /// Of values that stay as they are.
-    pub fn held(values: Values) -> Self {
-        Self { earlier: values, later: None, share: 0.0, time: 0.0, coasting: false }
-    }
-
-    /// The values that it is heading for.
-    pub fn latest(&self) -> &Values {
-        self.later.as_ref().unwrap_or(&self.earlier)
-    }
-
-    /// The value of number `index`, or its rest value if the authority did not send it.
-    pub fn value(&self, index: usize, channel: &Channel) -> f64 {
-        match (self.earlier.steps().get(index), self.latest().steps().get(index)) {
-            (Some(&earlier), Some(&later)) => channel.between(earlier, later, self.share),
-            _ => channel.rest(),
-        }
-    }
-
-    /// Whether number `index` was an integer in a [loose](Channel::loose) channel.
-    pub fn is_integer(&self, index: usize, channel: &Channel) -> bool {
-        self.earlier.steps().get(index).is_some_and(|steps| channel.is_integer(*steps))
-    }
-
-    /// The rotation whose quaternion is the four numbers from `index` on. Always of unit length.
-    pub fn rotation(&self, index: usize, interpolated: bool) -> DQuat {
-        let [earlier, later] = [&self.earlier, self.latest()].map(|values| {
-            let parts = values.steps().get(index..index + 4).unwrap_or(&[0; 4]);
-            let parts = glam::IVec4::from_slice(parts).as_dvec4();
-            parts.try_normalize().map_or(DQuat::IDENTITY, DQuat::from_vec4)
-        });
-        if interpolated { earlier.slerp(later, self.share).normalize() } else { earlier }
-    }
-}
-
 #[cfg(test)]
 mod tests {
-    use approx::assert_abs_diff_eq;
-
     use super::*;
 
-    #[test]
-    fn received_values_stay_in_range() {
-        let channel = Channel::new(-1.0, 1.0, 0.01, Interpolation::Linear).unwrap();
-        assert_eq!(channel.between(i32::MAX, i32::MAX, 0.5), 1.0);
-        assert_eq!(channel.quantise(-7.0), -100);
-        assert_eq!(channel.quantise(f64::NAN), 0);
+    fn values(items: &[Item]) -> Values {
+        let mut values = Values::default();
+        for item in items {
+            values.begin(*item);
+            values.extend(std::iter::repeat_n(item.name, item.width));
+        }
+        values
     }
 
     #[test]
-    fn angles_go_the_short_way_round() {
-        let channel = Channel::new(-PI, PI, 0.001, Interpolation::Angle).unwrap();
-        assert_abs_diff_eq!(channel.between(3000, -3000, 0.75), -3.0708, epsilon = 1e-3);
+    fn an_item_is_found_whatever_else_is_there() {
+        let (gear, aim) = (Item::listed("gear", 1), Item::listed("aim", 2));
+        let (all, torn) =
+            (values(&[Item::wheels(4), aim, gear]), values(&[Item::wheels(3), aim.away(), gear]));
+        assert_eq!(torn.of(gear), Some(&[gear.name][..]));
+        assert_eq!((torn.of(aim), torn.of(Item::wheels(4))), (None, None));
+        assert!(all.has_lists_of(&torn) && !all.is_like(&torn));
+        assert!(!all.has_lists_of(&values(&[Item::wheels(4), gear])));
     }
 
     #[test]
-    fn a_loose_channel_keeps_integers_whole_and_fractions_fine() {
-        let channel = Channel::loose(-9.0, 9.0, 0.4, Interpolation::Linear).unwrap();
-        let [gear, next] = [-3.0, 5.0].map(|it| channel.quantise_integer(it));
-        assert_eq!([0.0, 0.9].map(|share| channel.between(gear, next, share)), [-3.0; 2]);
-        let [left, right] = [-0.4, 1.2].map(|it| channel.quantise(it));
-        assert_abs_diff_eq!(channel.between(left, right, 0.5), 0.4, epsilon = 1e-9);
-        assert_eq!([gear, left].map(|steps| channel.is_integer(steps)), [true, false]);
-    }
-
-    #[test]
-    fn nonsense_is_refused() {
-        let channel = |min, max, precision| Channel::new(min, max, precision, Interpolation::None);
-        assert_eq!(channel(1.0, 1.0, 0.1), Err(ChannelError::Range));
-        assert_eq!(channel(f64::NAN, 1.0, 0.1), Err(ChannelError::Range));
-        assert_eq!(channel(0.0, 1.0, 0.0), Err(ChannelError::Precision));
+    fn an_item_that_is_cut_short_is_not_there() {
+        let whole = values(&[Item::CONTROLS]);
+        let cut: Values = whole.steps()[..3].iter().copied().collect();
+        assert_eq!((whole.start_of(Item::CONTROLS), cut.start_of(Item::CONTROLS)), (Some(1), None));
     }
 }

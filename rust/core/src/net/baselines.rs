@@ -8,13 +8,12 @@ use crate::wire::{Baseline, Quantised, Record};
 /// reach at least as far back.
 const CAPACITY: usize = 20;
 
-/// A ring of records whose values all have one layout.
+/// A ring of records that all have as many values.
 #[derive(Debug, Default)]
 pub(super) struct Baselines {
     snapshots: Vec<Quantised>,
     /// The values of each snapshot in turn.
     steps: Vec<i32>,
-    layout: u16,
     width: usize,
     /// The place for the next.
     next: usize,
@@ -26,15 +25,15 @@ impl Baselines {
         let mut newest_first = (0..self.next).rev().chain((self.next..self.snapshots.len()).rev());
         let place = newest_first.find(|place| self.snapshots[*place].time == time)?;
         let steps = &self.steps[place * self.width..][..self.width];
-        Some(Baseline { quantised: &self.snapshots[place], layout: self.layout, steps })
+        Some(Baseline { quantised: &self.snapshots[place], steps })
     }
 
     /// Keeps a record whose time is not among them, in place of the oldest.
     pub fn keep(&mut self, record: &Record) {
-        let Baseline { quantised, layout, steps } = record.as_baseline();
-        if (layout, steps.len()) != (self.layout, self.width) || self.snapshots.is_empty() {
+        let Baseline { quantised, steps } = record.as_baseline();
+        if steps.len() != self.width || self.snapshots.is_empty() {
             self.clear();
-            (self.layout, self.width) = (layout, steps.len());
+            self.width = steps.len();
             self.snapshots.reserve_exact(CAPACITY);
             self.steps.reserve_exact(CAPACITY * self.width);
         }

@@ -6,9 +6,7 @@ use super::connection::{Connection, sync_stamp};
 use super::feed::Feeds;
 use super::outbox::Outbox;
 use super::routes::Route;
-use crate::model::{
-    Activity, ControlRun, DriverReport, LocalTime, Moment, PeerId, Timing, VehicleId,
-};
+use crate::model::{ControlRun, DriverReport, LocalTime, Moment, PeerId, Timing, VehicleId};
 use crate::wire::{Driving, PacketWriter, Record};
 
 /// The longest interval that distance alone causes, in seconds.
@@ -93,7 +91,7 @@ impl Schedule {
                 subject: subjects.describe(latest)?,
                 serial: feed.mark().serial,
                 news: feed.news(),
-                has_stopped: latest.quantised.activity != Activity::Moving,
+                has_stopped: !latest.quantised.activity.is_moving(),
                 is_wanted: false,
             })
         }));

@@ -147,12 +147,15 @@ impl StoredFollowing {
 
 impl StoredSnapshot {
     pub fn new(snapshot: &Snapshot, arrival: f64) -> Self {
+        // The format has no number for a guided body.
+        let activity =
+            if snapshot.activity.is_moving() { Activity::Moving } else { snapshot.activity };
         Self {
             age: nearest((arrival - snapshot.time) * 1e6),
             motion: StoredMotion::new(&snapshot.motion),
             acceleration: pack(snapshot.acceleration),
             yaw_acceleration: milli(snapshot.yaw_acceleration),
-            activity: index_in(&ACTIVITIES, snapshot.activity),
+            activity: index_in(&ACTIVITIES, activity),
             impacts: snapshot.impacts,
             teleports: snapshot.teleports,
         }

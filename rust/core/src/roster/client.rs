@@ -100,9 +100,8 @@ impl Client<'_> {
                 seat.set_timers((returns_at, kept));
                 self.register.ledger.set_seat(id, seat);
             }
-            Message::Place { id, epoch, time, motion } => {
-                let placement =
-                    Placement { time: WorldTime(time), origin: motion, is_centre: false };
+            Message::Place { id, epoch, time, motion, is_centre } => {
+                let placement = Placement { time: WorldTime(time), origin: motion, is_centre };
                 self.place(id, epoch, placement)?;
             }
             Message::Refused { id, reason } => {

@@ -103,14 +103,23 @@ impl Host<'_> {
 
     /// Teleports the origin of a vehicle that another peer simulates.
     pub fn place(&mut self, id: VehicleId, origin: Motion) {
-        let placement = Placement { time: self.now.world, origin, is_centre: false };
+        self.impose_place(id, Placement { time: self.now.world, origin, is_centre: false });
+    }
+
+    /// Puts its centre of mass back to where it has been seen.
+    pub fn put_back(&mut self, id: VehicleId, centre: Motion) {
+        self.impose_place(id, Placement { time: self.now.world, origin: centre, is_centre: true });
+    }
+
+    fn impose_place(&mut self, id: VehicleId, placement: Placement) {
+        let Placement { time, origin, is_centre } = placement;
         let Some(entry) = self.register.ledger.get_mut(id) else { return };
         entry.placement = Some(placement);
         let handle = entry.handle;
-        self.state.police.start_over(id, Some((origin.pose, placement.time)));
+        self.state.police.start_over(id, Some((origin.pose, time)));
         self.register.begin_next_epoch(id);
         let epoch = self.register.ledger.epoch(id);
-        self.broadcast(Message::Place { id, epoch, time: placement.time.0, motion: origin });
+        self.broadcast(Message::Place { id, epoch, time: time.0, motion: origin, is_centre });
         if let Some(handle) = handle {
             self.register.push(Change::Placed(handle, placement));
         }

@@ -172,7 +172,8 @@ impl Ledger {
             is_locked,
             expected_top_speed,
         });
-        let place = entry.placement.map(|Placement { time, origin, .. }| Message::Place {
+        let place = entry.placement.map(|Placement { time, origin, is_centre }| Message::Place {
+            is_centre,
             id,
             epoch: self.epoch(id),
             time: time.0,

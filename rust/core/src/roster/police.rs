@@ -21,6 +21,8 @@ const MAX_STALL: f64 = 30.0;
 /// What the host's own world says of a snapshot's vehicle.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Evidence {
+    /// Where the host's own body is, if that is attached to another vehicle. Then no snapshot moves it.
+    pub towed_at: Option<Pose>,
     /// The snapshot's pose in the world; none if its carrier's is unknown.
     pub pose: Option<Pose>,
     /// In the body's own axes.

@@ -156,6 +156,11 @@ impl Register {
         &self.members[handle.0]
     }
 
+    /// The name by which every peer knows a vehicle.
+    pub fn key_of(&self, handle: Handle) -> &str {
+        &self.member(handle).key
+    }
+
     pub(super) fn find(&self, key: &str) -> Option<Handle> {
         self.handles.get(key).copied()
     }

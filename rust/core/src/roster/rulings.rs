@@ -39,6 +39,10 @@ impl Host<'_> {
         evidence: &Evidence,
     ) -> Result<bool, DropReason> {
         let Some(handle) = self.register.handle_of(record.id) else { return Ok(true) };
+        if let Some(pose) = evidence.towed_at {
+            self.state.police.start_over(record.id, Some((pose, WorldTime(snapshot.time))));
+            return Ok(true);
+        }
         let pending = self.state.police.pending(record.id);
         if pending.is_some() {
             return Err(DropReason::Stale);
@@ -82,7 +86,7 @@ impl Host<'_> {
                 if verdict == Verdict::Refused {
                     self.accuse(id, from, Violation::Teleport);
                 }
-                return self.enforce(id, evidence);
+                return self.enforce(id);
             }
         }
         self.check((id, from, &snapshot), evidence)
@@ -123,19 +127,18 @@ impl Host<'_> {
             Err(Failure::TooSoon) => Err(DropReason::Stale),
             Err(Failure::Violation(violation)) => {
                 self.accuse(id, from, violation);
-                self.enforce(id, evidence)
+                self.enforce(id)
             }
         }
     }
 
     /// After a failed check: if checks are enforced, puts the vehicle back and refuses.
-    fn enforce(&mut self, id: VehicleId, evidence: &Evidence) -> Result<(), DropReason> {
+    fn enforce(&mut self, id: VehicleId) -> Result<(), DropReason> {
         if !self.rules.checks.enforced {
             return Ok(());
         }
         if let Some(pose) = self.state.police.last_good(id) {
-            let pose = pose.shifted(-evidence.centre_of_mass);
-            self.place(id, Motion { pose, velocity: Twist::ZERO });
+            self.put_back(id, Motion { pose, velocity: Twist::ZERO });
         }
         Err(DropReason::Violation)
     }

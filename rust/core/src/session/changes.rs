@@ -2,7 +2,7 @@
 
 use super::Session;
 use crate::model::{
-    Event, Handle, LocalTime, Motion, PeerId, Placement, Problem, Snapshot, VehicleId, WorldTime,
+    Event, Handle, LocalTime, PeerId, Placement, Problem, Snapshot, VehicleId, WorldTime,
 };
 use crate::roster::{Change, Host, NotHost, Roster, Seating};
 use crate::wire::Record;
@@ -95,12 +95,10 @@ impl Session {
     fn entrust(&mut self, id: VehicleId, authority: PeerId) {
         let last_tick = self.last_tick();
         if !self.net.has_acknowledged(authority, id)
-            && let Some(handle) = self.roster.register().handle_of(id)
             && let Some(motion) = self.places().shown(id)
             && let Ok(mut host) = self.roster.host(last_tick)
         {
-            let pose = motion.pose.shifted(-self.fleet.get(handle).centre_of_mass());
-            host.place(id, Motion { pose, ..motion });
+            host.put_back(id, motion);
         }
     }
 }

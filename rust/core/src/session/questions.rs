@@ -137,7 +137,10 @@ impl Session {
 
     /// How its bodies are to be.
     pub fn presence(&self, handle: Handle) -> Presence {
-        self.fleet.get(handle).presence(|carrier| self.register().handle_of(carrier).is_none())
+        let vehicle = self.fleet.get(handle);
+        let own = vehicle.presence(|carrier| self.register().handle_of(carrier).is_none());
+        let tug = vehicle.tug().map(|tug| self.fleet.get(tug).presence(|_| false));
+        Presence { is_frozen: own.is_frozen || tug.is_some_and(|it| it.are_parts_frozen), ..own }
     }
 
     /// Whether this peer should send its reliable values now. It first takes any that the host

@@ -171,6 +171,7 @@ impl Session {
             (linear.length(), vehicle.hull().rim_speed(&snapshot.motion.pose, angular));
         let mut around = Surroundings {
             expected_top_speed: config.terms.expected_top_speed,
+            gravity: vehicle.gravity(),
             unsupported: vehicle.is_unsupported(),
             carrier_radius: snapshot
                 .carrier
@@ -187,6 +188,7 @@ impl Session {
             around.menace = self.fleet.has_others_in_reach(handle, speed).then_some(menace);
         }
         Evidence {
+            towed_at: vehicle.tug().and(self.fleet.nearby().mover(handle)).map(|it| it.motion.pose),
             pose: self.places().in_world(snapshot),
             centre_of_mass: vehicle.centre_of_mass(),
             teleports: self

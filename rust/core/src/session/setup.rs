@@ -7,6 +7,7 @@ use crate::model::{
     Config, DropReason, Handle, LocalTime, Motion, PeerId, PropertyName, VehicleId, Verdict,
 };
 use crate::roster::{AddError, Host, Listing, NotHost, ValueError};
+use crate::vehicle::PartListing;
 
 /// Why a teleport was refused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -64,6 +65,12 @@ impl Session {
         vehicle.configure(change);
         let terms = vehicle.config().terms;
         self.with_roster(|roster| roster.set_terms(handle, terms, last_tick));
+    }
+
+    /// Takes a vehicle's attached bodies. Those that it has had go on as they were.
+    pub fn set_parts(&mut self, handle: Handle, parts: &[PartListing]) {
+        let register = self.roster.register();
+        self.fleet.set_parts(handle, parts, |part| register.key_of(part).to_owned());
     }
 
     /// Gives new vehicles their ledger entries now, rather than in the next tick.

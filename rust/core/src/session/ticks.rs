@@ -1,5 +1,7 @@
 //! A tick: bodies go in, and what to do with them comes out.
 
+use glam::DQuat;
+
 use super::Session;
 use crate::model::{Controls, Handle, LocalTime, Moment, Motion, Pose, Reading, Steering};
 use crate::record::{Following, Frame};
@@ -19,6 +21,7 @@ impl Session {
         self.net.clock_mut().tick(now, step);
         self.observer.tick(step);
         self.list_new_vehicles(step);
+        self.pass_on_trailers(now);
         self.roster.advance(|peer| self.net.attendance(peer, now), self.net.clock().at(now));
         self.settle();
         self.keep_world_time();
@@ -88,6 +91,11 @@ impl Session {
         self.watch(handle, sighting.as_ref(), &self.at(now));
     }
 
+    /// After the game's scripts have run in a tick: takes a visual's `rotation`, and returns the one to show.
+    pub fn settle_visual(&mut self, handle: Handle, rotation: DQuat) -> DQuat {
+        self.fleet.settle_visual(handle, rotation, &self.last_tick())
+    }
+
     /// Notes that a body is out of the world for now.
     pub fn withdraw(&mut self, handle: Handle) {
         self.fleet.withdraw(handle);
@@ -105,6 +113,17 @@ impl Session {
         self.fleet.board(handle, (named, sent), pose_of, &self.last_tick())
     }
 
+    /// For a passenger at `pose` that has just got out; see [`Fleet::alight`](crate::vehicle::Fleet::alight).
+    pub fn alight(
+        &mut self,
+        handle: Handle,
+        carrier: Handle,
+        pose: Pose,
+        is_dynamic: bool,
+    ) -> Option<Motion> {
+        self.fleet.alight(handle, carrier, (pose, is_dynamic), self.last_tick().step)
+    }
+
     /// For a passenger at `pose` whose carrier has moved to `frame`: where to put it. One that
     /// `is_child` of its carrier has gone along already.
     pub fn go_along(
@@ -119,6 +138,20 @@ impl Session {
             self.fleet.go_along(handle, (pose, frame, is_child), &now, &mut self.events);
         self.watch(handle, sighting.as_ref(), &now);
         to
+    }
+
+    /// On the host: has whoever simulates a vehicle also simulate those that are attached to it.
+    fn pass_on_trailers(&mut self, now: LocalTime) {
+        let (register, fleet) = (self.roster.register(), &self.fleet);
+        let astray = fleet.hitches().find_map(|(tug, trailer)| {
+            let (authority, vehicle) = (register.seat_of(tug).authority, fleet.get(trailer));
+            let is_free = !vehicle.config().terms.is_served && fleet.get(tug).id().is_some();
+            let is_astray = is_free && register.seat_of(trailer).authority != authority;
+            vehicle.id().filter(|_| is_astray).map(|id| (id, authority))
+        });
+        if let Some((id, authority)) = astray {
+            _ = self.as_host(now, |host| host.assign_authority(id, authority));
+        }
     }
 
     /// Keeps world time on the host's ticks, and as far ahead as its driving needs.

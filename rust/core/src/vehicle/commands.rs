@@ -9,7 +9,7 @@ pub struct Commands {
     pub presence: Presence,
     /// What to do with its controls and synced properties.
     pub writing: Writing,
-    /// On a replica: its authority's values, if any have come that fit its own.
+    /// On a replica: its authority's values, if any have come.
     pub sample: Option<ValueSample>,
     /// Whether it rides in another vehicle, or is about to, and so must be moved after all others.
     pub rides: bool,
@@ -50,7 +50,7 @@ pub struct Boarding {
     pub renames_carrier: bool,
     /// Whether the vehicle that its node names is itself, or is carried too.
     pub is_refused: bool,
-    /// The vehicle whose velocity it must take on, having just got out.
+    /// The vehicle that it has just got out of, and whose velocity it must take on.
     pub takes_velocity_of: Option<Handle>,
 }
 

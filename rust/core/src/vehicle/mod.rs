@@ -3,12 +3,14 @@
 //! A [`Vehicle`] has a mode, which holds a `Publisher` or a `Replica`. The [`Fleet`] holds all of a
 //! peer's vehicles, and what concerns several at once.
 
+mod berth;
 mod commands;
 mod driving;
 mod fleet;
 mod following;
 mod governor;
 mod mode;
+mod mooring;
 mod nearby;
 mod publishing;
 mod riding;
@@ -17,6 +19,8 @@ mod single;
 #[cfg(test)]
 mod tests;
 mod towing;
+mod upright;
+mod visual;
 
 pub use commands::{Boarding, Commands, Presence, Sighting, Writing};
 pub use driving::Request;
@@ -24,4 +28,4 @@ pub use fleet::Fleet;
 pub use following::{Arrival, OffsetInputs, Pilot, Replica, SnapshotBuffer, Tick, TimeOffset};
 pub use nearby::Nearby;
 pub use single::{Vehicle, VehicleStats};
-pub use towing::PART_WIDTH;
+pub use towing::{MAX_PARTS, PartListing};

@@ -68,7 +68,13 @@ impl Mode {
     /// is held on the server, so that is followed like any other.
     pub fn pilot(&self) -> Pilot {
         match self {
-            Self::Predicted(replica, _) if !replica.is_held() => Pilot::Local,
+            Self::Predicted(replica, end) if !replica.is_held() => {
+                if end.is_idle() {
+                    Pilot::Idle
+                } else {
+                    Pilot::Local
+                }
+            }
             Self::Stepped(replica, _) if !replica.is_held() => Pilot::Stepped,
             _ => Pilot::Remote,
         }

@@ -5,6 +5,8 @@ use crate::model::{Handle, LocalTime, Moment, Pose};
 /// A passenger passes through its old carrier for this many ticks, so that it can step away. In the
 /// tick of that step, a kinematic body would sweep the vehicle along.
 const ALIGHTING_TICKS: f64 = 4.0;
+/// A replica without physics glides out of its seat, and passes through for this many seconds.
+const GLIDING_TIME: f64 = 0.6;
 
 #[derive(Debug)]
 struct Ride {
@@ -48,6 +50,11 @@ impl Riding {
             put: None,
         });
         old.flatten()
+    }
+
+    /// Lets a replica that has just got out pass through its old carrier until it is clear of that.
+    pub fn glide_out(&mut self) {
+        self.alighting.iter_mut().for_each(|(_, until)| *until = *until + GLIDING_TIME);
     }
 
     /// The pose that is published for a body at `pose`: relative to its carrier, if it has one.

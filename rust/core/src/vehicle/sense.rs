@@ -3,7 +3,8 @@
 use arrayvec::ArrayVec;
 use glam::DVec3;
 
-use crate::model::{Contact, Obstruction, Profile, Reading, Touch, UPRIGHT, flat};
+use super::upright::Upright;
+use crate::model::{Contact, Obstruction, Profile, Reading, Touch, UPRIGHT};
 
 /// Further blows from the same body within this many seconds belong to the same impact.
 const SAME_IMPACT: f64 = 0.25;
@@ -14,21 +15,31 @@ const JOLT: f64 = 0.5;
 /// Sorts one body's contacts, step by step.
 #[derive(Debug, Default)]
 pub(super) struct ContactSense {
-    last_velocity: Option<DVec3>,
+    /// The time and the velocity of the last step.
+    last: Option<(f64, DVec3)>,
+    upright: Upright,
     /// The bodies that it has just crashed into, and when.
     recent: ArrayVec<(u64, f64), 8>,
 }
 
 impl ContactSense {
+    /// The axis that the body steers about.
+    pub fn up(&self) -> DVec3 {
+        self.upright.up()
+    }
+
     /// Sorts the contacts of the step that ended at `time`.
     pub fn feel(&mut self, reading: &Reading, profile: &Profile, time: f64) -> Touch {
         let velocity = reading.motion.velocity.linear;
-        let change = velocity - self.last_velocity.replace(velocity).unwrap_or(velocity);
+        let (then, before) = self.last.replace((time, velocity)).unwrap_or((time, velocity));
+        let change = velocity - before;
+        self.upright.feel(reading, change, time - then);
+        let up = self.up();
         self.recent.retain(|(_, when)| time - *when < SAME_IMPACT);
 
         let mut touch = Touch::default();
         for contact in reading.contacts {
-            let sideways = contact.normal.y.abs() < UPRIGHT;
+            let sideways = contact.normal.dot(up).abs() < UPRIGHT;
             let hard = contact.closing_speed >= profile.impact_speed;
             touch.knocked |= sideways || contact.closing_speed > JOLT;
             let crashed = match contact.kind {
@@ -38,7 +49,8 @@ impl ContactSense {
                 Obstruction::Fixed if sideways => {
                     touch.wall = Some(contact.normal);
                     // A kerb is met as fast as a wall, but does not stop the body.
-                    hard && flat(change).dot(contact.normal) >= profile.impact_speed * 0.5
+                    hard && change.reject_from_normalized(up).dot(contact.normal)
+                        >= profile.impact_speed * 0.5
                 }
                 Obstruction::Loose { .. } | Obstruction::Vehicle if sideways || hard => {
                     touch.pressing = true;

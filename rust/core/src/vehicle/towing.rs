@@ -2,14 +2,19 @@
 //!
 //! The joint and the part's own wheels move it much as they move the real one, so it is left to
 //! local physics, and only the difference in its pose *relative to the vehicle* is taken out. That
-//! is a swing about the hitch, which the joint does not resist.
+//! is a swing about the hitch, which the joint does not resist. A part whose joint is gone is *loose*,
+//! and its pose is in the world instead.
 
 use crate::model::{
-    Channel, History, Interpolation, Motion, Pose, Steering, Twist, ValueSample, WorldTime,
+    Channel, Handle, History, Interpolation, Item, Motion, Pose, Snapshot, Steering, Twist,
+    ValueSample, Values, WorldTime,
 };
 
-/// The share of the error that is taken out each second. Low enough to be stable at any lag.
-const RATE: f64 = 2.5;
+/// The most attached bodies of one vehicle.
+pub const MAX_PARTS: usize = 16;
+
+/// The share of the error that is taken out each second.
+const RATE: f64 = 6.0;
 /// Beyond this many metres and radians, the part is put in its place.
 const LOST_DISTANCE: f64 = 4.0;
 const LOST_ANGLE: f64 = 1.5;
@@ -17,81 +22,197 @@ const LOST_ANGLE: f64 = 1.5;
 const CLOSE_DISTANCE: f64 = 0.02;
 const CLOSE_ANGLE: f64 = 0.01;
 
-/// How many numbers a part adds to its vehicle's values: a position and a quaternion.
-pub const PART_WIDTH: usize = 7;
-const POSITION: Channel = Channel::symmetric(1000.0, 0.005, Interpolation::None);
+/// Whether it is loose, a position and a quaternion.
+const WIDTH: usize = 8;
+const POSITION: Channel = Channel::symmetric(Motion::MAX_DISTANCE, 0.005, Interpolation::None);
 const ROTATION: Channel = Channel::symmetric(1.0, 0.001, Interpolation::None);
+/// The furthest that a part can be from its vehicle along each axis, unless it is loose, in metres.
+const REACH: f64 = 1000.0;
+
+/// An entry of a vehicle's list of attached bodies.
+#[derive(Clone, Copy, Debug)]
+pub struct PartListing {
+    /// The engine's id of its body, and that body's pose. None if it has been freed.
+    pub body: Option<(u64, Pose)>,
+    /// The pose of the vehicle's own.
+    pub vehicle: Pose,
+    /// The vehicle that the part is in its own right, if any.
+    pub own: Option<Handle>,
+    /// Whether it was jointed to the vehicle, and no longer is.
+    pub is_loose: bool,
+}
+
+/// A part's pose, and what that is relative to.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Place {
+    pose: Pose,
+    is_loose: bool,
+}
+
+impl Place {
+    fn of(part: &Pose, vehicle: &Pose, is_loose: bool) -> Self {
+        Self { pose: if is_loose { *part } else { part.relative_to(vehicle) }, is_loose }
+    }
+
+    fn in_world(&self, vehicle: &Pose) -> Pose {
+        if self.is_loose { self.pose } else { self.pose.within(vehicle) }
+    }
+}
 
 /// One attached part.
 #[derive(Debug)]
 pub(super) struct Part {
-    /// Its pose relative to the vehicle, in the last tick and before.
-    relative: Pose,
-    history: History<Pose>,
+    item: Item,
+    id: Option<u64>,
+    own: Option<Handle>,
+    /// As this peer has last seen it.
+    place: Place,
+    /// On a replica: its past poses in the authority's terms, each with the sum of the corrections
+    /// until then.
+    history: History<(Pose, Twist)>,
+    corrected: Twist,
+    was_sent_loose: bool,
+    /// Its pose in the world before and after its correction in the last tick.
+    pub shift: Option<(Pose, Pose)>,
 }
 
 impl Part {
-    pub fn new(relative: Pose) -> Self {
-        Self { relative, history: History::default() }
+    /// One that every peer knows by `name`. It goes on as one of the `old` parts, if that has the same
+    /// body.
+    pub fn new(listing: &PartListing, name: &str, old: &mut Vec<Part>) -> Self {
+        let PartListing { body, vehicle, own, is_loose } = *listing;
+        let (id, pose) = (body.map(|it| it.0), body.map_or(vehicle, |it| it.1));
+        let (item, place) = (Item::listed(name, WIDTH), Place::of(&pose, &vehicle, is_loose));
+        match old.iter().position(|it| it.id == id && it.place.is_loose == is_loose) {
+            Some(found) => Self { item, own, ..old.swap_remove(found) },
+            None => Self {
+                item,
+                id,
+                own,
+                place,
+                history: History::default(),
+                corrected: Twist::ZERO,
+                was_sent_loose: false,
+                shift: None,
+            },
+        }
     }
 
-    /// How far it is from its vehicle, in metres.
+    /// The vehicle that it is in its own right, while it is jointed to this one.
+    pub fn towed(&self) -> Option<Handle> {
+        self.own.filter(|_| !self.place.is_loose)
+    }
+
+    /// Whether it has come off and is a vehicle, which needs nothing of this one.
+    pub fn is_on_its_own(&self) -> bool {
+        self.own.is_some() && self.place.is_loose
+    }
+
+    pub fn is_loose(&self) -> bool {
+        self.place.is_loose
+    }
+
+    /// Forgets a vehicle that is gone, whose handle another may get.
+    pub fn forget(&mut self, gone: Handle) {
+        self.own.take_if(|own| *own == gone);
+    }
+
+    /// How far it reaches from its vehicle, in metres.
     pub fn distance(&self) -> f64 {
-        self.relative.position.length()
+        if self.place.is_loose { 0.0 } else { self.place.pose.position.length() }
     }
 
-    /// Its relative pose as values.
-    pub fn steps(&self) -> impl Iterator<Item = i32> {
-        let position = self.relative.position.to_array().map(|it| POSITION.quantise(it));
-        position
-            .into_iter()
-            .chain(self.relative.rotation.to_array().map(|it| ROTATION.quantise(it)))
+    /// Adds its place to the vehicle's values.
+    pub fn write(&self, values: &mut Values) {
+        if self.id.is_none() || self.is_on_its_own() {
+            return values.begin(self.item.away());
+        }
+        let Place { pose, is_loose } = self.place;
+        values.begin(self.item);
+        values.push(is_loose.into());
+        values.extend(pose.position.to_array().map(|it| POSITION.quantise(it)));
+        values.extend(pose.rotation.to_array().map(|it| ROTATION.quantise(it)));
     }
 
-    /// The relative pose whose numbers begin at `start` in `sample`.
-    pub fn pose_in(sample: &ValueSample, start: usize) -> Pose {
-        let position = std::array::from_fn(|axis| sample.value(start + axis, &POSITION));
-        Pose { position: position.into(), rotation: sample.rotation(start + 3, false) }
+    /// Its place in `sample`. It is of no use while a joint here holds what is loose there.
+    pub fn place_in(&self, sample: &ValueSample) -> Option<Place> {
+        let steps = sample.earlier.of(self.item)?;
+        let (is_loose, position) = (steps[0] != 0, POSITION.vector(&steps[1..]));
+        let pose = Pose { position, rotation: Channel::rotation(&steps[4..]) };
+        let is_usable =
+            if is_loose { self.is_loose() } else { position.abs().max_element() <= REACH };
+        is_usable.then_some(Place { pose, is_loose })
     }
 
     /// Notes where it is, with nothing to follow.
     pub fn observe(&mut self, part: &Pose, vehicle: &Pose) {
-        let relative = part.relative_to(vehicle);
-        if relative.position.is_finite() && relative.rotation.is_finite() {
-            self.relative = relative;
+        let place = Place::of(part, vehicle, self.place.is_loose);
+        if place.pose.position.is_finite() && place.pose.rotation.is_finite() {
+            self.place = place;
         }
     }
 
-    /// `sent` is the real part's pose relative to its vehicle at `sent_time`. `time` is the one
-    /// that the vehicle shows.
+    /// `sent` is the real part's place when its vehicle was as in the snapshot `known`. `time` is the
+    /// one that the vehicle shows.
     pub fn steer(
         &mut self,
         part: &Motion,
         vehicle: &Motion,
-        (sent, sent_time): (Pose, f64),
+        (sent, known): (Place, &Snapshot),
         (time, step): (WorldTime, f64),
     ) -> Steering {
         self.observe(&part.pose, &vehicle.pose);
-        self.history.push(time.0, self.relative);
-        let then = self.history.at(sent_time, Pose::lerp).unwrap_or(self.relative);
-        let error = then.within(&vehicle.pose).offset_from(&sent.within(&vehicle.pose));
+        if std::mem::replace(&mut self.was_sent_loose, sent.is_loose) != sent.is_loose {
+            self.history = History::default();
+        }
+        // A small error in the vehicle's heading would be a large one at the end of a chain, so the
+        // two are compared in the world's axes.
+        let offset = |pose: Pose, from: &Pose| match sent.is_loose {
+            true => pose,
+            false => Pose { position: pose.position - from.position, ..pose },
+        };
+        let (here, there) = (
+            offset(part.pose, &vehicle.pose),
+            offset(sent.in_world(&known.motion.pose), &known.motion.pose),
+        );
+        self.history.push(time.0, (here, self.corrected));
+        let lerp =
+            |one: &(Pose, Twist), two: &(Pose, Twist), share| (one.0.lerp(&two.0, share), two.1);
+        let (then, before) = match self.history.at(known.time, lerp) {
+            Some(then) => then,
+            None if sent.is_loose && !part.velocity.is_within(1.0, 1.0) => return Steering::Leave,
+            None => (
+                offset(
+                    Place::of(&part.pose, &vehicle.pose, sent.is_loose)
+                        .in_world(&known.motion.pose),
+                    &known.motion.pose,
+                ),
+                self.corrected,
+            ),
+        };
+        // What has been corrected since then is not corrected again.
+        let error = then.offset_from(&there) + (self.corrected - before);
         if !error.is_within(LOST_DISTANCE, LOST_ANGLE) {
-            return Steering::Jump(self.jump(vehicle, Some(sent)));
+            let mut to = self.jump(vehicle, Some(sent));
+            to.velocity = if sent.is_loose { part.velocity } else { to.velocity };
+            return Steering::Jump(to);
         }
         if error.is_within(CLOSE_DISTANCE, CLOSE_ANGLE) {
             return Steering::Leave;
         }
-        Steering::Shift(Motion { pose: part.pose.moved(error * (-RATE * step)), ..*part })
+        let shift = error * (-RATE * step).max(-1.0);
+        self.corrected += shift;
+        Steering::Shift(Motion { pose: part.pose.moved(shift), ..*part })
     }
 
-    /// Where it goes when its vehicle has jumped: to `relative`, or else as it was.
-    pub fn jump(&mut self, vehicle: &Motion, relative: Option<Pose>) -> Motion {
-        *self = Self::new(relative.unwrap_or(self.relative));
-        let pose = self.relative.within(&vehicle.pose);
+    /// Where it goes when its vehicle has jumped: to the `sent` place, or else as it was.
+    pub fn jump(&mut self, vehicle: &Motion, sent: Option<Place>) -> Motion {
+        let place = sent.unwrap_or(self.place);
+        let pose = place.in_world(&vehicle.pose);
+        self.observe(&pose, &vehicle.pose);
+        self.history = History::default();
         let swing = vehicle.velocity.angular.cross(pose.position - vehicle.pose.position);
-        Motion {
-            pose,
-            velocity: Twist { linear: vehicle.velocity.linear + swing, ..vehicle.velocity },
-        }
+        let velocity = Twist { linear: vehicle.velocity.linear + swing, ..vehicle.velocity };
+        Motion { pose, velocity: if place.is_loose { Twist::ZERO } else { velocity } }
     }
 }

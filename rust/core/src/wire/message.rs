@@ -85,6 +85,8 @@ pub enum Message {
         time: f64,
         /// Where its origin goes.
         motion: Motion,
+        /// Whether that is its centre of mass instead, which is put back where a snapshot had it.
+        is_centre: bool,
     },
     /// A client asks for a driver's seat, or leaves it.
     Seat {
@@ -252,7 +254,7 @@ impl Message {
                     && *authority > 0
                     && *driver >= 0
             }
-            Self::Place { id, epoch, time, motion } => {
+            Self::Place { id, epoch, time, motion, .. } => {
                 is_vehicle(id, epoch) && is_time(time) && motion.is_sane()
             }
         }

@@ -16,6 +16,8 @@ pub(super) const POSITION_UNIT: f64 = 0.004;
 const VELOCITY_UNIT: f64 = 0.02;
 const SPIN_UNIT: f64 = 0.01;
 const ACCELERATION_UNIT: f64 = 0.25;
+/// About 2°.
+const TILT_UNIT: f64 = 1.0 / 32.0;
 /// No component of a quaternion but the largest is beyond this many steps.
 const ROTATION_STEPS: i64 = 1023;
 const ROTATION_SCALE: f64 = ROTATION_STEPS as f64 / FRAC_1_SQRT_2;
@@ -31,6 +33,8 @@ pub struct Quantised {
     pub activity: Activity,
     /// What changes only now and then.
     pub milestones: Milestones,
+    /// Its up, less the world's Y.
+    pub(super) tilt: [i8; 3],
     pub(super) position: [i32; 3],
     pub(super) rotation: Rotation,
     pub(super) velocity: [i32; 3],
@@ -65,11 +69,12 @@ impl Quantised {
             time: (snapshot.time / TIME_UNIT).round() as i64,
             activity: snapshot.activity,
             milestones: Milestones { impacts, teleports, carrier },
+            tilt: steps((snapshot.up - DVec3::Y).to_array(), TILT_UNIT).map(|part| part as i8),
             position: steps(pose.position.to_array(), POSITION_UNIT),
             rotation: Rotation::new(pose.rotation),
             ..Self::default()
         };
-        if snapshot.activity != Activity::Moving {
+        if !snapshot.activity.is_moving() {
             return still;
         }
         let acceleration = snapshot.acceleration.extend(snapshot.yaw_acceleration);
@@ -101,6 +106,7 @@ impl Quantised {
                 },
             },
             acceleration: vector([x, y, z], ACCELERATION_UNIT),
+            up: (DVec3::Y + vector(self.tilt.map(i32::from), TILT_UNIT)).normalize_or(DVec3::Y),
             yaw_acceleration: f64::from(yaw) * ACCELERATION_UNIT,
             activity: self.activity,
             impacts,

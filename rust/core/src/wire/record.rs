@@ -25,7 +25,7 @@ pub const EPOCH_PERIOD: u8 = 16;
 /// The most milliseconds between a baseline and its record. So a baseline that the receiver has
 /// lost stops nothing for longer than that.
 const MAX_SPAN: i64 = 1023;
-/// By their numbers on the wire.
+/// By their numbers on the wire. A guided body counts as held, and a further bit tells the two apart.
 const ACTIVITIES: [Activity; 3] = [Activity::Resting, Activity::Moving, Activity::Held];
 /// The orders of the codes for a snapshot's age, for how many values follow, and for each.
 const AGE_ORDER: u32 = 4;
@@ -51,8 +51,6 @@ pub struct Record {
 pub struct Baseline<'a> {
     /// Its snapshot.
     pub quantised: &'a Quantised,
-    /// The layout of its values.
-    pub layout: u16,
     /// Its values.
     pub steps: &'a [i32],
 }
@@ -85,20 +83,15 @@ impl Record {
 
     /// The record as one for later records to build on.
     pub fn as_baseline(&self) -> Baseline<'_> {
-        Baseline {
-            quantised: &self.quantised,
-            layout: self.values.layout,
-            steps: self.values.steps(),
-        }
+        Baseline { quantised: &self.quantised, steps: self.values.steps() }
     }
 
     /// Appends the record to `bytes`, for a packet sent at `time`. It is whole unless the `baseline`
-    /// is recent and has the same layout. One that is weeks from that time is left out.
+    /// is recent and has as many values. One that is weeks from that time is left out.
     pub fn encode(&self, baseline: Option<Baseline>, time: SharedTime, bytes: &mut Vec<u8>) {
         let baseline = baseline.filter(|baseline| {
             (1..=MAX_SPAN).contains(&self.quantised.time.saturating_sub(baseline.quantised.time))
-                && (baseline.layout, baseline.steps.len())
-                    == (self.values.layout, self.values.steps().len())
+                && baseline.steps.len() == self.values.steps().len()
         });
         let start = bytes.len();
         if self.write(baseline, time, &mut BitWriter::endian(&mut *bytes, BigEndian)).is_err() {
@@ -114,22 +107,29 @@ impl Record {
         sent: SharedTime,
         find: impl FnOnce(i64) -> Option<Baseline<'a>>,
     ) -> Result<Self, DropReason> {
-        let activity = *ACTIVITIES.get(usize::from(activity)).ok_or(DropReason::Malformed)?;
+        let mut activity = *ACTIVITIES.get(usize::from(activity)).ok_or(DropReason::Malformed)?;
+        if activity.is_immovable() && bits.read_bit()? {
+            activity = Activity::Guided;
+        }
         let time = milliseconds(sent).saturating_sub(read_signed(bits, AGE_ORDER)?.into());
         let span = i64::from(bits.read::<10, u16>()?);
         let baseline = if span == 0 { None } else { find(time.saturating_sub(span)) };
         let base = baseline.map_or_else(Quantised::default, |baseline| *baseline.quantised);
-        let quantised =
-            Quantised { time, activity, milestones: base.milestones, ..Quantised::default() };
+        let quantised = Quantised {
+            time,
+            activity,
+            milestones: base.milestones,
+            tilt: base.tilt,
+            ..Quantised::default()
+        };
         let mut record = Self { id, epoch, quantised, values: Values::default(), landing: None };
         if bits.read_bit()? {
             record.read_milestones(bits)?;
         }
         read_motion(bits, &base, span, &mut record.quantised)?;
         if span == 0 {
-            read_layout(bits, &mut record.values)?;
+            read_width(bits, &mut record.values)?;
         } else if let Some(baseline) = baseline {
-            record.values.layout = baseline.layout;
             record.values.extend(baseline.steps.iter().copied());
         }
         let values_fit = read_values(bits, record.values.steps_mut())?;
@@ -166,21 +166,26 @@ impl Record {
         let span = baseline.map_or(0, |_| now.time - base.time);
         let age =
             milliseconds(sent).saturating_sub(now.time).try_into().map_err(io::Error::other)?;
-        let activity = ACTIVITIES.iter().position(|activity| *activity == now.activity);
+        let activity = ACTIVITIES.iter().position(|it| {
+            *it == now.activity || (it.is_immovable() && now.activity.is_immovable())
+        });
         write_id(bits, self.id)?;
         bits.write::<4, u8>(self.epoch)?;
         bits.write::<2, u8>(activity.unwrap_or(0) as u8)?;
+        if now.activity.is_immovable() {
+            bits.write_bit(now.activity.is_moving())?;
+        }
         write_signed(bits, AGE_ORDER, age)?;
         bits.write::<10, u16>(span as u16)?;
-        let has_milestones =
-            now.milestones != base.milestones || (baseline.is_none() && self.landing.is_some());
+        let has_milestones = (now.milestones, now.tilt) != (base.milestones, base.tilt)
+            || (baseline.is_none() && self.landing.is_some());
         bits.write_bit(has_milestones)?;
         if has_milestones {
             self.write_milestones(bits)?;
         }
         write_motion(bits, base, span, now)?;
         if baseline.is_none() {
-            write_layout(bits, &self.values)?;
+            write_count(bits, COUNT_ORDER, self.values.steps().len() as u32)?;
         }
         write_values(bits, baseline.map_or(&[], |baseline| baseline.steps), self.values.steps())?;
         bits.byte_align()
@@ -192,6 +197,10 @@ impl Record {
         bits.write::<4, u8>(teleports)?;
         bits.write_bit(carrier.is_some())?;
         carrier.into_iter().try_for_each(|carrier| write_id(bits, carrier))?;
+        bits.write_bit(self.quantised.tilt != [0; 3])?;
+        if self.quantised.tilt != [0; 3] {
+            self.quantised.tilt.into_iter().try_for_each(|part| bits.write::<8, i8>(part))?;
+        }
         bits.write_bit(self.landing.is_some())?;
         let Some(QuantisedLanding { age, position, rotation }) = self.landing else {
             return Ok(());
@@ -207,6 +216,10 @@ impl Record {
             impacts: bits.read::<4, u8>()?,
             teleports: bits.read::<4, u8>()?,
             carrier: bits.read_bit()?.then(|| read_id(bits)).transpose()?,
+        };
+        self.quantised.tilt = match bits.read_bit()? {
+            true => [bits.read::<8, i8>()?, bits.read::<8, i8>()?, bits.read::<8, i8>()?],
+            false => [0; 3],
         };
         if bits.read_bit()? {
             self.landing = Some(QuantisedLanding {
@@ -230,7 +243,7 @@ fn write_motion(
     span: i64,
     now: &Quantised,
 ) -> io::Result<()> {
-    if now.activity == Activity::Moving {
+    if now.activity.is_moving() {
         write_miss(bits, now.acceleration, base.acceleration)?;
         write_miss(bits, now.spin, base.spin)?;
         write_miss(bits, now.velocity, base.velocity_at(now, span))?;
@@ -250,7 +263,7 @@ fn read_motion(
     span: i64,
     now: &mut Quantised,
 ) -> io::Result<()> {
-    if now.activity == Activity::Moving {
+    if now.activity.is_moving() {
         now.acceleration = read_miss(bits, base.acceleration)?;
         now.spin = read_miss(bits, base.spin)?;
         now.velocity = read_miss(bits, base.velocity_at(now, span))?;
@@ -275,18 +288,11 @@ fn read_miss<const N: usize>(bits: &mut impl BitRead, expected: [i32; N]) -> io:
     Ok(from_fn(|index| expected[index].wrapping_add(miss[index])))
 }
 
-fn write_layout(bits: &mut impl BitWrite, values: &Values) -> io::Result<()> {
-    write_count(bits, COUNT_ORDER, values.steps().len() as u32)?;
-    if values.steps().is_empty() { Ok(()) } else { bits.write::<16, u16>(values.layout) }
-}
-
-/// Gives `values` their layout, and a zero for each.
-fn read_layout(bits: &mut impl BitRead, values: &mut Values) -> Result<(), DropReason> {
+/// Reads how many values there are, and gives `values` a zero for each.
+fn read_width(bits: &mut impl BitRead, values: &mut Values) -> Result<(), DropReason> {
     let count = read_count(bits, COUNT_ORDER)? as usize;
     if count > MAX_VALUES {
         return Err(DropReason::Malformed);
-    } else if count > 0 {
-        values.layout = bits.read::<16, u16>()?;
     }
     values.extend(std::iter::repeat_n(0, count));
     Ok(())

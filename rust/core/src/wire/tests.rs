@@ -84,6 +84,17 @@ fn controls_and_reports_arrive_as_they_were_sent_and_a_cut_one_is_refused() {
 }
 
 #[test]
+fn each_activity_and_any_up_arrive() {
+    for activity in [Activity::Moving, Activity::Resting, Activity::Held, Activity::Guided] {
+        let up = DVec3::new(-0.6, -0.8, 0.0);
+        let sent = record_of(&Snapshot { time: 100.3, activity, up, ..snapshot() }, &[120, 0, -5]);
+        let got = first_record(&packet(&sent, Some(&record())), 100.0, Some(&record())).unwrap();
+        assert_eq!(got.snapshot().activity, activity);
+        assert!(got.snapshot().up.distance(up) < 0.03, "{got:?}");
+    }
+}
+
+#[test]
 fn the_bytes_are_those_in_the_specification() {
     let specification = include_str!("../../../../docs/wire-format.md");
     let entry = Message::Entry { id: 5, key: "Car".into(), authority: 2, driver: 2, epoch: 3 };
@@ -145,7 +156,8 @@ fn values_that_are_not_finite_are_neither_sent_nor_accepted() {
     let mut broken = snapshot();
     broken.motion.velocity.linear.x = f64::NAN;
     assert_eq!(Record::new(0, 0, &broken, &Values::default()), None);
-    let place = Message::Place { id: 0, epoch: 0, time: 1.0, motion: broken.motion };
+    let place =
+        Message::Place { id: 0, epoch: 0, time: 1.0, motion: broken.motion, is_centre: false };
     assert_eq!(Message::decode(&place.encode()), Err(DropReason::OutOfRange));
 }
 

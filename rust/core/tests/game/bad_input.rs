@@ -98,7 +98,9 @@ fn message(id: impl Strategy<Value = u16>) -> impl Strategy<Value = Message> {
         0 => Message::Seat { id, enter: true },
         1 => Message::Value { id, name: 0, bytes: vec![7; 20] },
         2 => Message::Close { id },
-        3 => Message::Place { id, epoch: 1, time: 4.0, motion: Motion::default() },
+        3 => {
+            Message::Place { id, epoch: 1, time: 4.0, motion: Motion::default(), is_centre: false }
+        }
         _ => Message::Entry { id, key: "honest".into(), authority: 3, driver: 3, epoch: 1 },
     })
 }

@@ -57,9 +57,7 @@ fn a_tight_budget_is_kept_and_starves_no_car() {
 }
 
 fn values(steps: [i32; 2]) -> Values {
-    let mut values = Values::new(1);
-    steps.into_iter().for_each(|step| values.push(step));
-    values
+    steps.into_iter().collect()
 }
 
 /// A host's car with two values that client 2 is sent, and a listener that has heard all of that.

@@ -1,7 +1,7 @@
 //! What a `VehicleNetwork` shares with its replicas, and its passes over them.
 
 use std::cell::{Cell, RefCell};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use godot::prelude::*;
@@ -30,6 +30,8 @@ pub struct Hub {
     attachments: RefCell<ByHandle<Rc<Attachment>>>,
     /// The replicas by the instance ids of their bodies.
     bodies: RefCell<HashMap<u64, Handle>>,
+    /// The instance ids of the bodies that have been shown as attached ones.
+    shown_parts: RefCell<HashSet<u64>>,
     /// Those whose nodes have changed since the last tick.
     changed: Errands,
     /// Those whose chores are due.
@@ -38,6 +40,8 @@ pub struct Hub {
     riders: Errands,
     /// Those that must be looked at again once the game has had its turn.
     watched: Errands,
+    /// Those that have a visual.
+    settling: Errands,
     exceptions: RefCell<Exceptions>,
     pub(super) prefetcher: RefCell<Prefetcher>,
     /// The contacts of the body that is being stepped. It is kept for its memory.
@@ -84,15 +88,36 @@ impl Hub {
     /// The vehicle that `node` belongs to: as its body, as an attached one, or by being under either.
     pub(super) fn vehicle_of(&self, node: &Gd<Node>) -> Option<Handle> {
         std::iter::successors(Some(node.clone()), |node| node.get_parent()).find_map(|node| {
-            let (id, attachments) = (node.instance_id().to_i64() as u64, self.attachments.borrow());
-            let tug =
-                || attachments.iter().find(|(_, it)| it.has_part(id)).map(|(handle, _)| handle);
-            self.bodies
-                .borrow()
-                .get(&id)
-                .copied()
-                .or_else(|| node.is_class("RigidBody3D").then(tug)?)
+            let id = node.instance_id().to_i64() as u64;
+            let tug = || node.is_class("RigidBody3D").then(|| Some(self.owner_of(id)?.0))?;
+            self.vehicle_with(id).or_else(tug)
         })
+    }
+
+    /// The vehicle that has the body with this instance id as its own.
+    pub(super) fn vehicle_with(&self, id: u64) -> Option<Handle> {
+        self.bodies.borrow().get(&id).copied()
+    }
+
+    /// The vehicle that steers that body, and the body's index if it is an attached one.
+    pub(super) fn owner_of(&self, id: u64) -> Option<(Handle, Option<usize>)> {
+        let attachments = self.attachments.borrow();
+        let tug =
+            attachments.iter().find_map(|(handle, it)| Some((handle, Some(it.part_index(id)?))));
+        tug.or_else(|| Some((self.vehicle_with(id)?, None)))
+    }
+
+    pub(super) fn note_shown_part(&self, id: u64, is_shown: bool) {
+        let mut parts = self.shown_parts.borrow_mut();
+        if !is_shown {
+            parts.remove(&id);
+        } else if parts.insert(id) {
+            parts.retain(|id| InstanceId::from_i64(*id as i64).lookup_validity());
+        }
+    }
+
+    pub(super) fn was_shown_part(&self, id: u64) -> bool {
+        self.shown_parts.borrow().contains(&id)
     }
 
     /// Moves on to the next tick.
@@ -102,7 +127,7 @@ impl Hub {
     }
 
     /// The network's tick, which runs after the bodies' callbacks and before any other node's.
-    pub fn tick(&self, is_paused: bool) {
+    pub fn tick(self: &Rc<Self>, is_paused: bool) {
         let time = self.time();
         self.poll_sleepers();
         let mut changed = self.changed.0.take();
@@ -113,6 +138,7 @@ impl Hub {
 
         self.riders.clear();
         self.watched.clear();
+        self.settling.clear();
         let mut next = 0;
         while let Some(handle) = { self.session.borrow().next_visit(next, time.tick) } {
             next = handle.index() + 1;
@@ -125,11 +151,24 @@ impl Hub {
             if needs.watching {
                 self.watched.add(handle);
             }
+            if needs.settling {
+                self.settling.add(handle);
+            }
         }
         // By now every carrier has been moved.
         self.each(|index| self.riders.get(index), Attachment::ride);
         self.each(|index| self.chores.get(index), Attachment::do_chores);
         self.chores.clear();
+        if self.settling.get(0).is_some() {
+            // Deferred calls run when all nodes have had their turn in this tick.
+            let hub = Rc::downgrade(self);
+            let settle = move |_: &[&Variant]| {
+                hub.upgrade().inspect(|hub| {
+                    hub.each(|index| hub.settling.get(index), Attachment::settle_visual)
+                });
+            };
+            Callable::from_fn("VehicleNetwork.settle", settle).call_deferred(&[]);
+        }
     }
 
     /// Takes what the game has done in this frame's ticks.

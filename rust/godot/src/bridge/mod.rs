@@ -6,10 +6,13 @@ pub mod convert;
 mod direct;
 mod exceptions;
 mod hub;
+mod joints;
 mod origin;
 mod prefetch;
 mod time;
 mod values;
+mod veil;
+mod visual;
 
 pub use attachment::{Attachment, Declaration, Owner};
 pub use body::bounds;
@@ -18,3 +21,5 @@ pub use origin::Origin;
 #[cfg(feature = "editor")]
 pub use values::{Layout, Property};
 pub use values::{Reliable, WheelState};
+#[cfg(feature = "editor")]
+pub use visual::Visual;

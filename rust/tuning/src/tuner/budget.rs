@@ -65,11 +65,25 @@ impl Pace {
             && self.has_time_for(ENOUGH_GENERATIONS * GENERATION + REVIEW)
     }
 
+    /// Whether the last steps can be played in full.
+    pub fn affords_closing(&self) -> bool {
+        self.has_time_for(0)
+    }
+
     /// After `tried` profiles, and with enough left for the review if there `is_review`.
     pub fn affords_generation(&self, tried: usize, is_review: bool) -> bool {
         let (profiles, plays) = if is_review { (SINGLE_CHANGES, REVIEW) } else { (0, 0) };
         tried + POPULATION + profiles <= self.budget.evaluations
             && self.has_time_for(GENERATION + plays)
+    }
+
+    /// How many trials of `profiles` to play next, in a step that must end by this `share` of the time.
+    /// It is not all that seem to fit, since trials differ in length.
+    pub fn affordable_trials(&self, profiles: usize, share: f64) -> usize {
+        let each =
+            (self.now - self.began) / self.played as f64 * profiles as f64 * CLOSING_SLOWNESS;
+        let fitting = (self.budget.seconds * share - self.now) / each;
+        if self.played == 0 { 0 } else { (fitting * 0.7).max(fitting.min(1.0)) as usize }
     }
 
     fn has_time_for(&self, profiles: usize) -> bool {

@@ -13,6 +13,12 @@ use super::trials::{Purpose, Trial, Trials};
 const CHOICE_GAIN: f64 = 0.02;
 /// The share of the error that a changed number must save, or it goes back to what it was.
 const NUMBER_GAIN: f64 = 0.005;
+/// The shares of the time by which the first step and the whole search must end. Their runs are cut
+/// short if need be, and the rest is for the report.
+const METHODS_END: f64 = 0.3;
+const SEARCH_END: f64 = 0.6;
+/// The fewest runs that a report is made of, however long they take.
+const LEAST_REPORT_RUNS: usize = 4;
 
 /// Something that plays runs.
 pub trait Lab {
@@ -47,6 +53,8 @@ pub struct Search<'a> {
     say: &'a mut dyn FnMut(&str),
     evaluations: usize,
     pace: Pace,
+    /// The share of the time by which the present step must end.
+    end: f64,
 }
 
 impl<'a> Search<'a> {
@@ -57,13 +65,14 @@ impl<'a> Search<'a> {
         say: &'a mut dyn FnMut(&str),
     ) -> Self {
         let pace = Pace::new(budget, lab.seconds());
-        Self { lab, trials, budget, say, evaluations: 0, pace }
+        Self { lab, trials, budget, say, evaluations: 0, pace, end: METHODS_END }
     }
 
     pub fn run(mut self, start: &Values) -> Result<Finding> {
         let (budget, choices) = (self.budget, space::other_choices(start));
         let chosen = self.try_each("Trying each method", start, start, &choices, budget.runs)?;
         let reviews = self.pace.affords_review();
+        self.end = 1.0;
         let evolved = self.evolve(start, &chosen, reviews)?;
         let mut reviewed = evolved.clone();
         if reviews {
@@ -74,6 +83,8 @@ impl<'a> Search<'a> {
                 self.try_each("Undoing needless changes", start, &evolved, &changes, runs)?;
         }
 
+        // Generations leave time for the last steps in full. With none, that time may not be there.
+        self.end = if self.pace.affords_closing() { 1.0 } else { SEARCH_END };
         let finalists = [reviewed, evolved, space::defaults(start)];
         let errors =
             self.errors("Picking the best", start, &finalists, budget.runs * FINAL_RUNS)?;
@@ -84,7 +95,9 @@ impl<'a> Search<'a> {
 
         let unseen = self.trials.take(Purpose::Report, budget.runs * REPORT_RUNS);
         let pair = [start.clone(), values.clone()];
-        let mut figures = self.play("Comparing on unseen runs", &pair, &unseen)?;
+        self.end = 1.0;
+        let mut figures =
+            self.play("Comparing on unseen runs", &pair, &unseen, LEAST_REPORT_RUNS)?;
         let (after, before) = (figures.remove(1), figures.remove(0));
         Ok(Finding { values, default_won, evaluations: self.evaluations, before, after })
     }
@@ -148,17 +161,19 @@ impl<'a> Search<'a> {
     ) -> Result<Vec<f64>> {
         let trials = self.trials.take(Purpose::Search, runs);
         let all = [std::slice::from_ref(start), profiles].concat();
-        let figures = self.play(label, &all, &trials)?;
+        let figures = self.play(label, &all, &trials, 1)?;
         let error = |runs: &Vec<Figures>| score::combined(runs, &figures[0]).max(f64::EPSILON);
         Ok(figures[1..].iter().map(|runs| error(runs) / error(&figures[0])).collect())
     }
 
-    /// Plays equal profiles only once.
+    /// Plays as many of the `trials` as there is time for, or else the `least`, and equal profiles only
+    /// once.
     fn play(
         &mut self,
         label: &str,
         profiles: &[Values],
         trials: &[Trial],
+        least: usize,
     ) -> Result<Vec<Vec<Figures>>> {
         let mut distinct: Vec<Values> = Vec::new();
         let mut place_of = |profile: &Values| {
@@ -169,9 +184,9 @@ impl<'a> Search<'a> {
         };
         let places: Vec<_> = profiles.iter().map(&mut place_of).collect();
         let (mut shown, mut done, all) = (None, 0, distinct.len() * trials.len());
-        let mut advance = |count: usize, seconds: f64| {
-            self.pace.note(count, seconds);
-            let percent = self.pace.percent();
+        let mut advance = |pace: &mut Pace, count: usize, seconds: f64| {
+            pace.note(count, seconds);
+            let percent = pace.percent();
             done += count;
             // Past the budget, only the count shows that it is still at work.
             let is_over = percent == 99 && count > 0;
@@ -181,8 +196,20 @@ impl<'a> Search<'a> {
                 (self.say)(&format!("[{percent:3}%] {label}{count}"));
             }
         };
-        advance(0, self.lab.seconds());
-        let figures = self.lab.play(&distinct, trials, &mut advance)?;
+        advance(&mut self.pace, 0, self.lab.seconds());
+        let mut figures = vec![Vec::new(); distinct.len()];
+        loop {
+            let (played, pace) = (figures[0].len(), &mut self.pace);
+            let count =
+                pace.affordable_trials(distinct.len(), self.end).max(least.saturating_sub(played));
+            let next = &trials[played..trials.len().min(played + count)];
+            if next.is_empty() {
+                break;
+            }
+            let new =
+                self.lab.play(&distinct, next, &mut |count, now| advance(pace, count, now))?;
+            figures.iter_mut().zip(new).for_each(|(runs, new)| runs.extend(new));
+        }
         Ok(places.into_iter().map(|place| figures[place].clone()).collect())
     }
 }
@@ -257,6 +284,19 @@ mod tests {
             Search::new(&mut lab, Trials::new(1), budget, &mut say).run(&start).unwrap();
             assert!((seconds * 0.7..=seconds).contains(&lab.seconds), "{} s", lab.seconds);
             assert!(percents.is_sorted() && percents.last() > Some(&70), "{percents:?}");
+        }
+    }
+
+    #[test]
+    fn it_plays_fewer_runs_rather_than_overrun() {
+        let start = space::defaults(&Values::new());
+        for seconds in [2.0, 3.0, 5.0, 8.0] {
+            let (mut lab, budget) =
+                (Bowl::default(), Budget { seconds, evaluations: 400, runs: 3, seed: 1 });
+            let found =
+                Search::new(&mut lab, Trials::new(1), budget, &mut |_| {}).run(&start).unwrap();
+            assert!(lab.seconds <= seconds, "{} of {seconds} s", lab.seconds);
+            assert!(found.after.len() >= LEAST_REPORT_RUNS && found.values["prediction"] == 1.0);
         }
     }
 

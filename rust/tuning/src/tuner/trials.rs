@@ -3,15 +3,13 @@
 
 use std::path::Path;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use serde::Serialize;
 
 use crate::drive::{self, Row};
 
 /// Recorded drives are cut into pieces of up to 8 s.
 const PIECE_ROWS: usize = 480;
-/// Two pieces of 3 s, as the start of each is not measured.
-const LEAST_ROWS: usize = 360;
 /// More than any budget uses.
 const TRIALS_A_SEED: u64 = 1 << 18;
 
@@ -47,13 +45,7 @@ impl Trials {
     ) -> Result<Self> {
         let mut trials = Self::new(seed);
         for (name, path) in drives {
-            let rows = drive::load_as(Path::new(path), name)?;
-            ensure!(
-                rows.len() >= LEAST_ROWS,
-                "the drive in {name} lasts {:.1} s. Give at least 6 s, as half is kept for the report",
-                (rows.len() - 1) as f64 / 60.0
-            );
-            trials.add_drive(&rows);
+            trials.add_drive(&drive::load_as(Path::new(path), name)?);
         }
         Ok(trials)
     }
@@ -99,7 +91,7 @@ mod tests {
 
     #[test]
     fn the_report_sees_no_seed_and_no_row_of_the_search() {
-        for length in [LEAST_ROWS, 961, 12_000] {
+        for length in [361, 961, 12_000] {
             let mut trials = Trials::new(7);
             trials.add_drive(&(0..length).map(|row| [row as f64; 13]).collect::<Vec<_>>());
             let [search, report] = [Purpose::Search, Purpose::Report].map(|purpose| {

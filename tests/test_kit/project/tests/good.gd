@@ -29,3 +29,12 @@ func test_every_script_of_the_addon_compiles():
 		for file in DirAccess.get_files_at(path):
 			if file.ends_with(".gd"):
 				check(load(path.path_join(file)).can_instantiate(), file)
+
+
+func test_a_sound_that_plays_to_the_end():
+	var engine = AudioStreamPlayer3D.new()
+	engine.stream = AudioStreamGenerator.new()
+	engine.autoplay = true
+	add_child(engine)
+	await ticks(5)
+	check(engine.playing, "it is silent")

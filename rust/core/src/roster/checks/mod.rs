@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use crate::model::{Activity, Pose, Snapshot, Violation, flat};
+use crate::model::{Activity, Pose, Snapshot, Violation};
 
 /// How long a vehicle may be over the limit before it counts, in seconds.
 const SPEEDING_TIME: f64 = 1.0;
@@ -73,6 +73,8 @@ pub struct Surroundings {
     pub expected_top_speed: f64,
     /// Whether it should be falling: it cannot fly, and nothing is under it.
     pub unsupported: bool,
+    /// The host's gravity where the vehicle is, if that is known.
+    pub gravity: DVec3,
     /// Seconds that the host's clock has just lost in a stall, while the client drove on.
     pub lost_time: f64,
     /// The size of what carries it, in metres from the middle.
@@ -178,6 +180,8 @@ impl Watch {
         around: Surroundings,
         rules: &CheckRules,
     ) -> Result<(), Violation> {
+        let up = (-around.gravity).normalize_or(DVec3::Y);
+        let flat = |vector: DVec3| vector.reject_from_normalized(up);
         let speed = flat(snapshot.motion.velocity.linear).length();
         let mut now =
             Seen { time: snapshot.time, pose, speed, climb: 0.0, impacts: snapshot.impacts };
@@ -188,7 +192,7 @@ impl Watch {
         };
         let (elapsed, moved) =
             ((now.time - last.time).max(0.001), pose.position - last.pose.position);
-        now.climb = moved.y / elapsed;
+        now.climb = moved.dot(up) / elapsed;
         self.last = Some(now);
         if snapshot.carrier.is_some() {
             self.ride(snapshot, moved.length(), around.carrier_radius, rules)?;
@@ -209,7 +213,7 @@ impl Watch {
             None => 0.0,
             Some(Menace::Moved) => speed.min(last.speed),
             Some(Menace::Simulated { rim_speed }) => {
-                speed.hypot(snapshot.motion.velocity.linear.y.max(0.0)).max(rim_speed)
+                speed.hypot(snapshot.motion.velocity.linear.dot(up).max(0.0)).max(rim_speed)
             }
         };
         let is_ramming = rules.enforced && ramming_speed > limit + RAMMING_MARGIN;
@@ -221,7 +225,7 @@ impl Watch {
         } else {
             limit
         };
-        let distance = flat(moved).length().hypot(moved.y.max(0.0));
+        let distance = flat(moved).length().hypot(moved.dot(up).max(0.0));
         let step_excess =
             distance - explained * (elapsed + self.excuse(distance / explained - elapsed, around));
         self.excess = (self.excess + step_excess).max(0.0);

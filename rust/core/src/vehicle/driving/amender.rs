@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 
 use glam::DVec4;
 
-use crate::model::{Field, REPLAY_REACH, Values, WorldTime};
+use crate::model::{Field, Item, REPLAY_REACH, Values, WorldTime};
 
 impl Field {
     /// What leads from `then` to `sent`, if it matters. A fraction that is off by one step may only
@@ -47,16 +47,15 @@ impl Amender {
     /// that it is asked. Gives the index of each field that is off, and what to add to its numbers.
     pub fn compare(
         &mut self,
-        (time, sent): (f64, &[i32]),
-        fields: impl Iterator<Item = Field>,
+        (time, sent): (f64, &Values),
+        fields: impl Iterator<Item = (Item, Field)>,
         step: f64,
     ) -> Vec<(usize, [f64; 4])> {
-        let (mut amendments, mut end) = (Vec::new(), 0);
+        let mut amendments = Vec::new();
         let Some(then) = self.values_at(time, step) else { return amendments };
-        for (index, field) in fields.enumerate() {
-            let range = end..end + field.width;
-            end = range.end;
-            let both = sent.get(range.clone()).zip(then.steps().get(range.clone()));
+        for (index, (item, field)) in fields.enumerate() {
+            let Some(start) = then.start_of(item) else { continue };
+            let (range, both) = (start..start + field.width, sent.of(item).zip(then.of(item)));
             let Some(change) = both.and_then(|(sent, then)| field.change(sent, then)) else {
                 continue;
             };

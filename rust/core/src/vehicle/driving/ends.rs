@@ -11,6 +11,9 @@ use crate::model::{
 const SAME_TIME: f64 = 3e-4;
 /// For this many seconds, only one of the two ends may have a step function.
 const STEP_PATIENCE: f64 = 2.0;
+/// A driver who has changed no control for this many seconds does nothing that the server has not
+/// heard of and answered, even with a slow clutch.
+const IDLE_TIME: f64 = 1.5;
 
 /// On the driver's peer.
 #[derive(Debug, Default)]
@@ -26,6 +29,11 @@ impl DriverEnd {
     /// Takes the controls that the game has set in `tick`.
     pub fn note(&mut self, controls: Controls, tick: &Moment) {
         self.log.push(controls, tick.world.0, tick.step);
+    }
+
+    /// Whether the controls have long been as they are.
+    pub fn is_idle(&self) -> bool {
+        self.log.unchanged_for() > IDLE_TIME
     }
 
     /// What was set in `tick`.

@@ -54,7 +54,7 @@ impl Forecast {
             time: last.time + step,
             motion: next.motion(),
             acceleration: gain.linear,
-            yaw_acceleration: gain.angular.y,
+            yaw_acceleration: gain.angular.dot(last.up),
             ..last
         };
         ahead.motion.velocity += gain * (0.5 * step);

@@ -19,6 +19,8 @@ pub struct ControlLog {
     samples: VecDeque<Controls>,
     newest: i64,
     unsent: usize,
+    /// How many of the last ticks have had the same controls.
+    unchanged: u32,
     /// The mean number of new ticks in a packet.
     batch: f64,
     /// The first tick that the server has asked for again.
@@ -36,10 +38,17 @@ impl ControlLog {
             *self = Self { step, batch: batch_for(step) as f64, ..Self::default() };
             new = 1;
         }
+        let is_same = self.samples.back() == Some(&controls);
+        self.unchanged = if is_same { self.unchanged.saturating_add(1) } else { 0 };
         self.samples.extend(std::iter::repeat_n(controls, new as usize));
         (self.newest, self.unsent) = (tick, self.unsent + new as usize);
         let kept = ((REPLAY_REACH / step) as usize).clamp(1, CAPACITY);
         self.samples.drain(..self.samples.len().saturating_sub(kept));
+    }
+
+    /// The seconds since the controls last changed.
+    pub fn unchanged_for(&self) -> f64 {
+        f64::from(self.unchanged) * self.step
     }
 
     /// The controls of `tick`, or the latest before it.

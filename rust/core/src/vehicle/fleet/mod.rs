@@ -2,10 +2,14 @@
 
 mod company;
 mod passengers;
+mod trailers;
 
 use std::collections::BTreeSet;
 
+use glam::DQuat;
+
 use super::driving::ReplayBudget;
+use super::single::Setting;
 use super::{Nearby, Request, Sighting, Vehicle};
 use crate::model::{
     ByHandle, ControlRun, Controls, Event, Events, Felt, Footprint, Handle, LocalTime, Moment,
@@ -53,6 +57,8 @@ pub struct Fleet {
     connected: BTreeSet<Handle>,
     /// Those that ride in another, or have just got out.
     riders: BTreeSet<Handle>,
+    /// Those that are attached to another.
+    trailers: BTreeSet<Handle>,
     replay_budget: ReplayBudget,
 }
 
@@ -118,7 +124,10 @@ impl Fleet {
 
     /// Removes one for good.
     pub fn remove(&mut self, handle: Handle) {
+        self.unhitch(handle);
+        self.trailers.remove(&handle);
         self.vehicles.remove(handle);
+        self.vehicles.iter_mut().for_each(|(_, vehicle)| vehicle.forget_towed(handle));
         if std::mem::replace(&mut self.slots[handle.0], Slot::EMPTY).may_send {
             self.senders.retain(|sender| *sender != handle);
         }
@@ -181,11 +190,14 @@ impl Fleet {
         now: &Moment,
         events: &mut Events,
     ) -> (Steering, Option<Sighting>) {
+        let (is_tug_placed, deck_shift) =
+            (self.is_tug_placed(handle), self.shift_of(&reading.ground));
         let vehicle = &mut self.vehicles[handle];
         if !vehicle.is_local() && !reading.motion.is_finite() {
             events.push(Event::Problem(Some(handle), Problem::NotFinite));
         }
-        let stepped = vehicle.step(reading, (handle, &self.nearby), now);
+        let setting = Setting { handle, nearby: &self.nearby, is_tug_placed, deck_shift };
+        let stepped = vehicle.step(reading, setting, now);
         let (steering, slot) = (stepped.steering, &mut self.slots[handle.0]);
         stepped.touch.impacts.iter().for_each(|it| events.push(Event::Collided(handle, *it)));
         let next_tick = now.local + now.step / 2.0;
@@ -275,6 +287,13 @@ impl Fleet {
         self.nearby.mover(handle).inspect(|mover| footprint.add(*mover));
     }
 
+    /// Takes the `rotation` at which the game's scripts have left a visual, and returns the one to show.
+    pub fn settle_visual(&mut self, handle: Handle, rotation: DQuat, now: &Moment) -> DQuat {
+        let shown = self.vehicles[handle].settle_visual(rotation, now);
+        self.list_sender(handle);
+        shown
+    }
+
     /// Notes that a body is out of the world for now.
     pub fn withdraw(&mut self, handle: Handle) {
         self.wake(handle);
@@ -309,7 +328,9 @@ impl Fleet {
         events: &mut Events,
     ) -> Option<Sighting> {
         self.wake(handle);
-        let sighting = self.vehicles[handle].glide(pose, (handle, &self.nearby), now)?;
+        let is_tug_placed = self.is_tug_placed(handle);
+        let setting = Setting { handle, nearby: &self.nearby, is_tug_placed, deck_shift: None };
+        let sighting = self.vehicles[handle].glide(pose, setting, now)?;
         self.note_move(handle, sighting.motion, sighting.has_jumped, now.local, events);
         Some(sighting)
     }
@@ -322,14 +343,18 @@ impl Fleet {
         now: LocalTime,
         events: &mut Events,
     ) {
-        let (vehicle, slot) = (&self.vehicles[handle], &mut self.slots[handle.0]);
-        self.nearby.set(handle, vehicle.mover(motion, now));
-        if !slot.may_send && vehicle.may_send() {
-            slot.may_send = true;
-            self.senders.push(handle);
-        }
+        self.nearby.set(handle, self.vehicles[handle].mover(motion, now));
+        self.list_sender(handle);
         if has_jumped {
             events.push(Event::Teleported(handle));
+        }
+    }
+
+    fn list_sender(&mut self, handle: Handle) {
+        let slot = &mut self.slots[handle.0];
+        if !slot.may_send && self.vehicles[handle].may_send() {
+            slot.may_send = true;
+            self.senders.push(handle);
         }
     }
 }

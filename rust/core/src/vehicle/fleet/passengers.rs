@@ -1,7 +1,7 @@
 //! Vehicles that ride in others.
 
 use super::Fleet;
-use crate::model::{Events, Handle, Moment, Pose};
+use crate::model::{Events, Handle, Moment, Motion, Pose, Twist};
 use crate::vehicle::{Boarding, Sighting};
 
 impl Fleet {
@@ -31,8 +31,31 @@ impl Fleet {
         }
         let left = vehicle.riding_mut().board(placed, last_tick);
         self.riders.insert(handle);
-        let takes_velocity_of = if is_local && carrier.is_none() { left } else { None };
+        let takes_velocity_of = if carrier.is_none() { left } else { None };
         Boarding { carrier, renames_carrier, is_refused, takes_velocity_of }
+    }
+
+    /// Has a passenger at `pose` that has just left `carrier` go on at the speed that it had there.
+    /// Returns what to give its body, if physics moves that.
+    pub fn alight(
+        &mut self,
+        handle: Handle,
+        carrier: Handle,
+        (mut pose, is_dynamic): (Pose, bool),
+        step: f64,
+    ) -> Option<Motion> {
+        let Motion { pose: frame, velocity } = self.nearby.mover(carrier)?.motion;
+        let linear = velocity.linear + velocity.angular.cross(pose.position - frame.position);
+        let vehicle = &mut self.vehicles[handle];
+        if is_dynamic {
+            if !vehicle.is_local() {
+                // Its carrier has moved on in this tick, and it has not.
+                pose.position += linear * step;
+            }
+            return Some(Motion { pose, velocity: Twist { linear, ..velocity } });
+        }
+        vehicle.alight(Motion { pose, velocity: Twist { linear, ..Twist::ZERO } });
+        None
     }
 
     /// For a passenger at `pose` whose carrier has moved to `frame`: where in the world to put it,

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::habit::Bend;
+use super::bend::Bend;
 use crate::model::{Motion, Pose, Prediction, Snapshot, ValueSample, Values, predict};
 
 /// Enough for the largest offset at the highest rate.
@@ -122,6 +122,7 @@ impl SnapshotBuffer {
     pub fn values(&self, time: f64) -> Option<ValueSample> {
         let (earlier, later) = self.places_around(time);
         let start = self.snapshots.get(earlier)?.time;
+        let later = later.filter(|later| self.values[*later].is_like(&self.values[earlier]));
         Some(ValueSample {
             earlier: self.values[earlier].clone(),
             later: later.map(|later| self.values[later].clone()),

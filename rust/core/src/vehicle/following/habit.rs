@@ -7,19 +7,17 @@
 
 use std::collections::VecDeque;
 
-use glam::{DMat4, DVec3, DVec4};
+use glam::{DVec3, DVec4};
 
+use super::bend::{Bend, Fit, limited};
+use super::lean::Lean;
 use super::rocking::Rocking;
-use crate::model::{Activity, Motion, Prediction, Snapshot, Twist, ease, predict};
+use crate::model::{Motion, Prediction, Snapshot, Twist, ease, predict};
 
 /// The time constant of the mean sideways acceleration, in seconds.
 const MEAN_TIME: f64 = 0.55;
 /// As many guesses as wait for their outcome at a usual lag, lost packets included.
 const USUAL_GUESSES: usize = 6;
-/// The time constant with which the fit forgets, in seconds.
-const MEMORY: f64 = 10.0;
-/// How much evidence it takes to move the fit, in (m/s²)². It keeps a few snapshots from doing so.
-const CAUTION: f64 = 30.0;
 /// The yaw acceleration counts by the yaw rate that it adds in this many seconds.
 const SWING_TIME: f64 = 0.1;
 /// Slower vehicles, in metres a second, are dead reckoned well enough and have no clear side.
@@ -36,30 +34,6 @@ const DOUBT_WEIGHT: f64 = 0.05;
 /// The most predictions that wait to be checked.
 const MAX_WAITING: usize = 16;
 
-/// What is added to the dead reckoning from one snapshot.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Bend {
-    horizon: f64,
-    /// What it has added to the pose and to the velocity, `horizon` seconds after the snapshot.
-    offset: Twist,
-    velocity: Twist,
-}
-
-impl Bend {
-    /// `motion`, which is dead reckoned `ahead` seconds, along a cubic up to the horizon and
-    /// straight on from there.
-    pub fn apply(&self, motion: Motion, ahead: f64) -> Motion {
-        let s = (ahead / self.horizon).clamp(0.0, 1.0);
-        let mean = self.offset / self.horizon;
-        let (square, cube) = (mean * 3.0 - self.velocity, self.velocity - mean * 2.0);
-        let beyond = self.velocity * (ahead - self.horizon).max(0.0);
-        Motion {
-            pose: motion.pose.moved((square + cube * s) * (s * s * self.horizon) + beyond),
-            velocity: motion.velocity + (square * 2.0 + cube * (3.0 * s)) * s,
-        }
-    }
-}
-
 /// A prediction whose time has yet to be reported on.
 #[derive(Debug)]
 struct Guess {
@@ -74,13 +48,6 @@ struct Guess {
     reliance: f64,
 }
 
-/// The fading sums of signs × signs, and of misses × signs.
-#[derive(Debug)]
-struct Fit {
-    signs: DMat4,
-    misses: DMat4,
-}
-
 #[derive(Debug)]
 pub(super) struct Habit {
     /// The time, the velocity and the count of impacts of the last snapshot.
@@ -91,6 +58,8 @@ pub(super) struct Habit {
     waiting: VecDeque<Guess>,
     fit: Box<Fit>,
     rocking: Rocking,
+    /// Some once it has been seen to lean into a turn.
+    lean: Option<Box<Lean>>,
 }
 
 impl Default for Habit {
@@ -100,8 +69,9 @@ impl Default for Habit {
             mean_turn: 0.0,
             doubt: 0.0,
             waiting: VecDeque::with_capacity(USUAL_GUESSES),
-            fit: Box::new(Fit { signs: DMat4::ZERO, misses: DMat4::ZERO }),
+            fit: Box::default(),
             rocking: Rocking::default(),
+            lean: None,
         }
     }
 }
@@ -116,6 +86,7 @@ impl Habit {
     pub fn interrupt(&mut self) {
         (self.last, self.mean_turn, self.doubt) = (None, 0.0, 0.0);
         self.waiting.clear();
+        self.lean.iter_mut().for_each(|lean| lean.interrupt());
     }
 
     /// Learns from the newest snapshot, and says how the path from it will bend in the `horizon`
@@ -123,8 +94,9 @@ impl Habit {
     /// `reliance` on that path, since local physics may know better.
     pub fn learn(&mut self, snapshot: &Snapshot, horizon: f64, reliance: f64) -> Option<Bend> {
         let Twist { linear: velocity, angular } = snapshot.motion.velocity;
-        let (side, speed) = DVec3::Y.cross(velocity).normalize_and_length();
-        if speed < LEAST_SPEED || snapshot.activity != Activity::Moving {
+        let up = snapshot.up;
+        let (side, speed) = up.cross(velocity).normalize_and_length();
+        if speed < LEAST_SPEED || !snapshot.activity.is_moving() {
             self.interrupt();
             return None;
         }
@@ -136,9 +108,7 @@ impl Habit {
                 let elapsed = snapshot.time - time;
                 let turned = ((velocity - before).dot(side) / elapsed).clamp(-LEARNT, LEARNT);
                 self.mean_turn += (turned - self.mean_turn) * ease(elapsed, MEAN_TIME);
-                let kept = 1.0 - ease(elapsed, MEMORY);
-                (self.fit.signs, self.fit.misses) = (self.fit.signs * kept, self.fit.misses * kept);
-                self.rocking.fade(kept);
+                self.rocking.fade(self.fit.fade(elapsed));
             }
         }
         while let Some(guess) = self.waiting.pop_front_if(|guess| guess.time <= snapshot.time) {
@@ -147,10 +117,8 @@ impl Habit {
 
         let horizon = horizon.clamp(MIN_HORIZON, MAX_HORIZON);
         let swing = snapshot.yaw_acceleration * SWING_TIME;
-        let signs = DVec4::new(turn, self.mean_turn, angular.y * speed, swing * speed);
-        let weights =
-            (self.fit.signs + DMat4::IDENTITY * CAUTION).inverse() * limited(signs, APPLIED);
-        let miss = limited(self.fit.misses * weights, APPLIED);
+        let signs = DVec4::new(turn, self.mean_turn, angular.dot(up) * speed, swing * speed);
+        let miss = limited(self.fit.expect(limited(signs, APPLIED)), APPLIED);
         let (signs, rocking) = (limited(signs, LEARNT), Rocking::rate(snapshot));
         if self.waiting.len() < MAX_WAITING {
             let (time, motion) =
@@ -161,47 +129,41 @@ impl Habit {
         let stop = rocking * -self.rocking.share();
         let twist = |aside: f64, yaw: f64, tilt: DVec3| Twist {
             linear: side * aside,
-            angular: tilt.with_y(yaw),
+            angular: tilt + up * yaw,
         };
-        Some(Bend {
+        let bend = Bend {
             horizon,
             offset: twist(miss.x, miss.z, stop * horizon),
             velocity: twist(miss.y, miss.w, stop),
-        })
+        };
+        if self.lean.is_none() && Lean::is_shown_by(snapshot) {
+            self.lean = Some(Box::default());
+        }
+        Some(self.lean.as_mut().map_or(bend, |lean| lean.refine(bend, snapshot)))
     }
 
     fn check(&mut self, guess: &Guess, later: &Snapshot) {
         let truth = predict(later, Prediction::Acceleration, guess.time - later.time);
-        let (side, speed) = DVec3::Y.cross(guess.motion.velocity.linear).normalize_and_length();
+        let (side, speed) = later.up.cross(guess.motion.velocity.linear).normalize_and_length();
         let offset = truth.pose.offset_from(&guess.motion.pose);
         let velocity = truth.velocity - guess.motion.velocity;
         self.rocking.learn(guess.rocking, offset.angular / guess.horizon);
         let miss = DVec4::new(
             offset.linear.dot(side),
             velocity.linear.dot(side),
-            offset.angular.y,
-            velocity.angular.y,
+            offset.angular.dot(later.up),
+            velocity.angular.dot(later.up),
         );
         let miss = limited(miss / units(guess.horizon, speed.max(LEAST_SPEED)), LEARNT);
         let error = (miss - guess.miss).x.abs() * units(guess.horizon, speed).x;
         self.doubt += (error - self.doubt) * DOUBT_WEIGHT * guess.reliance;
-        let times_signs = |column: DVec4| {
-            DMat4::from_cols_array_2d(
-                &guess.signs.to_array().map(|sign| (column * sign).to_array()),
-            )
-        };
-        self.fit.signs += times_signs(guess.signs);
-        self.fit.misses += times_signs(miss);
+        self.fit.learn(guess.signs, miss);
     }
 }
 
 /// What 1 m/s² to the side does in `horizon` to position, velocity, heading and yaw rate.
 fn units(horizon: f64, speed: f64) -> DVec4 {
     DVec4::new(0.5 * horizon * horizon, horizon, horizon / speed, speed.recip())
-}
-
-fn limited(accelerations: DVec4, largest: f64) -> DVec4 {
-    accelerations.clamp(DVec4::splat(-largest), DVec4::splat(largest))
 }
 
 #[cfg(test)]

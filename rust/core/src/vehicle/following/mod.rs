@@ -1,7 +1,9 @@
 //! From snapshots to the steering of a body that another peer simulates.
 
+mod aboard;
 mod actuator;
 mod axes;
+mod bend;
 mod buffer;
 mod cadence;
 mod clearance;
@@ -10,6 +12,7 @@ mod easer;
 mod estimator;
 mod habit;
 mod hand_over;
+mod lean;
 mod obstacle;
 mod offset;
 mod replica;
@@ -17,6 +20,7 @@ mod rest;
 mod rocking;
 mod smoothing;
 mod support;
+mod sway;
 mod tracker;
 
 pub(crate) use actuator::SPRING_TURNS;

@@ -1,8 +1,8 @@
-//! A replica on the wrong side of a wall or a tree.
+//! A replica on the wrong side of a wall, a tree or the ground.
 
 use glam::DVec3;
 
-use crate::model::{Profile, flat};
+use crate::model::{Contact, Obstruction, Profile, Reading, UPRIGHT};
 
 /// An obstacle is forgotten this far from where it was last touched, in metres.
 const REACH: f64 = 0.5;
@@ -17,9 +17,13 @@ pub(super) struct Obstacle {
 }
 
 impl Obstacle {
-    pub fn feel(&mut self, position: DVec3, wall: Option<DVec3>) {
-        match wall {
-            Some(normal) => self.touch = Some((position, flat(normal).normalize_or_zero())),
+    pub fn feel(&mut self, reading: &Reading, wall: Option<DVec3>, up: DVec3) {
+        let position = reading.motion.pose.position;
+        let is_ceiling =
+            |it: &&Contact| it.kind == Obstruction::Fixed && it.normal.dot(up) < -UPRIGHT;
+        let ceiling = || reading.contacts.iter().find(is_ceiling).map(|_| -up);
+        match wall.map(|it| it.reject_from_normalized(up).normalize_or_zero()).or_else(ceiling) {
+            Some(normal) => self.touch = Some((position, normal)),
             None => self.touch = self.touch.filter(|(at, _)| at.distance(position) < REACH),
         }
     }

@@ -37,6 +37,11 @@ impl TimeOffset {
         self.seconds.unwrap_or(0.0)
     }
 
+    /// Has it start from the present.
+    pub fn cancel(&mut self) {
+        self.seconds = Some(0.0);
+    }
+
     /// Moves on by `step` seconds, and returns the offset then.
     pub fn advance(&mut self, inputs: OffsetInputs, profile: &Profile, step: f64) -> f64 {
         let target = inputs.target(profile);

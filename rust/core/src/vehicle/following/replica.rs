@@ -2,21 +2,28 @@
 
 use glam::DVec4;
 
+use super::aboard::Aboard;
 use super::cadence::Cadence;
 use super::easer::{Easer, Pace};
 use super::habit::Habit;
 use super::tracker::{Knowledge, Tracker};
 use super::{Arrival, OffsetInputs, SnapshotBuffer, TimeOffset};
 use crate::model::{
-    Activity, Easing, Field, Footprint, Hull, Moment, Motion, Mover, Outlook, Pose, Prediction,
-    Profile, Reading, ReplicaStats, SharedTime, Snapshot, Steering, Touch, Twist, ValueSample,
-    Values, VehicleId, WorldTime, rebound,
+    Activity, Easing, Field, Footprint, Ground, Hull, Moment, Motion, Mover, Outlook, Pose,
+    Prediction, Profile, Reading, ReplicaStats, SharedTime, Snapshot, Steering, Touch, Twist,
+    ValueSample, Values, VehicleId, WorldTime, rebound,
 };
+use crate::vehicle::berth;
 
 /// The time constant with which a body without physics stops when snapshots do, in seconds.
 const GLIDE_STOP_TIME: f64 = 0.2;
 /// Seconds beyond the lag in which a resting authority would have told that it moves.
 const RESTING_MARGIN: f64 = 0.05;
+/// For this many seconds after a jump, this many times the profile's acceleration limit is not believed.
+const REELING_TIME: f64 = 0.3;
+const REELING: f64 = 2.0;
+/// A falling body first appears at most this many metres above where its fall would have led.
+const MAX_UNSURE_FALL: f64 = 6.0;
 
 /// One tick, as a replica needs it.
 #[derive(Clone, Copy, Debug)]
@@ -45,6 +52,9 @@ pub enum Pilot {
     Remote,
     /// This peer. The body runs ahead by local physics, and snapshots correct its past.
     Local,
+    /// The same, but long with no change. Local physics then knows nothing new of a vehicle at rest, and
+    /// a script's tyres may fight each correction until the body shakes.
+    Idle,
     /// This peer, with a step function that does the correcting. The body is only ever placed.
     Stepped,
 }
@@ -59,6 +69,8 @@ pub struct Replica {
     habit: Habit,
     /// None while it coasts.
     tracker: Option<Tracker>,
+    /// Some while its authority is on a deck.
+    aboard: Option<Box<Aboard>>,
     /// For each synced property, while it is eased.
     easers: Vec<Option<Easer>>,
     /// Where a body without physics is.
@@ -74,6 +86,8 @@ pub struct Replica {
     carrier: Option<VehicleId>,
     /// The time of the last snapshot before the buffer was last emptied by a teleport.
     teleported_after: Option<f64>,
+    /// The time that it showed when it last jumped.
+    jumped_at: Option<f64>,
     /// The error that has made it jump in the last tick, if one has.
     forced_by: Option<f64>,
 }
@@ -107,7 +121,8 @@ impl Replica {
 
     /// Says who works the controls from now on.
     pub fn set_pilot(&mut self, pilot: Pilot) {
-        if std::mem::replace(&mut self.pilot, pilot) != pilot {
+        let kind = |pilot| if pilot == Pilot::Idle { Pilot::Local } else { pilot };
+        if kind(std::mem::replace(&mut self.pilot, pilot)) != kind(pilot) {
             (self.offset, self.tracker) = Default::default();
         }
     }
@@ -124,7 +139,18 @@ impl Replica {
 
     /// Whether its authority is frozen or paused.
     pub fn is_held(&self) -> bool {
-        self.buffer.newest().is_some_and(|newest| newest.activity == Activity::Held)
+        self.buffer.newest().is_some_and(|newest| newest.activity.is_immovable())
+    }
+
+    /// Where its authority was last heard to be at rest in the world.
+    pub fn resting_place(&self) -> Option<Pose> {
+        let is_resting = |it: &&Snapshot| it.activity == Activity::Resting && it.carrier.is_none();
+        self.buffer.newest().filter(is_resting).map(|it| it.motion.pose)
+    }
+
+    /// Whether it needs to be told what is under its body.
+    pub fn is_aboard(&self) -> bool {
+        self.aboard.is_some()
     }
 
     /// How far off its predicted place is likely to be, in metres. Only the default prediction
@@ -159,16 +185,28 @@ impl Replica {
                 self.teleported_after = None;
                 return false;
             }
+            let has_alighted = snapshot.carrier.is_none()
+                && newest.is_some_and(|(_, count, _)| count == snapshot.teleports);
+            if has_alighted {
+                // It was drawn with its carrier, and would fall back by all of its own offset.
+                self.offset.cancel();
+                self.tracker = None;
+            }
             self.buffer.clear();
             self.habit.interrupt();
-            (self.must_jump, self.carrier) = (true, snapshot.carrier);
+            self.must_jump |= !has_alighted;
+            (self.carrier, self.aboard) = (snapshot.carrier, None);
         }
         let arrival = self.buffer.insert(*snapshot, values);
         if arrival == Arrival::Duplicate {
             return false;
         }
+        match berth::read(snapshot, values) {
+            Some(berth) => self.aboard.get_or_insert_default().receive(berth),
+            None => _ = self.aboard.take_if(|_| arrival == Arrival::Newest),
+        }
         let since_last = newest
-            .filter(|(.., activity)| arrival == Arrival::Newest && *activity == Activity::Moving)
+            .filter(|(.., activity)| arrival == Arrival::Newest && activity.is_moving())
             .map(|(time, ..)| snapshot.time - time);
         self.cadence.arrived(now.0 - snapshot.time, since_last);
         if arrival == Arrival::Newest && self.pilot == Pilot::Remote {
@@ -184,7 +222,14 @@ impl Replica {
     pub fn forget(&mut self) {
         self.buffer.clear();
         self.habit.interrupt();
-        self.teleported_after = None;
+        (self.teleported_after, self.aboard) = (None, None);
+    }
+
+    /// Passes a tick in which another vehicle tows the body.
+    pub fn be_towed(&mut self, tick: &Tick) {
+        self.advance_time(tick);
+        (self.tracker, self.glide, self.forced_by) = (None, None, None);
+        (self.placed, self.must_jump, self.is_coasting) = (true, false, self.is_overdue(tick));
     }
 
     /// Jumps at the next tick: to `snapshot`, unless the authority has been heard from since.
@@ -213,6 +258,11 @@ impl Replica {
         self.buffer.newest().inspect(|newest| footprint.add(*newest));
         self.buffer.newest_values().inspect(|values| values.trace(footprint));
         self.tracker.as_ref().inspect(|tracker| tracker.trace(footprint));
+    }
+
+    /// Its last snapshot at or before `time`.
+    pub fn snapshot_at(&self, time: f64) -> Option<&Snapshot> {
+        self.buffer.at_or_before(time)
     }
 
     /// Its snapshots.
@@ -276,7 +326,7 @@ impl Replica {
     ) -> Steering {
         (self.glide, self.forced_by) = (None, None);
         self.cadence.set_lead(tick.lead);
-        let (body, is_new) = (reading.motion, std::mem::take(&mut self.retargeted));
+        let (body, mut is_new) = (reading.motion, std::mem::take(&mut self.retargeted));
         let (time, is_overdue) = (self.advance_time(tick), self.is_overdue(tick));
         let (is_driven_here, doubt) = (self.pilot != Pilot::Remote, self.doubt(tick.profile));
         self.is_coasting = is_overdue && !(is_driven_here && self.placed);
@@ -284,16 +334,41 @@ impl Replica {
             (self.tracker, self.is_coasting) = (None, true);
             return Steering::Leave;
         };
+        if let Some(aboard) = &mut self.aboard {
+            let deck = if let Ground::Deck(deck) = reading.ground { Some(deck) } else { None };
+            is_new |= aboard.observe(deck, known, time, tick.step);
+        }
         if (self.must_jump || !self.placed || !body.is_sane()) && !is_overdue {
             return self.jump(self.landing(time, tick), time, tick);
         }
-        let path = |time| self.buffer.pose_at(time, tick.profile.prediction);
+        if self.is_reeling(&body, touch, time, tick) {
+            let to = self.landing(time, tick);
+            let path = |time| self.buffer.pose_at(time, tick.profile.prediction);
+            self.tracker = Some(Tracker::new(to, time, &path, tick.step));
+            return Steering::Shift(to);
+        }
+        let (aboard, prediction) =
+            (self.aboard.as_deref().filter(|it| it.leads()), tick.profile.prediction);
+        let path = |time| match aboard {
+            Some(aboard) => aboard.pose_at(time, prediction),
+            None => self.buffer.pose_at(time, prediction),
+        };
+        let on_deck = aboard.map(|aboard| {
+            let is_carried_off = aboard.is_deck_moving() && known.activity == Activity::Resting;
+            Snapshot {
+                motion: Motion { pose: path(known.time), ..known.motion },
+                activity: if is_carried_off { Activity::Moving } else { known.activity },
+                ..*known
+            }
+        });
+        let known = on_deck.as_ref().unwrap_or(known);
         let Some(tracker) = self.tracker.as_mut().filter(|it| it.leads_to(time, tick.step)) else {
             self.tracker = Some(Tracker::new(body, time, &path, tick.step));
             return Steering::Leave;
         };
 
-        let lag = self.cadence.lag();
+        let is_parked = self.pilot == Pilot::Idle && known.activity == Activity::Resting;
+        let (lag, is_driven_here) = (self.cadence.lag(), is_driven_here && !is_parked);
         let known_until = match known.activity {
             Activity::Resting | Activity::Held if !is_driven_here => {
                 known.time.max(time - lag - RESTING_MARGIN)
@@ -307,7 +382,11 @@ impl Replica {
         let is_lost = tracker.is_lost(&body.pose, known, tick) && !is_overdue;
         let steering = match self.pilot {
             Pilot::Stepped => Steering::Leave,
-            _ => tracker.correct(reading, touch, &knowledge, news, tick),
+            _ => match tracker.correct(reading, touch, &knowledge, news, tick) {
+                // No control would wake it.
+                Steering::Sleep if is_parked => Steering::Leave,
+                steering => steering,
+            },
         };
         tracker.leave(steering.outcome(body), time);
         let gap = tracker.gap();
@@ -342,7 +421,7 @@ impl Replica {
     }
 
     /// Has a body without physics go on from `motion`, rather than from where it was told to go.
-    pub fn hold_back(&mut self, motion: Motion) {
+    pub fn go_on_from(&mut self, motion: Motion) {
         self.glide = Some(motion);
     }
 
@@ -366,9 +445,20 @@ impl Replica {
     fn is_overdue(&self, tick: &Tick) -> bool {
         let limit =
             self.cadence.expected_age(tick.profile.send_rate) + tick.profile.prediction_limit;
-        self.buffer.newest().is_none_or(|newest| {
-            newest.activity == Activity::Moving && tick.now.0 - newest.time > limit
-        })
+        self.buffer
+            .newest()
+            .is_none_or(|newest| newest.activity.is_moving() && tick.now.0 - newest.time > limit)
+    }
+
+    /// Whether the body is being thrown about just after a jump, with no crash to explain that. A
+    /// script that works its speed out from positions takes the jump for thousands of metres a second.
+    fn is_reeling(&self, body: &Motion, touch: &Touch, time: f64, tick: &Tick) -> bool {
+        let limit = REELING * tick.profile.acceleration_limit * tick.step;
+        let is_thrown = |it: &Tracker| !(body.velocity - it.velocity()).is_within(limit, limit);
+        self.jumped_at.is_some_and(|jumped| (0.0..REELING_TIME).contains(&(time - jumped)))
+            && self.pilot != Pilot::Stepped
+            && !(touch.pressing || touch.jolted)
+            && self.tracker.as_ref().is_some_and(is_thrown)
     }
 
     /// Where a jump at `time` puts the body.
@@ -380,8 +470,15 @@ impl Replica {
         if let Some(newest) = self.buffer.newest() {
             let ahead = (time - newest.time).max(0.0);
             let rebound = rebound(newest, prediction) * ahead;
-            motion.pose.position.y -= 0.5 * rebound * ahead;
-            motion.velocity.linear.y -= rebound;
+            motion.pose.position -= newest.up * (0.5 * rebound * ahead);
+            motion.velocity.linear -= newest.up * rebound;
+            // A fall may have ended since, and a body that is put under the ground does not come back.
+            let sunk = (newest.motion.pose.position - motion.pose.position).dot(newest.up);
+            if newest.is_falling() && sunk > 0.0 && self.forced_by.is_none() {
+                motion.pose.position += newest.up * sunk.min(MAX_UNSURE_FALL);
+                let gained = motion.velocity.linear - newest.motion.velocity.linear;
+                motion.velocity.linear -= gained.project_onto_normalized(newest.up);
+            }
         }
         motion
     }
@@ -392,7 +489,7 @@ impl Replica {
         if self.forced_by.is_none() {
             self.forget_easing();
         }
-        (self.placed, self.must_jump) = (true, false);
+        (self.placed, self.must_jump, self.jumped_at) = (true, false, Some(time));
         Steering::Jump(to)
     }
 }

@@ -7,9 +7,7 @@ use glam::DVec3;
 
 use crate::model::{Snapshot, path_turn};
 
-/// A body that falls faster than this, in metres a second squared, is on no springs.
-const FALLING: f64 = 7.0;
-/// No faster rate than this, in radians a second, is put down to them.
+/// No faster rate than this, in radians a second, is put down to springs.
 const FASTEST: f64 = 1.0;
 /// How much evidence it takes to move the share, in (rad/s)².
 const CAUTION: f64 = 0.1;
@@ -25,8 +23,8 @@ impl Rocking {
     /// The rate of pitch and roll that may be rocking: what no bend of the path explains.
     pub fn rate(snapshot: &Snapshot) -> DVec3 {
         let unexplained = snapshot.motion.velocity.angular - path_turn(snapshot);
-        let rate = unexplained.with_y(0.0).clamp_length_max(FASTEST);
-        if snapshot.acceleration.y > -FALLING { rate } else { DVec3::ZERO }
+        let rate = unexplained.reject_from_normalized(snapshot.up).clamp_length_max(FASTEST);
+        if snapshot.is_falling() { DVec3::ZERO } else { rate }
     }
 
     /// Notes that the vehicle has turned by `miss` a second more than a snapshot with `rate` said.

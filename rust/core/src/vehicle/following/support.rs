@@ -6,7 +6,8 @@
 use glam::DVec3;
 
 use super::axes::{Axes, Shares, nearest_axis};
-use crate::model::{Activity, Reading, Snapshot, Twist, UPRIGHT};
+use crate::model::{Reading, Snapshot, Twist, UPRIGHT};
+use crate::vehicle::upright::STEEP;
 
 /// The share of its weight that must be carried for a body to count as supported.
 const CARRIED: f64 = 0.25;
@@ -32,7 +33,7 @@ const LEVER: f64 = 1.5;
 
 #[derive(Debug)]
 pub(super) struct Support {
-    /// Away from the support, or else against gravity.
+    /// Away from the support, or else as the authority has it.
     up: DVec3,
     last_carried: f64,
     /// When it last touched down.
@@ -62,8 +63,18 @@ impl Support {
         self.up
     }
 
-    /// Notes the velocity that the engine has added in the step up to `time`.
-    pub fn feel(&mut self, reading: &Reading, gained: DVec3, time: f64, step: f64) {
+    /// Notes the velocity that the engine has added in the step up to `time`. `told` is the
+    /// authority's up.
+    pub fn feel(
+        &mut self,
+        reading: &Reading,
+        gained: DVec3,
+        told: DVec3,
+        (time, step): (f64, f64),
+    ) {
+        if self.up.dot(told) < STEEP {
+            self.up = told;
+        }
         let (push, weight) = (gained / step - reading.gravity, reading.gravity.length());
         let up = self.likely_up(reading);
         if weight > 0.0 && push.dot(up) > CARRIED * weight {
@@ -72,7 +83,7 @@ impl Support {
             }
             (self.up, self.last_carried) = (up, time);
         } else if self.is_flying(time) {
-            self.up = (-reading.gravity).normalize_or(self.up);
+            self.up = told;
         }
         self.correcting_height = (self.correcting_height - step).max(0.0);
         self.correcting_tilt = (self.correcting_tilt - step).max(0.0);
@@ -155,7 +166,7 @@ impl Support {
     }
 
     fn is_steered_fully(&self, known: &Snapshot, tolerance: f64) -> bool {
-        self.is_flying(known.time) || tolerance == 0.0 || known.activity == Activity::Held
+        self.is_flying(known.time) || tolerance == 0.0 || known.activity.is_immovable()
     }
 
     fn is_flying(&self, time: f64) -> bool {
@@ -178,8 +189,9 @@ mod tests {
         let (mut support, known) =
             (Support::default(), Snapshot { time: 1.0, ..Snapshot::default() });
         let reading = Reading { gravity: DVec3::NEG_Y * 9.8, ..Reading::default() };
-        (0..120)
-            .for_each(|tick| support.feel(&reading, DVec3::ZERO, f64::from(tick) / 100.0, 0.01));
+        (0..120).for_each(|tick| {
+            support.feel(&reading, DVec3::ZERO, DVec3::Y, (f64::from(tick) / 100.0, 0.01))
+        });
         let mut floor_after = |height: f64| {
             support.compare(Twist { linear: DVec3::Y * height, ..Twist::ZERO }, &known, 0.25);
             support.floor(&known, 0.25)

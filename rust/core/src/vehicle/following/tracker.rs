@@ -12,6 +12,7 @@ use super::hand_over::HandOver;
 use super::obstacle::Obstacle;
 use super::rest::Rest;
 use super::support::Support;
+use super::sway::Sway;
 use crate::model::{
     Activity, Footprint, History, Motion, Pose, REPLAY_REACH, Reading, Snapshot, Steering, Touch,
     Twist, UPRIGHT, ease,
@@ -67,6 +68,7 @@ pub(super) struct Tracker {
     /// Whether a snapshot is waiting for the end of a hold.
     is_held_back: bool,
     support: Support,
+    sway: Sway,
     obstacle: Obstacle,
     hand_over: HandOver,
     estimator: Estimator,
@@ -91,6 +93,7 @@ impl Tracker {
             known_until: 0.0,
             is_held_back: true,
             support: Support::default(),
+            sway: Sway::default(),
             obstacle: Obstacle::default(),
             hand_over: HandOver::default(),
             estimator,
@@ -118,6 +121,11 @@ impl Tracker {
         self.history.trace(footprint);
     }
 
+    /// The velocity with which the body went into the last step.
+    pub fn velocity(&self) -> Twist {
+        self.body.velocity
+    }
+
     /// The share of local physics in the last step.
     pub fn trust(&self) -> f64 {
         self.trust
@@ -139,9 +147,9 @@ impl Tracker {
     ) {
         let (Knowledge { time, known, .. }, profile, step) = (*knowledge, tick.profile, tick.step);
         let effect = Effect::between(&self.body, &reading.motion, step);
-        self.support.feel(reading, effect.gained.linear, time, step);
-        self.obstacle.feel(reading.motion.pose.position, touch.wall);
+        self.support.feel(reading, effect.gained.linear, known.up, (time, step));
         let up = self.support.up();
+        self.obstacle.feel(reading, touch.wall, up);
 
         let blow = self.feel_blow(&effect, touch, knowledge, tick);
         let trust = self.advance_trust(knowledge, tick);
@@ -177,6 +185,16 @@ impl Tracker {
         let error = then.map(|then| then.offset_from(&known.motion.pose));
         if let Some(error) = error {
             self.support.compare(error, known, tick.profile.ground_tolerance);
+            // After a blow the two differ for a better reason.
+            if self.trust == 0.0 && !knowledge.is_driven_here && known.activity.is_moving() {
+                let Twist { linear, angular } = known.motion.velocity;
+                self.sway.compare(
+                    error.angular,
+                    angular,
+                    &self.support.axes(linear),
+                    knowledge.lag,
+                );
+            }
         }
         let error = error.unwrap_or_else(|| body.offset_from(&path(knowledge.time)));
         self.compared = Some((known_until, error.linear.length()));
@@ -226,9 +244,11 @@ impl Tracker {
         let (body, known, step) = (reading.motion, knowledge.known, tick.step);
         let (estimate, outlook) = (self.estimator.estimate(), tick.outlook);
         let axes = self.support.axes(estimate.motion.velocity.linear);
+        let mut freedom = self.support.freedom(known, tick.profile.ground_tolerance);
+        freedom.tilt *= 1.0 - self.sway.damping(step) * (1.0 - self.trust);
         let confines = Confines {
             axes,
-            freedom: self.support.freedom(known, tick.profile.ground_tolerance),
+            freedom,
             contacts: reading.contacts,
             floor: self.support.floor(known, tick.profile.ground_tolerance),
             wall: self.obstacle.blocking(estimate.motion.pose.position),
@@ -254,7 +274,7 @@ impl Tracker {
             velocity: estimate.motion.velocity,
             news: news.map(|news| confines.steered(news)),
             urgency: (outlook.likelihood * (1.0 - self.trust)).max(company * COMPANY_URGENCY),
-            is_hurried: known.activity == Activity::Held || knowledge.is_driven_here,
+            is_hurried: known.activity.is_immovable() || knowledge.is_driven_here,
             axes,
             max_rate_along: TURNS_A_LAG / (company * knowledge.lag),
         };
@@ -315,7 +335,7 @@ impl Tracker {
     /// How far local physics is trusted in the last step, on each axis.
     fn advance_trust(&mut self, knowledge: &Knowledge, tick: &Tick) -> Shares {
         let (Knowledge { time, known, .. }, Tick { profile, step, .. }) = (*knowledge, *tick);
-        let can_give_way = profile.hand_over_enabled && known.activity != Activity::Held;
+        let can_give_way = profile.hand_over_enabled && !known.activity.is_immovable();
         if !can_give_way {
             self.hand_over = HandOver::default();
         }

@@ -14,14 +14,15 @@ const CRAWL: f64 = 0.5;
 /// The last step's acceleration, held near the median of the last three. A change of course passes
 /// at once, or within a step if it is violent. A kerb hardly passes, and a hard knock not at all.
 #[derive(Debug, Default)]
-pub(super) struct AccelerationFilter {
+pub(in crate::vehicle) struct AccelerationFilter {
     last_velocity: Option<Twist>,
     recent: [Twist; 3],
 }
 
 impl AccelerationFilter {
-    /// Takes the velocity after a step. After a collision, what went before says nothing.
-    pub fn push(&mut self, velocity: Twist, step: f64, collided: bool, limit: f64) {
+    /// Takes the velocity after a step. After a collision, what went before says nothing. Nor does
+    /// an acceleration beyond the `limit`, or as much about `up`.
+    pub fn push(&mut self, velocity: Twist, step: f64, collided: bool, (limit, up): (f64, DVec3)) {
         let measured = (velocity - self.last_velocity.replace(velocity).unwrap_or(velocity)) / step;
         if collided {
             self.recent = [Twist::ZERO; 3];
@@ -30,7 +31,7 @@ impl AccelerationFilter {
         // The same number bounds the angular part: at a metre from the middle, they are alike.
         let turning = velocity.angular.cross(velocity.linear);
         let unexplained = measured.linear.length().min(measured.linear.distance(turning));
-        let plausible = unexplained <= limit && measured.angular.y.abs() <= limit;
+        let plausible = unexplained <= limit && measured.angular.dot(up).abs() <= limit;
         let [newest, second, _] = self.recent;
         self.recent = [if plausible { measured } else { self.value() }, newest, second];
     }
@@ -66,7 +67,7 @@ mod tests {
                     Twist { linear: DVec3::X * speed, ..Twist::ZERO },
                     0.02,
                     collided && tick == 6,
-                    40.0,
+                    (40.0, DVec3::Y),
                 );
                 filter.value().linear.x.round()
             })

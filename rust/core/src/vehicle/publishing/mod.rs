@@ -3,4 +3,5 @@
 mod acceleration;
 mod publisher;
 
+pub(super) use acceleration::AccelerationFilter;
 pub use publisher::{Audience, Publisher};

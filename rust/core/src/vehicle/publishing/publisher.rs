@@ -65,11 +65,17 @@ pub struct Publisher {
     sent_values: Box<Values>,
     /// Whether those differed from the ones before.
     were_values_new: bool,
+    /// Whether the values are not what replicas expect from those.
+    has_surprise: bool,
     /// Until when no snapshot is left out: a surprise may have been lost, or one just was left out.
     punctual_until: f64,
     next_due: f64,
     still_at: Pose,
     still_for: f64,
+    /// Whether it is frozen, and the game has moved it in the last tick.
+    has_been_moved: bool,
+    /// Of a body without physics, until it has had two poses.
+    first_velocity: Twist,
     /// Extra snapshots that have not been earned back.
     debt: f64,
     impacts: u8,
@@ -81,16 +87,16 @@ pub struct Publisher {
 }
 
 impl Publisher {
-    /// Takes a simulated body's motion at `time`, after a step of `step` seconds.
+    /// Takes a simulated body's motion and its up at `time`, after a step of `step` seconds.
     pub fn observe(
         &mut self,
-        motion: Motion,
+        (motion, up): (Motion, DVec3),
         touch: &Touch,
         LocalTime(time): LocalTime,
         step: f64,
         profile: &Profile,
     ) {
-        self.filter.push(motion.velocity, step, touch.jolted, profile.acceleration_limit);
+        self.filter.push(motion.velocity, step, touch.jolted, (profile.acceleration_limit, up));
         if !touch.impacts.is_empty() {
             self.impacts = (self.impacts + 1) % Snapshot::COUNTER_PERIOD;
         }
@@ -100,14 +106,16 @@ impl Publisher {
         (self.still_at, self.still_for) =
             if still { (self.still_at, self.still_for + step) } else { (motion.pose, 0.0) };
         if self.still_for >= REST_AFTER {
-            return self.stand(motion.pose, Activity::Resting, time);
+            self.stand(motion.pose, Activity::Resting, time);
+            return self.current.iter_mut().for_each(|it| it.up = up);
         }
         let Twist { linear: acceleration, angular } = self.filter.value();
         let mut snapshot = Snapshot {
             time,
             motion,
             acceleration,
-            yaw_acceleration: angular.y,
+            up,
+            yaw_acceleration: angular.dot(up),
             ..Snapshot::default()
         };
         // The engine's velocity is the mean over the last step, and so half a step old.
@@ -118,19 +126,39 @@ impl Publisher {
     /// Takes the pose of a body that is moved by its transform, and derives its velocity.
     pub fn observe_pose(&mut self, pose: Pose, LocalTime(time): LocalTime, profile: &Profile) {
         let Some(last) = self.current.filter(|last| last.time < time) else {
-            return self.stand(pose, Activity::Moving, time);
+            self.stand(pose, Activity::Moving, time);
+            let velocity = std::mem::take(&mut self.first_velocity);
+            return self.current.iter_mut().for_each(|it| it.motion.velocity = velocity);
         };
         let (moved, step) = (pose.offset_from(&last.motion.pose), time - last.time);
         let motion = Motion { pose, velocity: moved / step };
         if motion.is_sane() && moved.linear.length() < profile.teleport_distance {
-            self.observe(motion, &Touch::default(), LocalTime(time), step, profile);
+            self.observe((motion, DVec3::Y), &Touch::default(), LocalTime(time), step, profile);
         } else {
             self.count_teleport();
             self.stand(pose, Activity::Moving, time);
         }
     }
 
-    /// Takes the pose of a body that is paused or frozen.
+    /// Takes the pose of a frozen body, which the game may be moving. One move alone says nothing of
+    /// the next.
+    pub fn observe_frozen(&mut self, pose: Pose, time: LocalTime, profile: &Profile) {
+        let has_moved = self.current.is_some_and(|last| last.motion.pose != pose);
+        if std::mem::replace(&mut self.has_been_moved, has_moved) && has_moved {
+            self.still_for = 0.0;
+            self.observe_pose(pose, time, profile);
+            self.current.iter_mut().for_each(|it| it.activity = Activity::Guided);
+        } else {
+            self.hold(pose, time);
+        }
+    }
+
+    /// Takes the velocity that a body without physics has from the carrier that it has just left.
+    pub fn set_first_velocity(&mut self, velocity: Twist) {
+        self.first_velocity = velocity;
+    }
+
+    /// Takes the pose of a body that is paused.
     pub fn hold(&mut self, pose: Pose, LocalTime(time): LocalTime) {
         self.filter = AccelerationFilter::default();
         self.stand(pose, Activity::Held, time);
@@ -163,7 +191,17 @@ impl Publisher {
 
     fn start_afresh(&mut self) {
         (self.current, self.sent, self.landing, self.still_for) = (None, None, None, 0.0);
-        self.filter = AccelerationFilter::default();
+        (self.filter, self.has_been_moved, self.first_velocity) = Default::default();
+    }
+
+    /// Those of its last snapshot.
+    pub fn sent_values(&self) -> &Values {
+        &self.sent_values
+    }
+
+    /// Says whether the values call for an extra snapshot.
+    pub fn set_surprise(&mut self, has_surprise: bool) {
+        self.has_surprise = has_surprise;
     }
 
     /// Whether the next poll may send, and so needs fresh values.
@@ -173,7 +211,7 @@ impl Publisher {
 
     /// Whether the body is at rest or held.
     pub fn is_standing(&self) -> bool {
-        self.current.as_ref().is_some_and(|now| now.activity != Activity::Moving)
+        self.current.as_ref().is_some_and(|now| !now.activity.is_moving())
     }
 
     /// The vehicle that its poses are relative to.
@@ -203,7 +241,7 @@ impl Publisher {
         let have_changed = *self.sent_values != *values;
         let has_new_values = have_changed || (audience.predicts_values && self.were_values_new);
         let (cause, now) = (self.cause(has_new_values, profile)?, self.current?);
-        let is_quiet = now.activity != Activity::Moving && !audience.has_driver;
+        let is_quiet = !now.activity.is_moving() && !audience.has_driver;
         let interval = if is_quiet { HEARTBEAT } else { profile.send_rate.recip() };
         let on_schedule = self.is_due(&now) && now.time - self.next_due < interval * 0.5;
         let head_start = if self.sent.is_none() { audience.phase * interval } else { 0.0 };
@@ -240,7 +278,7 @@ impl Publisher {
         let Some(sent) = &self.sent else { return Some(Cause::News) };
         let waited = now.time - sent.time;
         let has_shifted = || !now.motion.pose.offset_from(&sent.motion.pose).is_within(0.01, 0.005);
-        let is_standing = now.activity != Activity::Moving;
+        let is_standing = !now.activity.is_moving();
         if waited < MIN_INTERVAL {
             None
         } else if sent.impacts != self.impacts
@@ -253,7 +291,7 @@ impl Publisher {
         } else {
             (self.debt + 1.0 <= BURST
                 && profile.resend_error > 0.0
-                && miss(sent, now, profile) > profile.resend_error)
+                && (self.has_surprise || miss(sent, now, profile) > profile.resend_error))
                 .then_some(Cause::Surprise)
         }
     }
@@ -262,7 +300,7 @@ impl Publisher {
     fn is_needless(&self, now: &Snapshot, profile: &Profile) -> bool {
         let is_known = |sent| miss(sent, now, profile) < profile.resend_error * NEEDLESS_SHARE;
         now.time > self.punctual_until
-            && now.activity == Activity::Moving
+            && now.activity.is_moving()
             && self.sent.as_ref().is_some_and(is_known)
     }
 
@@ -280,7 +318,7 @@ impl Publisher {
 fn miss(sent: &Snapshot, now: &Snapshot, profile: &Profile) -> f64 {
     let theirs = predict(sent, profile.prediction, now.time - sent.time + LOOK_AHEAD).pose;
     let error = theirs.offset_from(&predict(now, profile.prediction, LOOK_AHEAD).pose);
-    error.linear.length().max(error.angular.y.abs() * LEVER)
+    error.linear.length().max(error.angular.dot(now.up).abs() * LEVER)
 }
 
 #[cfg(test)]
@@ -300,7 +338,13 @@ mod tests {
                 motion.velocity.linear.x = speed(tick);
                 motion.pose.position.x += speed(tick) / 60.0;
                 let time = LocalTime(f64::from(tick) / 60.0);
-                publisher.observe(motion, &Touch::default(), time, 1.0 / 60.0, &profile);
+                publisher.observe(
+                    (motion, DVec3::Y),
+                    &Touch::default(),
+                    time,
+                    1.0 / 60.0,
+                    &profile,
+                );
                 publisher.poll(&Values::default(), audience, &Moment::default(), &profile).is_some()
             })
             .collect()

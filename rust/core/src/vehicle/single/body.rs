@@ -4,11 +4,13 @@ use glam::DVec3;
 
 use super::Vehicle;
 use crate::model::{
-    Footprint, Handle, Hull, LocalTime, Moment, Motion, Mover, Outlook, Placement, Pose, Reading,
-    Snapshot, Steering, Touch, Twist, Values, VehicleId, WorldTime,
+    Footprint, Ground, Handle, Hull, LocalTime, Moment, Motion, Mover, Outlook, Placement, Pose,
+    Reading, Snapshot, Steering, Touch, Twist, Values, VehicleId, WorldTime,
 };
+use crate::vehicle::berth::Berth;
 use crate::vehicle::governor::{Governor, Push, REACH_TIME};
 use crate::vehicle::mode::Mode;
+use crate::vehicle::mooring::{Mooring, Need};
 use crate::vehicle::riding::Riding;
 use crate::vehicle::sense::ContactSense;
 use crate::vehicle::towing::Part;
@@ -26,8 +28,16 @@ pub(super) struct BodyState {
     pub takeover: Option<Twist>,
     /// How it was steered in its last step, and when that was.
     pub steered: Option<(Steering, LocalTime)>,
+    /// On a replica: its pose before and after its correction in that step.
+    pub shift: Option<(Pose, Pose)>,
+    /// On the authority: its motion on a deck, and the place that it must not fall from.
+    pub berth: Option<Box<Berth>>,
+    pub mooring: Option<Box<Mooring>>,
+    /// When it last jumped.
+    jumped: Option<LocalTime>,
     /// In the body's own axes.
     centre_of_mass: DVec3,
+    gravity: Option<DVec3>,
     sense: ContactSense,
     push: Push,
     /// Whether it has been left without steps since its last, because it sleeps.
@@ -36,6 +46,46 @@ pub(super) struct BodyState {
     support: Support,
     /// Where it was first seen.
     home: Option<Pose>,
+}
+
+impl BodyState {
+    /// What a body that this peer simulates needs, which is nothing unless the network has a hand in
+    /// its motion. A deck that is corrected would slide away under it.
+    fn keep_own(
+        &mut self,
+        reading: &Reading,
+        deck_shift: Option<(Pose, Pose)>,
+        step: f64,
+    ) -> Steering {
+        let body = reading.motion;
+        match self.mooring.as_mut().map(|mooring| mooring.check(reading, step)) {
+            Some(Need::Holding(place)) => return Steering::Shift(place),
+            Some(Need::Release) => self.mooring = None,
+            Some(Need::Nothing) | None => {}
+        }
+        match (self.takeover.take(), deck_shift) {
+            (Some(velocity), _) => Steering::Shift(Motion { velocity, ..body }),
+            (None, Some((from, to))) if !reading.is_asleep => {
+                Steering::Shift(Motion { pose: body.pose.relative_to(&from).within(&to), ..body })
+            }
+            (None, _) => Steering::Leave,
+        }
+    }
+
+    pub fn has_jumped_at(&self, time: LocalTime) -> bool {
+        self.jumped == Some(time)
+    }
+}
+
+/// What the other vehicles mean for one in a tick.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::vehicle) struct Setting<'a> {
+    pub handle: Handle,
+    pub nearby: &'a Nearby,
+    /// If it is attached to another: whether that has had a pose.
+    pub is_tug_placed: Option<bool>,
+    /// If it stands on a replica: that one's pose before and after its last correction.
+    pub deck_shift: Option<(Pose, Pose)>,
 }
 
 /// What keeps a body from falling.
@@ -64,6 +114,22 @@ impl Vehicle {
         self.body.centre_of_mass
     }
 
+    /// As it was in the last step, or zero before the first.
+    pub(crate) fn gravity(&self) -> DVec3 {
+        self.body.gravity.unwrap_or_default()
+    }
+
+    /// The direction in which to look for what is under it, if it needs to know.
+    pub fn ground_direction(&self) -> Option<DVec3> {
+        let is_wanted = match self.mode.replica() {
+            Some(replica) => replica.is_aboard(),
+            None => {
+                self.listing.id.is_some() && (!self.body.is_dozing || self.body.mooring.is_some())
+            }
+        };
+        is_wanted.then(|| -self.body.sense.up())
+    }
+
     /// Its size, about its centre of mass.
     pub fn hull(&self) -> Hull {
         let about_centre = |it: Hull| Hull { centre: it.centre - self.body.centre_of_mass, ..it };
@@ -78,6 +144,7 @@ impl Vehicle {
     /// Has it jump there, and stand.
     pub(crate) fn send_home(&mut self, time: WorldTime) {
         let origin = self.body.home.map(|pose| Motion { pose, velocity: Twist::ZERO });
+        self.visual.iter_mut().for_each(|visual| visual.go_home());
         self.body.placement = origin.map(|origin| Placement { time, origin, is_centre: true });
     }
 
@@ -96,7 +163,8 @@ impl Vehicle {
 
     /// Whether it should be falling.
     pub(crate) fn is_unsupported(&self) -> bool {
-        self.body.support == Support::Nothing && !self.config.profile.can_fly
+        let floats = self.config.profile.can_fly || self.body.gravity == Some(DVec3::ZERO);
+        self.body.support == Support::Nothing && !floats
     }
 
     /// Whether what is under it may have changed since that was last looked at.
@@ -113,10 +181,12 @@ impl Vehicle {
     pub(in crate::vehicle) fn step(
         &mut self,
         reading: &Reading,
-        (handle, nearby): (Handle, &Nearby),
+        setting: Setting,
         now: &Moment,
     ) -> Stepped {
-        self.body.centre_of_mass = reading.centre_of_mass;
+        let Setting { handle, nearby, is_tug_placed, deck_shift } = setting;
+        (self.body.centre_of_mass, self.body.gravity) =
+            (reading.centre_of_mass, Some(reading.gravity));
         self.body.home.get_or_insert(reading.motion.pose);
         let (outlook, hull) = (self.with_hint(nearby.outlook(handle)), self.hull());
         let (placement, pilot) = (self.take_placement(), self.mode.pilot());
@@ -125,15 +195,21 @@ impl Vehicle {
         // A passenger's snapshots are relative to its carrier, and it is about to be frozen.
         let is_ready = !now.is_settling
             && self.sent_carrier().is_none()
+            && is_tug_placed != Some(false)
             && (pilot == Pilot::Remote || now.has_lead);
 
         let mut steering = if let Some(place) = placement {
+            self.body.berth = None;
             Steering::Jump(place)
         } else if let Some(publisher) = self.mode.publisher_mut() {
-            let (mut motion, takeover) = (reading.motion, self.body.takeover.take());
-            motion.velocity = takeover.unwrap_or(motion.velocity);
-            publisher.observe(motion, &touch, now.local, step, profile);
-            takeover.map_or(Steering::Leave, |_| Steering::Shift(motion))
+            let steering = self.body.keep_own(reading, deck_shift, step);
+            let (motion, last) = (steering.outcome(reading.motion), self.body.berth.take());
+            publisher.observe((motion, self.body.sense.up()), &touch, now.local, step, profile);
+            if let Ground::Deck(deck) = &reading.ground {
+                self.body.berth =
+                    Some(Berth::observe(last, (&motion.pose, deck), now.local, profile));
+            }
+            steering
         } else if is_ready && let Some(replica) = self.mode.replica_mut() {
             if self.body.is_dozing {
                 replica.sleep_through(now.world - step);
@@ -142,7 +218,12 @@ impl Vehicle {
             let tick =
                 Tick { now: now.world, lead: now.lead(), step, profile, outlook, hull, neighbours };
             replica.set_pilot(pilot);
-            replica.steer(reading, &touch, &tick, |pose| nearby.is_free(handle, hull, pose))
+            if is_tug_placed.is_some() {
+                replica.be_towed(&tick);
+                Steering::Leave
+            } else {
+                replica.steer(reading, &touch, &tick, |pose| nearby.is_free(handle, hull, pose))
+            }
         } else {
             Steering::Leave
         };
@@ -167,6 +248,13 @@ impl Vehicle {
             function.feel(reading.contacts);
         }
         self.body.steered = Some((steering, now.local));
+        self.body.shift = match steering {
+            Steering::Shift(to) => Some((reading.motion.pose, to.pose)),
+            _ => None,
+        };
+        if matches!(steering, Steering::Jump(_)) {
+            self.note_jump(now);
+        }
         let doze = if reading.is_asleep { self.doze_time(steering, outlook) } else { None };
         self.body.is_dozing = doze.is_some();
         Stepped { steering, touch, doze }
@@ -177,21 +265,25 @@ impl Vehicle {
     pub(in crate::vehicle) fn glide(
         &mut self,
         pose: Pose,
-        (handle, nearby): (Handle, &Nearby),
+        Setting { handle, nearby, is_tug_placed, .. }: Setting,
         now: &Moment,
     ) -> Option<Sighting> {
-        self.body.is_dozing = false;
+        (self.body.is_dozing, self.body.shift) = (false, None);
         self.body.home.get_or_insert(pose);
         let (outlook, hull, placement) =
             (self.with_hint(nearby.outlook(handle)), &self.hull(), self.take_placement());
         let (mut motion, has_jumped) = match self.mode.replica_mut() {
             None => (placement?, true),
-            Some(_) if now.is_settling => return None,
+            Some(_) if now.is_settling || is_tug_placed == Some(false) => return None,
             Some(replica) => {
                 let (lead, step, profile) = (now.lead(), now.step, &self.config.profile);
                 let tick =
                     Tick { now: now.world, lead, step, profile, outlook, hull, neighbours: &[] };
                 replica.set_pilot(Pilot::Remote);
+                if is_tug_placed.is_some() {
+                    replica.be_towed(&tick);
+                    return None;
+                }
                 replica.glide(pose, &tick)?
             }
         };
@@ -202,7 +294,10 @@ impl Vehicle {
                 governor.and_then(|it| self.restrain(it, wanted, &body, (handle, nearby)))
         {
             motion = held.outcome(body);
-            self.mode.replica_mut().into_iter().for_each(|replica| replica.hold_back(motion));
+            self.mode.replica_mut().into_iter().for_each(|replica| replica.go_on_from(motion));
+        }
+        if has_jumped {
+            self.note_jump(now);
         }
         Some(Sighting { motion, has_jumped, physics: None })
     }
@@ -220,8 +315,11 @@ impl Vehicle {
         let (Some(publisher), None) = (self.mode.publisher_mut(), self.body.placement) else {
             return None;
         };
-        if is_paused || is_frozen {
+        self.body.berth = None;
+        if is_paused {
             publisher.hold(pose, now);
+        } else if is_frozen {
+            publisher.observe_frozen(pose, now, &config.profile);
         } else {
             publisher.observe_pose(pose, now, &config.profile);
         }
@@ -234,7 +332,14 @@ impl Vehicle {
         let Some(publisher) = self.mode.publisher_mut() else { return false };
         publisher.teleported(origin, self.body.centre_of_mass, now);
         self.function.iter_mut().for_each(|function| function.note_jump());
+        self.visual.iter_mut().for_each(|visual| visual.jump(origin.pose.rotation));
+        (self.body.berth, self.body.mooring) = (None, None);
         true
+    }
+
+    fn note_jump(&mut self, now: &Moment) {
+        self.body.jumped = Some(now.local);
+        self.visual.iter_mut().for_each(|visual| visual.start_afresh());
     }
 
     /// The body for others to reckon with, unless it is carried or beyond the limits.
@@ -286,6 +391,7 @@ impl Vehicle {
     fn take_placement(&mut self) -> Option<Motion> {
         let Placement { time, origin: mut motion, is_centre } = self.body.placement.take()?;
         if !is_centre {
+            self.visual.iter_mut().for_each(|visual| visual.jump(motion.pose.rotation));
             motion.pose = motion.pose.shifted(self.body.centre_of_mass);
         }
         let Some(replica) = self.mode.replica_mut() else { return Some(motion) };
@@ -339,6 +445,15 @@ impl Vehicle {
         self.listing.is_muted = carrier == Some(None);
         if let Some(publisher) = self.mode.publisher_mut() {
             publisher.set_carrier(carrier.flatten());
+        }
+    }
+
+    /// Has a body without physics that has just got out go on with this `motion` in the world.
+    pub fn alight(&mut self, motion: Motion) {
+        self.mode.publisher_mut().into_iter().for_each(|it| it.set_first_velocity(motion.velocity));
+        if let Some(replica) = self.mode.replica_mut() {
+            replica.go_on_from(motion);
+            self.riding.glide_out();
         }
     }
 

@@ -1,21 +1,25 @@
 //! One vehicle's state and its changes of mode. `body` has its ticks, `values` all that travels with
-//! its pose, and `served` its part in server authority.
+//! its pose, `parts` its attached bodies, and `served` its part in server authority.
 
 mod body;
+mod parts;
 mod served;
 mod values;
+mod visual;
 
-pub(super) use body::Support;
+pub(super) use body::{Setting, Support};
 
 use super::driving::{Amender, StepFunction};
 use super::mode::{Mode, Transition};
+use super::mooring::Mooring;
 use super::publishing::{Audience, Publisher};
 use super::riding::Riding;
 use super::towing::Part;
+use super::visual::Visual;
 use super::{Presence, Replica};
 use crate::model::{
-    Config, LocalTime, Moment, Outlook, Placement, ReplicaStats, SharedTime, Snapshot, Values,
-    VehicleId, WorldTime,
+    Config, Handle, LocalTime, Moment, Outlook, Placement, ReplicaStats, SharedTime, Snapshot,
+    Values, VehicleId, WorldTime,
 };
 
 /// Diagnostics of one vehicle.
@@ -54,12 +58,15 @@ pub struct Vehicle {
     mode: Mode,
     listing: Listing,
     body: body::BodyState,
-    /// The values as they were last read on this peer. On a replica only their layout matters.
+    /// The values as they were last read on this peer. On a replica only their items matter.
     values: Box<Values>,
-    /// Since when its authority's values have had another layout.
+    /// Since when its authority's values have come from other lists.
     mismatched_since: Option<LocalTime>,
     parts: Vec<Part>,
+    /// The vehicle that it is attached to.
+    tug: Option<Handle>,
     riding: Riding,
+    visual: Option<Box<Visual>>,
     function: Option<Box<StepFunction>>,
     amender: Option<Box<Amender>>,
     stats: VehicleStats,
@@ -147,6 +154,7 @@ impl Vehicle {
             || self.is_hidden()
             || self.rides()
             || !self.parts.is_empty()
+            || self.visual.is_some()
             || (!self.is_local() && (has_listed_values || by_transform))
     }
 
@@ -164,6 +172,9 @@ impl Vehicle {
 impl Vehicle {
     pub(crate) fn configure(&mut self, change: impl FnOnce(&mut Config)) {
         change(&mut self.config);
+        if self.config.has_visual != self.visual.is_some() {
+            self.visual = self.config.has_visual.then(Box::default);
+        }
         if self.config.has_step_function != self.function.is_some() {
             self.function = self.config.has_step_function.then(Box::default);
             self.transition(Transition::Refit);
@@ -241,7 +252,7 @@ impl Vehicle {
     /// Has it jump in its next tick, whatever it has said or heard before.
     pub(crate) fn place(&mut self, placement: Placement) {
         (self.body.placement, self.body.takeover) = (Some(placement), None);
-        self.mismatched_since = None;
+        (self.mismatched_since, self.body.mooring) = (None, None);
         self.forget_snapshots();
         if let Some(publisher) = self.mode.publisher_mut() {
             *publisher = Publisher::default();
@@ -308,6 +319,8 @@ impl Vehicle {
 
     fn transition(&mut self, transition: Transition) {
         if matches!(transition, Transition::Simulate) {
+            let place = self.mode.replica().and_then(Replica::resting_place);
+            self.body.mooring = place.map(|pose| Box::new(Mooring::at(pose)));
             self.body.takeover = self.mode.replica().and_then(Replica::glide_velocity);
         }
         self.mode = std::mem::take(&mut self.mode).after(transition, self.function.is_some());

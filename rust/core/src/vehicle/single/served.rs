@@ -108,7 +108,7 @@ impl Vehicle {
             && self.config.profile.prediction == Prediction::Acceleration
             && newest.activity == Activity::Moving
             && newest.carrier.is_none()
-            && values.is_like(&self.values)
+            && values.has_lists_of(&self.values)
         {
             function.begin_forecast(newest, || decode(values), until, now.step);
         }

@@ -52,6 +52,10 @@ impl Attachment {
             let place = Motion { pose: self.body.pose_at(transform), velocity };
             self.carry_parts(&place);
             self.body.place(&place);
+            if let Some(visual) = self.visual() {
+                visual.turn_to(place.pose.rotation);
+                visual.catch_up(&self.body.node);
+            }
         }
         Some(result)
     }
@@ -68,6 +72,9 @@ impl Attachment {
     }
 
     pub fn wheel(&self, index: usize) -> Option<Wheel> {
+        if self.is_in_world() && self.found().layout.has_other_wheels(&self.body.node) {
+            self.search_soon();
+        }
         self.search_now();
         let (sample, is_standing) = self.ask(|session, handle, now| {
             let vehicle = session.vehicle(handle);
@@ -83,7 +90,7 @@ impl Attachment {
         if let Some(property) =
             self.found().layout.reliable.iter().find(|it| it.listing().name == name)
         {
-            work(property);
+            self.unveiled(|| work(property));
         }
     }
 
@@ -104,7 +111,8 @@ impl Attachment {
         if self.body.rigid.is_none() && self.is_in_world() {
             self.body.arrive();
         }
-        for part in self.found().parts.iter().filter(|part| part.is_in_world()) {
+        self.visual().inspect(|visual| visual.catch_up(&self.body.node));
+        for (_, part) in self.found().parts.bodies() {
             part.node.clone().reset_physics_interpolation();
         }
         self.body.node.clone().reset_physics_interpolation();

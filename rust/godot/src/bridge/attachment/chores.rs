@@ -2,12 +2,12 @@
 
 use godot::prelude::*;
 
-use super::Attachment;
+use super::{Attachment, Found};
 use crate::bridge::values::Layout;
 
 impl Attachment {
-    /// On the host, it looks at what is under a client's vehicle. On the authority, it sends the
-    /// reliable values.
+    /// It looks at what is under the vehicle, and for nodes that have come or gone. On the authority,
+    /// it sends the reliable values.
     pub(in crate::bridge) fn do_chores(&self) {
         let Some(session) = self.session_in_world() else { return };
         let (needs_check, may_publish) =
@@ -16,8 +16,13 @@ impl Attachment {
         if needs_check {
             self.check_support();
         }
+        self.look_below();
+        let Found { layout, parts } = &*self.found();
+        if layout.has_other_wheels(&self.body.node) || layout.lacks_nodes() || parts.lacks_joints()
+        {
+            self.search_soon();
+        }
         if self.progress.get().has_listed_values {
-            let layout = &self.found().layout;
             if may_publish {
                 self.publish_reliable(layout);
             }

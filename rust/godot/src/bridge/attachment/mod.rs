@@ -2,10 +2,12 @@
 
 mod calls;
 mod chores;
+mod ground;
 mod hook;
 mod parts;
 mod riding;
 mod settings;
+mod showing;
 mod step_function;
 mod stepping;
 
@@ -21,8 +23,11 @@ pub use settings::Declaration;
 
 use super::body::Body;
 use super::values::Layout;
+use super::visual::Visual;
 use super::{Hub, Origin};
+use ground::Below;
 use hook::Hook;
+use parts::Parts;
 use settings::Settings;
 use stepping::Progress;
 
@@ -64,6 +69,8 @@ pub struct Attachment {
     /// None until the network's first tick. Until then the game may still be adding the nodes that
     /// the lists name.
     found: RefCell<Option<Rc<Found>>>,
+    below: RefCell<Below>,
+    visual: RefCell<Option<Rc<Visual>>>,
     settings: RefCell<Box<Settings>>,
     hook: Hook,
     node: Gd<Node>,
@@ -80,7 +87,7 @@ impl Drop for Attachment {
 #[derive(Default)]
 struct Found {
     layout: Layout,
-    parts: Rc<[Body]>,
+    parts: Parts,
 }
 
 impl Attachment {
@@ -98,6 +105,8 @@ impl Attachment {
             authority: Cell::new(USUAL_HOST),
             body: Body::new(body, &hub.origin),
             found: RefCell::default(),
+            below: RefCell::default(),
+            visual: RefCell::default(),
             settings: RefCell::default(),
             hook: Hook::default(),
             node,
@@ -131,7 +140,8 @@ impl Attachment {
     pub fn release(&self) {
         self.whereabouts.set(Whereabouts::Released);
         self.hub.remove(self.handle, self.body.id());
-        self.found().parts.iter().for_each(Body::release);
+        self.found().parts.dependents().for_each(Body::release);
+        self.take_visual(None);
         self.body.release();
     }
 
@@ -146,9 +156,9 @@ impl Attachment {
         self.note_change();
     }
 
-    /// Whether the body with this instance id is one of its attached ones.
-    pub(super) fn has_part(&self, id: u64) -> bool {
-        self.found().parts.iter().any(|part| part.id() == id)
+    /// The index of the body with this instance id among its attached ones.
+    pub(super) fn part_index(&self, id: u64) -> Option<usize> {
+        self.found().parts.bodies().find(|(_, part)| part.id() == id).map(|(index, _)| index)
     }
 
     /// Its body, if that can collide.

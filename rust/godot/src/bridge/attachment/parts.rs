@@ -4,61 +4,128 @@ use std::rc::Rc;
 
 use godot::classes::RigidBody3D;
 use godot::prelude::*;
-use vehicle_replica_core::model::{Motion, Steering, ValueSample};
+use vehicle_replica_core::model::{Handle, Motion, Steering, ValueSample};
+use vehicle_replica_core::vehicle::{MAX_PARTS, PartListing};
 
 use super::Attachment;
 use crate::bridge::body::Body;
-use crate::mistakes::{self, MAX_PARTS};
+use crate::bridge::joints::Joints;
+use crate::mistakes;
+
+type Listed = Array<Option<Gd<RigidBody3D>>>;
+
+/// What a vehicle's list of attached bodies names.
+#[derive(Default)]
+pub(super) struct Parts {
+    /// None for an entry that has no body in the world.
+    slots: Vec<Option<Part>>,
+    joints: Joints,
+}
+
+struct Part {
+    body: Rc<Body>,
+    /// The vehicle that it is in its own right. That one hides and freezes it.
+    own: Option<Handle>,
+    /// Whether joints lead to it from the vehicle, and whether they ever have. One that hangs by
+    /// anything else counts as held.
+    is_jointed: bool,
+    was_jointed: bool,
+}
+
+impl Parts {
+    pub fn is_empty(&self) -> bool {
+        self.slots.is_empty()
+    }
+
+    /// The bodies that are in the world, each with its index in the list.
+    pub fn bodies(&self) -> impl Iterator<Item = (usize, &Body)> {
+        let slots = self.slots.iter().enumerate();
+        slots
+            .filter_map(|(index, it)| Some((index, &*it.as_ref()?.body)))
+            .filter(|(_, it)| it.is_in_world())
+    }
+
+    /// Those of them that have no replica of their own.
+    pub fn dependents(&self) -> impl Iterator<Item = &Body> {
+        let parts = self.slots.iter().flatten().filter(|part| part.own.is_none());
+        parts.map(|part| &*part.body).filter(|body| body.is_in_world())
+    }
+
+    /// Whether a joint may have been made since.
+    pub fn lacks_joints(&self) -> bool {
+        self.slots.iter().flatten().any(|part| !part.is_jointed)
+    }
+}
 
 impl Attachment {
-    /// The listed bodies. If they are not the ones that it has, it lets go of those.
-    pub(super) fn find_parts(&self, listed: &Array<Option<Gd<RigidBody3D>>>) -> Rc<[Body]> {
-        let listed = listed.clone().upcast_any_array();
-        let live = listed.iter_shared().filter_map(|item| item.try_to::<Gd<Node3D>>().ok());
-        let mut nodes: Vec<_> =
-            live.filter(|node| *node != self.body.node && node.is_inside_tree()).collect();
-        if nodes.len() > MAX_PARTS {
+    /// Whether the `listed` bodies, their replicas or their joints are others than it has found.
+    pub(super) fn has_other_parts(&self, listed: &Listed) -> bool {
+        let Parts { slots, joints } = &self.found().parts;
+        let found = slots.iter().map(|it| it.as_ref().map(|part| (part.body.id(), part.own)));
+        let id = |node: Gd<Node3D>| node.instance_id().to_i64() as u64;
+        let now = self.listed_nodes(listed).into_iter().map(|it| it.map(id));
+        !found.eq(now.map(|id| id.map(|id| (id, self.hub.vehicle_with(id)))))
+            || joints.have_changed()
+    }
+
+    /// The listed bodies. It lets go of any others that it has had.
+    pub(super) fn find_parts(&self, listed: &Listed) -> Parts {
+        let (old, nodes) = (self.found(), self.listed_nodes(listed));
+        if listed.len() > MAX_PARTS {
             self.owner.complain_once("parts", &mistakes::too_many_parts());
-            nodes.truncate(MAX_PARTS);
+        } else if nodes.is_empty() && old.parts.is_empty() {
+            return Parts::default();
         }
-        let old = self.found().parts.clone();
-        if old
-            .iter()
-            .map(|part| part.node.instance_id_unchecked())
-            .eq(nodes.iter().map(Gd::instance_id))
-        {
-            return old;
+        let all: Vec<_> = nodes.iter().flatten().chain([&self.body.node]).cloned().collect();
+        let joints = Joints::find(&all);
+        let held = joints.held_by(self.body.node.instance_id());
+        let part = |node: Gd<Node3D>| {
+            let (id, is_jointed) =
+                (node.instance_id().to_i64() as u64, held.contains(&node.instance_id()));
+            let before = old.parts.slots.iter().flatten().find(|it| it.body.id() == id);
+            Part {
+                body: before
+                    .map_or_else(|| Body::new(node, &self.hub.origin).into(), |it| it.body.clone()),
+                own: self.hub.vehicle_with(id),
+                is_jointed,
+                was_jointed: is_jointed || before.is_some_and(|it| it.was_jointed),
+            }
+        };
+        let parts = Parts { slots: nodes.into_iter().map(|node| node.map(part)).collect(), joints };
+        for part in old.parts.slots.iter().flatten() {
+            if !parts.dependents().any(|body| body.id() == part.body.id()) {
+                part.body.release();
+            }
         }
-        old.iter().for_each(Body::release);
-        let parts: Rc<[Body]> =
-            nodes.into_iter().map(|node| Body::new(node, &self.hub.origin)).collect();
-        if let Some(mut session) = self.session() {
-            let poses = parts.iter().map(|part| part.pose().relative_to(&self.body.pose()));
-            session.vehicle_mut(self.handle).set_parts(poses);
-        }
+        let listing = |part: &Option<Part>| PartListing {
+            body: part.as_ref().map(|it| (it.body.id(), it.body.pose())),
+            vehicle: self.body.pose(),
+            own: part.as_ref().and_then(|it| it.own),
+            is_loose: part.as_ref().is_some_and(|it| it.was_jointed && !it.is_jointed),
+        };
+        let listings: Vec<_> = parts.slots.iter().map(listing).collect();
+        self.session().iter_mut().for_each(|it| it.set_parts(self.handle, &listings));
         parts
     }
 
     /// Takes the parts along to `to`, where the vehicle is about to be put.
     pub(super) fn carry_parts(&self, to: &Motion) {
-        for (index, part) in
-            self.found().parts.iter().enumerate().filter(|(_, it)| it.is_in_world())
-        {
-            let relative = part.pose().relative_to(&self.body.pose());
-            let place = self
-                .session()
-                .and_then(|mut it| it.vehicle_mut(self.handle).carry_part(index, relative, to));
-            place.inspect(|place| part.place(place));
+        for (index, part) in self.found().parts.bodies() {
+            let (pose, from) = (part.pose(), self.body.pose());
+            let place = self.session().and_then(|mut it| {
+                it.vehicle_mut(self.handle).carry_part((index, &pose), &from, to)
+            });
+            place.inspect(|place| self.place_part(part, place));
         }
     }
 
     /// Tells the core where the parts are, and steers them as it says.
-    pub(super) fn tow(&self, parts: &[Body], sample: Option<&ValueSample>) {
+    pub(super) fn tow(&self, parts: &Parts, sample: Option<&ValueSample>) {
         if parts.is_empty() || self.progress.get().age < 2 {
             return;
         }
         let vehicle = self.body.motion();
-        for (index, part) in parts.iter().enumerate().filter(|(_, part)| part.is_in_world()) {
+        for (index, part) in parts.bodies() {
             let motion = part.motion();
             if !motion.is_finite() {
                 part.renew_joints();
@@ -68,12 +135,31 @@ impl Attachment {
             let steering = session.vehicle_mut(self.handle).tow(reading, &vehicle, sample, &now);
             drop(session);
             match steering {
-                Steering::Jump(place) => part.place(&place),
+                Steering::Jump(place) if place.is_sane() => self.place_part(part, &place),
                 Steering::Shift(_) => {
                     part.direct_state().iter_mut().for_each(|it| part.steer(it, steering))
                 }
-                Steering::Leave | Steering::Sleep => {}
+                Steering::Jump(_) | Steering::Leave | Steering::Sleep => {}
             }
         }
+    }
+
+    /// One that is a vehicle takes its own parts along.
+    fn place_part(&self, part: &Body, place: &Motion) {
+        let own = self.hub.vehicle_with(part.id()).and_then(|it| self.hub.attachment(it));
+        let is_towed = |own: &Rc<Attachment>| {
+            self.session().is_some_and(|it| it.vehicle(own.handle).tug() == Some(self.handle))
+        };
+        own.filter(is_towed).inspect(|own| own.carry_parts(place));
+        part.place(place);
+    }
+
+    fn listed_nodes(&self, listed: &Listed) -> Vec<Option<Gd<Node3D>>> {
+        let node = |item: Variant| {
+            item.try_to::<Gd<Node3D>>()
+                .ok()
+                .filter(|it| *it != self.body.node && it.is_inside_tree())
+        };
+        listed.clone().upcast_any_array().iter_shared().take(MAX_PARTS).map(node).collect()
     }
 }

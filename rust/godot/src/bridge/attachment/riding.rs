@@ -1,7 +1,5 @@
 //! Passengers: bodies whose pose is relative to another vehicle.
 
-use vehicle_replica_core::model::Motion;
-
 use std::rc::Rc;
 
 use super::Attachment;
@@ -38,13 +36,22 @@ impl Attachment {
             return;
         }
         if let Some(carrier) = boarding.carrier.and_then(in_world) {
-            self.go_along(&carrier);
-        } else if !self.body.is_dynamic() {
-            self.glide();
-        } else if let Some(left) = boarding.takes_velocity_of.and_then(in_world) {
-            self.body
-                .place(&Motion { pose: self.body.pose(), velocity: left.body.motion().velocity });
+            return self.go_along(&carrier);
         }
+        if let Some(left) = boarding.takes_velocity_of.and_then(in_world) {
+            self.alight(&left);
+        }
+        if !self.body.is_dynamic() {
+            self.glide();
+        }
+    }
+
+    fn alight(&self, carrier: &Attachment) {
+        let (pose, is_dynamic) = (self.body.pose(), self.body.is_dynamic());
+        let Some(mut session) = self.session() else { return };
+        let motion = session.alight(self.handle, carrier.handle, pose, is_dynamic);
+        drop(session);
+        motion.inspect(|motion| self.body.place(motion));
     }
 
     fn go_along(&self, carrier: &Attachment) {

@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use godot::classes::RigidBody3D;
 use godot::prelude::*;
-use vehicle_replica_core::model::{Config, PeerId, SeatTerms};
+use vehicle_replica_core::model::{Config, PeerId, SeatTerms, Snapshot};
 
 use super::{Attachment, Found, Whereabouts};
 use crate::bridge::direct::{Live, NodeCalls};
@@ -33,6 +33,7 @@ pub struct Declaration {
     /// None unless the game has set one, which may be broken.
     pub step_function: Option<Callable>,
     pub profile: Option<Gd<ReplicaProfile>>,
+    pub visual: Option<InstanceId>,
     pub controls: Listed,
     pub properties: Listed,
     pub attached_bodies: Array<Option<Gd<RigidBody3D>>>,
@@ -110,6 +111,9 @@ impl Attachment {
             .profile
             .as_ref()
             .map_or_else(Tuning::default, |it| it.bind().tuning(complain));
+        self.take_visual(
+            declaration.visual.and_then(|id| Gd::try_from_instance_id(id).ok()).as_ref(),
+        );
         self.body.set_unforced(has_step_function);
         self.body.hook(!declaration.is_manual, || self.hook.callable());
         self.note(|progress| progress.has_step_function = has_step_function);
@@ -119,6 +123,7 @@ impl Attachment {
                 by_transform: tuning.by_transform,
                 is_rigid: self.body.rigid.is_some(),
                 has_step_function,
+                has_visual: self.visual().is_some(),
                 names_carrier: declaration.names_carrier,
                 collision_hint: declaration.collision_hint,
                 terms: declaration.terms,
@@ -129,13 +134,32 @@ impl Attachment {
         (settings.declaration, settings.edition) = (declaration, edition);
         drop(settings);
         self.claim();
+        if self.progress.get().age == 0 {
+            self.go_on_from_towing();
+        }
+    }
+
+    /// A body that has been shown as another vehicle's part is in its place already.
+    fn go_on_from_towing(&self) {
+        if self.is_in_world() && self.hub.was_shown_part(self.body.id()) {
+            let (motion, Some(mut session)) = (self.body.motion(), self.session()) else { return };
+            let time = session.last_tick().world.0;
+            let snapshot = Snapshot { time, motion, ..Snapshot::default() };
+            session.vehicle_mut(self.handle).follow_stand_in(snapshot);
+        }
+    }
+
+    /// Has it look for its nodes again at its next chance.
+    pub(super) fn search_soon(&self) {
+        self.settings.borrow_mut().search_due = 0;
+        self.note_change();
     }
 
     /// Gives owner and bodies their multiplayer authority.
     pub fn set_authority(&self, peer: PeerId) {
         self.authority.set(peer);
         self.node.clone().set_multiplayer_authority_ex(peer).recursive(false).done();
-        for body in self.found().parts.iter().chain([&self.body]) {
+        for body in self.found().parts.dependents().chain([&self.body]) {
             if body.node.is_instance_valid() {
                 body.node.clone().set_multiplayer_authority_ex(peer).recursive(false).done();
             }
@@ -153,7 +177,7 @@ impl Attachment {
         let settings = self.settings.borrow();
         if self.given_authority().is_some()
             || settings.declaration.edition() != settings.edition
-            || Self::needs_search(&settings, tick)
+            || self.needs_search(&settings, tick)
         {
             self.note_change();
         }
@@ -207,13 +231,16 @@ impl Attachment {
         given.into_iter().map(|peer| peer as PeerId).find(|peer| *peer != self.authority.get())
     }
 
-    fn needs_search(settings: &Settings, tick: u64) -> bool {
-        tick >= settings.search_due || settings.lengths != Some(settings.declaration.lengths())
+    fn needs_search(&self, settings: &Settings, tick: u64) -> bool {
+        let lengths @ [.., parts] = settings.declaration.lengths();
+        tick >= settings.search_due
+            || settings.lengths != Some(lengths)
+            || (parts > 0 && self.has_other_parts(&settings.declaration.attached_bodies))
     }
 
     fn search_if_needed(&self) {
         let (mut settings, tick) = (self.settings.borrow_mut(), self.hub.time().count);
-        if self.is_in_world() && Self::needs_search(&settings, tick) {
+        if self.is_in_world() && self.needs_search(&settings, tick) {
             settings.lengths = Some(settings.declaration.lengths());
             settings.search_due = self.turn_after(tick, SEARCH_TICKS);
             let declaration = settings.declaration.clone();
@@ -230,12 +257,8 @@ impl Attachment {
         let complain = |problem: String| self.owner.complain_once(&problem, &problem);
         let (bounds, parts) = (self.body.bounds(), self.find_parts(&declaration.attached_bodies));
         let Declaration { controls, properties, .. } = declaration;
-        let layout = self.found().layout.find_again(
-            &self.body.node,
-            (controls, properties),
-            parts.len(),
-            complain,
-        );
+        let old = self.found();
+        let layout = old.layout.find_again(&self.body.node, (controls, properties), complain);
         if declaration.terms.is_served {
             layout.server_problem().map(complain);
         }
@@ -245,7 +268,8 @@ impl Attachment {
         self.configure(|config| {
             (config.bounds, config.control_count) = (bounds, layout.control_count());
             config.has_predicted_values = layout.has_predicted_values();
-            config.has_listed_values = layout.has_listed_values() || !parts.is_empty();
+            config.has_listed_values =
+                layout.has_listed_values() || !parts.is_empty() || config.has_visual;
         });
         self.note(|it| {
             (it.has_own_controls, it.has_listed_values) =
@@ -254,8 +278,11 @@ impl Attachment {
         if let Some(mut session) = self.session() {
             session
                 .list_values(self.handle, layout.reliable.iter().map(Reliable::listing).collect());
+            if !layout.has_properties_of(&old.layout) {
+                session.vehicle_mut(self.handle).renumber_properties();
+            }
         }
-        let has_new_parts = !parts.is_empty() && !Rc::ptr_eq(&parts, &self.found().parts);
+        let has_new_parts = parts.dependents().any(|part| self.part_index(part.id()).is_none());
         self.found.replace(Some(Rc::new(Found { layout, parts })));
         if has_new_parts {
             self.set_authority(self.authority.get());

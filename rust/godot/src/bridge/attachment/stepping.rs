@@ -3,7 +3,7 @@
 use godot::classes::PhysicsDirectBodyState3D;
 use godot::prelude::*;
 use vehicle_replica_core::model::{Controls, Footprint, LocalTime, Steering, ValueSample};
-use vehicle_replica_core::vehicle::{Presence, Writing};
+use vehicle_replica_core::vehicle::Writing;
 
 use super::{Attachment, Found};
 use crate::bridge::body::Body;
@@ -19,6 +19,8 @@ pub(super) struct Progress {
     pub age: u8,
     /// Whether it waits to catch up with its owner's settings.
     pub has_changed: bool,
+    /// Whether the game may still be setting it up, in the frame in which it has joined.
+    pub is_spawning: bool,
     pub has_step_function: bool,
     pub has_own_controls: bool,
     pub has_listed_values: bool,
@@ -41,6 +43,8 @@ pub(in crate::bridge) struct Needs {
     pub rides: bool,
     /// To be captured, once the game has had its turn.
     pub watching: bool,
+    /// To have its visual settled, likewise.
+    pub settling: bool,
 }
 
 impl Attachment {
@@ -86,13 +90,6 @@ impl Attachment {
         }
     }
 
-    /// Hides, shows, freezes or thaws the bodies, as the core has it.
-    pub fn show(&self) {
-        if let Some(presence) = self.session().map(|session| session.presence(self.handle)) {
-            self.apply(presence, &self.found());
-        }
-    }
-
     /// Its part in the network's tick.
     pub(in crate::bridge) fn visit(&self, is_paused: bool) -> Option<Needs> {
         let time = self.hub.time();
@@ -103,7 +100,7 @@ impl Attachment {
             self.withdraw();
             return None;
         }
-        self.note(|progress| progress.age = 2.min(progress.age + 1));
+        self.note(|it| (it.age, it.is_spawning) = (2.min(it.age + 1), false));
         let was_called_back = self.progress.get().stepped == time.count;
         let is_moved_by_game = !was_called_back && self.move_without_callback(is_paused);
         self.let_sleep();
@@ -136,7 +133,8 @@ impl Attachment {
                 found.layout.obey(command);
             }
         }
-        Some(Needs { rides: commands.rides, watching: is_moved_by_game || is_predicted })
+        let settling = self.turn_visual(sample);
+        Some(Needs { rides: commands.rides, watching: is_moved_by_game || is_predicted, settling })
     }
 
     /// Takes what the game has set in this frame's ticks, other than the values of a snapshot.
@@ -195,6 +193,10 @@ impl Attachment {
         }
         self.note(|progress| progress.is_asleep = false);
         if is_paused || !self.body.node.can_process() {
+            if !is_paused {
+                // It must be in its place when the game switches it on again.
+                self.glide();
+            }
             self.hub.session.borrow_mut().observe(self.handle, self.body.pose(), true, now);
         } else if self.body.is_dynamic() {
             self.step_without_callback();
@@ -248,7 +250,7 @@ impl Attachment {
         let is_replica = !session.vehicle(self.handle).is_local();
         let mut reading =
             self.body.read(state, &mut contacts, is_replica, |id| self.hub.has_body(id));
-        reading.is_asleep = self.progress.get().is_asleep;
+        (reading.is_asleep, reading.ground) = (self.progress.get().is_asleep, self.read_ground());
         let steering = session.step(self.handle, &reading, now);
         if self.progress.get().has_own_controls && session.vehicle(self.handle).is_following() {
             // The body is about to use them, so this spares it a visit.
@@ -269,17 +271,6 @@ impl Attachment {
     fn let_sleep(&self) {
         if self.note(|progress| std::mem::take(&mut progress.may_sleep)) && self.is_in_world() {
             self.body.sleep();
-        }
-    }
-
-    fn apply(&self, presence: Presence, found: &Found) {
-        for part in found.parts.iter().filter(|part| part.is_in_world()) {
-            part.set_frozen(presence.are_parts_frozen);
-            part.set_hidden(presence.is_hidden);
-        }
-        if self.is_in_world() {
-            self.body.set_frozen(presence.is_frozen);
-            self.body.set_hidden(presence.is_hidden);
         }
     }
 

@@ -16,6 +16,7 @@ use vehicle_replica_core::glam::DVec3;
 use vehicle_replica_core::model::{Hull, Motion, Pose};
 
 use crate::bridge::direct::{Live, RigidCalls, SpatialCalls};
+use crate::bridge::veil::Veil;
 use crate::bridge::{Origin, convert};
 pub use shape::bounds;
 
@@ -32,8 +33,11 @@ pub struct Body {
     origin: Origin,
     /// The centre of mass in the body's own axes, once a physics step has told it.
     centre: Cell<Option<DVec3>>,
-    /// While it is hidden: whether it was visible before.
-    hidden: Cell<Option<bool>>,
+    veil: Veil,
+    /// Whether it has been taken out of all collisions.
+    is_ghost: Cell<bool>,
+    /// As it was last read.
+    gravity: Cell<Option<DVec3>>,
     /// While it is frozen for the sake of being moved by transform: the mode that it had.
     frozen: Cell<Option<FreezeMode>>,
     /// Its transform when it was last seen asleep.
@@ -60,7 +64,9 @@ impl Body {
             rigid,
             origin: origin.clone(),
             centre: Cell::default(),
-            hidden: Cell::default(),
+            veil: Veil::default(),
+            is_ghost: Cell::default(),
+            gravity: Cell::default(),
             frozen: Cell::default(),
             slept_at: Cell::default(),
             hooked: Cell::default(),
@@ -111,6 +117,15 @@ impl Body {
             .is_none_or(|body| weightless || shape::is_near(body, position, sphere, is_ground))
     }
 
+    /// The first body below it, as far as wheels or legs reach in that `direction`.
+    pub fn look_below(&self, hull: &Hull, direction: DVec3) -> Option<Gd<Object>> {
+        let pose = self.pose();
+        let (from, own) = (pose.shifted(hull.centre).position, pose.rotation.inverse() * direction);
+        let length = own.abs().dot(hull.half_size) + f64::from(SUPPORT_REACH);
+        let ends = [from, from + direction * length].map(|it| self.origin.to_godot(it));
+        shape::first_hit(self.collider.as_ref()?, ends)
+    }
+
     pub fn pose_at(&self, transform: &Transform3D) -> Pose {
         self.origin.pose(transform, self.centre())
     }
@@ -152,25 +167,25 @@ impl Body {
         PhysicsServer3D::singleton().body_get_direct_state(self.rigid.as_ref()?.get_rid())
     }
 
-    /// Hides the body and takes it out of all collisions, or undoes that. The layers change in the
-    /// physics server only, so the node's own properties remain the game's.
-    pub fn set_hidden(&self, hidden: bool) {
-        if !hidden && self.hidden.get().is_none() {
+    pub fn set_veiled(&self, is_veiled: bool) {
+        self.veil.draw(&self.node, is_veiled);
+    }
+
+    /// Takes the body out of all collisions, or undoes that. The layers change in the physics server
+    /// only, so the node's own properties remain the game's.
+    pub fn set_ghost(&self, is_ghost: bool) {
+        if !self.is_ghost.replace(is_ghost) && !is_ghost {
             return;
         }
         if let Some(collider) =
             self.collider.as_ref().filter(|collider| collider.is_class("PhysicsBody3D"))
         {
-            let keep = |bits: u32| if hidden { 0 } else { bits };
+            let keep = |bits: u32| if is_ghost { 0 } else { bits };
             let mut server = PhysicsServer3D::singleton();
             server
                 .body_set_collision_layer(collider.get_rid(), keep(collider.get_collision_layer()));
             server.body_set_collision_mask(collider.get_rid(), keep(collider.get_collision_mask()));
         }
-        let mut node = self.node.clone();
-        let was_visible = self.hidden.take().unwrap_or(false) || node.is_visible();
-        self.hidden.set(hidden.then_some(was_visible));
-        node.set_visible(was_visible && !hidden);
     }
 
     /// Freezes a dynamic body, or thaws one that this has frozen. It waits for the first physics
@@ -285,7 +300,8 @@ impl Body {
             self.hook(false, Callable::invalid);
             self.set_unforced(false);
             self.set_frozen(false);
-            self.set_hidden(false);
+            self.set_ghost(false);
+            self.set_veiled(false);
         }
     }
 

@@ -1,7 +1,8 @@
 //! The size of a body, and what is around it.
 
 use godot::classes::{
-    BoxShape3D, CollisionObject3D, PhysicsShapeQueryParameters3D, Shape3D, SphereShape3D,
+    BoxShape3D, CollisionObject3D, PhysicsRayQueryParameters3D, PhysicsShapeQueryParameters3D,
+    Shape3D, SphereShape3D,
 };
 use godot::prelude::*;
 use vehicle_replica_core::model::Hull;
@@ -36,6 +37,16 @@ fn extent(shape: Gd<Shape3D>) -> Option<Aabb> {
         Ok(cuboid) => Some(Aabb::new(cuboid.get_size() / -2.0, cuboid.get_size())),
         Err(other) => Some(other.get_debug_mesh()?.get_aabb()),
     }
+}
+
+/// The first other body on the line between two points, among those that `body` collides with.
+pub fn first_hit(body: &Gd<CollisionObject3D>, [from, to]: [Vector3; 2]) -> Option<Gd<Object>> {
+    let mut space = body.get_world_3d()?.get_direct_space_state()?;
+    let query = PhysicsRayQueryParameters3D::create_ex(from, to)
+        .collision_mask(body.get_collision_mask())
+        .exclude(&array![body.get_rid()])
+        .done()?;
+    (from + to).is_finite().then(|| space.intersect_ray(&query).get("collider")?.try_to().ok())?
 }
 
 /// Whether another body is within `sphere` at `position`, and is one that `counts`.

@@ -3,7 +3,7 @@
 use godot::classes::{PhysicsDirectBodyState3D, RigidBody3D};
 use godot::prelude::*;
 use vehicle_replica_core::glam::DVec3;
-use vehicle_replica_core::model::{Contact, Motion, Obstruction, Reading, Steering, Twist};
+use vehicle_replica_core::model::{Contact, Ground, Motion, Obstruction, Reading, Steering, Twist};
 
 use super::Body;
 use crate::bridge::Origin;
@@ -25,7 +25,7 @@ impl Body {
     }
 
     /// Reads `state`, using `contacts` for memory. `is_vehicle` knows the replicated bodies' ids.
-    /// Gravity is read only for a replica, and the mass only when there are contacts.
+    /// Gravity is read afresh only for a replica, and the mass only when there are contacts.
     pub fn read<'a>(
         &self,
         state: &State,
@@ -44,11 +44,11 @@ impl Body {
             motion: self.read_motion(state),
             centre_of_mass: self.centre(),
             is_asleep: false,
-            gravity: if is_replica {
-                to_core(live(state).get_total_gravity())
-            } else {
-                DVec3::ZERO
+            gravity: match self.gravity.get() {
+                Some(gravity) if !is_replica => gravity,
+                _ => self.read_gravity(state),
             },
+            ground: Ground::Unknown,
             mass: if contacts.is_empty() {
                 0.0
             } else {
@@ -69,8 +69,16 @@ impl Body {
         live(state).is_sleeping()
     }
 
-    /// Looks at the centre of mass again. Jolt works that out from the pose, which may be NaN.
+    fn read_gravity(&self, state: &State) -> DVec3 {
+        let gravity = to_core(live(state).get_total_gravity());
+        self.gravity.set(Some(gravity));
+        gravity
+    }
+
+    /// Looks at the centre of mass again, and has the next reading look at gravity. Jolt works the
+    /// centre out from the pose, which may be NaN.
     pub fn read_centre(&self, state: &State) {
+        self.gravity.set(None);
         let centre = to_core(state.get_center_of_mass_local());
         if centre.is_finite() {
             self.centre.set(Some(centre));

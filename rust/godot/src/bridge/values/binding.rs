@@ -2,7 +2,9 @@
 
 use godot::prelude::*;
 use vehicle_replica_core::glam::{DQuat, DVec4};
-use vehicle_replica_core::model::{Channel, Easing, Field, Interpolation, ValueSample, Values};
+use vehicle_replica_core::model::{
+    Channel, Easing, Field, Interpolation, Item, ValueSample, Values,
+};
 
 use super::property::{Fault, Property};
 use crate::resources::PropertySettings;
@@ -13,6 +15,7 @@ pub struct Binding {
     pub property: Property,
     /// Its path as listed.
     pub name: GString,
+    pub item: Item,
     channel: Channel,
     /// Whether it is sent as a quaternion.
     is_rotation: bool,
@@ -46,7 +49,8 @@ impl Binding {
             VariantType::INT => Channel::new(listed.min, listed.max, 1.0, Interpolation::None),
             _ => Channel::new(listed.min, listed.max, listed.precision, listed.interpolation),
         };
-        let binding = Self {
+        let mut binding = Self {
+            item: Item::listed(&listed.description(), 0),
             property,
             name: listed.path.as_str().into(),
             channel: channel.map_err(|problem| problem.to_string())?,
@@ -56,6 +60,7 @@ impl Binding {
         if binding.width() == 0 {
             return Err("it is no bool, number, vector of floats, colour or rotation. Switch on reliable to send any other type".into());
         }
+        binding.item.width = binding.width();
         Ok(binding)
     }
 
@@ -68,6 +73,15 @@ impl Binding {
             VariantType::VECTOR4 | VariantType::COLOR => 4,
             _ => 0,
         }
+    }
+
+    /// Adds it with its heading, which is all there is of it while its node is away.
+    pub fn read_item(&self, values: &mut Values) {
+        if self.property.node().is_none() {
+            return values.begin(self.item.away());
+        }
+        values.begin(self.item);
+        self.read(values);
     }
 
     pub fn read(&self, values: &mut Values) {
@@ -119,11 +133,9 @@ impl Binding {
         numbers.into_iter().take(self.width())
     }
 
-    /// Writes the numbers from `index` on, or with no sample the value at rest. Returns the next
-    /// index.
-    pub fn write(&self, sample: Option<&ValueSample>, index: usize) -> usize {
-        self.property.set(&self.value(sample, index));
-        index + self.width()
+    /// Writes the numbers of a sample from an index on, or with none the value at rest.
+    pub fn write(&self, place: Option<(&ValueSample, usize)>) {
+        self.property.set(&self.value(place));
     }
 
     /// Writes numbers that have been eased.
@@ -152,15 +164,18 @@ impl Binding {
     }
 
     /// The value that [`Binding::write`] writes.
-    pub fn value(&self, sample: Option<&ValueSample>, index: usize) -> Variant {
-        let is_integer = sample.map(|sample| sample.is_integer(index, &self.channel));
+    pub fn value(&self, place: Option<(&ValueSample, usize)>) -> Variant {
+        let is_integer = place.map(|(sample, index)| sample.is_integer(index, &self.channel));
         let kind = self.kind_for(is_integer.unwrap_or(self.property.kind == VariantType::INT));
         let rest = if self.is_rotation {
             DQuat::IDENTITY.into()
         } else {
             DVec4::splat(self.channel.rest())
         };
-        self.variant_of(kind, sample.map_or(rest, |it| self.field().read(it, index)).to_array())
+        self.variant_of(
+            kind,
+            place.map_or(rest, |(it, index)| self.field().read(it, index)).to_array(),
+        )
     }
 
     /// The inverse of [`Binding::numbers`].

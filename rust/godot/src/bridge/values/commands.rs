@@ -2,7 +2,7 @@
 
 use godot::prelude::*;
 use vehicle_replica_core::model::{
-    Command, Controls, Field, MAX_CONTROLS, MAX_EXTRAS, State, ValueSample, Values,
+    Command, Controls, Field, Item, MAX_CONTROLS, MAX_EXTRAS, State, ValueSample, Values,
 };
 
 use super::binding::Binding;
@@ -13,7 +13,7 @@ const VEHICLE_CONTROL_NAMES: [&str; 3] = ["steering", "engine_force", "brake"];
 impl Layout {
     /// How many numbers its controls are on the way to the server.
     pub fn control_count(&self) -> usize {
-        self.wheel_start().min(MAX_CONTROLS)
+        self.control_width().min(MAX_CONTROLS)
     }
 
     /// What keeps the server from simulating the vehicle safely.
@@ -21,7 +21,7 @@ impl Layout {
         if self.vehicle.is_some() {
             Some("authority_mode is SERVER, but the built-in controls have no range, so a driver could send any force. List steering, engine_force and brake in controls, each with its range".into())
         } else {
-            (self.wheel_start() > MAX_CONTROLS).then(|| {
+            (self.control_width() > MAX_CONTROLS).then(|| {
                 format!("only {MAX_CONTROLS} numbers of its controls reach the server. List fewer")
             })
         }
@@ -34,24 +34,33 @@ impl Layout {
 
     /// The controls as they stand.
     pub fn controls(&self) -> Controls {
-        self.read_controls().steps().iter().copied().take(MAX_CONTROLS).collect()
+        let mut values = Values::default();
+        if self.vehicle.is_some() {
+            self.read_own_controls(&mut values);
+        }
+        self.controls.iter().for_each(|binding| binding.read(&mut values));
+        values.steps().iter().copied().take(MAX_CONTROLS).collect()
     }
 
     /// Writes a driver's controls, each within its range.
     pub fn obey(&self, command: &Command) {
-        self.write_controls(sample_of(command).as_ref());
+        let (sample, mut end) = (sample_of(command), 0);
+        self.write_controls_from(|item| {
+            end += item.width;
+            Some((sample.as_ref()?, end - item.width))
+        });
     }
 
     /// The synced properties as they stand.
     pub fn read_properties(&self) -> Values {
         let mut values = Values::default();
-        self.properties.iter().for_each(|binding| binding.read(&mut values));
+        self.properties.iter().for_each(|binding| binding.read_item(&mut values));
         values
     }
 
     /// What their numbers mean.
-    pub fn fields(&self) -> impl Iterator<Item = Field> {
-        self.properties.iter().map(Binding::field)
+    pub fn fields(&self) -> impl Iterator<Item = (Item, Field)> {
+        self.properties.iter().map(|binding| (binding.item, binding.field()))
     }
 
     pub fn add_to_property(&self, index: usize, change: [f64; 4]) {
@@ -70,7 +79,7 @@ impl Layout {
             );
         }
         self.controls.iter().fold(0, |index, binding| {
-            controls.set(&binding.name, &binding.value(sample.as_ref(), index));
+            controls.set(&binding.name, &binding.value(sample.as_ref().zip(Some(index))));
             index + binding.width()
         });
         controls
@@ -83,12 +92,15 @@ impl Layout {
 
     /// The same among a snapshot's `values`, and the controls there.
     pub fn sent_state(&self, values: &Values) -> (impl Iterator<Item = f64> + use<'_>, Command) {
-        let (sample, first) =
-            (ValueSample::held(values.clone()), self.wheel_start() + self.wheels.len() * 4);
-        let extras = self.in_state().flat_map(move |(start, binding)| {
-            binding.numbers(&binding.value(Some(&sample), first + start))
+        let sample = ValueSample::held(values.clone());
+        let extras = self.in_state().flat_map(move |(_, binding)| {
+            binding.numbers(&binding.value(Some(&sample).zip(sample.start_of(binding.item))))
         });
-        let controls = values.steps().iter().copied().take(self.control_count()).collect();
+        let steps = |item: Item| {
+            let sent = values.of(item).unwrap_or_default().iter().copied();
+            sent.chain(std::iter::repeat(0)).take(item.width)
+        };
+        let controls = self.control_items().flat_map(steps).take(MAX_CONTROLS).collect();
         (extras, Command { controls: Some(controls), provisional: false })
     }
 

@@ -1,5 +1,5 @@
 //! All that travels with a vehicle's pose: its controls, its wheels and the game's own properties, in
-//! that order. The core adds the poses of its attached bodies.
+//! that order. The core adds its own items after those.
 
 mod binding;
 mod commands;
@@ -11,9 +11,8 @@ use godot::classes::VehicleBody3D;
 use godot::prelude::*;
 use vehicle_replica_core::glam::DVec4;
 use vehicle_replica_core::model::{
-    Channel, Easing, Field, Interpolation, MAX_VALUES, ValueSample, Values, Wheel,
+    Channel, Easing, Field, Interpolation, Item, ValueSample, Values, Wheel,
 };
-use vehicle_replica_core::vehicle::PART_WIDTH;
 use vehicle_replica_core::wire::MAX_RELIABLE_VALUES;
 
 use super::direct::{Live, VehicleCalls};
@@ -26,6 +25,9 @@ use wheels::WheelNode;
 pub use wheels::WheelState;
 
 pub type Listed = Array<Option<Gd<SyncedProperty>>>;
+
+/// The most numbers of a vehicle's controls, wheels and properties.
+const ROOM: usize = 96;
 
 /// A `VehicleBody3D`'s steering, engine force and brake.
 const VEHICLE_CONTROLS: [Channel; 3] = [
@@ -43,19 +45,21 @@ pub struct Layout {
     wheels: Vec<WheelNode>,
     properties: Vec<Binding>,
     pub reliable: Vec<Reliable>,
-    /// How many numbers there are before those of the attached bodies.
+    /// What is listed and has not been found.
+    missing: Vec<Item>,
+    /// How many numbers there are, and one for each that is missing.
     width: usize,
-    digest: u16,
+    /// How many children the body had.
+    children: i32,
 }
 
 impl Layout {
     /// Finds the listed properties. One that cannot be used is reported and left out. One that this
-    /// layout has keeps its type, and a reliable one may lose its node.
+    /// layout has keeps its type, and may lose its node.
     pub fn find_again(
         &self,
         body: &Gd<Node3D>,
         (controls, properties): (&Listed, &Listed),
-        parts: usize,
         report: impl FnMut(String),
     ) -> Self {
         let find = |listed: &PropertySettings| {
@@ -65,10 +69,14 @@ impl Layout {
                 Err(_) if listed.reliable && self.reliable.iter().any(|it| it.path == path) => {
                     Ok(None)
                 }
-                found => found.map(Some),
+                Err(problem) => {
+                    let old = self.all().find(|(name, _)| **name == path);
+                    old.map(|(_, it)| Some(it.clone())).ok_or(problem)
+                }
+                Ok(found) => Ok(Some(found)),
             }
         };
-        Self::find_with(body, controls, properties, parts, find, report)
+        Self::find_with(body, controls, properties, find, report)
     }
 
     /// The same, with another way to `find` a property. That gives none for one that is known to be away.
@@ -76,22 +84,19 @@ impl Layout {
         body: &Gd<Node3D>,
         controls: &Listed,
         properties: &Listed,
-        parts: usize,
         find: impl Fn(&PropertySettings) -> Result<Option<Property>, String>,
         mut report: impl FnMut(String),
     ) -> Self {
         let vehicle = body.clone().try_cast::<VehicleBody3D>().ok().filter(|_| controls.is_empty());
-        let room = MAX_VALUES - parts * PART_WIDTH;
         let mut layout =
             Self { width: if vehicle.is_some() { 3 } else { 0 }, vehicle, ..Self::default() };
-        let mut description = format!("{} {parts}", layout.width);
+        layout.children = body.get_child_count();
         for (list, name) in [(controls, "controls"), (properties, "synced_properties")] {
             let is_control = name == "controls";
             if !is_control {
                 layout.wheels = WheelNode::find(body);
-                layout.wheels.truncate((room - layout.width) / 4);
+                layout.wheels.truncate((ROOM - layout.width) / 4);
                 layout.width += layout.wheels.len() * 4;
-                description += &format!(" {} wheels", layout.wheels.len());
             }
             for (index, listed) in list.iter_shared().enumerate() {
                 let Some(listed) = listed else {
@@ -109,15 +114,16 @@ impl Layout {
                 }
                 let (found, missing) =
                     find(&listed).map_or_else(|it| (None, Some(it)), |it| (it, None));
-                let added = layout.add(found, &listed, is_control, room);
+                if missing.is_some() && !listed.reliable && layout.width < ROOM {
+                    layout.missing.push(Item::listed(&listed.description(), 0));
+                    layout.width += 1;
+                }
+                let added = layout.add(found, &listed, is_control);
                 if let Some(problem) = missing.or(added.err()) {
                     report(format!("\"{}\" in {name} is not sent: {problem}", listed.path));
-                } else if !listed.reliable {
-                    description += &format!(" {}", listed.description());
                 }
             }
         }
-        layout.digest = Values::layout_of(&description);
         layout
     }
 
@@ -126,7 +132,6 @@ impl Layout {
         property: Option<Property>,
         listed: &PropertySettings,
         is_control: bool,
-        room: usize,
     ) -> Result<(), String> {
         if listed.reliable && is_control {
             return Err(
@@ -143,14 +148,31 @@ impl Layout {
         }
         let Some(property) = property else { return Ok(()) };
         let binding = Binding::new(property, listed)?;
-        if self.width + binding.width() > room {
+        if self.width + binding.width() > ROOM {
             return Err(format!(
-                "a vehicle has room for {MAX_VALUES} numbers, 4 of them for each wheel. List fewer, or make some reliable"
+                "a vehicle has room for {ROOM} numbers, 4 of them for each wheel. List fewer, or make some reliable"
             ));
         }
         self.width += binding.width();
         if is_control { &mut self.controls } else { &mut self.properties }.push(binding);
         Ok(())
+    }
+
+    /// Whether a wheel may have come or gone since it was found.
+    pub fn has_other_wheels(&self, body: &Gd<Node3D>) -> bool {
+        body.get_child_count() != self.children || self.wheels.iter().any(WheelNode::is_gone)
+    }
+
+    /// Whether a listed node is away, and so may have come since.
+    pub fn lacks_nodes(&self) -> bool {
+        !self.missing.is_empty()
+            || self.reliable.iter().any(|it| it.property.is_none())
+            || self.all().any(|(_, property)| !property.is_in_tree())
+    }
+
+    /// Whether its properties are those of `other`, in the same order.
+    pub fn has_properties_of(&self, other: &Self) -> bool {
+        self.properties.iter().map(|it| it.item).eq(other.properties.iter().map(|it| it.item))
     }
 
     /// What has been wrong with each property since the last call, by its path.
@@ -170,31 +192,34 @@ impl Layout {
     }
 
     pub fn has_predicted_values(&self) -> bool {
-        self.fields().any(|field| field.easing == Easing::Predicted)
+        self.fields().any(|(_, field)| field.easing == Easing::Predicted)
     }
 
     /// All values, which were `before` when they were last read.
     pub fn read(&self, before: &Values, standing: bool) -> Values {
-        let mut values = self.read_controls();
-        for wheel in &self.wheels {
-            let steps = wheel.read(standing).quantise(before.steps().get(values.steps().len()..));
-            steps.into_iter().for_each(|steps| values.push(steps));
+        let mut values = Values::default();
+        if self.vehicle.is_some() {
+            values.begin(Item::CONTROLS);
+            self.read_own_controls(&mut values);
         }
-        self.properties.iter().for_each(|binding| binding.read(&mut values));
+        self.controls.iter().for_each(|binding| binding.read_item(&mut values));
+        if !self.wheels.is_empty() {
+            let (item, old) = (self.wheels_item(), before.of(self.wheels_item()));
+            values.begin(item);
+            for (index, wheel) in self.wheels.iter().enumerate() {
+                values.extend(wheel.read(standing).quantise(old.map(|old| &old[index * 4..])));
+            }
+        }
+        self.properties.iter().for_each(|binding| binding.read_item(&mut values));
+        self.missing.iter().for_each(|item| values.begin(*item));
         values
     }
 
-    pub fn read_controls(&self) -> Values {
-        let mut values = Values::new(self.digest);
-        if let Some(body) = self.vehicle.as_ref().and_then(Live::new) {
-            let numbers = [body.get_steering(), body.get_engine_force(), body.get_brake()];
-            VEHICLE_CONTROLS
-                .iter()
-                .zip(numbers)
-                .for_each(|(channel, number)| values.push(channel.quantise(number)));
-        }
-        self.controls.iter().for_each(|binding| binding.read(&mut values));
-        values
+    fn read_own_controls(&self, values: &mut Values) {
+        let body = self.vehicle.as_ref().and_then(Live::new);
+        let numbers = body.map(|it| [it.get_steering(), it.get_engine_force(), it.get_brake()]);
+        let numbers = VEHICLE_CONTROLS.iter().zip(numbers.unwrap_or_default());
+        values.extend(numbers.map(|(channel, number)| channel.quantise(number)));
     }
 
     /// Whether its controls are a `VehicleBody3D`'s own, which run no game code when they are set.
@@ -202,55 +227,73 @@ impl Layout {
         self.vehicle.is_some()
     }
 
-    /// With no sample, or one that coasts, it puts them to rest.
+    /// It puts those to rest that are not in `sample`, and all if that coasts.
     pub fn write_controls(&self, sample: Option<&ValueSample>) {
         let driving = sample.filter(|sample| !sample.coasting);
+        self.write_controls_from(|item| driving.zip(driving?.start_of(item)));
+    }
+
+    /// `find` is asked for each of their items in turn, and says where its numbers begin.
+    fn write_controls_from<'a>(
+        &self,
+        mut find: impl FnMut(Item) -> Option<(&'a ValueSample, usize)>,
+    ) {
         if let Some(body) = self.vehicle.as_ref().and_then(Live::new) {
+            let found = find(Item::CONTROLS);
             let control =
-                |index| driving.map_or(0.0, |it| it.value(index, &VEHICLE_CONTROLS[index]));
+                |at| found.map_or(0.0, |(it, start)| it.value(start + at, &VEHICLE_CONTROLS[at]));
             body.set_steering(control(0));
             body.set_engine_force(control(1));
             body.set_brake(control(2));
         }
-        self.controls.iter().fold(0, |index, binding| binding.write(driving, index));
+        self.controls.iter().for_each(|binding| binding.write(find(binding.item)));
     }
 
     /// `ease` takes a property's number and field, and the start of its numbers. It says what to show
-    /// unless that is just what is in the sample.
+    /// unless that is just what is in the sample. One that is not in it is left as it is.
     pub fn write_properties(
         &self,
         sample: &ValueSample,
         ease: impl Fn((usize, &Field), usize) -> Option<DVec4>,
     ) {
-        let mut start = self.wheel_start() + self.wheels.len() * 4;
         for (index, binding) in self.properties.iter().enumerate() {
+            let Some(start) = sample.start_of(binding.item) else { continue };
             match ease((index, &binding.field()), start) {
                 Some(numbers) => binding.show(numbers),
-                None => _ = binding.write(Some(sample), start),
+                None => binding.write(Some((sample, start))),
             }
-            start += binding.width();
         }
     }
 
-    /// A wheel as in `sample`, or with none as the local physics has it.
+    /// A wheel as in `sample` if that has the same wheels, and else as the local physics has it.
     pub fn wheel(
         &self,
         index: usize,
         sample: Option<&ValueSample>,
         standing: bool,
     ) -> Option<Wheel> {
-        let node = self.wheels.get(index)?;
-        let Some(sample) = sample.filter(|sample| !sample.coasting) else {
+        let (node, sample) = (self.wheels.get(index)?, sample.filter(|sample| !sample.coasting));
+        let Some((sample, start)) =
+            sample.zip(sample.and_then(|it| it.start_of(self.wheels_item())))
+        else {
             return Some(node.read(standing));
         };
-        let start = self.wheel_start() + index * 4;
         Some(Wheel::from_numbers(std::array::from_fn(|at| {
-            sample.value(start + at, &Wheel::CHANNELS[at])
+            sample.value(start + index * 4 + at, &Wheel::CHANNELS[at])
         })))
     }
 
-    fn wheel_start(&self) -> usize {
-        self.controls.iter().map(Binding::width).sum::<usize>()
-            + if self.vehicle.is_some() { 3 } else { 0 }
+    fn wheels_item(&self) -> Item {
+        Item::wheels(self.wheels.len())
+    }
+
+    /// How many numbers its controls are.
+    fn control_width(&self) -> usize {
+        self.control_items().map(|item| item.width).sum()
+    }
+
+    fn control_items(&self) -> impl Iterator<Item = Item> {
+        let own = self.vehicle.as_ref().map(|_| Item::CONTROLS);
+        own.into_iter().chain(self.controls.iter().map(|binding| binding.item))
     }
 }

@@ -1,6 +1,7 @@
 //! A listed property on its node.
 
 use std::cell::{Cell, RefCell};
+use std::rc::Rc;
 
 use godot::classes::ClassDb;
 use godot::global::type_string;
@@ -37,7 +38,8 @@ impl std::fmt::Display for Fault {
 /// A property of a node, which may be freed at any time.
 #[derive(Clone)]
 pub struct Property {
-    owner: Gd<Node>,
+    /// Shared, since the handle of a freed node cannot be copied.
+    owner: Rc<Gd<Node>>,
     path: NodePath,
     /// The type that it had when it was first found.
     pub kind: VariantType,
@@ -65,7 +67,7 @@ impl Property {
     #[cfg(feature = "editor")]
     pub fn stand_in(body: &Gd<Node3D>, kind: VariantType) -> Self {
         Self {
-            owner: body.clone().upcast(),
+            owner: Rc::new(body.clone().upcast()),
             path: NodePath::default(),
             kind,
             is_loose: false,
@@ -93,7 +95,7 @@ impl Property {
                     .class_get_property_getter(&StringName::from(&owner.get_class()), name);
                 let is_loose = is_number(kind) && getter.is_empty();
                 Ok(Self {
-                    owner,
+                    owner: Rc::new(owner),
                     path,
                     kind,
                     is_loose,
@@ -109,10 +111,14 @@ impl Property {
         self.owner.is_instance_valid().then(|| self.owner.instance_id().to_i64() as u64)
     }
 
+    pub fn is_in_tree(&self) -> bool {
+        self.owner.is_instance_valid() && self.owner.is_inside_tree()
+    }
+
     /// Whether `path` from `body` still leads to its node.
     pub fn is_at(&self, body: &Gd<Node3D>, path: &str) -> bool {
         self.owner.is_instance_valid()
-            && Self::locate(body, path).is_ok_and(|(node, _)| node == self.owner)
+            && Self::locate(body, path).is_ok_and(|(node, _)| node == *self.owner)
     }
 
     /// Whether it can never hold a fraction.
@@ -154,7 +160,7 @@ impl Property {
 
     pub fn set(&self, value: &Variant) {
         if self.owner.is_instance_valid() {
-            self.owner.clone().set_indexed(&self.path, value);
+            Gd::clone(&self.owner).set_indexed(&self.path, value);
         }
     }
 }

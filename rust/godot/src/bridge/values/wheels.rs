@@ -66,6 +66,10 @@ impl WheelNode {
             .collect()
     }
 
+    pub fn is_gone(&self) -> bool {
+        !self.node.is_instance_valid()
+    }
+
     pub fn read(&self, standing: bool) -> Wheel {
         let Some(node) = Live::new(&self.node) else { return Wheel::default() };
         let length = self.mount_height - node.get_position().y;

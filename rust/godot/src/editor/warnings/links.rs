@@ -1,20 +1,20 @@
-//! Mistakes in what a replica tows and rides in.
+//! Mistakes in what a replica tows, rides in and is shown by.
 
 use godot::prelude::*;
+use vehicle_replica_core::vehicle::MAX_PARTS;
 
-use super::scene::Scene;
+use crate::bridge::Visual;
 use crate::mistakes;
 use crate::nodes::VehicleReplica;
 
-pub fn check(
-    replica: &Gd<VehicleReplica>,
-    body: Option<&Gd<Node3D>>,
-    scene: &Scene,
-    found: &mut Vec<String>,
-) {
+pub fn check(replica: &Gd<VehicleReplica>, body: Option<&Gd<Node3D>>, found: &mut Vec<String>) {
     let carrier = replica.bind().get_carrier();
     if carrier.is_some_and(|carrier| carrier.bind().get_carrier().is_some()) {
         found.push(mistakes::BAD_CARRIER.into());
+    }
+    let visual = replica.bind().get_visual();
+    if visual.zip(body).is_some_and(|(visual, body)| !Visual::suits(&visual, body)) {
+        found.push(mistakes::VISUAL_IS_BODY.into());
     }
     let listed = replica.bind().attached_bodies.clone().upcast_any_array();
     let mut parts = Vec::new();
@@ -23,9 +23,6 @@ pub fn check(
             None => "is empty. Give it a RigidBody3D, or remove it",
             Some(part) if Some(&part) == body => "is the vehicle's own body. Remove it",
             Some(part) if parts.contains(&part) => "is listed twice. Remove it",
-            Some(part) if scene.replicas_of(&part) > 0 => {
-                "has a VehicleReplica of its own, and the two would fight. Remove that, or this entry"
-            }
             Some(part) => {
                 parts.push(part);
                 continue;
@@ -33,7 +30,7 @@ pub fn check(
         };
         found.push(format!("attached_bodies[{index}] {problem}"));
     }
-    if parts.len() > mistakes::MAX_PARTS {
+    if parts.len() > MAX_PARTS {
         found.push(mistakes::too_many_parts());
     }
 }

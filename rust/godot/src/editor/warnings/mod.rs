@@ -59,7 +59,7 @@ fn problems(node: &Gd<Node>, scene: &Scene) -> Vec<String> {
         Ok(replica) => {
             let body = body::check(&replica, scene, &mut found);
             network::check_replica(&replica, scene, &mut found);
-            links::check(&replica, body.as_ref(), scene, &mut found);
+            links::check(&replica, body.as_ref(), &mut found);
             profile::check(&replica, &mut found);
             if let Some(body) = &body {
                 values::check(&replica, body, scene, &mut found);

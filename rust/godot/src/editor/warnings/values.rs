@@ -8,7 +8,6 @@ use vehicle_replica_core::model::Interpolation;
 use super::scene::Scene;
 use super::scripts::{self, Declaration};
 use crate::bridge::{Layout, Property};
-use crate::mistakes;
 use crate::nodes::VehicleReplica;
 use crate::resources::PropertySettings;
 
@@ -18,16 +17,14 @@ pub fn check(
     scene: &Scene,
     found: &mut Vec<String>,
 ) {
-    let (controls, properties, parts) = {
+    let (controls, properties) = {
         let replica = replica.bind();
-        let parts = replica.attached_bodies.len().min(mistakes::MAX_PARTS);
-        (replica.controls.clone(), replica.synced_properties.clone(), parts)
+        (replica.controls.clone(), replica.synced_properties.clone())
     };
     let find = |path: &str| find(body, path, scene);
     let find_listed = |listed: &PropertySettings| find(&listed.path).map(Some);
-    let layout = Layout::find_with(body, &controls, &properties, parts, find_listed, |problem| {
-        found.push(problem)
-    });
+    let layout =
+        Layout::find_with(body, &controls, &properties, find_listed, |problem| found.push(problem));
     let is_served = replica.bind().authority_mode == VehicleReplica::SERVER;
     let may_list = || scripts::may_contain(scene.lineage(&replica.clone().upcast()), ".controls");
     found.extend(layout.server_problem().filter(|_| is_served && !may_list()));

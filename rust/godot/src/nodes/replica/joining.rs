@@ -28,7 +28,7 @@ impl VehicleReplica {
                     this.bind_mut().attachment = Some(attachment.clone());
                     this.bind_mut().failed_joins = 0;
                     attachment.pass_settings();
-                    attachment.show();
+                    attachment.show_at_first();
                 }
                 Err(problem) => {
                     let failures = this.bind().failed_joins.saturating_add(1);

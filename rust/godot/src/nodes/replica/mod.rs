@@ -28,6 +28,12 @@ pub struct VehicleReplica {
     #[export]
     #[var(get, set)]
     body: Option<Gd<Node3D>>,
+    /// A node apart from the body that shows the vehicle, such as a sphere car's model. Its rotation
+    /// is predicted like a pose, and it is hidden and teleported with the body. The game's script keeps
+    /// it at the body's position, on every peer.
+    #[export]
+    #[var(get, set)]
+    visual: Option<Gd<Node3D>>,
     /// How it sends, follows and crashes. When unset, the defaults for a car.
     #[export]
     #[var(set)]
@@ -56,8 +62,8 @@ pub struct VehicleReplica {
     #[export]
     #[var(set)]
     pub synced_properties: Array<Option<Gd<SyncedProperty>>>,
-    /// Trailers and other jointed parts, at most 6, which travel and change hands with the vehicle.
-    /// They need no [VehicleReplica] of their own.
+    /// Trailers and other jointed parts, at most 16, which travel and change hands with the vehicle.
+    /// One that is also left standing by itself needs a [VehicleReplica] of its own.
     #[export]
     #[var(set)]
     pub attached_bodies: Array<Option<Gd<RigidBody3D>>>,
@@ -215,6 +221,17 @@ impl VehicleReplica {
     #[func]
     pub fn get_body(&self) -> Option<Gd<Node3D>> {
         self.body.as_ref().filter(|body| body.is_instance_valid()).cloned()
+    }
+
+    #[func]
+    pub fn get_visual(&self) -> Option<Gd<Node3D>> {
+        self.visual.as_ref().filter(|visual| visual.is_instance_valid()).cloned()
+    }
+
+    #[func]
+    fn set_visual(&mut self, visual: Option<Gd<Node3D>>) {
+        self.visual = visual;
+        self.note_change();
     }
 
     #[func]

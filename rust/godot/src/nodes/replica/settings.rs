@@ -57,6 +57,7 @@ impl Owner for Gd<VehicleReplica> {
             collision_hint: node.collision_likelihood,
             step_function: (!node.step_function.is_null()).then(|| node.step_function.clone()),
             profile: node.profile.clone(),
+            visual: node.get_visual().map(|it| it.instance_id()),
             controls: node.controls.clone(),
             properties: node.synced_properties.clone(),
             attached_bodies: node.attached_bodies.clone(),

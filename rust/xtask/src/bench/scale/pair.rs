@@ -4,7 +4,7 @@ use allocation_counter::{AllocationInfo, measure, opt_out};
 use vehicle_replica_core::glam::{DQuat, DVec3};
 use vehicle_replica_core::link::{Conditions, Delivery, Link, Packet};
 use vehicle_replica_core::model::{
-    Handle, LocalTime, Motion, PeerId, Pose, Reading, Steering, Twist, USUAL_HOST, Values,
+    Handle, Item, LocalTime, Motion, PeerId, Pose, Reading, Steering, Twist, USUAL_HOST, Values,
 };
 use vehicle_replica_core::net::{Lane, Transport};
 use vehicle_replica_core::session::Session;
@@ -13,8 +13,6 @@ const CLIENT: PeerId = 2;
 const STEP: f64 = 1.0 / 60.0;
 const RADIUS: f64 = 40.0;
 const YAW_RATE: f64 = 0.4;
-/// About as many as controls and four wheels make.
-const VALUES: usize = 16;
 
 /// The host drives every car, each round a circle of its own.
 pub struct Pair {
@@ -68,7 +66,13 @@ impl Pair {
 
 /// Half of them change.
 fn values(changing: i32) -> Values {
-    (0..VALUES).map(|index| if index < VALUES / 2 { changing } else { 0 }).collect()
+    let mut values = Values::default();
+    for item in [Item::CONTROLS, Item::wheels(4)] {
+        values.begin(item);
+        values
+            .extend((0..item.width).map(|index| if index < item.width / 2 { changing } else { 0 }));
+    }
+    values
 }
 
 fn path(car: usize, time: f64) -> Pose {

@@ -1,0 +1,54 @@
+//! Vehicles that are attached to others, or stand on them.
+
+use super::Fleet;
+use crate::model::{Ground, Handle, Pose};
+use crate::vehicle::PartListing;
+
+impl Fleet {
+    /// Takes a vehicle's attached bodies.
+    pub fn set_parts(
+        &mut self,
+        handle: Handle,
+        listings: &[PartListing],
+        key_of: impl Fn(Handle) -> String,
+    ) {
+        self.unhitch(handle);
+        let mut listings = listings.to_vec();
+        for listing in &mut listings {
+            // Two vehicles that list each other would both wait to be towed.
+            let mut tugs = std::iter::successors(Some(handle), |it| self.get(*it).tug());
+            listing.body.take_if(|_| listing.own.is_some_and(|own| tugs.any(|tug| tug == own)));
+            listing.own = listing.body.and(listing.own);
+        }
+        self.wake(handle).set_parts(&listings, key_of);
+        for trailer in self.get(handle).towed().collect::<Vec<_>>() {
+            self.wake(trailer).set_tug(Some(handle));
+            self.trailers.insert(trailer);
+        }
+    }
+
+    /// Each vehicle that another is attached to, with that other.
+    pub fn hitches(&self) -> impl Iterator<Item = (Handle, Handle)> {
+        self.trailers.iter().filter_map(|trailer| Some((self.get(*trailer).tug()?, *trailer)))
+    }
+
+    /// Lets go of all that is attached to a vehicle.
+    pub(super) fn unhitch(&mut self, tug: Handle) {
+        let is_its = |trailer: &Handle| self.vehicles[*trailer].tug() == Some(tug);
+        for trailer in self.trailers.extract_if(.., is_its).collect::<Vec<_>>() {
+            self.wake(trailer).set_tug(None);
+        }
+    }
+
+    /// If a vehicle is attached to another: whether that has had a pose.
+    pub(super) fn is_tug_placed(&self, handle: Handle) -> Option<bool> {
+        self.get(handle).tug().map(|tug| !self.get(tug).is_hidden())
+    }
+
+    /// If the `ground` is a vehicle's: its pose before and after its last correction.
+    pub(super) fn shift_of(&self, ground: &Ground) -> Option<(Pose, Pose)> {
+        let Ground::Deck(deck) = ground else { return None };
+        let (owner, part) = deck.owner?;
+        self.vehicles.get(owner)?.last_shift(part)
+    }
+}

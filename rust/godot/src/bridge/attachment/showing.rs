@@ -1,0 +1,107 @@
+//! What is seen of a vehicle: whether its nodes are hidden, and how its visual is turned.
+
+use std::rc::Rc;
+
+use godot::prelude::*;
+use vehicle_replica_core::model::ValueSample;
+use vehicle_replica_core::vehicle::Presence;
+
+use super::{Attachment, Found};
+use crate::bridge::visual::Visual;
+use crate::mistakes;
+
+impl Attachment {
+    /// Hides, shows, freezes or thaws the bodies, as the core has it.
+    pub fn show(&self) {
+        if let Some(presence) = self.session().map(|session| session.presence(self.handle)) {
+            self.apply(presence, &self.found());
+        }
+    }
+
+    /// The same for a vehicle that has just joined. The engine does not tell when a hidden node is hidden
+    /// again, so the game's own word on that is waited for until just before the frame is drawn.
+    pub fn show_at_first(self: &Rc<Self>) {
+        self.note(|progress| progress.is_spawning = true);
+        self.show();
+        let this = Rc::downgrade(self);
+        let veil = move |_: &[&Variant]| {
+            this.upgrade().inspect(|this| {
+                this.note(|progress| progress.is_spawning = false);
+                this.show();
+            });
+        };
+        Callable::from_fn("VehicleReplica.show", veil).call_deferred(&[]);
+    }
+
+    /// Lets `work` change the visibility of its nodes, as if they were not hidden.
+    pub fn unveiled(&self, work: impl FnOnce()) {
+        let is_hidden = self.session().is_some_and(|it| it.presence(self.handle).is_hidden);
+        if is_hidden {
+            self.set_veiled(false, &self.found());
+        }
+        work();
+        if is_hidden {
+            self.show();
+        }
+    }
+
+    pub(super) fn apply(&self, presence: Presence, found: &Found) {
+        if !self.is_in_world() {
+            return;
+        }
+        for part in found.parts.dependents() {
+            part.set_frozen(presence.are_parts_frozen);
+            part.set_ghost(presence.is_hidden);
+            self.hub.note_shown_part(part.id(), !presence.is_hidden);
+        }
+        self.body.set_frozen(presence.is_frozen);
+        self.body.set_ghost(presence.is_hidden);
+        self.set_veiled(presence.is_hidden && !self.progress.get().is_spawning, found);
+    }
+
+    fn set_veiled(&self, is_veiled: bool, found: &Found) {
+        found.parts.dependents().for_each(|part| part.set_veiled(is_veiled));
+        self.visual().inspect(|visual| visual.set_veiled(is_veiled));
+        self.body.set_veiled(is_veiled);
+    }
+
+    pub(super) fn visual(&self) -> Option<Rc<Visual>> {
+        self.visual.borrow().clone()
+    }
+
+    /// Takes the visual that the owner names, and lets go of any other.
+    pub(super) fn take_visual(&self, named: Option<&Gd<Node3D>>) {
+        let suited = named.filter(|node| Visual::suits(node, &self.body.node));
+        if suited != named {
+            self.owner.complain_once("visual", mistakes::VISUAL_IS_BODY);
+        }
+        if self.visual().map(|it| it.node.instance_id_unchecked()) != suited.map(Gd::instance_id) {
+            let new = suited.map(|node| Rc::new(Visual::new(node.clone(), &self.body.node)));
+            self.visual.replace(new).inspect(|old| old.set_veiled(false));
+        }
+    }
+
+    /// Before the game's scripts run in a tick. Returns whether it has a visual.
+    pub(super) fn turn_visual(&self, sample: Option<&ValueSample>) -> bool {
+        let Some((visual, mut session)) = self.visual().zip(self.session()) else { return false };
+        let now = session.last_tick();
+        let rotation = session.vehicle_mut(self.handle).turn_visual(sample, &now);
+        drop(session);
+        rotation.inspect(|rotation| visual.turn_to(*rotation));
+        true
+    }
+
+    /// After they have.
+    pub(in crate::bridge) fn settle_visual(&self) {
+        let Some(visual) = self.visual() else { return };
+        let Some((left, mut session)) = visual.rotation().zip(self.session_in_world()) else {
+            return;
+        };
+        let rotation = session.settle_visual(self.handle, left);
+        drop(session);
+        if rotation != left {
+            visual.turn_to(rotation);
+        }
+        visual.note_offset(&self.body.node);
+    }
+}

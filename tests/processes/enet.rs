@@ -48,8 +48,14 @@ fn a_server_with_max_channels_is_named_once_and_the_cure_works() -> Result<()> {
     party.play(1.5)?;
     let [starved, _] = rates(&mut party, 2.0)?;
     party.players[0].order("lift_bandwidth_limit", json!([]))?;
-    party.play(2.5)?;
-    let [cured, _] = rates(&mut party, 2.0)?;
+    // Its throttle opens again by steps, and how soon depends on the round trips that it measures.
+    let mut cured = 0.0;
+    for _ in 0..6 {
+        [cured, _] = rates(&mut party, 2.0)?;
+        if cured > FULL_RATE {
+            break;
+        }
+    }
     println!("snapshots a second: {starved:.1}, then {cured:.1}");
     ensure!(starved < FULL_RATE / 2.0 && cured > FULL_RATE, "{starved:.1} became {cured:.1}");
 

@@ -96,9 +96,11 @@ func _add_links() -> void:
 	own.attached_bodies = [own.get_parent()]
 	var trailer := _body(_level)
 	_car("attached_bodies[1] is listed twice").attached_bodies = [trailer, trailer]
-	_car("has a VehicleReplica of its own").attached_bodies = [_car("").get_parent()]
-	var train := _car("Only 6 attached_bodies")
-	for _wagon in 7:
+	_car("").attached_bodies = [_car("").get_parent()]
+	var shown := _car("ts visual is the body")
+	shown.visual = shown.get_parent()
+	var train := _car("Only 16 attached_bodies")
+	for _wagon in 17:
 		train.attached_bodies.append(_body(_level))
 	var passenger := _car("")
 	passenger.carrier = _car("")

@@ -2,8 +2,8 @@ extends "res://kit_case.gd"
 
 ## A whole packet with one snapshot, from `docs/wire-format.md`.
 const PACKET = (
-	"0007c00f4c0401f4000605a0d360004846f00600700a005be8001d47c2eb"
-	+ "5a0179bf0ff2968ad8001400014078c500a23f"
+	"0007c00f4c0401f4000605a0d3600048437803003805002df4000ea3e175"
+	+ "ad00bcdf87f94b456c000aa03c6280d8f1"
 )
 
 
@@ -42,7 +42,8 @@ func test_a_pose_that_is_not_finite():
 	var messages = []
 	for bad in [NAN, INF, 1e30]:
 		var numbers = PackedFloat64Array([1.0, bad, 0, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0])
-		messages.append(PackedByteArray([WIRE_VERSION, 5, 0, 1]) + numbers.to_byte_array())
+		var message = PackedByteArray([WIRE_VERSION, 5, 0, 1]) + numbers.to_byte_array()
+		messages.append(message + PackedByteArray([0]))
 	check_equal(await drops("out_of_range", "_receive_message", messages), 3, "dropped")
 
 

@@ -118,3 +118,36 @@ impl Lean {
         self.fit.learn(guess.signs, limited(miss / units(guess.horizon), LARGEST));
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use glam::DQuat;
+
+    use super::*;
+
+    /// A bike at 20 m/s that goes from one full lean to the other every 1.5 s.
+    fn at(time: f64) -> Snapshot {
+        let lean = |time: f64| (1.5 * (time * 2.1).sin()).clamp(-0.7, 0.7);
+        let mut snapshot = Snapshot { time, ..Snapshot::default() };
+        snapshot.motion.pose.position.z = 20.0 * time;
+        snapshot.motion.pose.rotation = DQuat::from_rotation_z(-lean(time));
+        let rate = (lean(time + 1e-4) - lean(time)) / 1e-4;
+        snapshot.motion.velocity = Twist { linear: DVec3::Z * 20.0, angular: DVec3::Z * -rate };
+        snapshot
+    }
+
+    #[test]
+    fn a_lean_is_not_carried_on_past_where_it_has_always_stopped() {
+        let (mut lean, mut largest) = (Lean::default(), [0.0_f64; 2]);
+        let plain = Bend { horizon: 0.3, offset: Twist::ZERO, velocity: Twist::ZERO };
+        for index in 0..400 {
+            let snapshot = at(f64::from(index) * 0.05);
+            let reckoned = predict(&snapshot, Prediction::Acceleration, 0.3);
+            for (bend, most) in [plain, lean.refine(plain, &snapshot)].iter().zip(&mut largest) {
+                let roll = bend.apply(reckoned, 0.3).pose.rotation.angle_between(DQuat::IDENTITY);
+                *most = if index < 200 { 0.0 } else { most.max(roll) };
+            }
+        }
+        assert!(largest[0] > 1.4 && largest[1] < 1.1, "{largest:?}");
+    }
+}

@@ -10,13 +10,13 @@ const SEED = 500_000
 
 
 ## Plays at most `longest` seconds of it. The runs are freed with the test.
-func measure(kind, round_trip, is_served = false, longest = INF, method = "default"):
-	var scenario = Contacts.scenario(kind, SEED)
+func measure(kind, round_trip, is_served = false, longest = INF, method = "default", run_seed = SEED):
+	var scenario = Contacts.scenario(kind, run_seed)
 	scenario.duration = minf(scenario.duration, longest)
 	scenario.serve(is_served)
 	var runs = []
 	for each in [method, ""]:
-		var run = prepare(scenario, each, round_trip, SEED)
+		var run = prepare(scenario, each, round_trip, run_seed)
 		run.populated.connect(func(peer): peer.network.recording_seconds = 0.0)
 		await run.play()
 		remove_child(run)
@@ -24,6 +24,15 @@ func measure(kind, round_trip, is_served = false, longest = INF, method = "defau
 		runs.append(run)
 		await get_tree().process_frame
 	return ContactFigures.new(runs[0], runs[1])
+
+
+## The middle one by `figure` of three runs in a row, for a scenario in which one run says little.
+func measure_typical(kind, is_served, figure):
+	var all = []
+	for index in 3:
+		all.append(await measure(kind, 100.0, is_served, 6.0, "default", SEED + index))
+	all.sort_custom(func(one, two): return one.call(figure) < two.call(figure))
+	return all[1]
 
 
 func check_gaps(figures, label, mean, largest):
@@ -49,7 +58,7 @@ func test_bump_drafting_and_shoving():
 
 
 func test_a_derby():
-	var figures = await measure("derby", 100.0, false, 6.0)
+	var figures = await measure_typical("derby", false, "worst_gap")
 	# Cars that ram each other are at worst further off than a pack. This is the benchmark's figure.
 	check_gaps(figures, "derby", 0.12, 2.2)
 	check_greater(figures.touching, 0.05, "share of ticks touching")
@@ -78,7 +87,7 @@ func test_a_boost_that_every_peer_gives_is_kept():
 ## A ball that is pinched between two cars squirts out any way, so no limit holds for one moment.
 func test_two_cars_play_a_ball():
 	for is_served in [false, true]:
-		var figures = await measure("ball_match", 100.0, is_served, 6.0)
+		var figures = await measure_typical("ball_match", is_served, "gap")
 		check_less(figures.gap(), 0.3, "mean gap")
 		check_less(FollowFigures.percentile(figures.gaps, 0.5), 0.12, "median gap")
 

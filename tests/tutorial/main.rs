@@ -1,4 +1,4 @@
-//! The scripts of `docs/tutorial.md`, in the scenes that it has its reader make.
+//! The scripts of `docs/tutorial.md`, in the scenes that it has its reader make, and the manual's recipes.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -43,6 +43,20 @@ fn the_tutorial_leads_to_two_networked_cars_and_passing_tests() -> Result<()> {
     fs::write(project.join("main.gd"), scripts[1])?;
     let alone = finish(godot.headless(&project, "res://single_player.gd", 60))?;
     assert!(places::<1>(&alone)?[0][1] > 5.0, "{alone}");
+    Ok(())
+}
+
+/// Scene tests run these. Each names its page in its second line.
+#[test]
+fn the_recipes_are_as_in_the_manual() -> Result<()> {
+    let root = workspace::root();
+    for (name, path) in xtask::list_files(&root.join("tests/project/support/recipes"))? {
+        let script = fs::read_to_string(path)?;
+        let (heading, code) = script.split_once("\n\n").context("no heading")?;
+        let page = heading.rsplit(' ').next().context("no page")?.trim_end_matches('.');
+        let page = fs::read_to_string(root.join(page))?;
+        assert!(blocks(&page, "gdscript").iter().any(|it| it.trim() == code.trim()), "{name:?}");
+    }
     Ok(())
 }
 

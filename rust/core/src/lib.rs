@@ -7,6 +7,7 @@
 #![forbid(unsafe_code)]
 #![deny(missing_docs)]
 
+pub mod gates;
 pub mod link;
 pub mod model;
 pub mod net;

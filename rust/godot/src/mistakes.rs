@@ -18,6 +18,10 @@ pub const FUNCTION_NEEDS_RIGID_BODY: &str =
     "its step_function is not used. Make its body a RigidBody3D";
 pub const BAD_CARRIER: &str = "its carrier is itself, is carried, or belongs to another VehicleNetwork. Name a vehicle that travels by itself";
 pub const VISUAL_IS_BODY: &str = "its visual is the body, or a node that the body is under. Name the model beside or under the body, or none";
+pub const NO_AREA: &str =
+    "its size has no area, so nothing can cross it. Give it a width and a height above 0";
+pub const NEEDS_RIGID_BODY: &str =
+    "its body is no RigidBody3D. Change the velocity of any other body on its authority";
 pub const NO_SUCH_FUNCTION: &str = "its step_function names a method that does not exist, or an object that was freed. Set it to a function that does, or to Callable()";
 pub const SERVED_ELSEWHERE: &str = "assign_authority() did nothing: only the host simulates a vehicle whose authority_mode is SERVER. To run a bot on another peer, call assign_driver()";
 pub const ENET_STARVED: &str = "ENet discards nearly all snapshots on their way to the host. Godot has that fault when create_server() is given max_channels. Leave max_channels at 0, or call host.bandwidth_limit(0, 0) on the server's ENetMultiplayerPeer";

@@ -2,8 +2,8 @@ extends "res://kit_case.gd"
 
 ## A whole packet with one snapshot, from `docs/wire-format.md`.
 const PACKET = (
-	"0007c00f4c0401f4000605a0d3600048437803003805002df4000ea3e175"
-	+ "ad00bcdf87f94b456c000aa03c6280d8f1"
+	"0007c00f4c0401f4000605a0d360004861bc01801c028016fa000751f0ba"
+	+ "d6805e6fc3fca5a2b60005501e31404242"
 )
 
 

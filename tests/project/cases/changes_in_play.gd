@@ -98,6 +98,47 @@ func test_a_teleport_by_anyone_moves_a_body_that_is_switched_off_or_frozen():
 				game.each(func(id): game.car("Car", id).set(state[0], before))
 
 
+func test_a_wreck_that_was_switched_off_at_speed_stands_where_it_is_teleported_to():
+	for is_frozen in [false, true]:
+		await start()
+		game.spawn("Car", 2, Vector2.ZERO, 15.0)
+		await seconds(1.0)
+		var switch = func(id, is_on):
+			game.car("Car", id).process_mode = (
+				PROCESS_MODE_INHERIT if is_on else PROCESS_MODE_DISABLED
+			)
+			game.car("Car", id).freeze = is_frozen and not is_on
+		game.each(switch.bind(false))
+		await seconds(0.5)
+		game.replica("Car", 1).teleport(Props.standing(Vector2(20.0, 0.0), 0.0))
+		await seconds(0.5)
+		game.each(switch.bind(true))
+		await seconds(1.0)
+		for id in game.peers:
+			check_less(absf(game.car("Car", id).position.z), 0.1, "distance rolled")
+
+
+func test_a_passenger_whose_carrier_is_freed_flies_on_from_its_seat():
+	await start()
+	game.spawn("Car", 2, Vector2(0.0, 100.0), 25.0)
+	var make = Props.crate.bind(Vector3.ONE * 0.5, 80.0)
+	game.spawn("Person", 3, Vector2(10.0, 100.0), 0.0, make, func(it): it.profile = PEDESTRIAN)
+	await seconds(1.0)
+	game.car("Person", 3).position = game.car("Car", 3).to_global(Vector3(0.4, 0.5, 0.0))
+	game.replica("Person", 3).carrier = game.replica("Car", 3)
+	await seconds(1.5)
+	var from = game.car("Person", 3).position.z
+	game.each(func(id): game.car("Car", id).queue_free())
+	var gap = 0.0
+	for _tick in 30:
+		await ticks(1)
+		for person in game.each(func(id): return game.car("Person", id)):
+			if person.visible:
+				gap = maxf(gap, person.position.distance_to(game.car("Person", 3).position))
+	check_less(gap, 6.0, "gap")
+	check_greater(game.car("Person", 3).position.z - from, 9.0, "distance flown")
+
+
 func test_a_frozen_body_that_a_script_moves_is_followed_like_a_driven_one():
 	for is_frozen_everywhere in [false, true]:
 		var scenario = Scenario.new()

@@ -10,7 +10,9 @@ const SEED = 500_000
 
 
 ## Plays at most `longest` seconds of it. The runs are freed with the test.
-func measure(kind, round_trip, is_served = false, longest = INF, method = "default", run_seed = SEED):
+func measure(
+	kind, round_trip, is_served = false, longest = INF, method = "default", run_seed = SEED
+):
 	var scenario = Contacts.scenario(kind, run_seed)
 	scenario.duration = minf(scenario.duration, longest)
 	scenario.serve(is_served)

@@ -164,3 +164,21 @@ func test_one_whose_ground_then_goes_falls():
 		game.peers[id].find_children("*", "StaticBody3D", false, false)[1].free()
 	await seconds(3.0)
 	check_less(heights().max(), 2.0, "height")
+
+
+func test_a_car_that_is_spawned_on_a_replicated_deck_waits_for_it():
+	new_game(250.0)
+	await game.gather([1, 2])
+	var make = func():
+		var deck = AnimatableBody3D.new()
+		deck.add_child(Props.box_shape(Vector3(14.0, 1.0, 60.0)))
+		deck.tree_entered.connect(func(): deck.position.y = 3.0)
+		return deck
+	game.spawn("Deck", 1, Vector2.ZERO, 0.0, make, func(it): it.starts_with_driver = false)
+	game.spawn("Car", 2, Vector2.ZERO, 0.0, parked_car)
+	game.car("Car", 2).position.y += 3.5
+	var lowest = INF
+	for _tick in 120:
+		await ticks(1)
+		lowest = minf(lowest, game.car("Car", 2).position.y)
+	check_greater(lowest, 4.1, "least height")

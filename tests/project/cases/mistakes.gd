@@ -83,9 +83,7 @@ func test_a_control_that_does_not_exist():
 
 
 func test_controls_that_differ_between_peers():
-	expect_message(
-		"its authority lists other controls, synced properties, attached bodies or"
-	)
+	expect_message("its authority lists other controls, synced properties, attached bodies or")
 	var run = prepare(Drives.cruise(10.0))
 	await run.start()
 	var control = SyncedProperty.new()

@@ -193,3 +193,66 @@ func test_the_rest_of_a_chain_goes_on_when_its_last_trailer_is_freed():
 	await seconds(4.0)
 	check_less(spread("T0", 2), 0.15, "gap")
 	check_less(absf(game.car("Truck", 3).steering - 0.1), 0.01, "error of the steering")
+
+
+## Adds a truck with a joint, and a trailer with an eye, to these peers. The manual's code hitches them.
+func add_manuals_rig(ids):
+	var script = load("res://support/recipes/hitch.gd")
+	for id in ids:
+		for label in ["Truck", "T0"]:
+			var body = Props.vehicle()
+			var replica = VehicleReplica.new()
+			var coupling = PinJoint3D.new() if label == "Truck" else Marker3D.new()
+			body.name = label
+			replica.name = "VehicleReplica"
+			coupling.name = "Hitch" if label == "Truck" else "Eye"
+			coupling.position.z = SPACING * (-0.5 if label == "Truck" else 0.5)
+			body.transform = Props.standing(Vector2(0.0, -SPACING * int(label == "T0")), 0.0)
+			body.set_script(script if label == "Truck" else null)
+			body.add_child(coupling)
+			body.add_child(replica)
+			body.set_multiplayer_authority(2)
+			game.peers[id].add_child(body)
+
+
+func test_the_manuals_hitch_holds_for_a_late_joiner_and_lets_the_truck_go():
+	new_game(250.0)
+	await game.gather([1, 2])
+	add_manuals_rig([1, 2])
+	await seconds(1.0)
+	var truck = game.car("Truck", 2)
+	truck.hitch.rpc(NodePath("../T0"))
+	truck.engine_force = 3000.0
+	await seconds(4.0)
+	await game.gather([3])
+	add_manuals_rig([3])
+	game.car("Truck", 3).hitch(NodePath("../T0"))
+	await seconds(1.0)
+	check(game.car("T0", 3).visible, "the joiner does not see the trailer")
+	truck.unhitch.rpc()
+	await seconds(0.2)
+	truck.hitch.rpc(NodePath("../T0"))
+	await seconds(2.0)
+	for id in game.peers:
+		var hitch_at = game.car("Truck", id).get_node("Hitch").global_position
+		var eye_at = game.car("T0", id).get_node("Eye").global_position
+		check_less(hitch_at.distance_to(eye_at), 0.05, "play in the coupling")
+	var speed = truck.linear_velocity.z
+	truck.unhitch.rpc()
+	await seconds(1.0)
+	check_greater(truck.linear_velocity.z, speed, "the truck's speed alone")
+
+
+func test_a_late_joiner_that_never_has_the_joint_finds_a_torn_off_part_where_it_lies():
+	await chain(1, 10.0)
+	await tell(func(id): game.peers[id].get_node("HitchT0").free())
+	game.each(func(id): game.car("T0", id).brake = 40.0)
+	await seconds(4.0)
+	await game.gather([4])
+	game.spawn_on(4, "Truck", 2, Vector2.ZERO, 0.0, Props.racer.bind(3000.0))
+	var part = trailer()
+	part.name = "T0"
+	game.peers[4].add_child(part)
+	game.replica("Truck", 4).attached_bodies.append(part)
+	await seconds(2.0)
+	check_less(part.position.distance_to(game.car("T0", 2).position), 0.1, "gap")

@@ -3,7 +3,18 @@
 use std::collections::VecDeque;
 use std::mem::{Discriminant, discriminant};
 
-use super::{Contact, Handle, PeerId, Pose, Problem, PropertyName, Refusal, Violation};
+use super::{Contact, Handle, Impulse, PeerId, Pose, Problem, PropertyName, Refusal, Violation};
+
+/// A vehicle's passing through a gate.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct Crossing {
+    /// The digest of the gate's name.
+    pub gate: u32,
+    /// In world time.
+    pub time: f64,
+    /// Whether it went along the gate's +Z.
+    pub is_forwards: bool,
+}
 
 /// Something for the caller to act on or to announce.
 #[derive(Clone, Debug, PartialEq)]
@@ -19,6 +30,13 @@ pub enum Event {
     Teleported(Handle),
     /// The vehicle has crashed, as this peer sees it.
     Collided(Handle, Contact),
+    /// The host has timed the vehicle at a gate.
+    Crossed(Handle, Crossing),
+    /// The host's impulse with this number must be applied to the vehicle's body. The caller must then
+    /// call [`Session::note_impulse`](crate::session::Session::note_impulse).
+    Impulse(Handle, u8, Impulse),
+    /// The vehicle has begun to lag, or has ceased to.
+    Lagging(Handle, bool),
     /// The vehicle's driver has changed, from the first to the second.
     DriverChanged(Handle, PeerId, PeerId),
     /// The peer that simulates it has changed, from the first to the second.
@@ -69,6 +87,9 @@ impl Event {
             | Self::Restarted(handle)
             | Self::Teleported(handle)
             | Self::Terms(handle, ..)
+            | Self::Crossed(handle, _)
+            | Self::Impulse(handle, ..)
+            | Self::Lagging(handle, _)
             | Self::DriverChanged(handle, ..)
             | Self::AuthorityChanged(handle, ..)
             | Self::SeatRefused(handle, _)

@@ -13,9 +13,11 @@ mod footprint;
 mod history;
 mod hull;
 mod ids;
+mod impulse;
 mod motion;
 mod mover;
 mod notices;
+mod past;
 mod prediction;
 mod profile;
 mod sample;
@@ -34,7 +36,7 @@ pub use controls::{
     REPLAY_REACH, Timing, tick_at,
 };
 pub use drop_reason::DropReason;
-pub use events::{Event, Events};
+pub use events::{Crossing, Event, Events};
 pub use faults::{Problem, Refusal, Verdict, Violation};
 pub use field::{Easing, Field};
 pub use footprint::Footprint;
@@ -44,9 +46,11 @@ pub use ids::{
     Attendance, ByHandle, Handle, NOBODY, PeerId, PlayerKey, PropertyName, USUAL_HOST, VehicleId,
     property_name,
 };
+pub use impulse::{Impulse, shows_impulse};
 pub use motion::{Motion, Pose, Twist, flat};
 pub use mover::{Mover, Outlook};
 pub use notices::Notices;
+pub use past::{PAST_LENGTH, Past, PastState, Waypoint};
 pub use prediction::predict;
 pub(crate) use prediction::{path_turn, rebound};
 pub use profile::{OutOfRange, Prediction, Profile, Smoothing};

@@ -178,6 +178,19 @@ impl Motion {
             && self.velocity.is_within(Self::MAX_SPEED, Self::MAX_SPIN)
     }
 
+    /// The motion `elapsed` seconds on, along the cubic that reaches `later` after `span` seconds. It
+    /// meets both velocities without a kink.
+    pub fn towards(&self, later: &Motion, span: f64, elapsed: f64) -> Motion {
+        let (s, start, end) = (elapsed / span, self.velocity, later.velocity);
+        let mean = later.pose.offset_from(&self.pose) / span;
+        let square = mean * 3.0 - start * 2.0 - end;
+        let cube = start + end - mean * 2.0;
+        Motion {
+            pose: self.pose.moved((start + (square + cube * s) * s) * (s * span)),
+            velocity: start + (square * 2.0 + cube * (3.0 * s)) * s,
+        }
+    }
+
     /// The motion `share` of the way to `other`.
     pub fn lerp(&self, other: &Motion, share: f64) -> Motion {
         Motion {

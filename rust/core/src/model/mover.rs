@@ -13,6 +13,8 @@ pub struct Mover {
     pub is_own: bool,
     /// Whether it sleeps, and is looked at only now and then.
     pub is_dozing: bool,
+    /// Whether its news is so overdue that it collides with no other vehicle.
+    pub is_lagging: bool,
     /// How far off its place is likely to be, in metres. None if this peer simulates it.
     pub doubt: Option<f64>,
     /// The time of its motion.

@@ -27,6 +27,8 @@ pub struct Snapshot {
     pub impacts: u8,
     /// Counts the authority's own teleports, modulo [`Snapshot::COUNTER_PERIOD`].
     pub teleports: u8,
+    /// The number of the last of the host's impulses that the motion shows.
+    pub impulses: u8,
     /// The authority's last teleport, while that is recent.
     pub landing: Option<Landing>,
     /// The ledger's number of the vehicle that the motion is relative to, if any.
@@ -44,6 +46,7 @@ impl Default for Snapshot {
             activity: Activity::Moving,
             impacts: 0,
             teleports: 0,
+            impulses: 0,
             landing: None,
             carrier: None,
         }

@@ -57,6 +57,18 @@ impl Net {
                 self.peers.set_direct(from, peer, linked && !self.is_relayed);
                 self.feeds.offer_all();
             }
+            (Message::Viewpoint { position, .. }, true) => {
+                let now = self.clock.last_tick().local;
+                // In a mesh the clients send to each other.
+                if self.viewpoints.hear(from, position, now) && self.is_mesh() {
+                    self.broadcast(&Message::Viewpoint { peer: from, position }, from);
+                }
+            }
+            (Message::Viewpoint { peer, position }, false) => {
+                if self.is_greeted(peer) {
+                    self.viewpoints.hear(peer, position, self.clock.last_tick().local);
+                }
+            }
             (message, _) => return Ok(Heard::Message(message)),
         }
         Ok(Heard::Nothing)
@@ -97,6 +109,9 @@ impl Net {
     /// Sends the segments and the receipts that are due. A peer for which too much has piled up is
     /// told to join anew.
     pub fn send_messages(&mut self, now: LocalTime) {
+        if let (Some(position), Some(peer)) = (self.viewpoints.poll(now), self.own_id()) {
+            self.send(self.host(), &Message::Viewpoint { peer, position });
+        }
         let (size, mut overflowed) = (self.outbox.max_bytes(), None);
         for (to, connection) in self.peers.all_mut() {
             let heard = connection.last_heard();

@@ -20,6 +20,7 @@ mod schedule;
 mod stats;
 mod stream;
 mod succession;
+mod viewpoints;
 mod window;
 
 use glam::DVec3;
@@ -36,6 +37,7 @@ use outbox::Outbox;
 use peers::Peers;
 use schedule::{Schedule, Turn};
 use succession::Succession;
+use viewpoints::Viewpoints;
 
 use crate::model::{
     Attendance, ControlRun, DropReason, LocalTime, Moment, PeerId, Problem, VehicleId,
@@ -98,6 +100,7 @@ pub struct Net {
     clock: Clock,
     feeds: Feeds,
     schedule: Schedule,
+    viewpoints: Viewpoints,
     outbox: Outbox,
     stats: Stats,
 }
@@ -166,6 +169,16 @@ impl Net {
     /// The same, for adding to.
     pub fn feeds_mut(&mut self) -> &mut Feeds {
         &mut self.feeds
+    }
+
+    /// Names a further place that this peer looks from, or none.
+    pub fn set_viewpoint(&mut self, position: Option<DVec3>) {
+        self.viewpoints.set_own(position);
+    }
+
+    /// Those that other peers have named.
+    pub fn viewpoints(&self) -> impl Iterator<Item = (PeerId, DVec3)> {
+        self.viewpoints.others()
     }
 
     /// Counters and measurements.

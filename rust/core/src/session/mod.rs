@@ -4,7 +4,7 @@
 //! The caller uses four kinds of method:
 //!
 //! 1. At any time, those in `connections`: peers coming and going. And those in `setup`: adding and
-//!    configuring vehicles, and the game's own calls.
+//!    configuring vehicles, and the game's own calls. `verdicts` has those for races and fights.
 //! 2. Each tick, those in `ticks`: [`Session::step`] for each simulated body, then
 //!    [`Session::tick`], then [`Session::commands`] for each vehicle that [`Session::next_visit`]
 //!    names.
@@ -19,9 +19,11 @@ mod receiving;
 mod sending;
 mod setup;
 mod ticks;
+mod verdicts;
 
 use glam::DVec3;
 
+use crate::gates::Gates;
 use crate::model::{Event, Events, LocalTime, Motion, PeerId, Pose, Snapshot, VehicleId};
 use crate::net::{Net, Transmit};
 use crate::record::{Observer, RecordingRules};
@@ -30,6 +32,7 @@ use crate::vehicle::Fleet;
 use crate::wire::Record;
 
 pub use setup::TeleportError;
+pub use verdicts::ImpulseError;
 
 /// The settings of a whole peer.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -65,6 +68,7 @@ pub struct Session {
     net: Net,
     roster: Roster,
     fleet: Fleet,
+    gates: Gates,
     observer: Observer,
     events: Events,
     /// This peer's id when it was last connected.

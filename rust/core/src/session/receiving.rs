@@ -4,7 +4,7 @@ use super::{Places, Session};
 use crate::model::{DropReason, Event, LocalTime, Moment, PeerId, Snapshot, Twist, VehicleId};
 use crate::net::{Heard, Lane};
 use crate::roster::{Client, Evidence, MAX_CLOCK_ERROR, Menace, Register, Roster, Surroundings};
-use crate::wire::{Content, Driving, Header, Record};
+use crate::wire::{Content, Driving, Header, Message, Record};
 
 impl Session {
     /// Takes bytes from peer `from`. `arrival` is the best guess at when they reached this machine,
@@ -57,6 +57,12 @@ impl Session {
                 self.with_roster(|roster| roster.see_off(from, now));
             }
             Heard::Problem(problem) => self.events.push(Event::Problem(None, problem)),
+            Heard::Message(Message::Crossed { id, crossing }) => {
+                return self.hear_crossing(from, id, crossing);
+            }
+            Heard::Message(Message::Impulse { id, number, impulse }) => {
+                return self.hear_impulse(from, id, (number, impulse));
+            }
             Heard::Message(message) => {
                 let (fleet, feeds) = (&self.fleet, self.net.feeds());
                 let position_of = |register: &Register, id| {

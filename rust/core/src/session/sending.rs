@@ -57,7 +57,7 @@ impl Session {
         self.net.has_peers() && !self.last_tick().is_settling
     }
 
-    /// A peer looks from its avatar and from whatever it drives.
+    /// A peer looks from its avatar, from whatever it drives, and from its viewpoint.
     fn find_viewpoints(&mut self) {
         let (register, feeds) = (self.roster.register(), self.net.feeds());
         let places = Places { register, fleet: &self.fleet };
@@ -65,7 +65,7 @@ impl Session {
         let driven =
             driven.filter_map(|(id, it)| Some((it.driver, places.position(id, feeds.latest(id))?)));
         self.viewpoints.clear();
-        self.viewpoints.extend(self.roster.avatars().chain(driven));
+        self.viewpoints.extend(self.roster.avatars().chain(driven).chain(self.net.viewpoints()));
         self.viewpoints.sort_unstable_by_key(|(peer, _)| *peer);
     }
 }

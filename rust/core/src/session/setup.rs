@@ -33,6 +33,11 @@ impl Session {
         self.observer.configure(self.settings.recording, self.settings.trajectories);
     }
 
+    /// Names a further place that this peer looks from, or none.
+    pub fn set_viewpoint(&mut self, position: Option<DVec3>) {
+        self.net.set_viewpoint(position.filter(|it| it.length() < Motion::MAX_DISTANCE));
+    }
+
     /// Says where `peer`'s avatar is, or that it has none.
     pub fn set_avatar(&mut self, peer: PeerId, position: Option<DVec3>) {
         self.roster.set_avatar(peer, position);
@@ -56,6 +61,7 @@ impl Session {
         self.with_roster(|roster| roster.remove(handle, last_tick));
         self.observer.remove(handle, self.fleet.get(handle).hull());
         self.fleet.remove(handle);
+        self.gates.forget(handle);
         self.events.forget(handle);
     }
 

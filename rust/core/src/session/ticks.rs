@@ -29,6 +29,7 @@ impl Session {
             self.net.announce_ticks();
         }
         self.fleet.tick(&self.at(now), !self.is_offline());
+        self.judge_gates(self.at(now).world);
         self.set_recorder_clock();
     }
 
@@ -77,11 +78,11 @@ impl Session {
     }
 
     /// For a body at `pose` that physics does not move: where to put it in this tick.
-    pub fn glide(&mut self, handle: Handle, pose: Pose, now: LocalTime) -> Option<Pose> {
+    pub fn glide(&mut self, handle: Handle, pose: Pose, now: LocalTime) -> Option<Sighting> {
         let now = self.at(now);
         let sighting = self.fleet.glide(handle, pose, &now, &mut self.events);
         self.watch(handle, sighting.as_ref(), &now);
-        sighting.map(|sighting| sighting.motion.pose)
+        sighting
     }
 
     /// Takes the pose of a body that physics does not move, once the game has had its turn, or while
@@ -117,7 +118,7 @@ impl Session {
     pub fn alight(
         &mut self,
         handle: Handle,
-        carrier: Handle,
+        carrier: Motion,
         pose: Pose,
         is_dynamic: bool,
     ) -> Option<Motion> {
@@ -168,8 +169,9 @@ impl Session {
         self.observer.set_clock(is_shared.then_some(tick.world.0 - tick.local.0));
     }
 
-    /// Shows the observer a body as it goes into a tick.
+    /// Shows a body as it goes into a tick to its own past, and to the observer.
     fn watch(&mut self, handle: Handle, sighting: Option<&Sighting>, now: &Moment) {
+        self.fleet.get_mut(handle).note_own_past(now);
         let (Some(&Sighting { mut motion, has_jumped, physics }), true) =
             (sighting, self.observer.is_watching())
         else {

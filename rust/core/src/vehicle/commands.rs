@@ -50,8 +50,8 @@ pub struct Boarding {
     pub renames_carrier: bool,
     /// Whether the vehicle that its node names is itself, or is carried too.
     pub is_refused: bool,
-    /// The vehicle that it has just got out of, and whose velocity it must take on.
-    pub takes_velocity_of: Option<Handle>,
+    /// The last motion of the vehicle that it has just got out of, or that has been freed under it.
+    pub has_left: Option<Motion>,
 }
 
 /// A body as it goes into a tick, for those who watch.

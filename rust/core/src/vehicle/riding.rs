@@ -1,6 +1,6 @@
 //! Passengers: bodies whose pose is relative to another vehicle.
 
-use crate::model::{Handle, LocalTime, Moment, Pose};
+use crate::model::{Handle, LocalTime, Moment, Motion, Pose, Twist};
 
 /// A passenger passes through its old carrier for this many ticks, so that it can step away. In the
 /// tick of that step, a kinematic body would sweep the vehicle along.
@@ -12,8 +12,9 @@ const GLIDING_TIME: f64 = 0.6;
 struct Ride {
     /// None once that vehicle is gone.
     carrier: Option<Handle>,
-    /// The carrier's pose in the last tick.
+    /// The carrier's pose and velocity in the last tick.
     frame: Pose,
+    velocity: Twist,
     /// The passenger's pose relative to that.
     relative: Option<Pose>,
     /// Where the engine has it after that. While the game has not moved it since, the same relative
@@ -35,21 +36,28 @@ impl Riding {
         self.ride.as_ref().map(|ride| ride.frame)
     }
 
-    /// Gets into a `carrier` at a pose, or out, and returns the one that it has left.
-    pub fn board(&mut self, carrier: Option<(Handle, Pose)>, last_tick: &Moment) -> Option<Handle> {
+    /// Gets into a `carrier` at a pose, or out, and returns the last motion of the one that it has left.
+    pub fn board(&mut self, carrier: Option<(Handle, Pose)>, last_tick: &Moment) -> Option<Motion> {
         let old = self.ride.as_ref().map(|ride| ride.carrier);
         if old == carrier.map(|(handle, _)| Some(handle)) {
             return None;
         }
         let until = last_tick.local + (ALIGHTING_TICKS - 0.5) * last_tick.step;
         self.alighting = old.flatten().map(|old| (old, until));
+        let left = self.ride.as_ref().map(|it| Motion { pose: it.frame, velocity: it.velocity });
         self.ride = carrier.map(|(handle, frame)| Ride {
             carrier: Some(handle),
             frame,
+            velocity: Twist::ZERO,
             relative: None,
             put: None,
         });
-        old.flatten()
+        left
+    }
+
+    /// The vehicle that it rides in, unless that is gone.
+    pub fn carrier(&self) -> Option<Handle> {
+        self.ride.as_ref()?.carrier
     }
 
     /// Lets a replica that has just got out pass through its old carrier until it is clear of that.
@@ -66,10 +74,11 @@ impl Riding {
         }
     }
 
-    /// Notes that the carrier is at `frame` now, with the passenger at `relative` if that is known.
-    pub fn move_on(&mut self, frame: Pose, relative: Option<Pose>) {
+    /// Notes that the carrier moves as `frame` now, with the passenger at `relative` if that is known.
+    pub fn move_on(&mut self, frame: Motion, relative: Option<Pose>) {
         if let Some(ride) = &mut self.ride {
-            (ride.frame, ride.relative, ride.put) = (frame, relative, None);
+            (ride.frame, ride.velocity) = (frame.pose, frame.velocity);
+            (ride.relative, ride.put) = (relative, None);
         }
     }
 
@@ -84,7 +93,7 @@ impl Riding {
     /// The vehicles that it does not collide with in the tick at `now`.
     pub fn passed(&self, now: LocalTime) -> impl Iterator<Item = Handle> + use<> {
         let alighting = self.alighting.filter(|(_, until)| now < *until).map(|(old, _)| old);
-        self.ride.as_ref().and_then(|ride| ride.carrier).into_iter().chain(alighting)
+        self.carrier().into_iter().chain(alighting)
     }
 
     /// Forgets a vehicle that is gone, whose handle another may get.

@@ -38,8 +38,8 @@ pub struct PartListing {
     pub vehicle: Pose,
     /// The vehicle that the part is in its own right, if any.
     pub own: Option<Handle>,
-    /// Whether it was jointed to the vehicle, and no longer is.
-    pub is_loose: bool,
+    /// Whether joints lead to it from the vehicle.
+    pub is_jointed: bool,
 }
 
 /// A part's pose, and what that is relative to.
@@ -65,6 +65,8 @@ pub(super) struct Part {
     item: Item,
     id: Option<u64>,
     own: Option<Handle>,
+    /// One that has never been counts as held by something else, until its authority says that it is loose.
+    is_jointed: bool,
     /// As this peer has last seen it.
     place: Place,
     /// On a replica: its past poses in the authority's terms, each with the sum of the corrections
@@ -80,15 +82,18 @@ impl Part {
     /// One that every peer knows by `name`. It goes on as one of the `old` parts, if that has the same
     /// body.
     pub fn new(listing: &PartListing, name: &str, old: &mut Vec<Part>) -> Self {
-        let PartListing { body, vehicle, own, is_loose } = *listing;
+        let PartListing { body, vehicle, own, is_jointed } = *listing;
         let (id, pose) = (body.map(|it| it.0), body.map_or(vehicle, |it| it.1));
+        let can_come_off = |it: &Part| it.id == id && (it.is_jointed || it.is_loose());
+        let is_loose = id.is_some() && !is_jointed && old.iter().any(can_come_off);
         let (item, place) = (Item::listed(name, WIDTH), Place::of(&pose, &vehicle, is_loose));
         match old.iter().position(|it| it.id == id && it.place.is_loose == is_loose) {
-            Some(found) => Self { item, own, ..old.swap_remove(found) },
+            Some(found) => Self { item, own, is_jointed, ..old.swap_remove(found) },
             None => Self {
                 item,
                 id,
                 own,
+                is_jointed,
                 place,
                 history: History::default(),
                 corrected: Twist::ZERO,
@@ -140,8 +145,15 @@ impl Part {
         let (is_loose, position) = (steps[0] != 0, POSITION.vector(&steps[1..]));
         let pose = Pose { position, rotation: Channel::rotation(&steps[4..]) };
         let is_usable =
-            if is_loose { self.is_loose() } else { position.abs().max_element() <= REACH };
+            if is_loose { !self.is_jointed } else { position.abs().max_element() <= REACH };
         is_usable.then_some(Place { pose, is_loose })
+    }
+
+    /// Takes it for loose, at `pose`, if it is so where it was `sent` from.
+    pub fn agree(&mut self, sent: &Place, pose: Pose) {
+        if sent.is_loose && !self.is_loose() && pose.position.is_finite() {
+            self.place = Place { pose, is_loose: true };
+        }
     }
 
     /// Notes where it is, with nothing to follow.

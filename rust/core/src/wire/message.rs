@@ -1,9 +1,12 @@
 //! The reliable messages: the handshake and the ledger.
 
+use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
 use super::{EPOCH_PERIOD, MAX_VEHICLES, VERSION};
-use crate::model::{DropReason, Motion, PeerId, PlayerKey, PropertyName, Refusal, VehicleId};
+use crate::model::{
+    Crossing, DropReason, Impulse, Motion, PeerId, PlayerKey, PropertyName, Refusal, VehicleId,
+};
 
 /// The longest name of a vehicle, in bytes of UTF-8.
 pub const MAX_KEY_BYTES: usize = 1000;
@@ -190,6 +193,29 @@ pub enum Message {
         /// In metres a second.
         expected_top_speed: f64,
     },
+    /// The host has timed a vehicle at a gate.
+    Crossed {
+        /// The vehicle's number.
+        id: VehicleId,
+        /// Where, when and which way.
+        crossing: Crossing,
+    },
+    /// The host gives an impulse to a vehicle that another peer simulates. Every peer applies it.
+    Impulse {
+        /// The vehicle's number.
+        id: VehicleId,
+        /// Counts that vehicle's impulses.
+        number: u8,
+        /// The impulse.
+        impulse: Impulse,
+    },
+    /// A further place that a peer looks from.
+    Viewpoint {
+        /// That peer.
+        peer: PeerId,
+        /// None if it no longer has one.
+        position: Option<DVec3>,
+    },
 }
 
 impl Message {
@@ -241,6 +267,11 @@ impl Message {
             | Self::Released { .. }
             | Self::Player { .. }
             | Self::Direct { .. } => true,
+            Self::Crossed { crossing, .. } => is_time(&crossing.time),
+            Self::Impulse { impulse, .. } => impulse.is_sane(),
+            Self::Viewpoint { position, .. } => {
+                position.is_none_or(|it| it.length() < Motion::MAX_DISTANCE)
+            }
             Self::Terms { expected_top_speed, .. } => *expected_top_speed >= 0.0,
             Self::Limit { speed, .. } => speed.is_none_or(|speed| speed > 0.0),
             Self::Timers { returns_at, kept, .. } => {

@@ -50,6 +50,8 @@ pub struct Milestones {
     pub impacts: u8,
     /// The count of the authority's own teleports.
     pub teleports: u8,
+    /// The number of the host's last impulse.
+    pub impulses: u8,
     /// The vehicle that the motion is relative to.
     pub carrier: Option<VehicleId>,
 }
@@ -63,12 +65,18 @@ pub(super) struct Rotation {
 
 impl Quantised {
     pub(super) fn new(snapshot: &Snapshot) -> Self {
-        let Snapshot { motion: Motion { pose, velocity }, impacts, teleports, carrier, .. } =
-            *snapshot;
+        let Snapshot {
+            motion: Motion { pose, velocity },
+            impacts,
+            teleports,
+            impulses,
+            carrier,
+            ..
+        } = *snapshot;
         let still = Self {
             time: (snapshot.time / TIME_UNIT).round() as i64,
             activity: snapshot.activity,
-            milestones: Milestones { impacts, teleports, carrier },
+            milestones: Milestones { impacts, teleports, impulses, carrier },
             tilt: steps((snapshot.up - DVec3::Y).to_array(), TILT_UNIT).map(|part| part as i8),
             position: steps(pose.position.to_array(), POSITION_UNIT),
             rotation: Rotation::new(pose.rotation),
@@ -94,7 +102,7 @@ impl Quantised {
     /// The snapshot, unchecked. Its rotation may not be of unit length.
     pub(super) fn restore(&self) -> Snapshot {
         let [x, y, z, yaw] = self.acceleration;
-        let Milestones { impacts, teleports, carrier } = self.milestones;
+        let Milestones { impacts, teleports, impulses, carrier } = self.milestones;
         let position = vector(self.position, POSITION_UNIT);
         Snapshot {
             time: self.seconds(),
@@ -111,6 +119,7 @@ impl Quantised {
             activity: self.activity,
             impacts,
             teleports,
+            impulses,
             landing: None,
             carrier,
         }

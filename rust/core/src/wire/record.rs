@@ -192,9 +192,10 @@ impl Record {
     }
 
     fn write_milestones(&self, bits: &mut impl BitWrite) -> io::Result<()> {
-        let Milestones { impacts, teleports, carrier } = self.quantised.milestones;
+        let Milestones { impacts, teleports, impulses, carrier } = self.quantised.milestones;
         bits.write::<4, u8>(impacts)?;
         bits.write::<4, u8>(teleports)?;
+        write_count(bits, 0, impulses.into())?;
         bits.write_bit(carrier.is_some())?;
         carrier.into_iter().try_for_each(|carrier| write_id(bits, carrier))?;
         bits.write_bit(self.quantised.tilt != [0; 3])?;
@@ -215,6 +216,7 @@ impl Record {
         self.quantised.milestones = Milestones {
             impacts: bits.read::<4, u8>()?,
             teleports: bits.read::<4, u8>()?,
+            impulses: read_count(bits, 0)?.try_into().map_err(io::Error::other)?,
             carrier: bits.read_bit()?.then(|| read_id(bits)).transpose()?,
         };
         self.quantised.tilt = match bits.read_bit()? {

@@ -1,10 +1,11 @@
 //! Client 3 sends the host bad input, while the host's and client 2's cars must keep moving.
 
+use glam::DVec3;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
-use vehicle_replica_core::model::{DropReason, Handle, Motion, SharedTime};
+use vehicle_replica_core::model::{Crossing, DropReason, Handle, Impulse, Motion, SharedTime};
 use vehicle_replica_core::net::Lane;
 use vehicle_replica_core::wire::{
     MAX_PACKET_BYTES, MAX_RELIABLE_BYTES, Message, PacketReader, VERSION,
@@ -94,13 +95,19 @@ fn size(game: &Game) -> usize {
 }
 
 fn message(id: impl Strategy<Value = u16>) -> impl Strategy<Value = Message> {
-    (id, 0..5).prop_map(|(id, kind)| match kind {
+    (id, 0..7).prop_map(|(id, kind)| match kind {
         0 => Message::Seat { id, enter: true },
         1 => Message::Value { id, name: 0, bytes: vec![7; 20] },
         2 => Message::Close { id },
         3 => {
             Message::Place { id, epoch: 1, time: 4.0, motion: Motion::default(), is_centre: false }
         }
+        4 => Message::Crossed { id, crossing: Crossing { gate: 1, time: 4.0, is_forwards: true } },
+        5 => Message::Impulse {
+            id,
+            number: 1,
+            impulse: Impulse { push: DVec3::X, position: DVec3::ZERO },
+        },
         _ => Message::Entry { id, key: "honest".into(), authority: 3, driver: 3, epoch: 1 },
     })
 }
@@ -171,6 +178,21 @@ proptest! {
             damaged[bit / 8] ^= 1 << (bit % 8);
             prop_assert_eq!(siege.send(Lane::Unreliable, &damaged), [DropReason::Malformed]);
             siege.send(Lane::Unreliable, &sealed(&bytes));
+        }
+        siege.assert_unharmed();
+    }
+
+    #[test]
+    fn viewpoints_in_any_name_and_number_harm_nobody(
+        seed: u64,
+        claims in vec((any::<i32>(), proptest::array::uniform3(proptest::num::f64::ANY)), 300),
+    ) {
+        let mut siege = Siege::new(seed);
+        for (peer, position) in claims {
+            let position = DVec3::from(position);
+            let message = Message::Viewpoint { peer, position: Some(position) };
+            let reasons = siege.send(Lane::Reliable, &message.encode());
+            prop_assert_eq!(reasons.is_empty(), position.length() < Motion::MAX_DISTANCE);
         }
         siege.assert_unharmed();
     }

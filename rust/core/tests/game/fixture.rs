@@ -174,7 +174,8 @@ impl Machine {
                 pose.position = DVec3::new(SPEED * self.last_tick, self.altitude, pose.position.z);
                 self.session.observe(handle, *pose, false, self.local);
             }
-            *pose = self.session.glide(handle, *pose, self.local).unwrap_or(*pose);
+            *pose =
+                self.session.glide(handle, *pose, self.local).map_or(*pose, |it| it.motion.pose);
             let now = self.session.at(self.local);
             let tick = now.tick() as i32;
             self.session.vehicle_mut(handle).take_controls([tick].into_iter().collect(), &now);

@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use godot::prelude::*;
+use vehicle_replica_core::gates::Gate;
 use vehicle_replica_core::link::Detour;
 use vehicle_replica_core::model::{ByHandle, Contact, Handle};
 use vehicle_replica_core::session::Session;
@@ -32,6 +33,8 @@ pub struct Hub {
     bodies: RefCell<HashMap<u64, Handle>>,
     /// The instance ids of the bodies that have been shown as attached ones.
     shown_parts: RefCell<HashSet<u64>>,
+    /// The gates' nodes, by the digests of their paths.
+    gates: RefCell<HashMap<u32, InstanceId>>,
     /// Those whose nodes have changed since the last tick.
     changed: Errands,
     /// Those whose chores are due.
@@ -118,6 +121,17 @@ impl Hub {
 
     pub(super) fn was_shown_part(&self, id: u64) -> bool {
         self.shown_parts.borrow().contains(&id)
+    }
+
+    /// Adds, moves or removes a gate with its node.
+    pub fn set_gate(&self, name: u32, gate: Option<(Gate, InstanceId)>) {
+        self.session.borrow_mut().set_gate(name, gate.map(|it| it.0));
+        let mut gates = self.gates.borrow_mut();
+        _ = if let Some((_, node)) = gate { gates.insert(name, node) } else { gates.remove(&name) };
+    }
+
+    pub(super) fn gate(&self, name: u32) -> Option<InstanceId> {
+        self.gates.borrow().get(&name).copied()
     }
 
     /// Moves on to the next tick.

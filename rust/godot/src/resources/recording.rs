@@ -149,6 +149,15 @@ impl VehicleRecording {
 }
 
 impl VehicleRecording {
+    /// Of a file's content, which this peer has just made.
+    pub fn of(bytes: &[u8]) -> Gd<Self> {
+        let (recording, problem) = Recording::read(bytes);
+        Gd::from_object(Self {
+            recording,
+            problem: problem.map(|it| it.to_string()).unwrap_or_default(),
+        })
+    }
+
     /// An empty one for a vehicle that is not there, as when only another peer had it.
     fn track(&self, vehicle: &GString) -> &Track {
         static EMPTY: std::sync::LazyLock<Track> = std::sync::LazyLock::new(Track::default);

@@ -22,6 +22,10 @@ macro_rules! with_tunables {
             /// How long a replica keeps predicting once snapshots are overdue. Then it coasts.
             /// Too much carries it on round a bend that the real vehicle has left.
             prediction_limit = 0.3, (0.0, 2.0, 0.01), "s";
+            /// A replica whose snapshots are overdue by this long collides with no other vehicle
+            /// until they come again and it is clear. 0 is never. Too little lets cars through
+            /// each other whenever a few packets are lost.
+            ghost_after = 0.0, (0.0, 10.0, 0.05), "s";
             /// A larger acceleration counts as a blow, as from a boost pad: it is not predicted to
             /// go on, and on a replica it starts a hand-over, as half of it does if it is sudden,
             /// forwards or backwards. Keep it above what the vehicle reaches by braking, cornering

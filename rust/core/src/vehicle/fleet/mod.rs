@@ -59,6 +59,8 @@ pub struct Fleet {
     riders: BTreeSet<Handle>,
     /// Those that are attached to another.
     trailers: BTreeSet<Handle>,
+    /// The radius of the largest hidden one, and the tick in which that was last asked for.
+    largest_hidden: Option<(f64, LocalTime)>,
     replay_budget: ReplayBudget,
 }
 
@@ -192,19 +194,23 @@ impl Fleet {
     ) -> (Steering, Option<Sighting>) {
         let (is_tug_placed, deck_shift) =
             (self.is_tug_placed(handle), self.shift_of(&reading.ground));
+        let may_deck_appear = self.may_deck_appear(handle, now.local);
         let vehicle = &mut self.vehicles[handle];
         if !vehicle.is_local() && !reading.motion.is_finite() {
             events.push(Event::Problem(Some(handle), Problem::NotFinite));
         }
-        let setting = Setting { handle, nearby: &self.nearby, is_tug_placed, deck_shift };
+        let setting =
+            Setting { handle, nearby: &self.nearby, is_tug_placed, deck_shift, may_deck_appear };
+        vehicle.poll_lagging(now).inspect(|it| events.push(Event::Lagging(handle, *it)));
+        let was_hidden = vehicle.is_hidden();
         let stepped = vehicle.step(reading, setting, now);
         let (steering, slot) = (stepped.steering, &mut self.slots[handle.0]);
         stepped.touch.impacts.iter().for_each(|it| events.push(Event::Collided(handle, *it)));
         let next_tick = now.local + now.step / 2.0;
         slot.step_due = stepped.doze.map_or(next_tick, |it| next_turn(handle, it, now));
         (slot.is_dozing, slot.needs_visits) = (stepped.doze.is_some(), vehicle.needs_visits());
-        // A jump may be to its first pose, and sleep cannot be had in the engine's callback.
-        slot.has_changed |= matches!(steering, Steering::Jump(_) | Steering::Sleep);
+        // It cannot be shown, or put to sleep, in the engine's callback.
+        slot.has_changed |= was_hidden || matches!(steering, Steering::Jump(_) | Steering::Sleep);
         if vehicle.is_hidden() {
             self.nearby.set(handle, None);
             return (steering, None);
@@ -327,9 +333,15 @@ impl Fleet {
         now: &Moment,
         events: &mut Events,
     ) -> Option<Sighting> {
-        self.wake(handle);
+        self.wake(handle).poll_lagging(now).inspect(|it| events.push(Event::Lagging(handle, *it)));
         let is_tug_placed = self.is_tug_placed(handle);
-        let setting = Setting { handle, nearby: &self.nearby, is_tug_placed, deck_shift: None };
+        let setting = Setting {
+            handle,
+            nearby: &self.nearby,
+            is_tug_placed,
+            deck_shift: None,
+            may_deck_appear: false,
+        };
         let sighting = self.vehicles[handle].glide(pose, setting, now)?;
         self.note_move(handle, sighting.motion, sighting.has_jumped, now.local, events);
         Some(sighting)

@@ -28,23 +28,28 @@ impl Fleet {
         let vehicle = self.wake(handle);
         if is_local {
             vehicle.set_carrier(id);
+        } else if carrier.is_none() {
+            vehicle.miss_carrier();
         }
         let left = vehicle.riding_mut().board(placed, last_tick);
         self.riders.insert(handle);
-        let takes_velocity_of = if carrier.is_none() { left } else { None };
-        Boarding { carrier, renames_carrier, is_refused, takes_velocity_of }
+        Boarding {
+            carrier,
+            renames_carrier,
+            is_refused,
+            has_left: left.filter(|_| carrier.is_none()),
+        }
     }
 
-    /// Has a passenger at `pose` that has just left `carrier` go on at the speed that it had there.
+    /// Has a passenger at `pose` that has just left a carrier go on at the speed that it had there.
     /// Returns what to give its body, if physics moves that.
     pub fn alight(
         &mut self,
         handle: Handle,
-        carrier: Handle,
+        Motion { pose: frame, velocity }: Motion,
         (mut pose, is_dynamic): (Pose, bool),
         step: f64,
     ) -> Option<Motion> {
-        let Motion { pose: frame, velocity } = self.nearby.mover(carrier)?.motion;
         let linear = velocity.linear + velocity.angular.cross(pose.position - frame.position);
         let vehicle = &mut self.vehicles[handle];
         if is_dynamic {
@@ -70,7 +75,9 @@ impl Fleet {
         let vehicle = &mut self.vehicles[handle];
         let kept =
             (vehicle.is_local() && !is_child).then(|| vehicle.riding().travelling_pose(pose));
-        vehicle.riding_mut().move_on(frame, kept);
+        let mover = vehicle.riding().carrier().and_then(|it| self.nearby.mover(it));
+        let velocity = mover.map_or(Twist::ZERO, |it| it.motion.velocity);
+        vehicle.riding_mut().move_on(Motion { pose: frame, velocity }, kept);
         if vehicle.is_local() {
             return (kept.map(|relative| relative.within(&frame)), None);
         }

@@ -1,8 +1,11 @@
 //! Vehicles that are attached to others, or stand on them.
 
 use super::Fleet;
-use crate::model::{Ground, Handle, Pose};
+use crate::model::{Ground, Handle, LocalTime, Pose};
 use crate::vehicle::PartListing;
+
+/// A vehicle can be a deck for another if its radius is this many times the other's.
+const DECK_SIZE: f64 = 1.5;
 
 impl Fleet {
     /// Takes a vehicle's attached bodies.
@@ -43,6 +46,19 @@ impl Fleet {
     /// If a vehicle is attached to another: whether that has had a pose.
     pub(super) fn is_tug_placed(&self, handle: Handle) -> Option<bool> {
         self.get(handle).tug().map(|tug| !self.get(tug).is_hidden())
+    }
+
+    /// Whether a vehicle is new, and may have been spawned on one that has had no pose yet.
+    pub(super) fn may_deck_appear(&mut self, handle: Handle, now: LocalTime) -> bool {
+        if !self.get(handle).is_new_here() {
+            return false;
+        }
+        self.largest_hidden.take_if(|(_, asked)| *asked != now);
+        let (largest, _) = *self.largest_hidden.get_or_insert_with(|| {
+            let hidden = self.vehicles.iter().filter(|(_, it)| it.is_hidden());
+            (hidden.map(|(_, it)| it.hull().radius()).fold(0.0, f64::max), now)
+        });
+        largest > self.get(handle).hull().radius() * DECK_SIZE
     }
 
     /// If the `ground` is a vehicle's: its pose before and after its last correction.

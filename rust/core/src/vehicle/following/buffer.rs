@@ -100,7 +100,11 @@ impl SnapshotBuffer {
     /// The path at `time`: interpolated between snapshots, predicted outside them.
     pub fn sample(&self, time: f64, prediction: Prediction) -> Option<Motion> {
         Some(match self.around(time)? {
-            (earlier, Some(later)) => hermite(earlier, later, time),
+            (earlier, Some(later)) => earlier.motion.towards(
+                &later.motion,
+                later.time - earlier.time,
+                time - earlier.time,
+            ),
             (only, None) => match (&self.forecast, &self.bend) {
                 (Some(ahead), _) if time > only.time => {
                     predict(ahead, prediction, time - ahead.time)
@@ -148,20 +152,6 @@ impl SnapshotBuffer {
     fn drop_oldest(&mut self) {
         self.snapshots.pop_front();
         self.values.pop_front();
-    }
-}
-
-/// The cubic through both poses and velocities, which meets the prediction without a kink.
-fn hermite(earlier: &Snapshot, later: &Snapshot, time: f64) -> Motion {
-    let span = later.time - earlier.time;
-    let s = (time - earlier.time) / span;
-    let (start, end) = (earlier.motion.velocity, later.motion.velocity);
-    let mean = later.motion.pose.offset_from(&earlier.motion.pose) / span;
-    let square = mean * 3.0 - start * 2.0 - end;
-    let cube = start + end - mean * 2.0;
-    Motion {
-        pose: earlier.motion.pose.moved((start + (square + cube * s) * s) * (s * span)),
-        velocity: start + (square * 2.0 + cube * (3.0 * s)) * s,
     }
 }
 

@@ -12,6 +12,7 @@ mod easer;
 mod estimator;
 mod habit;
 mod hand_over;
+mod impulses;
 mod lean;
 mod obstacle;
 mod offset;

@@ -1,19 +1,21 @@
 //! One replica, from the snapshots that arrive to the steering of each tick.
 
-use glam::DVec4;
+use glam::{DVec3, DVec4};
 
 use super::aboard::Aboard;
 use super::cadence::Cadence;
 use super::easer::{Easer, Pace};
 use super::habit::Habit;
+use super::impulses::Impulses;
 use super::tracker::{Knowledge, Tracker};
 use super::{Arrival, OffsetInputs, SnapshotBuffer, TimeOffset};
 use crate::model::{
     Activity, Easing, Field, Footprint, Ground, Hull, Moment, Motion, Mover, Outlook, Pose,
     Prediction, Profile, Reading, ReplicaStats, SharedTime, Snapshot, Steering, Touch, Twist,
-    ValueSample, Values, VehicleId, WorldTime, rebound,
+    ValueSample, Values, VehicleId, WorldTime, rebound, shows_impulse,
 };
 use crate::vehicle::berth;
+use crate::vehicle::publishing::HEARTBEAT;
 
 /// The time constant with which a body without physics stops when snapshots do, in seconds.
 const GLIDE_STOP_TIME: f64 = 0.2;
@@ -67,6 +69,7 @@ pub struct Replica {
     cadence: Cadence,
     offset: TimeOffset,
     habit: Habit,
+    impulses: Impulses,
     /// None while it coasts.
     tracker: Option<Tracker>,
     /// Some while its authority is on a deck.
@@ -168,6 +171,7 @@ impl Replica {
 
     /// Takes a snapshot that has arrived `now`. Returns false if it was of no use.
     pub fn receive(&mut self, snapshot: &Snapshot, values: &Values, now: SharedTime) -> bool {
+        let snapshot = &self.impulses.add_to(*snapshot);
         self.has_stand_in = false;
         if std::mem::take(&mut self.transferred) {
             self.forget();
@@ -225,6 +229,47 @@ impl Replica {
         (self.teleported_after, self.aboard) = (None, None);
     }
 
+    /// Whether a snapshot has lately shown the host's impulse with this `number`.
+    pub fn has_heard_of_impulse(&self, number: u8) -> bool {
+        let is_near = |count: u8| shows_impulse(count, number) && count.wrapping_sub(number) < 16;
+        self.buffer.newest().is_some_and(|newest| is_near(newest.impulses))
+    }
+
+    /// Notes that the host's impulse has added `gain` to the body's velocity `now`.
+    pub fn expect_impulse(
+        &mut self,
+        number: u8,
+        gain: Twist,
+        gravity: DVec3,
+        WorldTime(now): WorldTime,
+    ) {
+        self.impulses.expect(number, now, gain, gravity);
+        self.jumped_at = None;
+        self.tracker.iter_mut().for_each(Tracker::expect_blow);
+        // Silence from a resting authority no longer means that it rests.
+        let newest = self.buffer.newest().zip(self.buffer.newest_values());
+        if let Some((resting, values)) = newest.filter(|(it, _)| it.activity == Activity::Resting) {
+            let (moving, values) = (
+                Snapshot { time: now - 1e-3, activity: Activity::Moving, ..*resting },
+                values.clone(),
+            );
+            self.buffer.insert(moving, &values);
+        }
+    }
+
+    /// By how many seconds its next snapshot is late at `now`, if it has any.
+    pub fn overdue_by(&self, now: WorldTime, profile: &Profile) -> Option<f64> {
+        let newest = self.buffer.newest()?;
+        // A lost heartbeat is sent again, and the one after that is not far off.
+        let silence = if newest.activity.is_moving() { 0.0 } else { 2.0 * HEARTBEAT };
+        Some(now.0 - newest.time - silence - self.cadence.expected_age(profile.send_rate))
+    }
+
+    /// Its path at `time`.
+    pub fn predicted(&self, time: f64, prediction: Prediction) -> Option<Motion> {
+        self.buffer.sample(time, prediction)
+    }
+
     /// Passes a tick in which another vehicle tows the body.
     pub fn be_towed(&mut self, tick: &Tick) {
         self.advance_time(tick);
@@ -238,6 +283,11 @@ impl Replica {
             self.buffer.insert(snapshot, values);
             (self.carrier, self.transferred) = (snapshot.carrier, false);
         }
+        self.must_jump = true;
+    }
+
+    /// Has it jump to its path as soon as it can follow that.
+    pub fn lose_place(&mut self) {
         self.must_jump = true;
     }
 
@@ -496,8 +546,6 @@ impl Replica {
 
 #[cfg(test)]
 mod tests {
-    use glam::DVec3;
-
     use super::*;
 
     /// How a body that stands at the origin is steered for a second, when its authority is at rest

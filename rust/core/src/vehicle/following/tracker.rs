@@ -67,6 +67,8 @@ pub(super) struct Tracker {
     known_until: f64,
     /// Whether a snapshot is waiting for the end of a hold.
     is_held_back: bool,
+    /// Whether the game has given the body an impulse, however gentle, since the last tick.
+    is_struck: bool,
     support: Support,
     sway: Sway,
     obstacle: Obstacle,
@@ -92,6 +94,7 @@ impl Tracker {
             trust: 0.0,
             known_until: 0.0,
             is_held_back: true,
+            is_struck: false,
             support: Support::default(),
             sway: Sway::default(),
             obstacle: Obstacle::default(),
@@ -119,6 +122,11 @@ impl Tracker {
 
     pub fn trace(&self, footprint: &mut Footprint) {
         self.history.trace(footprint);
+    }
+
+    /// Has the next step count as a blow.
+    pub fn expect_blow(&mut self) {
+        self.is_struck = true;
     }
 
     /// The velocity with which the body went into the last step.
@@ -318,7 +326,8 @@ impl Tracker {
         let strength = blow.length().min(unexplained.length());
         let way = known.motion.velocity.linear.normalize_or_zero();
         let surge = blow.dot(way).abs().min(unexplained.dot(way).abs());
-        let is_struck = !touch.impacts.is_empty()
+        let is_struck = std::mem::take(&mut self.is_struck)
+            || !touch.impacts.is_empty()
             || strength.max(surge * SURGE_WEIGHT) > profile.acceleration_limit * step
             || effect.displaced.linear.length() > MOVED;
         if is_struck {

@@ -120,6 +120,9 @@ impl Nearby {
             return;
         }
         self.predictor.predict(&self.movers, |index, other, outlook| {
+            if [index, other].iter().any(|it| self.movers[*it].is_some_and(|it| it.is_lagging)) {
+                return self.passing.add(index, other);
+            }
             let finding = &mut self.findings[index];
             finding.outlook = finding.outlook.with(outlook);
             if outlook.likelihood > 0.0 {

@@ -4,6 +4,8 @@
 //! guess at what their authorities do. While their places are in more doubt than their closing speed
 //! can outweigh, that guess does more harm than good, since it throws both off their lines for a whole
 //! lag. So they do not collide, and snapshots bring whatever has really happened.
+//!
+//! A lagging replica passes through all others.
 
 use crate::model::Mover;
 
@@ -42,13 +44,17 @@ impl Passing {
     pub fn consider(&mut self, movers: &[Option<Mover>], one: usize, two: usize) {
         let (Some(first), Some(second)) = (&movers[one], &movers[two]) else { return };
         let (Some(doubt), Some(other)) = (first.doubt, second.doubt) else { return };
-        let (doubt, pair) = (doubt.max(other), (one.min(two), one.max(two)));
+        let doubt = doubt.max(other);
         let speed = first.motion.velocity.linear.distance(second.motion.velocity.linear);
-        if doubt > LEAST_DOUBT
-            && speed < doubt * SPEED_FOR_DOUBT
-            && is_clear(first, second)
-            && let Err(place) = self.pairs.binary_search(&pair)
-        {
+        if doubt > LEAST_DOUBT && speed < doubt * SPEED_FOR_DOUBT && is_clear(first, second) {
+            self.add(one, two);
+        }
+    }
+
+    /// Adds two bodies in any case.
+    pub fn add(&mut self, one: usize, two: usize) {
+        let pair = (one.min(two), one.max(two));
+        if let Err(place) = self.pairs.binary_search(&pair) {
             self.pairs.insert(place, pair);
         }
     }

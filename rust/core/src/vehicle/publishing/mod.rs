@@ -4,4 +4,5 @@ mod acceleration;
 mod publisher;
 
 pub(super) use acceleration::AccelerationFilter;
+pub(super) use publisher::HEARTBEAT;
 pub use publisher::{Audience, Publisher};

@@ -9,7 +9,7 @@ use crate::model::{
 };
 
 /// Seconds between snapshots of a body that does not move.
-const HEARTBEAT: f64 = 1.5;
+pub(in crate::vehicle) const HEARTBEAT: f64 = 1.5;
 /// A body that stays within this many metres and radians stands still. Its velocity cannot tell,
 /// since a `VehicleBody3D` on its brakes shakes.
 const STILL_DISTANCE: f64 = 0.01;
@@ -80,6 +80,9 @@ pub struct Publisher {
     debt: f64,
     impacts: u8,
     teleports: u8,
+    impulses: u8,
+    /// Whether the game has given it an impulse since it was last seen.
+    is_knocked: bool,
     carrier: Option<VehicleId>,
     teleport_unsent: bool,
     /// When and where to it was last teleported.
@@ -96,8 +99,14 @@ impl Publisher {
         step: f64,
         profile: &Profile,
     ) {
-        self.filter.push(motion.velocity, step, touch.jolted, (profile.acceleration_limit, up));
-        if !touch.impacts.is_empty() {
+        let is_knocked = std::mem::take(&mut self.is_knocked);
+        self.filter.push(
+            motion.velocity,
+            step,
+            touch.jolted || is_knocked,
+            (profile.acceleration_limit, up),
+        );
+        if is_knocked || !touch.impacts.is_empty() {
             self.impacts = (self.impacts + 1) % Snapshot::COUNTER_PERIOD;
         }
         self.debt = (self.debt - step * profile.send_rate * 0.5).max(0.0);
@@ -156,6 +165,16 @@ impl Publisher {
     /// Takes the velocity that a body without physics has from the carrier that it has just left.
     pub fn set_first_velocity(&mut self, velocity: Twist) {
         self.first_velocity = velocity;
+    }
+
+    /// Notes that the body has been given an impulse, which counts as an impact.
+    pub fn knock(&mut self) {
+        (self.is_knocked, self.still_for) = (true, 0.0);
+    }
+
+    /// Takes the number of the host's last impulse, just before the body is seen with that.
+    pub fn set_impulses(&mut self, number: u8) {
+        self.impulses = number;
     }
 
     /// Takes the pose of a body that is paused.
@@ -221,8 +240,10 @@ impl Publisher {
 
     /// The body as last seen, in world time. The clocks differ as they do in `tick`.
     pub fn last(&self, tick: &Moment) -> Option<Snapshot> {
-        let (current, carrier) = (self.current?, self.carrier);
-        Some(Snapshot { time: current.time + (tick.world.0 - tick.local.0), carrier, ..current })
+        let Self { impacts, teleports, impulses, carrier, .. } = *self;
+        let current = self.current?;
+        let time = current.time + (tick.world.0 - tick.local.0);
+        Some(Snapshot { time, impacts, teleports, impulses, carrier, ..current })
     }
 
     /// The body as last seen.
@@ -261,8 +282,9 @@ impl Publisher {
             .landing
             .map(|(time, origin)| Landing { age: (now.time - time).max(0.0), origin })
             .filter(|landing| landing.age < Landing::MAX_AGE);
-        let Self { impacts, teleports, carrier, .. } = *self;
-        let now = self.sent.insert(Snapshot { impacts, teleports, carrier, landing, ..now });
+        let Self { impacts, teleports, impulses, carrier, .. } = *self;
+        let now =
+            self.sent.insert(Snapshot { impacts, teleports, impulses, carrier, landing, ..now });
         (*self.sent_values).clone_from(values);
         (self.teleport_unsent, self.were_values_new) = (false, have_changed);
 

@@ -14,7 +14,7 @@ use crate::vehicle::mooring::{Mooring, Need};
 use crate::vehicle::riding::Riding;
 use crate::vehicle::sense::ContactSense;
 use crate::vehicle::towing::Part;
-use crate::vehicle::{Nearby, Pilot, Sighting, Tick};
+use crate::vehicle::{Nearby, Pilot, Replica, Sighting, Tick};
 
 /// Seconds between looks at a sleeping body, unless it has values that may change meanwhile.
 const DOZE_TIME: f64 = 0.5;
@@ -33,6 +33,8 @@ pub(super) struct BodyState {
     /// On the authority: its motion on a deck, and the place that it must not fall from.
     pub berth: Option<Box<Berth>>,
     pub mooring: Option<Box<Mooring>>,
+    /// Whether it has had a step in this game.
+    pub has_arrived: bool,
     /// When it last jumped.
     jumped: Option<LocalTime>,
     /// In the body's own axes.
@@ -42,6 +44,7 @@ pub(super) struct BodyState {
     push: Push,
     /// Whether it has been left without steps since its last, because it sleeps.
     is_dozing: bool,
+    is_lagging: bool,
     /// On the host: what keeps it from falling.
     support: Support,
     /// Where it was first seen.
@@ -54,11 +57,11 @@ impl BodyState {
     fn keep_own(
         &mut self,
         reading: &Reading,
-        deck_shift: Option<(Pose, Pose)>,
+        Setting { deck_shift, may_deck_appear, .. }: Setting,
         step: f64,
     ) -> Steering {
         let body = reading.motion;
-        match self.mooring.as_mut().map(|mooring| mooring.check(reading, step)) {
+        match self.mooring.as_mut().map(|mooring| mooring.check(reading, may_deck_appear, step)) {
             Some(Need::Holding(place)) => return Steering::Shift(place),
             Some(Need::Release) => self.mooring = None,
             Some(Need::Nothing) | None => {}
@@ -86,6 +89,8 @@ pub(in crate::vehicle) struct Setting<'a> {
     pub is_tug_placed: Option<bool>,
     /// If it stands on a replica: that one's pose before and after its last correction.
     pub deck_shift: Option<(Pose, Pose)>,
+    /// If it is new: whether a vehicle that it could stand on has had no pose yet.
+    pub may_deck_appear: bool,
 }
 
 /// What keeps a body from falling.
@@ -128,6 +133,12 @@ impl Vehicle {
             }
         };
         is_wanted.then(|| -self.body.sense.up())
+    }
+
+    /// Whether this peer has just spawned it or joined a game with it, so that it may be waiting for a deck.
+    pub(in crate::vehicle) fn is_new_here(&self) -> bool {
+        let awaits_deck = self.body.mooring.as_ref().is_some_and(|it| it.awaits_deck());
+        self.is_local() && (!self.body.has_arrived || awaits_deck)
     }
 
     /// Its size, about its centre of mass.
@@ -184,9 +195,12 @@ impl Vehicle {
         setting: Setting,
         now: &Moment,
     ) -> Stepped {
-        let Setting { handle, nearby, is_tug_placed, deck_shift } = setting;
+        let Setting { handle, nearby, is_tug_placed, .. } = setting;
         (self.body.centre_of_mass, self.body.gravity) =
             (reading.centre_of_mass, Some(reading.gravity));
+        if !std::mem::replace(&mut self.body.has_arrived, true) && setting.may_deck_appear {
+            self.body.mooring.get_or_insert_with(|| Box::new(Mooring::awaiting_deck()));
+        }
         self.body.home.get_or_insert(reading.motion.pose);
         let (outlook, hull) = (self.with_hint(nearby.outlook(handle)), self.hull());
         let (placement, pilot) = (self.take_placement(), self.mode.pilot());
@@ -202,8 +216,9 @@ impl Vehicle {
             self.body.berth = None;
             Steering::Jump(place)
         } else if let Some(publisher) = self.mode.publisher_mut() {
-            let steering = self.body.keep_own(reading, deck_shift, step);
+            let steering = self.body.keep_own(reading, setting, step);
             let (motion, last) = (steering.outcome(reading.motion), self.body.berth.take());
+            publisher.set_impulses(self.last_impulse);
             publisher.observe((motion, self.body.sense.up()), &touch, now.local, step, profile);
             if let Ground::Deck(deck) = &reading.ground {
                 self.body.berth =
@@ -333,13 +348,27 @@ impl Vehicle {
         publisher.teleported(origin, self.body.centre_of_mass, now);
         self.function.iter_mut().for_each(|function| function.note_jump());
         self.visual.iter_mut().for_each(|visual| visual.jump(origin.pose.rotation));
-        (self.body.berth, self.body.mooring) = (None, None);
+        (self.body.berth, self.body.mooring) =
+            (None, self.body.mooring.take().and_then(Mooring::after_jump));
         true
     }
 
     fn note_jump(&mut self, now: &Moment) {
         self.body.jumped = Some(now.local);
         self.visual.iter_mut().for_each(|visual| visual.start_afresh());
+    }
+
+    /// Whether it lags `now`, if that is new.
+    pub(in crate::vehicle) fn poll_lagging(&mut self, now: &Moment) -> Option<bool> {
+        let profile = &self.config.profile;
+        let is_lagging = match &self.mode {
+            Mode::Replica(replica) if profile.ghost_after > 0.0 => {
+                replica.overdue_by(now.world, profile)? > profile.ghost_after
+            }
+            _ => false,
+        };
+        (std::mem::replace(&mut self.body.is_lagging, is_lagging) != is_lagging)
+            .then_some(is_lagging)
     }
 
     /// The body for others to reckon with, unless it is carried or beyond the limits.
@@ -349,6 +378,7 @@ impl Vehicle {
             hull: self.hull(),
             is_own: self.is_local() || self.is_predicted(),
             is_dozing: self.body.is_dozing,
+            is_lagging: self.body.is_lagging,
             doubt: self.mode.replica().map(|replica| replica.doubt(&self.config.profile)),
             time,
         })
@@ -446,6 +476,12 @@ impl Vehicle {
         if let Some(publisher) = self.mode.publisher_mut() {
             publisher.set_carrier(carrier.flatten());
         }
+    }
+
+    /// Notes that this peer has no carrier for it. If its authority names one, it is out of sight, and
+    /// has no place to go on from.
+    pub(in crate::vehicle) fn miss_carrier(&mut self) {
+        self.mode.replica_mut().filter(|it| it.carrier().is_some()).map(Replica::lose_place);
     }
 
     /// Has a body without physics that has just got out go on with this `motion` in the world.

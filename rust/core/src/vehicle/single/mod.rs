@@ -1,6 +1,7 @@
 //! One vehicle's state and its changes of mode. `body` has its ticks, `values` all that travels with
 //! its pose, `parts` its attached bodies, and `served` its part in server authority.
 
+mod account;
 mod body;
 mod parts;
 mod served;
@@ -18,8 +19,8 @@ use super::towing::Part;
 use super::visual::Visual;
 use super::{Presence, Replica};
 use crate::model::{
-    Config, Handle, LocalTime, Moment, Outlook, Placement, ReplicaStats, SharedTime, Snapshot,
-    Values, VehicleId, WorldTime,
+    Config, Handle, LocalTime, Moment, Outlook, Past, Placement, ReplicaStats, SharedTime,
+    Snapshot, Values, VehicleId, WorldTime,
 };
 
 /// Diagnostics of one vehicle.
@@ -69,6 +70,9 @@ pub struct Vehicle {
     visual: Option<Box<Visual>>,
     function: Option<Box<StepFunction>>,
     amender: Option<Box<Amender>>,
+    past: Past,
+    /// The number of the host's last impulse that its body has had.
+    last_impulse: u8,
     stats: VehicleStats,
 }
 
@@ -184,7 +188,7 @@ impl Vehicle {
     /// It has no ledger entry, and this peer simulates it if it `is_own`.
     pub(crate) fn unlist(&mut self, is_own: bool) {
         self.listing.id = None;
-        self.body.placement = None;
+        (self.body.placement, self.body.has_arrived) = (None, false);
         self.transition(if is_own {
             Transition::Simulate
         } else {
@@ -200,6 +204,8 @@ impl Vehicle {
         latest: Option<(Snapshot, &Values)>,
     ) {
         (self.listing.id, self.body.placement) = (Some(id), placement);
+        self.past.begin_anew(false);
+        latest.filter(|_| !is_own).inspect(|(snapshot, _)| self.past.note(snapshot));
         match self.mode.replica_mut() {
             None if is_own => {}
             Some(_) if is_own => self.transition(Transition::Simulate),
@@ -223,6 +229,7 @@ impl Vehicle {
         is_own: bool,
         last_tick: &Moment,
     ) -> Option<Option<Snapshot>> {
+        self.past.begin_anew(false);
         if is_own {
             self.transition(Transition::Simulate);
         } else if let Some(replica) = self.mode.replica_mut() {
@@ -252,8 +259,10 @@ impl Vehicle {
     /// Has it jump in its next tick, whatever it has said or heard before.
     pub(crate) fn place(&mut self, placement: Placement) {
         (self.body.placement, self.body.takeover) = (Some(placement), None);
-        (self.mismatched_since, self.body.mooring) = (None, None);
+        self.mismatched_since = None;
+        self.body.mooring = self.body.mooring.take().and_then(Mooring::after_jump);
         self.forget_snapshots();
+        self.past.begin_anew(true);
         if let Some(publisher) = self.mode.publisher_mut() {
             *publisher = Publisher::default();
         }
@@ -270,6 +279,7 @@ impl Vehicle {
         let is_used = self.mode.replica_mut().is_some_and(|it| it.receive(snapshot, values, now));
         if is_used {
             self.count(size);
+            self.past.note(snapshot);
         }
         is_used
     }

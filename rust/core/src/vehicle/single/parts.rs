@@ -77,6 +77,7 @@ impl Vehicle {
         let sent = sample.filter(|sample| !sample.coasting);
         let replica = self.mode.replica();
         let sent = sent.and_then(|it| Some((towed.place_in(it)?, replica?.snapshot_at(it.time)?)));
+        sent.inspect(|(place, _)| towed.agree(place, part.pose));
         let goes_along = (jump.is_some() || is_hidden) && !towed.is_loose();
         let mut steering = match sent.zip(replica) {
             _ if is_broken || goes_along || (sent.is_some() && !is_dynamic) => {

@@ -10,6 +10,7 @@ mod settings;
 mod showing;
 mod step_function;
 mod stepping;
+mod verdicts;
 
 use std::cell::{Cell, RefCell, RefMut};
 use std::rc::Rc;

@@ -26,10 +26,8 @@ struct Part {
     body: Rc<Body>,
     /// The vehicle that it is in its own right. That one hides and freezes it.
     own: Option<Handle>,
-    /// Whether joints lead to it from the vehicle, and whether they ever have. One that hangs by
-    /// anything else counts as held.
+    /// Whether joints lead to it from the vehicle.
     is_jointed: bool,
-    was_jointed: bool,
 }
 
 impl Parts {
@@ -88,7 +86,6 @@ impl Attachment {
                     .map_or_else(|| Body::new(node, &self.hub.origin).into(), |it| it.body.clone()),
                 own: self.hub.vehicle_with(id),
                 is_jointed,
-                was_jointed: is_jointed || before.is_some_and(|it| it.was_jointed),
             }
         };
         let parts = Parts { slots: nodes.into_iter().map(|node| node.map(part)).collect(), joints };
@@ -101,7 +98,7 @@ impl Attachment {
             body: part.as_ref().map(|it| (it.body.id(), it.body.pose())),
             vehicle: self.body.pose(),
             own: part.as_ref().and_then(|it| it.own),
-            is_loose: part.as_ref().is_some_and(|it| it.was_jointed && !it.is_jointed),
+            is_jointed: part.as_ref().is_some_and(|it| it.is_jointed),
         };
         let listings: Vec<_> = parts.slots.iter().map(listing).collect();
         self.session().iter_mut().for_each(|it| it.set_parts(self.handle, &listings));

@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use vehicle_replica_core::model::Motion;
+
 use super::Attachment;
 use crate::mistakes;
 
@@ -38,18 +40,18 @@ impl Attachment {
         if let Some(carrier) = boarding.carrier.and_then(in_world) {
             return self.go_along(&carrier);
         }
-        if let Some(left) = boarding.takes_velocity_of.and_then(in_world) {
-            self.alight(&left);
+        if let Some(left) = boarding.has_left {
+            self.alight(left);
         }
         if !self.body.is_dynamic() {
             self.glide();
         }
     }
 
-    fn alight(&self, carrier: &Attachment) {
+    fn alight(&self, carrier: Motion) {
         let (pose, is_dynamic) = (self.body.pose(), self.body.is_dynamic());
         let Some(mut session) = self.session() else { return };
-        let motion = session.alight(self.handle, carrier.handle, pose, is_dynamic);
+        let motion = session.alight(self.handle, carrier, pose, is_dynamic);
         drop(session);
         motion.inspect(|motion| self.body.place(motion));
     }

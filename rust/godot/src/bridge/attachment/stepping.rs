@@ -180,8 +180,15 @@ impl Attachment {
     /// Moves a body that physics does not.
     pub(super) fn glide(&self) {
         let (pose, now) = (self.body.pose(), self.hub.time().tick);
-        if let Some(pose) = self.session().and_then(|mut it| it.glide(self.handle, pose, now)) {
-            self.body.set_pose(&pose);
+        let Some(mut session) = self.session() else { return };
+        let Some(seen) = session.glide(self.handle, pose, now) else { return };
+        let is_local = session.vehicle(self.handle).is_local();
+        drop(session);
+        // These keep their velocity for when the game sets them going again.
+        if seen.has_jumped && (is_local || !self.body.node.can_process()) {
+            self.body.place(&seen.motion);
+        } else {
+            self.body.set_pose(&seen.motion.pose);
         }
     }
 

@@ -256,8 +256,12 @@ impl Body {
         self.arrive();
         let velocity = convert::to_godot(motion.velocity.linear);
         if let Some(mut rigid) = self.rigid.clone() {
+            // A body that is both frozen and switched off would get its old velocity back later.
+            let is_shelved = rigid.is_freeze_enabled() && !rigid.can_process();
+            is_shelved.then(|| rigid.set_freeze_enabled(false));
             rigid.set_linear_velocity(velocity);
             rigid.set_angular_velocity(convert::to_godot(motion.velocity.angular));
+            is_shelved.then(|| rigid.set_freeze_enabled(true));
             rigid.set_sleeping(false);
         } else if let Ok(mut character) = node.try_cast::<godot::classes::CharacterBody3D>() {
             character.set_velocity(velocity);

@@ -25,6 +25,7 @@ use super::VehicleReplica;
 use crate::bridge::Hub;
 use crate::editor;
 use crate::overlay::Overlay;
+use crate::resources::VehicleRecording;
 use connection::Connection;
 use monitors::Monitors;
 use stopwatch::Stopwatch;
@@ -44,6 +45,11 @@ pub struct VehicleNetwork {
     #[export(range = (1000.0, 1000000.0, 500.0, or_greater, suffix = "B/s"))]
     #[init(val = Settings::default().bytes_per_second)]
     bytes_per_second: f64,
+    /// A further place that this peer looks from, such as a spectator's camera or the far end of a scope.
+    /// Vehicles near it are sent to this peer at the full rate.
+    #[export]
+    #[var(get)]
+    viewpoint: Option<Gd<Node3D>>,
     /// The largest value of a reliable [SyncedProperty].
     #[export(range = (16.0, 65536.0, 16.0, suffix = "B"))]
     #[init(val = Rules::default().max_reliable_bytes as i64)]
@@ -256,6 +262,11 @@ impl VehicleNetwork {
     pub fn violation(peer: i32, replica: Gd<VehicleReplica>, kind: i32);
 
     #[func]
+    fn get_viewpoint(&self) -> Option<Gd<Node3D>> {
+        self.viewpoint.as_ref().filter(|node| node.is_instance_valid()).cloned()
+    }
+
+    #[func]
     fn get_host_peer(&self) -> i32 {
         self.hub.session.borrow().host()
     }
@@ -308,6 +319,13 @@ impl VehicleNetwork {
         this.bind_mut().pass_settings();
         let path = if path.is_empty() { this.bind().new_path("") } else { path };
         Self::save(&this, &path, "The game asked for it")
+    }
+
+    /// What [method save_recording] would write, with no file.
+    #[func]
+    fn get_recording(&mut self) -> Gd<VehicleRecording> {
+        self.pass_settings();
+        VehicleRecording::of(&self.hub.session.borrow().recording("The game asked for it"))
     }
 
     /// The shared clock: the host's physics time in seconds, as this peer estimates it. In a

@@ -92,7 +92,7 @@ impl VehicleNetwork {
         }
     }
 
-    /// Hands the settings and the avatars' positions to the core.
+    /// Hands the settings, the viewpoint and the avatars' positions to the core.
     pub(super) fn pass_settings(&mut self) {
         let mut problems = Vec::new();
         let settings = self.settings(|name, problem| problems.push((name, problem)));
@@ -104,6 +104,10 @@ impl VehicleNetwork {
         self.apply_bad_network(conditions);
         let mut session = self.hub.session.borrow_mut();
         session.configure_peer(|old| *old = settings);
+        let viewpoint = self.get_viewpoint().filter(|node| node.is_inside_tree());
+        session.set_viewpoint(
+            viewpoint.map(|node| self.hub.origin.to_core(node.get_global_position())),
+        );
         self.avatars.retain(|peer, avatar| {
             let present = avatar.is_instance_valid() && avatar.is_inside_tree();
             session.set_avatar(

@@ -2,13 +2,15 @@
 
 use godot::classes::PhysicsDirectBodyState3D;
 use godot::prelude::*;
-use vehicle_replica_core::model::{Handle, LocalTime, NOBODY, USUAL_HOST};
+use vehicle_replica_core::model::{Handle, Impulse, LocalTime, NOBODY, USUAL_HOST};
 use vehicle_replica_core::session::Session;
 
 use super::VehicleReplica;
+use crate::bridge::convert::to_core;
 use crate::bridge::{Attachment, WheelState};
 use crate::mistakes;
 use crate::nodes::VehicleNetwork;
+use crate::resources::ReplicaState;
 
 #[godot_api(secondary)]
 impl VehicleReplica {
@@ -32,6 +34,32 @@ impl VehicleReplica {
         Self::attempt(this, "teleport", |attachment| {
             attachment.teleport(&transform, linear_velocity)
         });
+    }
+
+    /// Like the body's own, for a blast or a kick. The host may call it for any vehicle, and the authority
+    /// for its own. It shows at once here, and acts exactly once on the real vehicle.
+    #[func(gd_self)]
+    fn apply_impulse(
+        this: Gd<Self>,
+        impulse: Vector3,
+        #[opt(default = Vector3::ZERO)] position: Vector3,
+    ) {
+        let impulse = Impulse { push: to_core(impulse), position: to_core(position) };
+        Self::attempt(this, "apply_impulse", |attachment| attachment.give_impulse(impulse));
+    }
+
+    /// Where the vehicle really was at a [method VehicleNetwork.get_world_time] in the last 5 s, on any
+    /// peer. It is null before that, or before this peer first heard of the vehicle.
+    #[func(gd_self)]
+    fn get_state_at(this: Gd<Self>, time: f64) -> Option<Gd<ReplicaState>> {
+        if !time.is_finite() {
+            let problem = format!(
+                "get_state_at({time}) gives null. Pass a time from VehicleNetwork.get_world_time()"
+            );
+            Self::complain_once(&this, "get_state_at", problem);
+            return None;
+        }
+        Self::attachment(&this)?.state_at(time).map(Gd::from_object)
     }
 
     /// Asks the host for the driver's seat. The answer is [signal driver_changed] or

@@ -2,12 +2,13 @@
 
 use godot::prelude::*;
 use vehicle_replica_core::glam::DVec3;
-use vehicle_replica_core::model::{Contact, Event, PeerId, Verdict};
+use vehicle_replica_core::model::{Contact, Crossing, Event, PeerId, Verdict};
 
 use super::VehicleReplica;
 use crate::bridge::convert::to_godot;
 use crate::bridge::{Attachment, Reliable};
 use crate::nodes::VehicleNetwork;
+use crate::nodes::gate::ReplicaGate;
 use crate::nodes::validator::Validator;
 
 impl VehicleReplica {
@@ -71,6 +72,14 @@ impl VehicleReplica {
                 (node.seat_locked, node.expected_top_speed) = (is_locked, top_speed);
                 node.note_change();
             }
+            Event::Crossed(_, Crossing { gate, time, is_forwards }) => {
+                let gate = attachment
+                    .gate(gate)
+                    .and_then(|id| Gd::<ReplicaGate>::try_from_instance_id(id).ok());
+                gate.inspect(|gate| gate.signals().crossed().emit(&replica, time, is_forwards));
+            }
+            Event::Impulse(_, number, impulse) => attachment.apply_impulse(Some(number), impulse),
+            Event::Lagging(_, is_lagging) => replica.signals().lagging_changed().emit(is_lagging),
             Event::HostChanged(..) => {}
             Event::Problem(_, problem) => crate::complain(&replica.upcast(), problem),
         }

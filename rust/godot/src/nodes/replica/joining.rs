@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use godot::classes::{MultiplayerApi, SceneMultiplayer};
+use godot::classes::MultiplayerApi;
 use godot::prelude::*;
 use vehicle_replica_core::model::{Handle, USUAL_HOST};
 use vehicle_replica_core::roster::AddError;
@@ -10,7 +10,7 @@ use vehicle_replica_core::roster::AddError;
 use super::VehicleReplica;
 use crate::bridge::{Attachment, Hub, WheelState};
 use crate::mistakes;
-use crate::nodes::VehicleNetwork;
+use crate::nodes::{VehicleNetwork, shared_path};
 
 /// Failed attempts before it is an error. Until then the game may still be putting its scene
 /// together, or freeing the level that had the same vehicle.
@@ -80,13 +80,8 @@ impl VehicleReplica {
 
     fn key(this: &Gd<Self>, api: &Gd<MultiplayerApi>) -> String {
         if this.bind().first_path.as_ref().is_none_or(|(under, _)| *under != api.instance_id()) {
-            let root = api
-                .clone()
-                .try_cast::<SceneMultiplayer>()
-                .ok()
-                .and_then(|api| this.get_node_or_null(&api.get_root_path()));
-            let path = root.map_or_else(|| this.get_path(), |root| root.get_path_to(this));
-            this.clone().bind_mut().first_path = Some((api.instance_id(), path.to_string()));
+            let path = shared_path(&this.clone().upcast(), api);
+            this.clone().bind_mut().first_path = Some((api.instance_id(), path));
         }
         let replica = this.bind();
         match &replica.first_path {

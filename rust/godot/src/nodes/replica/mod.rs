@@ -218,6 +218,11 @@ impl VehicleReplica {
     #[signal]
     pub fn teleported();
 
+    /// The vehicle's snapshots have been overdue for longer than the profile's `ghost_after`, or have come
+    /// again. While it lags it collides with no other vehicle on this peer.
+    #[signal]
+    pub fn lagging_changed(lagging: bool);
+
     #[func]
     pub fn get_body(&self) -> Option<Gd<Node3D>> {
         self.body.as_ref().filter(|body| body.is_instance_valid()).cloned()

@@ -98,7 +98,13 @@ impl Rows {
 
     fn memory(&mut self, core: &InCore) {
         let kilobytes = core.bytes_per_replica / 1000.0;
-        self.add("Core: memory of a replica, kB", 1, kilobytes, None, Some(16.0));
+        self.add(
+            "Core: memory of a replica with 8 for its past, kB",
+            1,
+            kilobytes,
+            None,
+            Some(24.0),
+        );
         for (cars, bytes) in [8, 100].into_iter().zip(core.recorder) {
             let name = format!("Core: the flight recorder's memory with {cars} cars, MB");
             self.add(&name, 1, bytes / 1e6, None, None);

@@ -1,0 +1,130 @@
+//! What races and fights need: the past, gates and impulses.
+
+use super::Session;
+use crate::gates::Gate;
+use crate::model::{
+    Crossing, DropReason, Event, Handle, Impulse, LocalTime, Motion, NOBODY, PAST_LENGTH, PeerId,
+    Twist, VehicleId, WorldTime,
+};
+use crate::wire::Message;
+
+/// Why an impulse was refused.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum ImpulseError {
+    /// It is unsafe for a physics engine.
+    #[error(
+        "the impulse or its position is not finite, or beyond 1e9 N s or 1 km. Pass the position relative to the body, as for the body's own apply_impulse()"
+    )]
+    OutOfRange,
+    /// This peer has no say.
+    #[error("this peer is neither the vehicle's authority nor the host. Call it on one of those")]
+    NotAllowed,
+}
+
+impl Session {
+    /// A vehicle's motion in the world at `time`, and whether its authority has confirmed that. None if
+    /// that is too long before `now`, or before the vehicle was first heard of.
+    pub fn state_at(
+        &self,
+        handle: Handle,
+        time: WorldTime,
+        now: LocalTime,
+    ) -> Option<(Motion, bool)> {
+        if self.at(now).world - time > PAST_LENGTH + 1e-6 {
+            return None;
+        }
+        let (state, is_confirmed) = self.fleet.get(handle).state_at(time)?;
+        let Some(carrier) = state.carrier else { return Some((state.motion, is_confirmed)) };
+        let (frame, is_frame_confirmed) =
+            self.fleet.get(self.register().handle_of(carrier)?).state_at(time)?;
+        let (Motion { pose: own, velocity }, Motion { pose: frame, velocity: carried }) =
+            (state.motion, frame.motion);
+        let pose = own.within(&frame);
+        let velocity = Twist {
+            linear: carried.linear
+                + carried.angular.cross(pose.position - frame.position)
+                + frame.rotation * velocity.linear,
+            angular: carried.angular + frame.rotation * velocity.angular,
+        };
+        Some((Motion { pose, velocity }, is_confirmed && is_frame_confirmed))
+    }
+
+    /// Adds, moves or removes the gate whose name has this digest.
+    pub fn set_gate(&mut self, name: u32, gate: Option<Gate>) {
+        self.gates.set(name, gate, self.last_tick().world);
+    }
+
+    /// Announces an impulse. If this succeeds, the caller applies it to the body, and passes what this
+    /// returns to [`Session::note_impulse`].
+    pub fn announce_impulse(
+        &mut self,
+        handle: Handle,
+        impulse: Impulse,
+    ) -> Result<Option<u8>, ImpulseError> {
+        self.list_vehicles();
+        let vehicle = self.fleet.get(handle);
+        match vehicle.id() {
+            _ if !impulse.is_sane() => Err(ImpulseError::OutOfRange),
+            _ if vehicle.is_local() => Ok(None),
+            Some(id) if self.is_host() => {
+                let number = vehicle.next_impulse();
+                self.net.broadcast(&Message::Impulse { id, number, impulse }, NOBODY);
+                Ok(Some(number))
+            }
+            _ => Err(ImpulseError::NotAllowed),
+        }
+    }
+
+    /// Notes that an impulse has added `gain` to a body's velocity. One of the host's has a `number`.
+    pub fn note_impulse(&mut self, handle: Handle, number: Option<u8>, gain: Twist) {
+        let now = self.last_tick().world;
+        self.fleet.wake(handle).note_impulse(number, gain, now);
+    }
+
+    /// On the host: announces the crossings that have become certain.
+    pub(super) fn judge_gates(&mut self, now: WorldTime) {
+        if self.gates.is_empty() || !self.is_host() {
+            return;
+        }
+        let pasts = self.fleet.iter().map(|(handle, vehicle)| (handle, vehicle.past()));
+        for (handle, crossing) in self.gates.judge(pasts, now) {
+            if let Some(id) = self.fleet.get(handle).id() {
+                self.net.broadcast(&Message::Crossed { id, crossing }, NOBODY);
+            }
+            self.events.push(Event::Crossed(handle, crossing));
+        }
+    }
+
+    pub(super) fn hear_crossing(
+        &mut self,
+        from: PeerId,
+        id: VehicleId,
+        crossing: Crossing,
+    ) -> Result<(), DropReason> {
+        let handle = self.hosts_word_on(from, id)?;
+        self.gates.note_announced(handle, &crossing);
+        self.events.push(Event::Crossed(handle, crossing));
+        Ok(())
+    }
+
+    pub(super) fn hear_impulse(
+        &mut self,
+        from: PeerId,
+        id: VehicleId,
+        (number, impulse): (u8, Impulse),
+    ) -> Result<(), DropReason> {
+        let handle = self.hosts_word_on(from, id)?;
+        if self.fleet.get_mut(handle).lacks_impulse(number) {
+            self.events.push(Event::Impulse(handle, number, impulse));
+        }
+        Ok(())
+    }
+
+    /// The vehicle that a message is about, which only the host may send.
+    fn hosts_word_on(&self, from: PeerId, id: VehicleId) -> Result<Handle, DropReason> {
+        if self.is_host() || from != self.host() {
+            return Err(DropReason::NotAuthority);
+        }
+        self.register().handle_of(id).ok_or(DropReason::UnknownVehicle)
+    }
+}

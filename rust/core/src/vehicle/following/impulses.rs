@@ -1,0 +1,58 @@
+//! The host's impulses that a replica has had before its authority.
+//!
+//! The snapshots that come meanwhile would undo them, so each is added to those that lack it.
+
+use glam::DVec3;
+
+use crate::model::{Activity, Snapshot, Twist, shows_impulse};
+
+/// An impulse that no snapshot has shown after this many seconds is given up.
+const PATIENCE: f64 = 2.0;
+/// A snapshot that lacks an impulse shows that the real vehicle starts later still. So the replica is put
+/// ahead by at most this many seconds of it, which it can give back without going backwards.
+const MAX_HEAD_START: f64 = 0.15;
+/// The most that wait.
+const CAPACITY: usize = 100;
+
+#[derive(Debug, Default)]
+pub(super) struct Impulses {
+    /// Each with its number, its time and what it has added to the velocity.
+    waiting: Vec<(u8, f64, Twist)>,
+    gravity: DVec3,
+}
+
+impl Impulses {
+    pub fn expect(&mut self, number: u8, time: f64, gain: Twist, gravity: DVec3) {
+        self.gravity = gravity;
+        if self.waiting.len() < CAPACITY {
+            self.waiting.push((number, time, gain));
+        }
+    }
+
+    /// `snapshot` as it would be with those that it lacks.
+    pub fn add_to(&mut self, mut snapshot: Snapshot) -> Snapshot {
+        self.waiting.retain(|(number, time, _)| {
+            !shows_impulse(snapshot.impulses, *number) && snapshot.time - time < PATIENCE
+        });
+        let is_felt = |(_, time, _): &&(u8, f64, Twist)| {
+            snapshot.time > *time && !snapshot.activity.is_immovable()
+        };
+        let (mut motion, mut airborne) = (snapshot.motion, None);
+        for (_, time, gain) in self.waiting.iter().filter(is_felt) {
+            let elapsed = (snapshot.time - time).min(MAX_HEAD_START);
+            (motion.pose, motion.velocity) =
+                (motion.pose.moved(*gain * elapsed), motion.velocity + *gain);
+            let is_lifted = (gain.linear + self.gravity * elapsed).dot(self.gravity) < 0.0;
+            airborne = airborne.or(is_lifted.then_some(elapsed));
+        }
+        if motion != snapshot.motion && motion.is_sane() {
+            if let Some(elapsed) = airborne.filter(|_| !snapshot.is_falling()) {
+                motion.pose.position += self.gravity * (0.5 * elapsed * elapsed);
+                motion.velocity.linear += self.gravity * elapsed;
+                snapshot.acceleration = self.gravity;
+            }
+            (snapshot.motion, snapshot.activity) = (motion, Activity::Moving);
+        }
+        snapshot
+    }
+}

@@ -1,0 +1,58 @@
+//! A vehicle's part in races and fights: its past, gates and impulses.
+
+use godot::prelude::*;
+use vehicle_replica_core::model::{Impulse, Motion, Twist, WorldTime};
+
+use super::Attachment;
+use crate::bridge::convert::{self, to_godot};
+use crate::mistakes;
+use crate::resources::ReplicaState;
+
+impl Attachment {
+    pub fn state_at(&self, time: f64) -> Option<ReplicaState> {
+        let (Motion { pose, velocity }, confirmed) =
+            self.ask(|session, handle, now| session.state_at(handle, WorldTime(time), now))??;
+        Some(ReplicaState {
+            transform: self.body.transform_at(&pose),
+            linear_velocity: to_godot(velocity.linear),
+            angular_velocity: to_godot(velocity.angular),
+            confirmed,
+        })
+    }
+
+    /// The node of the gate with this digest, in the vehicle's network.
+    pub fn gate(&self, name: u32) -> Option<InstanceId> {
+        self.hub.gate(name)
+    }
+
+    /// The game's own call.
+    pub fn give_impulse(&self, impulse: Impulse) -> Option<Result<(), String>> {
+        if self.body.rigid.is_none() {
+            return Some(Err(mistakes::NEEDS_RIGID_BODY.into()));
+        }
+        self.is_in_world().then_some(())?;
+        let number = self.call(|session, handle, _| session.announce_impulse(handle, impulse))?;
+        Some(number.map(|number| self.apply_impulse(number, impulse)).map_err(|it| it.to_string()))
+    }
+
+    /// Applies one that has been announced, and tells the core what it has done.
+    pub fn apply_impulse(&self, number: Option<u8>, Impulse { push, position }: Impulse) {
+        let rigid =
+            self.body.rigid.clone().filter(|_| self.is_in_world() && self.body.is_dynamic());
+        let gain = rigid.map_or(Twist::ZERO, |mut rigid| {
+            let arm = position
+                - (self.body.pose().position
+                    - self.hub.origin.to_core(rigid.get_global_position()));
+            let angular = convert::matrix(&rigid.get_inverse_inertia_tensor()) * arm.cross(push);
+            let gain = Twist { linear: push / f64::from(rigid.get_mass()), angular };
+            // A body beyond the limits could not be sent any more.
+            let share =
+                (Motion::MAX_SPEED / gain.linear.length()).min(Motion::MAX_SPIN / angular.length());
+            let share = (share / 2.0).min(1.0);
+            rigid.apply_impulse_ex(to_godot(push * share)).position(to_godot(position)).done();
+            rigid.set_sleeping(false);
+            gain * share
+        });
+        self.session().iter_mut().for_each(|it| it.note_impulse(self.handle, number, gain));
+    }
+}

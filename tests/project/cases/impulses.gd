@@ -1,0 +1,93 @@
+extends "res://online_case.gd"
+## `apply_impulse`.
+
+const BLAST = Vector3(8.0, 6.0, 0.0) * Props.CAR_MASS
+
+
+static func puck():
+	var body = Props.crate(Vector3.ONE, 100.0)
+	body.gravity_scale = 0.0
+	body.linear_damp_mode = RigidBody3D.DAMP_MODE_REPLACE
+	return body
+
+
+func start(round_trip, game_seed = 1):
+	new_game(round_trip, game_seed)
+	game.prepare = func(peer): peer.network.enforce_checks = true
+	await game.gather([1, 2, 3])
+
+
+func test_the_hosts_blast_shows_at_once_and_is_never_undone():
+	for speed in [15.0, 0.0]:
+		for round_trip in [100.0, 250.0]:
+			await start(round_trip)
+			game.spawn("Car", 2, Vector2.ZERO, speed, Props.vehicle)
+			await seconds(3.0)
+			game.replica("Car", 1).apply_impulse(BLAST)
+			await ticks(2)
+			check_greater(game.car("Car", 1).position.x, 0.1, "move in two ticks")
+			var furthest = {1: 0.0, 2: 0.0, 3: 0.0}
+			var back = 0.0
+			for _tick in 90:
+				await ticks(1)
+				for id in furthest:
+					furthest[id] = maxf(furthest[id], game.car("Car", id).position.x)
+					back = maxf(back, furthest[id] - game.car("Car", id).position.x)
+			check_less(back, 0.05, "slide back at %d m/s and %d ms" % [speed, round_trip])
+			check_greater(furthest[2], 7.0, "the real car's throw")
+			await seconds(2.0)
+			check_less(spread("Car", 2), 0.15, "gap")
+			check_equal(game.violations, [], "violations")
+
+
+func test_each_acts_once_under_loss_and_across_transfers():
+	for game_seed in 3:
+		await start(250.0, game_seed)
+		game.spawn("Puck", 2, Vector2.ZERO, 0.0, puck)
+		await seconds(1.0)
+		game.link.loss = 0.1
+		for index in 12:
+			game.replica("Puck", 1).apply_impulse(Vector3.RIGHT * 100.0)
+			await ticks(1 + index * 2)
+			if index % 3 == game_seed:
+				game.replica("Puck", 1).assign_authority([3, 1, 2, 3][index / 3])
+		await seconds(3.0)
+		for id in game.peers:
+			check_less(absf(game.car("Puck", id).linear_velocity.x - 12.0), 0.3, "speed's error")
+
+
+func test_an_impulse_off_the_centre_turns_the_real_body_as_the_bodys_own_would():
+	await start(100.0)
+	game.spawn("Puck", 2, Vector2.ZERO, 0.0, puck)
+	game.spawn("Twin", 2, Vector2(10.0, 0.0), 0.0, puck)
+	await seconds(1.0)
+	game.replica("Puck", 1).apply_impulse(Vector3.RIGHT * 100.0, Vector3.BACK * 0.4)
+	game.replica("Twin", 2).apply_impulse(Vector3.RIGHT * 100.0, Vector3.BACK * 0.4)
+	await seconds(0.5)
+	for label in ["Puck", "Twin"]:
+		check_less(absf(game.car(label, 3).angular_velocity.y - 2.3), 0.1, "spin's error")
+
+
+func test_a_wrong_call_says_why_and_does_nothing():
+	await start(100.0)
+	game.spawn("Puck", 2, Vector2.ZERO, 0.0, puck)
+	game.spawn("Person", 2, Vector2(10.0, 0.0), 0.0, Node3D.new)
+	await seconds(1.0)
+	expect_message("apply_impulse() did nothing: this peer is neither")
+	game.replica("Puck", 3).apply_impulse(BLAST)
+	expect_message("apply_impulse() did nothing: the impulse or its position is not finite")
+	game.replica("Puck", 1).apply_impulse(Vector3.INF)
+	expect_message("apply_impulse() did nothing: its body is no RigidBody3D")
+	game.replica("Person", 1).apply_impulse(BLAST)
+	game.network(3).rpc_id(
+		1,
+		"_receive_message",
+		(
+			PackedByteArray([WIRE_VERSION, 22, 0, 1])
+			+ PackedFloat64Array([900, 0, 0, 0, 0, 0]).to_byte_array()
+		)
+	)
+	await seconds(1.0)
+	check_equal(game.network(1).get_stats().dropped.not_authority, 1, "forgeries dropped")
+	for id in game.peers:
+		check_less(game.car("Puck", id).linear_velocity.length(), 0.01, "speed")

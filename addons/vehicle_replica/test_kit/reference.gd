@@ -1,6 +1,6 @@
 extends RefCounted
-## The offline run that a crash of a game's own vehicle is compared with. Figures against a reference
-## with no crash in it would look perfect and mean nothing.
+## The offline run that a crash of a game's own vehicle is compared with. Figures against a
+## reference with no crash in it would look perfect and mean nothing.
 
 const KitCrashes := preload("crashes.gd")
 const KitRun := preload("run.gd")

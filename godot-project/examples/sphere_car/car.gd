@@ -1,5 +1,6 @@
 extends Node3D
-## An arcade car that is a rolling sphere. The model beside the sphere shows it, and gives the heading.
+## An arcade car that is a rolling sphere. The model beside the sphere shows it, and gives the
+## heading.
 
 ## In m/s², in radians a second, and the share of the sideways slip that goes in a second.
 const THRUST := 14.0

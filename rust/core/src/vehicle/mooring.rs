@@ -49,8 +49,8 @@ impl Mooring {
     }
 
     /// What is left of it after a teleport, which may be into the air above ground that is there.
-    pub fn after_jump(self: Box<Self>) -> Option<Box<Self>> {
-        self.awaits_deck().then(|| Box::new(Self { pose: None, was_held: false, ..*self }))
+    pub fn after_jump(self) -> Option<Box<Self>> {
+        self.awaits_deck().then(|| Box::new(Self { pose: None, was_held: false, ..self }))
     }
 
     /// A deck `may_appear` while a larger vehicle than this is hidden.

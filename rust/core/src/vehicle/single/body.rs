@@ -349,7 +349,7 @@ impl Vehicle {
         self.function.iter_mut().for_each(|function| function.note_jump());
         self.visual.iter_mut().for_each(|visual| visual.jump(origin.pose.rotation));
         (self.body.berth, self.body.mooring) =
-            (None, self.body.mooring.take().and_then(Mooring::after_jump));
+            (None, self.body.mooring.take().and_then(|it| it.after_jump()));
         true
     }
 

@@ -260,7 +260,7 @@ impl Vehicle {
     pub(crate) fn place(&mut self, placement: Placement) {
         (self.body.placement, self.body.takeover) = (Some(placement), None);
         self.mismatched_since = None;
-        self.body.mooring = self.body.mooring.take().and_then(Mooring::after_jump);
+        self.body.mooring = self.body.mooring.take().and_then(|it| it.after_jump());
         self.forget_snapshots();
         self.past.begin_anew(true);
         if let Some(publisher) = self.mode.publisher_mut() {

@@ -12,6 +12,7 @@ pub mod link;
 pub mod model;
 pub mod net;
 pub mod record;
+pub mod referee;
 mod rerun;
 pub mod roster;
 pub mod session;

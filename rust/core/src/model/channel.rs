@@ -117,6 +117,16 @@ impl Channel {
         parts.try_normalize().map_or(DQuat::IDENTITY, DQuat::from_vec4)
     }
 
+    /// Its least and its greatest value.
+    pub fn range(&self) -> (f64, f64) {
+        (self.min, self.max)
+    }
+
+    /// How its value passes from one snapshot to the next.
+    pub fn interpolation(&self) -> Interpolation {
+        self.interpolation
+    }
+
     /// The size of a step.
     pub fn precision(&self) -> f64 {
         self.precision

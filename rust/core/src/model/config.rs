@@ -9,6 +9,8 @@ pub struct Config {
     pub profile: Profile,
     /// The box around the body's shapes, about its origin, if it has any.
     pub bounds: Option<Hull>,
+    /// Whether its one shape is a sphere.
+    pub is_round: bool,
     /// Whether the body is a rigid one.
     pub is_rigid: bool,
     /// Whether a replica is frozen and moved by its transform.
@@ -36,6 +38,8 @@ pub struct Config {
 pub struct SeatTerms {
     /// Whether the host simulates it whoever drives. The host's word counts.
     pub is_served: bool,
+    /// Whether it is a prop, which goes to the peer whose vehicle has last hit it.
+    pub is_prop: bool,
     /// Whether its authority at spawn is also its driver.
     pub starts_with_driver: bool,
     /// On the host: whether requests for its seat are refused.

@@ -3,6 +3,8 @@
 use std::collections::VecDeque;
 use std::mem::{Discriminant, discriminant};
 
+use glam::DVec3;
+
 use super::{Contact, Handle, Impulse, PeerId, Pose, Problem, PropertyName, Refusal, Violation};
 
 /// A vehicle's passing through a gate.
@@ -14,6 +16,17 @@ pub struct Crossing {
     pub time: f64,
     /// Whether it went along the gate's +Z.
     pub is_forwards: bool,
+}
+
+/// The host's verdict that two vehicles have crashed.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct Crash {
+    /// In world time.
+    pub time: f64,
+    /// Where they met.
+    pub position: DVec3,
+    /// In metres a second.
+    pub closing_speed: f64,
 }
 
 /// Something for the caller to act on or to announce.
@@ -32,6 +45,8 @@ pub enum Event {
     Collided(Handle, Contact),
     /// The host has timed the vehicle at a gate.
     Crossed(Handle, Crossing),
+    /// The host has ruled that the first vehicle has run into the second.
+    Crashed(Handle, Handle, Crash),
     /// The host's impulse with this number must be applied to the vehicle's body. The caller must then
     /// call [`Session::note_impulse`](crate::session::Session::note_impulse).
     Impulse(Handle, u8, Impulse),
@@ -88,6 +103,7 @@ impl Event {
             | Self::Teleported(handle)
             | Self::Terms(handle, ..)
             | Self::Crossed(handle, _)
+            | Self::Crashed(handle, ..)
             | Self::Impulse(handle, ..)
             | Self::Lagging(handle, _)
             | Self::DriverChanged(handle, ..)
@@ -143,7 +159,8 @@ impl Events {
 
     /// Drops all about a vehicle that is gone, whose handle another may get.
     pub fn forget(&mut self, handle: Handle) {
-        self.waiting.retain(|event| event.vehicle() != Some(handle));
+        let is_struck = |event: &Event| matches!(event, Event::Crashed(_, it, _) if *it == handle);
+        self.waiting.retain(|event| event.vehicle() != Some(handle) && !is_struck(event));
         self.reported.get_mut(handle.index()).into_iter().for_each(Vec::clear);
     }
 }

@@ -2,7 +2,7 @@
 
 use glam::{DQuat, DVec4};
 
-use super::{Channel, ValueSample};
+use super::{Channel, Item, ValueSample};
 
 /// How a replica shows a property between the snapshots that bring it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,6 +13,32 @@ pub enum Easing {
     Smooth,
     /// Carried forward to the present.
     Predicted,
+}
+
+/// What a vehicle's values mean, for whoever has only a recording of them.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Legend {
+    /// Its controls and synced properties.
+    pub fields: Vec<NamedField>,
+    /// The paths of its reliable properties.
+    pub reliable: Vec<String>,
+}
+
+/// A control or a synced property, and where its numbers are.
+#[derive(Clone, Debug, PartialEq)]
+pub struct NamedField {
+    /// From the body.
+    pub path: String,
+    /// The item that has its numbers.
+    pub item: Item,
+    /// The index of the first among that item's.
+    pub offset: usize,
+    /// Their range and precision.
+    pub channel: Channel,
+    /// How many they are.
+    pub width: usize,
+    /// Whether they are a quaternion.
+    pub is_rotation: bool,
 }
 
 /// What a synced property's numbers mean.

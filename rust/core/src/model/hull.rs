@@ -33,6 +33,13 @@ impl Hull {
         (across * arms * arms).max_element().sqrt()
     }
 
+    /// The point of it that is nearest to `point`, when the body is at `pose`.
+    pub fn nearest(&self, pose: &Pose, point: DVec3) -> DVec3 {
+        let local = pose.rotation.inverse() * (point - pose.position) - self.centre;
+        pose.position
+            + pose.rotation * (self.centre + local.max(-self.half_size).min(self.half_size))
+    }
+
     /// Whether this hull at `pose` overlaps `other` at `other_pose`.
     pub fn overlaps(&self, pose: &Pose, other: &Hull, other_pose: &Pose) -> bool {
         self.meets(pose, other, other_pose, DVec3::ZERO, 0.0).is_some()

@@ -36,9 +36,9 @@ pub use controls::{
     REPLAY_REACH, Timing, tick_at,
 };
 pub use drop_reason::DropReason;
-pub use events::{Crossing, Event, Events};
+pub use events::{Crash, Crossing, Event, Events};
 pub use faults::{Problem, Refusal, Verdict, Violation};
-pub use field::{Easing, Field};
+pub use field::{Easing, Field, Legend, NamedField};
 pub use footprint::Footprint;
 pub use history::History;
 pub use hull::Hull;

@@ -88,6 +88,8 @@ pub struct Waypoint {
     pub state: PastState,
     /// Whether it has jumped there.
     pub has_jumped: bool,
+    /// Whether its authority has felt an impact on the way.
+    pub has_crashed: bool,
     /// Whether it was under way.
     pub is_moving: bool,
 }
@@ -99,6 +101,8 @@ pub struct Past {
     /// The counts of impacts and of teleports in the last snapshot, if the next continues those.
     counts: Option<(u8, u8)>,
     is_placed_anew: bool,
+    /// The time of the last impact, until that is taken.
+    impact: Option<f64>,
 }
 
 impl Past {
@@ -109,13 +113,17 @@ impl Past {
 
     /// Adds a snapshot, unless it has a later one.
     pub fn note(&mut self, snapshot: &Snapshot) {
-        // The clock may have jumped back.
-        while self.marks.pop_back_if(|last| last.time > snapshot.time + 1.0).is_some() {}
+        // The clock may have jumped back, and a new authority's word goes before the old one's.
+        let kept_until = snapshot.time + if self.counts.is_none() { -1e-4 } else { 1.0 };
+        while self.marks.pop_back_if(|last| last.time > kept_until).is_some() {}
         let last = self.marks.back().copied();
         if last.is_some_and(|last| last.time >= snapshot.time) {
             return;
         }
         let way = self.way_to(last, snapshot);
+        if way == Way::Impact {
+            self.impact = Some(snapshot.time);
+        }
         let landed = snapshot.landing.map(|it| (snapshot.time - it.age, it.age));
         if let Some((time, age)) =
             landed.filter(|(time, age)| *age > 0.0 && last.is_some_and(|it| it.time < *time))
@@ -126,6 +134,11 @@ impl Past {
             return self.push(Mark::new(snapshot, Way::Smooth));
         }
         self.push(Mark::new(snapshot, way));
+    }
+
+    /// The time of an impact that has been added since the last call.
+    pub fn take_impact(&mut self) -> Option<f64> {
+        self.impact.take()
     }
 
     /// The vehicle at `time`, if that lies within its account.
@@ -161,6 +174,7 @@ impl Past {
                 time: mark.time,
                 state: PastState { motion: mark.at(mark.time), carrier: mark.carrier },
                 has_jumped: mark.way == Way::Jump,
+                has_crashed: mark.way == Way::Impact,
                 is_moving: mark.is_moving,
             }
         })
@@ -173,7 +187,9 @@ impl Past {
 
     fn way_to(&mut self, last: Option<Mark>, snapshot: &Snapshot) -> Way {
         let counts = (snapshot.impacts, snapshot.teleports);
-        let (impacts, teleports) = self.counts.replace(counts).unwrap_or(counts);
+        // A new authority counts its impacts from 0.
+        let first = if last.is_some() { (0, counts.1) } else { counts };
+        let (impacts, teleports) = self.counts.replace(counts).unwrap_or(first);
         let is_unexplained = |last: Mark| {
             let (before, now, span) =
                 (last.velocity.as_dvec3(), snapshot.motion, snapshot.time - last.time);

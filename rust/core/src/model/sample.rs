@@ -2,7 +2,7 @@
 
 use glam::DQuat;
 
-use super::{Channel, Item, Values};
+use super::{Channel, Item, Values, Wheel};
 
 /// The values on either side of the time that a replica shows.
 #[derive(Clone, Debug)]
@@ -41,6 +41,14 @@ impl ValueSample {
             (Some(&earlier), Some(&later)) => channel.between(earlier, later, self.share),
             _ => channel.rest(),
         }
+    }
+
+    /// Wheel number `index`, if the authority has sent `count` wheels.
+    pub fn wheel(&self, index: usize, count: usize) -> Option<Wheel> {
+        let start = self.start_of(Item::wheels(count)).filter(|_| index < count)? + index * 4;
+        Some(Wheel::from_numbers(std::array::from_fn(|at| {
+            self.value(start + at, &Wheel::CHANNELS[at])
+        })))
     }
 
     /// Whether number `index` was an integer in a [loose](Channel::loose) channel.

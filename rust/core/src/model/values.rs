@@ -42,6 +42,16 @@ impl Item {
         Self { name: 5 + 2 * i32::from(digest), width }
     }
 
+    /// The one with this heading.
+    pub fn from_heading(heading: i32) -> Self {
+        Self { name: heading >> WIDTH_BITS, width: (heading & ((1 << WIDTH_BITS) - 1)) as usize }
+    }
+
+    /// The number that stands before its own.
+    pub fn heading(self) -> i32 {
+        self.name << WIDTH_BITS | self.width as i32
+    }
+
     /// The same item while its node is away.
     pub fn away(self) -> Self {
         Self { width: 0, ..self }
@@ -86,7 +96,7 @@ impl Values {
 
     /// Adds the heading of `item`. Its numbers must come next.
     pub fn begin(&mut self, item: Item) {
-        self.push(item.name << WIDTH_BITS | item.width as i32);
+        self.push(item.heading());
     }
 
     /// The index of the first number of `item`, if all of those are there.
@@ -97,6 +107,11 @@ impl Values {
     /// The numbers of `item`.
     pub fn of(&self, item: Item) -> Option<&[i32]> {
         self.start_of(item).map(|start| &self.steps[start..start + item.width])
+    }
+
+    /// How many wheels they tell of.
+    pub fn wheel_count(&self) -> usize {
+        self.items().find(|(it, _)| it.name == 0).map_or(0, |(it, _)| it.width / 4)
     }
 
     /// Adds the memory that holds them.
@@ -122,11 +137,9 @@ impl Values {
     fn items(&self) -> impl Iterator<Item = (Item, usize)> {
         let mut end = 0;
         std::iter::from_fn(move || {
-            let (heading, start) = (*self.steps.get(end)?, end + 1);
-            let width = (heading & ((1 << WIDTH_BITS) - 1)) as usize;
-            end = start + width;
-            (end <= self.steps.len())
-                .then_some((Item { name: heading >> WIDTH_BITS, width }, start))
+            let (item, start) = (Item::from_heading(*self.steps.get(end)?), end + 1);
+            end = start + item.width;
+            (end <= self.steps.len()).then_some((item, start))
         })
     }
 }

@@ -29,6 +29,8 @@ pub(super) struct Feed {
     baselines_until: Option<i64>,
     /// Acknowledgements up to this serial number are of records that have been forgotten.
     forgotten: u32,
+    /// While this peer runs ahead of the ledger's epoch: that one, with its baselines.
+    set_aside: Option<Box<(u8, Baselines, Option<i64>)>>,
 }
 
 impl Feed {
@@ -111,9 +113,26 @@ impl Feeds {
     pub fn begin_epoch(&mut self, id: VehicleId, epoch: u8) {
         let feed = self.get_mut(id);
         feed.latest = None;
-        if std::mem::replace(&mut feed.epoch, epoch) != epoch {
+        let set_aside = feed.set_aside.take();
+        if std::mem::replace(&mut feed.epoch, epoch) != epoch || set_aside.is_some() {
             feed.forget_baselines();
         }
+        if let Some((_, baselines, until)) = set_aside.map(|it| *it).filter(|it| it.0 == epoch) {
+            (feed.baselines, feed.baselines_until) = (baselines, until);
+        }
+    }
+
+    /// The same for an epoch that the host has yet to begin. If it does not, the old one can go on.
+    pub fn anticipate_epoch(&mut self, id: VehicleId, epoch: u8) {
+        let feed = self.get_mut(id);
+        let old = (feed.epoch, std::mem::take(&mut feed.baselines), feed.baselines_until);
+        self.begin_epoch(id, epoch);
+        self.get_mut(id).set_aside = Some(Box::new(old));
+    }
+
+    /// Whether no peer has yet to get a vehicle's latest record, or to acknowledge that it has stopped.
+    pub fn is_delivered(&self, id: VehicleId) -> bool {
+        self.latest(id).is_some() && !self.unsent[usize::from(id)]
     }
 
     /// Takes a snapshot of a vehicle that this peer simulates, unless it is beyond the limits.
@@ -171,7 +190,7 @@ impl Feeds {
 
     /// Has one feed looked at again in the next frame.
     pub(super) fn offer(&mut self, id: VehicleId) {
-        self.unsent[usize::from(id)] = true;
+        self.unsent.get_mut(usize::from(id)).into_iter().for_each(|unsent| *unsent = true);
     }
 
     /// The feeds that some peer may be waiting for, each once.

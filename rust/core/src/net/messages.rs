@@ -2,7 +2,7 @@
 
 use super::stream::Stream;
 use super::{Heard, Net};
-use crate::model::{DropReason, LocalTime, NOBODY, PeerId};
+use crate::model::{DropReason, LocalTime, NOBODY, PeerId, VehicleId};
 use crate::wire::Message;
 
 /// Receiving.
@@ -60,7 +60,7 @@ impl Net {
             (Message::Viewpoint { position, .. }, true) => {
                 let now = self.clock.last_tick().local;
                 // In a mesh the clients send to each other.
-                if self.viewpoints.hear(from, position, now) && self.is_mesh() {
+                if self.viewpoints.hear(from, position, now) && self.is_mesh() && !self.is_relayed {
                     self.broadcast(&Message::Viewpoint { peer: from, position }, from);
                 }
             }
@@ -90,6 +90,25 @@ impl Net {
     pub fn broadcast(&mut self, message: &Message, except: PeerId) {
         let others = self.peers.all_mut().filter(|(peer, _)| *peer != except);
         others.filter_map(|(_, it)| it.stream_mut()).for_each(|it| it.sender.push(message));
+    }
+
+    /// On the host: the clients that have joined.
+    pub fn clients(&self) -> impl Iterator<Item = PeerId> {
+        self.peers.all().iter().filter(|(_, it)| it.is_joined()).map(|(peer, _)| *peer)
+    }
+
+    /// On the host: sends a vehicle's records only to the clients that `may_see` it, and tells those
+    /// for which that is new.
+    pub fn set_sight(&mut self, id: VehicleId, may_see: impl Fn(PeerId) -> bool) {
+        for (peer, connection) in self.peers.all_mut() {
+            let is_concealed = !may_see(peer);
+            if connection.routes_mut().set_concealed(id, is_concealed)
+                && let Some(stream) = connection.stream_mut()
+            {
+                stream.sender.push(&Message::Sight { id, is_concealed });
+                self.feeds.offer(id);
+            }
+        }
     }
 
     /// On the host: tells the clients when its ticks are, if their length has changed.

@@ -17,11 +17,13 @@ pub(super) struct Route {
     pub last_sent: LocalTime,
     /// The newest that the peer is known to have.
     pub acked: Mark,
+    /// Whether the peer may not see the vehicle.
+    pub is_concealed: bool,
 }
 
 impl Default for Route {
     fn default() -> Self {
-        Self { sent: 0, last_sent: LocalTime(-1e9), acked: Mark::default() }
+        Self { sent: 0, last_sent: LocalTime(-1e9), acked: Mark::default(), is_concealed: false }
     }
 }
 
@@ -44,10 +46,24 @@ impl Routes {
         self.routes.get(usize::from(id)).copied().unwrap_or_default()
     }
 
+    /// Returns whether that is new. If so, the peer is taken to have none of the vehicle's records.
+    pub fn set_concealed(&mut self, id: VehicleId, is_concealed: bool) -> bool {
+        let is_new = self.get(id).is_concealed != is_concealed;
+        if is_new {
+            *self.get_mut(id) = Route { is_concealed, ..Route::default() };
+            self.in_flight.retain(|(_, other, _)| *other != id);
+        }
+        is_new
+    }
+
+    fn get_mut(&mut self, id: VehicleId) -> &mut Route {
+        self.routes.resize(self.routes.len().max(usize::from(id) + 1), Route::default());
+        &mut self.routes[usize::from(id)]
+    }
+
     /// Notes that packet `sequence` carries a record of vehicle `id`.
     pub fn note_sent(&mut self, sequence: u16, id: VehicleId, mark: Mark, now: LocalTime) {
-        self.routes.resize(self.routes.len().max(usize::from(id) + 1), Route::default());
-        let route = &mut self.routes[usize::from(id)];
+        let route = self.get_mut(id);
         (route.sent, route.last_sent) = (mark.serial, now);
         let is_old = |(old, ..): &mut (u16, _, _)| sequence.wrapping_sub(*old) > IN_FLIGHT_PACKETS;
         while self.in_flight.pop_front_if(is_old).is_some() {}

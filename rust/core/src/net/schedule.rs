@@ -112,7 +112,7 @@ impl Schedule {
             let is_new = route.sent != offer.serial;
             // The last word on a vehicle that has stopped must arrive.
             let is_owed = offer.has_stopped && route.acked.serial < offer.serial;
-            if !(is_new || is_owed) || !is_carried(offer.subject.authority) {
+            if !(is_new || is_owed) || route.is_concealed || !is_carried(offer.subject.authority) {
                 continue;
             }
             offer.is_wanted = true;

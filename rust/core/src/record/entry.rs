@@ -2,17 +2,21 @@
 //!
 //! These types are the file format. A change to them needs a new kind of block.
 
+use std::borrow::Cow;
+
 use glam::{DQuat, DVec3, DVec4};
 use serde::{Deserialize, Serialize};
 
 use super::{Following, Incident};
-use crate::model::{Activity, Felt, Motion, PeerId, Physics, Pose, Snapshot, Twist, Violation};
+use crate::model::{
+    Activity, Felt, MAX_VALUES, Motion, PeerId, Physics, Pose, Snapshot, Twist, Violation,
+};
 
 /// Thousandths of a metre, a second or a radian.
 pub(super) type Vector = [i32; 3];
 
 /// No entry is longer than this.
-pub(super) const MAX_ENTRY_BYTES: usize = 192;
+pub(super) const MAX_ENTRY_BYTES: usize = 5 * MAX_VALUES + 16;
 
 const ACTIVITIES: [Activity; 3] = [Activity::Moving, Activity::Resting, Activity::Held];
 const VIOLATIONS: [Violation; 6] = [
@@ -25,7 +29,7 @@ const VIOLATIONS: [Violation; 6] = [
 ];
 
 #[derive(Debug, Serialize, Deserialize)]
-pub(super) enum Entry {
+pub(super) enum Entry<'a> {
     /// The time of the entries that follow, in microseconds from the block's, and the tick's length.
     Time {
         at: i32,
@@ -42,6 +46,18 @@ pub(super) enum Entry {
     },
     Incident {
         vehicle: u32,
+        incident: StoredIncident,
+    },
+    /// The values of a snapshot that is `age` microseconds old.
+    Values {
+        vehicle: u32,
+        age: i32,
+        steps: Cow<'a, [i32]>,
+    },
+    /// An incident that is `age` microseconds old.
+    EarlierIncident {
+        vehicle: u32,
+        age: i32,
         incident: StoredIncident,
     },
 }
@@ -90,6 +106,10 @@ pub(super) enum StoredIncident {
     Driver(PeerId, PeerId),
     Authority(PeerId, PeerId),
     Violation(PeerId, u8),
+    Crash { position: Vector, closing_speed: i32, is_first: bool },
+    Crossing(bool),
+    Impulse(Vector),
+    Lagging(bool),
 }
 
 impl StoredMotion {
@@ -188,6 +208,14 @@ impl StoredIncident {
             Incident::Driver(from, to) => Self::Driver(from, to),
             Incident::Authority(from, to) => Self::Authority(from, to),
             Incident::Violation(peer, kind) => Self::Violation(peer, index_in(&VIOLATIONS, kind)),
+            Incident::Crash { position, closing_speed, is_first } => Self::Crash {
+                position: pack(position),
+                closing_speed: milli(closing_speed),
+                is_first,
+            },
+            Incident::Crossing(is_forwards) => Self::Crossing(is_forwards),
+            Incident::Impulse(gain) => Self::Impulse(pack(gain)),
+            Incident::Lagging(is_lagging) => Self::Lagging(is_lagging),
         }
     }
 
@@ -198,6 +226,14 @@ impl StoredIncident {
                 normal: unpack(normal),
                 closing_speed: f64::from(closing_speed) / 1000.0,
             },
+            Self::Crash { position, closing_speed, is_first } => Incident::Crash {
+                position: unpack(position),
+                closing_speed: f64::from(closing_speed) / 1000.0,
+                is_first,
+            },
+            Self::Crossing(is_forwards) => Incident::Crossing(is_forwards),
+            Self::Impulse(gain) => Incident::Impulse(unpack(gain)),
+            Self::Lagging(is_lagging) => Incident::Lagging(is_lagging),
             Self::Teleport => Incident::Teleport,
             Self::Driver(from, to) => Incident::Driver(from, to),
             Self::Authority(from, to) => Incident::Authority(from, to),

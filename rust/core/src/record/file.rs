@@ -7,7 +7,7 @@ use super::entry::Vector;
 use crate::model::PeerId;
 
 /// The version that is written. Every older one is read.
-pub const FORMAT_VERSION: u16 = 1;
+pub const FORMAT_VERSION: u16 = 2;
 /// The largest file that is opened: twice what the recorder can hold.
 pub const MAX_FILE_BYTES: u64 = 128_000_000;
 
@@ -21,8 +21,12 @@ const CHECKSUM: Crc<u32> = Crc::<u32>::new(&CRC_32_ISO_HDLC);
 pub(super) mod kind {
     pub const ORIGIN: u8 = 1;
     pub const VEHICLES: u8 = 2;
-    pub const ENTRIES: u8 = 3;
+    /// Like `ENTRIES`, with only the kinds of entry and incident that version 1 has.
+    pub const FIRST_ENTRIES: u8 = 3;
     pub const END: u8 = 4;
+    pub const ENTRIES: u8 = 5;
+    pub const LEGEND: u8 = 6;
+    pub const RELIABLE: u8 = 7;
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -3,7 +3,9 @@
 mod alarm;
 mod entry;
 mod file;
+mod legend;
 mod observer;
+mod playback;
 mod reading;
 mod recorder;
 mod table;
@@ -11,10 +13,13 @@ mod trajectory;
 
 use glam::DVec3;
 
-use crate::model::{Hull, Motion, PeerId, Physics, ReplicaStats, Snapshot, Violation};
+use crate::model::{
+    Hull, Legend, Motion, PeerId, Physics, PropertyName, ReplicaStats, Snapshot, Violation,
+};
 
 pub use file::{FORMAT_VERSION, MAX_FILE_BYTES};
 pub use observer::Observer;
+pub use playback::Still;
 pub use reading::FileProblem;
 pub use recorder::RecordingRules;
 pub use trajectory::{Sketch, Trajectory};
@@ -33,8 +38,10 @@ pub struct Recording {
 impl Recording {
     /// The times of its first and last frames.
     pub fn span(&self) -> Option<(f64, f64)> {
-        let ends = |track: &Track| Some((track.frames.first()?.time, track.frames.last()?.time));
-        self.tracks.iter().filter_map(ends).reduce(|all, one| (all.0.min(one.0), all.1.max(one.1)))
+        self.tracks
+            .iter()
+            .filter_map(Track::span)
+            .reduce(|all, one| (all.0.min(one.0), all.1.max(one.1)))
     }
 }
 
@@ -51,6 +58,23 @@ pub struct Track {
     pub snapshots: Vec<Received>,
     /// What happened to it, and when.
     pub incidents: Vec<(f64, Incident)>,
+    /// In the body's own axes. A file of version 1 has neither this nor any of what follows.
+    pub centre_of_mass: Option<DVec3>,
+    /// What its values mean.
+    pub legend: Legend,
+    /// Those of each snapshot, with that one's time.
+    pub values: Vec<(f64, Box<[i32]>)>,
+    /// Each value of a reliable property, from its time on. It is plain, finite data of any type.
+    pub reliable: Vec<(f64, PropertyName, Vec<u8>)>,
+}
+
+/// What a recording needs to know of a body.
+#[derive(Clone, Copy, Debug)]
+pub struct Build {
+    /// Its size.
+    pub hull: Hull,
+    /// In its own axes.
+    pub centre_of_mass: DVec3,
 }
 
 /// A body at the start of a tick.
@@ -122,6 +146,21 @@ pub enum Incident {
     Authority(PeerId, PeerId),
     /// This peer failed a check.
     Violation(PeerId, Violation),
+    /// The host has ruled that it has crashed with another vehicle.
+    Crash {
+        /// Where the two met.
+        position: DVec3,
+        /// In metres a second.
+        closing_speed: f64,
+        /// Whether it was the one that ran into the other.
+        is_first: bool,
+    },
+    /// The host has timed it at a gate, which it passed forwards if this is true.
+    Crossing(bool),
+    /// An impulse has added this to its velocity.
+    Impulse(DVec3),
+    /// It has begun to lag, or has ceased to.
+    Lagging(bool),
 }
 
 impl Incident {
@@ -133,6 +172,10 @@ impl Incident {
             Self::Driver(..) => "driver",
             Self::Authority(..) => "authority",
             Self::Violation(..) => "violation",
+            Self::Crash { .. } => "crash",
+            Self::Crossing(_) => "crossing",
+            Self::Impulse(_) => "impulse",
+            Self::Lagging(_) => "lagging",
         }
     }
 }
@@ -141,6 +184,15 @@ impl std::fmt::Display for Incident {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         match self {
             Self::Contact { closing_speed, .. } => write!(out, "Crashes at {closing_speed:.1} m/s"),
+            Self::Crash { closing_speed, is_first, .. } => {
+                let part = if *is_first { "Hits another" } else { "Is hit" };
+                write!(out, "{part} at {closing_speed:.1} m/s, the host rules")
+            }
+            Self::Crossing(true) => write!(out, "Passes a gate"),
+            Self::Crossing(false) => write!(out, "Passes a gate backwards"),
+            Self::Impulse(gain) => write!(out, "Gets an impulse of {:.1} m/s", gain.length()),
+            Self::Lagging(true) => write!(out, "Lags"),
+            Self::Lagging(false) => write!(out, "No longer lags"),
             Self::Teleport => write!(out, "Jumps"),
             Self::Driver(from, 0) => write!(out, "Peer {from} leaves the seat"),
             Self::Driver(_, to) => write!(out, "Peer {to} takes the seat"),

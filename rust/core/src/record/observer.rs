@@ -3,9 +3,10 @@
 use super::alarm::Alarm;
 use super::recorder::{Description, Recorder, RecordingRules};
 use super::trajectory::Trajectory;
-use super::{Frame, Incident};
+use super::{Build, Frame, Incident};
 use crate::model::{
-    ByHandle, Contact, Event, Footprint, Handle, Hull, LocalTime, Moment, PeerId, Pose, Snapshot,
+    ByHandle, Contact, Crash, Event, Footprint, Handle, Legend, LocalTime, Moment, PeerId, Pose,
+    PropertyName, Snapshot, Values,
 };
 
 /// A body that stays within this many metres and radians is recorded only now and then.
@@ -13,13 +14,16 @@ const STILL_DISTANCE: f64 = 0.004;
 const STILL_ANGLE: f64 = 0.002;
 /// Seconds between the frames of such a body.
 const STILL_INTERVAL: f64 = 1.0;
+/// Seconds between the values of a vehicle that sends no snapshots, a little under three ticks at 60 a second.
+const VALUES_INTERVAL: f64 = 0.049;
 
 /// What is kept of one vehicle.
 #[derive(Debug)]
 struct Observed {
     /// Its number in recordings, which no other vehicle has ever had.
     number: u32,
-    key: String,
+    description: Box<Description>,
+    values_due: LocalTime,
     /// The time and the pose of its last recorded frame.
     last: Option<(LocalTime, Pose)>,
     trajectory: Option<Box<Trajectory>>,
@@ -64,15 +68,26 @@ impl Observer {
     /// Starts watching the vehicle that every peer knows as `key`.
     pub fn add(&mut self, handle: Handle, key: &str) {
         self.added = self.added.wrapping_add(1);
-        let (number, key) = (self.added, key.to_owned());
-        self.vehicles.insert(handle, Observed { number, key, last: None, trajectory: None });
+        let number = self.added;
+        let description =
+            Box::new(Description { number, key: key.to_owned(), ..Description::default() });
+        let values_due = LocalTime::LONG_AGO;
+        self.vehicles.insert(
+            handle,
+            Observed { number, description, values_due, last: None, trajectory: None },
+        );
     }
 
-    /// Stops watching a vehicle, whose size was `hull`.
-    pub fn remove(&mut self, handle: Handle, hull: Hull) {
-        if let Some(Observed { number, key, .. }) = self.vehicles.remove(handle) {
-            self.recorder.depart(Description { number, key, hull });
+    /// Stops watching a vehicle.
+    pub fn remove(&mut self, handle: Handle, build: Build) {
+        if let Some(vehicle) = self.vehicles.remove(handle) {
+            self.recorder.depart(*vehicle.description, build);
         }
+    }
+
+    /// Takes what a vehicle's values mean.
+    pub fn set_legend(&mut self, handle: Handle, legend: Legend) {
+        self.vehicles[handle].description.legend = legend;
     }
 
     /// Ends a vehicle's trajectory, so that no line leads across the map.
@@ -91,7 +106,9 @@ impl Observer {
         }
         let (error, weight) = frame.following.map_or((0.0, 0.0), |it| (it.error, it.weight));
         if error > self.rules.alarm_error {
-            self.alarm.raise(now.local.0, || format!("\"{}\" was {error:.1} m off", vehicle.key));
+            self.alarm.raise(now.local.0, || {
+                format!("\"{}\" was {error:.1} m off", vehicle.description.key)
+            });
         }
         let is_still = vehicle.last.is_some_and(|(time, last)| {
             now.local - time < STILL_INTERVAL
@@ -114,8 +131,36 @@ impl Observer {
         }
     }
 
-    /// Notes an event that has come after `last_tick`.
-    pub fn note_event(&mut self, event: &Event, last_tick: LocalTime) {
+    /// For a vehicle that sends no snapshots: whether its values should be noted in this frame.
+    pub fn wants_values(&mut self, handle: Handle, now: LocalTime) -> bool {
+        let due = &mut self.vehicles[handle].values_due;
+        let is_due = self.recorder.is_on() && now >= *due;
+        if is_due {
+            *due = now + VALUES_INTERVAL;
+        }
+        is_due
+    }
+
+    /// Notes a vehicle's values, which are of this world time.
+    pub fn note_values(&mut self, handle: Handle, (values, time): (&Values, f64), now: &Moment) {
+        if !values.steps().is_empty() && self.recorder.is_on() {
+            self.recorder.values(
+                self.vehicles[handle].number,
+                (values, now.world.0 - time),
+                now.local.0,
+            );
+        }
+    }
+
+    /// Notes the value of a reliable property, if it is new.
+    pub fn note_reliable(&mut self, handle: Handle, value: (PropertyName, &[u8]), now: LocalTime) {
+        if self.rules.seconds > 0.0 {
+            self.vehicles[handle].description.reliable.note(value, now, self.rules.seconds);
+        }
+    }
+
+    /// Notes an event that has come after `last_tick`. The host's verdicts go in at their own times.
+    pub fn note_event(&mut self, event: &Event, last_tick: &Moment) {
         let (handle, incident) = match *event {
             Event::Collided(handle, Contact { position, normal, closing_speed, .. }) => {
                 (handle, Incident::Contact { position, normal, closing_speed })
@@ -126,13 +171,46 @@ impl Observer {
             Event::Violation { handle, peer, violation, .. } => {
                 (handle, Incident::Violation(peer, violation))
             }
+            Event::Lagging(handle, is_lagging) => (handle, Incident::Lagging(is_lagging)),
+            Event::Crossed(handle, it) => {
+                return self.note_verdict(
+                    handle,
+                    &Incident::Crossing(it.is_forwards),
+                    it.time,
+                    last_tick,
+                );
+            }
+            Event::Crashed(first, second, Crash { time, position, closing_speed }) => {
+                for handle in [first, second] {
+                    let crash =
+                        Incident::Crash { position, closing_speed, is_first: handle == first };
+                    self.note_verdict(handle, &crash, time, last_tick);
+                }
+                return;
+            }
+            Event::Value { handle, client: None, name, ref bytes } => {
+                return self.note_reliable(handle, (name, bytes), last_tick.local);
+            }
             _ => return,
         };
+        self.note_incident(handle, &incident, last_tick.local);
+    }
+
+    /// Notes what has happened to a vehicle after `last_tick`.
+    pub fn note_incident(&mut self, handle: Handle, incident: &Incident, last_tick: LocalTime) {
         let (vehicle, time) = (&self.vehicles[handle], self.recorder.now().max(last_tick.0));
         if matches!(incident, Incident::Violation(..)) && self.recorder.is_on() {
-            self.alarm.raise(time, || format!("\"{}\": {incident}", vehicle.key));
+            self.alarm.raise(time, || format!("\"{}\": {incident}", vehicle.description.key));
         }
-        self.recorder.incident(vehicle.number, &incident, time);
+        self.recorder.incident(vehicle.number, incident, time);
+    }
+
+    fn note_verdict(&mut self, handle: Handle, incident: &Incident, time: f64, last_tick: &Moment) {
+        self.recorder.earlier_incident(
+            self.vehicles[handle].number,
+            (incident, last_tick.world.0 - time),
+            last_tick.local.0,
+        );
     }
 
     /// The reason for saving the recording `now`, if a large correction or a violation has given
@@ -142,10 +220,8 @@ impl Observer {
     }
 
     /// The file of all that the recorder of `peer` holds. `reason` is for whoever opens it.
-    pub fn file(&self, peer: PeerId, reason: &str, hull_of: impl Fn(Handle) -> Hull) -> Vec<u8> {
-        let present = self.vehicles.iter().map(|(handle, Observed { number, key, .. })| {
-            Description { number: *number, key: key.clone(), hull: hull_of(handle) }
-        });
+    pub fn file(&self, peer: PeerId, reason: &str, build_of: impl Fn(Handle) -> Build) -> Vec<u8> {
+        let present = self.vehicles.iter().map(|(handle, it)| (&*it.description, build_of(handle)));
         self.recorder.file(peer, reason, present)
     }
 

@@ -4,8 +4,10 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::entry::{Entry, StoredFollowing, unpack};
 use super::file::{self, HEADER_BYTES, MAGIC, Origin, StoredVehicle, kind};
+use super::legend::{StoredLegend, StoredReliable};
 use super::{FORMAT_VERSION, Frame, MAX_FILE_BYTES, Received, Recording, Track};
-use crate::model::Hull;
+use crate::model::{Hull, MAX_VALUES};
+use crate::wire::check_variant;
 
 /// After this many damaged places the rest is given up, so that no file takes long to refuse.
 const MAX_DAMAGED: usize = 2000;
@@ -64,7 +66,14 @@ impl Recording {
         }
         let mut reader = Reader::default();
         // Names come first wherever they stand, so that a vehicle that was made anew has one track.
-        for wanted in [kind::ORIGIN, kind::VEHICLES, kind::ENTRIES] {
+        for wanted in [
+            kind::ORIGIN,
+            kind::VEHICLES,
+            kind::FIRST_ENTRIES,
+            kind::ENTRIES,
+            kind::LEGEND,
+            kind::RELIABLE,
+        ] {
             for (kind, content) in blocks.iter().filter(|(kind, _)| *kind == wanted) {
                 damaged += usize::from(reader.block(*kind, content).is_none());
             }
@@ -102,6 +111,17 @@ impl Reader {
                         Hull { centre: unpack(vehicle.centre), half_size };
                 }
             }
+            kind::LEGEND => {
+                let legend: StoredLegend = postcard::from_bytes(content).ok()?;
+                let (track, centre) = (self.track(legend.vehicle)?, unpack(legend.centre_of_mass));
+                (track.legend, track.centre_of_mass) = (legend.restore()?, Some(centre));
+            }
+            kind::RELIABLE => {
+                let StoredReliable { vehicle, time, name, bytes } =
+                    postcard::from_bytes(content).ok()?;
+                check_variant(&bytes).ok().filter(|_| time.abs() < MAX_TIME)?;
+                self.track(vehicle)?.reliable.push((time, name, bytes));
+            }
             _ => {
                 let (start, entries) = content.split_first_chunk()?;
                 self.entries(f64::from_le_bytes(*start), entries)?;
@@ -137,6 +157,17 @@ impl Reader {
                 }
                 Entry::Incident { vehicle, incident } => {
                     self.track(vehicle)?.incidents.push((time, incident.restore()?));
+                }
+                Entry::EarlierIncident { vehicle, age, incident } => {
+                    let time = time - f64::from(age) / 1e6;
+                    self.track(vehicle)?.incidents.push((time, incident.restore()?));
+                }
+                Entry::Values { vehicle, age, steps } => {
+                    let (values, time) =
+                        (&mut self.track(vehicle)?.values, time - f64::from(age) / 1e6);
+                    if steps.len() <= MAX_VALUES && values.last().is_none_or(|last| last.0 < time) {
+                        values.push((time, steps.into()));
+                    }
                 }
             }
         }

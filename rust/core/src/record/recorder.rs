@@ -2,19 +2,19 @@
 
 use std::collections::VecDeque;
 
-use arrayvec::ArrayVec;
-
 use super::entry::{
     Entry, MAX_ENTRY_BYTES, StoredFollowing, StoredIncident, StoredMotion, StoredSnapshot, nearest,
     pack,
 };
 use super::file::{self, Origin, StoredVehicle, kind};
-use super::{Frame, Incident};
-use crate::model::{Hull, PeerId, Snapshot};
+use super::legend::{Reliables, StoredLegend};
+use super::{Build, Frame, Incident};
+use crate::model::{Legend, PeerId, Snapshot, Values};
 
 /// A block ends at this size or after this many seconds, so that damage costs little.
 const BLOCK_BYTES: usize = 16_000;
 const BLOCK_TIME: f64 = 1.0;
+const TIME_ENTRY_BYTES: usize = 11;
 /// So many of the longest keys fit in a block.
 const VEHICLES_PER_BLOCK: usize = 60;
 /// The most vehicles that are remembered after they are gone.
@@ -47,12 +47,13 @@ impl Default for RecordingRules {
 }
 
 /// What a file says of a vehicle, apart from its entries.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Description {
     /// Unique in the session's whole life.
     pub number: u32,
     pub key: String,
-    pub hull: Hull,
+    pub legend: Legend,
+    pub reliable: Reliables,
 }
 
 #[derive(Debug, Default)]
@@ -61,12 +62,14 @@ pub(super) struct Recorder {
     /// The entries of all blocks, oldest first.
     bytes: VecDeque<u8>,
     blocks: VecDeque<Block>,
-    departed: VecDeque<(f64, Description)>,
+    departed: VecDeque<(f64, Description, Build)>,
     /// Recorded time minus local time, and whether that comes from a shared clock.
     clock: (f64, bool),
     /// The local time of the last entry.
     now: f64,
     step: f64,
+    /// Room for one entry.
+    scratch: Vec<u8>,
 }
 
 #[derive(Debug)]
@@ -123,31 +126,52 @@ impl Recorder {
         self.add(&Entry::Incident { vehicle, incident: StoredIncident::new(incident) }, local);
     }
 
+    /// One that is `age` seconds old.
+    pub fn earlier_incident(
+        &mut self,
+        vehicle: u32,
+        (incident, age): (&Incident, f64),
+        local: f64,
+    ) {
+        let (age, incident) = (nearest(age * 1e6), StoredIncident::new(incident));
+        self.add(&Entry::EarlierIncident { vehicle, age, incident }, local);
+    }
+
+    /// The values of a snapshot that is `age` seconds old.
+    pub fn values(&mut self, vehicle: u32, (values, age): (&Values, f64), local: f64) {
+        self.add(
+            &Entry::Values { vehicle, age: nearest(age * 1e6), steps: values.steps().into() },
+            local,
+        );
+    }
+
     /// Remembers a vehicle that is gone, for as long as its entries may last.
-    pub fn depart(&mut self, vehicle: Description) {
+    pub fn depart(&mut self, vehicle: Description, build: Build) {
         let oldest = self.now - self.rules.seconds - 2.0 * BLOCK_TIME;
-        while self.departed.front().is_some_and(|(when, _)| *when < oldest)
+        while self.departed.front().is_some_and(|(when, ..)| *when < oldest)
             || self.departed.len() >= MAX_DEPARTED
         {
             self.departed.pop_front();
         }
-        self.departed.extend(self.is_on().then_some((self.now, vehicle)));
+        self.departed.extend(self.is_on().then_some((self.now, vehicle, build)));
     }
 
     /// The whole file. Names stand at both ends, so that no one damaged place loses them.
-    pub fn file(
-        &self,
+    pub fn file<'a>(
+        &'a self,
         peer: PeerId,
         reason: &str,
-        present: impl Iterator<Item = Description>,
+        present: impl Iterator<Item = (&'a Description, Build)>,
     ) -> Vec<u8> {
         let mut names = Vec::new();
         let reason = reason[..reason.floor_char_boundary(MAX_REASON_BYTES)].to_owned();
         file::add_block(&mut names, kind::ORIGIN, &encode(&Origin { peer, reason }));
-        let vehicles: Vec<_> = (self.departed.iter().map(|(_, gone)| gone.clone()).chain(present))
-            .map(|Description { number, key, hull }| StoredVehicle {
-                number,
-                key,
+        let all: Vec<_> =
+            self.departed.iter().map(|(_, gone, build)| (gone, *build)).chain(present).collect();
+        let vehicles: Vec<_> = (all.iter())
+            .map(|(Description { number, key, .. }, Build { hull, .. })| StoredVehicle {
+                number: *number,
+                key: key.clone(),
                 centre: pack(hull.centre),
                 half_size: pack(hull.half_size),
             })
@@ -158,6 +182,16 @@ impl Recorder {
 
         let (mut file, mut bytes) = (file::start(), self.bytes.iter().copied());
         file.extend(&names);
+        for (Description { number, legend, reliable, .. }, build) in &all {
+            file::add_block(
+                &mut file,
+                kind::LEGEND,
+                &encode(&StoredLegend::new(*number, build, legend)),
+            );
+            for value in reliable.stored(*number, self.clock.0) {
+                file::add_block(&mut file, kind::RELIABLE, &encode(&value));
+            }
+        }
         for block in &self.blocks {
             let start = block.start.to_le_bytes().into_iter();
             let content: Vec<_> = start.chain(bytes.by_ref().take(block.length)).collect();
@@ -174,7 +208,7 @@ impl Recorder {
         }
         let time = local + self.clock.0;
         let open = self.blocks.back().filter(|block| {
-            block.length + 2 * MAX_ENTRY_BYTES <= BLOCK_BYTES
+            block.length + MAX_ENTRY_BYTES + TIME_ENTRY_BYTES <= BLOCK_BYTES
                 && (time - block.start).abs() < BLOCK_TIME
         });
         let start = open.map(|block| block.start);
@@ -211,9 +245,9 @@ impl Recorder {
     }
 
     fn append(&mut self, entry: &Entry) {
-        let buffer = ArrayVec::<u8, MAX_ENTRY_BYTES>::new();
+        self.scratch.resize(MAX_ENTRY_BYTES, 0);
         if let (Ok(bytes), Some(block)) =
-            (postcard::to_extend(entry, buffer), self.blocks.back_mut())
+            (postcard::to_slice(entry, &mut self.scratch), self.blocks.back_mut())
         {
             block.length += bytes.len();
             self.bytes.extend(&bytes[..]);

@@ -112,7 +112,7 @@ impl Host<'_> {
         self.state.roll.nodes_due = Some(self.now.local + NODE_PATIENCE);
         for id in self.register.ledger.ids() {
             let Some(entry) = self.register.ledger.get_mut(id) else { continue };
-            (entry.placement, entry.is_released) = (None, false);
+            (entry.placement, entry.is_released, entry.is_concealed) = (None, false, false);
             if let Some((handle, (is_locked, speed))) = entry.handle.zip(entry.terms) {
                 let terms = &mut self.register.member_mut(handle).terms;
                 (terms.is_locked, terms.expected_top_speed) = (is_locked, speed);

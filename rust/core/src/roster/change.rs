@@ -14,6 +14,10 @@ pub enum Change {
     Event(Event),
     /// An id is in this epoch from now on, and all that was known of its motion is void.
     EpochBegan(VehicleId, u8),
+    /// On a client: the same for an epoch that the host has yet to begin, and may not.
+    EpochAnticipated(VehicleId, u8),
+    /// On a client: it may no longer see this vehicle.
+    Concealed(Handle),
     /// A vehicle has no ledger entry, and its node says who simulates it.
     Unlisted {
         /// The vehicle.

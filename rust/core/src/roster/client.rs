@@ -85,6 +85,8 @@ impl Client<'_> {
                 Some(handover) => handover.notices.set(&name, value)?,
                 None => self.register.notices.set(&name, value)?,
             },
+            Message::Rebuffed { id } => self.register.drop_claim(id),
+            Message::Sight { id, is_concealed } => self.learn_sight(id, is_concealed)?,
             Message::Complete => self.complete_ledger(),
             Message::Player { peer, player } => self.learn_player(peer, player)?,
             Message::Limit { id, speed } => {
@@ -159,7 +161,7 @@ impl Client<'_> {
             && handover.unconfirmed.remove(&id)
             && let Some(entry) = self.register.ledger.get_mut(id)
         {
-            (entry.values, entry.limit) = (Reliables::default(), None);
+            (entry.values, entry.limit, entry.is_concealed) = (Reliables::default(), None, false);
             if [entry.seat().authority, seat.authority] == [own_id; 2] && entry.handle.is_some() {
                 handover.own.insert(id);
             }
@@ -215,18 +217,25 @@ impl Client<'_> {
 
     fn update_entry(&mut self, id: VehicleId, seat: Seat, epoch: u8) {
         let (authority, old_epoch) = (seat.authority, self.register.ledger.epoch(id));
+        if authority != self.register.own_id() {
+            self.register.drop_claim(id);
+        }
         let Some(entry) = self.register.ledger.get_mut(id) else { return };
+        let is_granted = std::mem::take(&mut entry.is_claimed);
         let is_transferred = (entry.seat().authority, old_epoch) != (authority, epoch);
         entry.is_released = false;
         if is_transferred {
             entry.placement = None;
-            if authority != entry.seat().authority && authority == self.register.own_id() {
+            if authority != entry.seat().authority
+                && authority == self.register.own_id()
+                && !is_granted
+            {
                 self.register.push(Change::Inherited(id));
             }
             self.register.begin_epoch(id, epoch);
         }
         self.register.ledger.set_seat(id, seat);
-        self.register.follow_entry(id, is_transferred);
+        self.register.follow_entry(id, is_transferred && !is_granted);
     }
 
     fn close_entry(&mut self, id: VehicleId) {
@@ -241,6 +250,7 @@ impl Client<'_> {
     }
 
     fn place(&mut self, id: VehicleId, epoch: u8, placement: Placement) -> Result<(), DropReason> {
+        self.register.drop_claim(id);
         let entry = self.register.ledger.get_mut(id).ok_or(DropReason::UnknownVehicle)?;
         let handle = entry.handle;
         entry.placement = handle.is_none().then_some(placement);

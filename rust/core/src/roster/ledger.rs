@@ -34,6 +34,10 @@ pub(super) struct Entry {
     pub closing_until: SharedTime,
     /// Whether its authority has freed its node, and the host has yet to begin an epoch for the next.
     pub is_released: bool,
+    /// On a client: whether it has hit this prop, and simulates it before the host has agreed.
+    pub is_claimed: bool,
+    /// On a client: whether it may not see the vehicle.
+    pub is_concealed: bool,
     seat: Seat,
 }
 
@@ -144,6 +148,8 @@ impl Ledger {
             owner: if seat.driver == NOBODY { seat.authority } else { seat.driver },
             terms: None,
             is_released: false,
+            is_claimed: false,
+            is_concealed: false,
             seat: seat.clone(),
         });
         self.set_seat(id, seat);

@@ -6,6 +6,7 @@
 mod attendance;
 mod change;
 mod checks;
+mod claims;
 mod client;
 mod host;
 mod ledger;
@@ -13,6 +14,7 @@ mod police;
 mod register;
 mod rulings;
 mod seat;
+mod sight;
 #[cfg(test)]
 mod tests;
 mod values;
@@ -28,6 +30,7 @@ pub use host::{Host, NotHost};
 pub use police::Evidence;
 pub use register::{AddError, Register, Standing};
 pub use seat::{Seat, SeatRules, Whereabouts};
+pub use sight::Viewers;
 pub use values::{Listing, ValueError};
 
 use client::ClientState;
@@ -165,6 +168,7 @@ impl Roster {
     /// Goes on in the same game under another host, which may be this peer.
     pub fn change_host(&mut self, host: PeerId, now: Moment) {
         let last_host = self.register.host();
+        self.register.ledger.ids().into_iter().for_each(|id| self.register.drop_claim(id));
         self.register.set_host(host);
         self.side = match self.register.is_host() {
             true => Side::default(),
@@ -345,8 +349,13 @@ impl Roster {
         now: Moment,
     ) -> Result<(), DropReason> {
         let (id, time) = (record.id, record.quantised.seconds());
-        let authority = self.register.seat(id).ok_or(DropReason::UnknownVehicle)?.authority;
-        if record.epoch != self.register.ledger.epoch(id) || time < now.shared.0 - MAX_AGE {
+        let entry = self.register.ledger.get(id).ok_or(DropReason::UnknownVehicle)?;
+        let (authority, is_unwanted) =
+            (entry.seat().authority, entry.is_claimed || entry.is_concealed);
+        if record.epoch != self.register.ledger.epoch(id)
+            || time < now.shared.0 - MAX_AGE
+            || is_unwanted
+        {
             Err(DropReason::Stale)
         } else if authority == self.register.own_id()
             || (from != self.register.host() && from != authority)

@@ -7,7 +7,7 @@ use slab::Slab;
 use super::ledger::Ledger;
 use super::seat::Seat;
 use super::values::{Listing, Stray};
-use super::{Change, Seating};
+use super::{Change, Seating, Viewers};
 use crate::model::{
     Event, Handle, NOBODY, Notices, PeerId, SeatTerms, SharedTime, USUAL_HOST, VehicleId,
 };
@@ -51,6 +51,7 @@ pub(super) struct Member {
     pub seat_wish: Option<bool>,
     /// Its reliable properties.
     pub listings: Vec<Listing>,
+    pub viewers: Viewers,
     /// Whether another peer has last simulated it, on this connection.
     was_replica: bool,
     /// On a client: how long it has been waiting for its first entry; none once it has had one.
@@ -132,7 +133,8 @@ impl Register {
             return seat.clone();
         }
         let claimant = if self.is_online() { member.claimed.max(USUAL_HOST) } else { USUAL_HOST };
-        let has_driver = member.terms.starts_with_driver && !member.is_orphan;
+        let has_driver =
+            member.terms.starts_with_driver && !member.terms.is_prop && !member.is_orphan;
         Seat::new(
             if has_driver { claimant } else { NOBODY },
             if member.terms.is_served { self.host() } else { claimant },
@@ -352,7 +354,8 @@ impl Register {
         !self.is_online() || authority == self.own_id()
     }
 
-    pub(super) fn all(&self) -> Vec<Handle> {
+    /// All of this peer's vehicles.
+    pub fn all(&self) -> Vec<Handle> {
         self.members.iter().map(|(index, _)| Handle(index)).collect()
     }
 }

@@ -33,10 +33,12 @@ impl Session {
 
     fn carry_out(&mut self, change: Change) {
         match change {
-            Change::Send(to, message) => self.net.send(to, &message),
-            Change::Broadcast(message, except) => self.net.broadcast(&message, except),
+            Change::Send(to, message) => self.send(to, message),
+            Change::Broadcast(message, except) => self.broadcast(&message, except),
             Change::Event(event) => self.events.push(event),
             Change::EpochBegan(id, epoch) => self.net.feeds_mut().begin_epoch(id, epoch),
+            Change::EpochAnticipated(id, epoch) => self.net.feeds_mut().anticipate_epoch(id, epoch),
+            Change::Concealed(handle) => self.fleet.wake(handle).conceal(),
             Change::Unlisted { handle, is_own } => self.fleet.wake(handle).unlist(is_own),
             Change::Overdue(handle) if self.fleet.get(handle).is_hidden() => {
                 self.events.push(Event::Problem(Some(handle), Problem::Unlisted));
@@ -56,6 +58,7 @@ impl Session {
             Change::Transferred { handle, is_own } => self.transfer(handle, is_own),
             Change::Seated(handle, Seating { has_driver, is_an_end, is_new }) => {
                 self.fleet.seat(handle, has_driver, is_an_end, is_new);
+                self.pass_sight(handle);
             }
             Change::Placed(handle, placement) => self.fleet.wake(handle).place(placement),
             Change::Renewed(id) => {

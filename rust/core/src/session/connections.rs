@@ -65,9 +65,12 @@ impl Session {
         }
     }
 
-    /// Checks can only be enforced on what goes through the host.
+    /// The host can only enforce its checks on what goes through it, and only withhold that.
     pub(super) fn pass_routing(&mut self) {
-        self.net
-            .set_relayed(self.settings.routes_through_host || self.settings.rules.checks.enforced);
+        self.net.set_relayed(
+            self.settings.routes_through_host
+                || self.settings.rules.checks.enforced
+                || self.has_secrets,
+        );
     }
 }

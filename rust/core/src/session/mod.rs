@@ -4,7 +4,8 @@
 //! The caller uses four kinds of method:
 //!
 //! 1. At any time, those in `connections`: peers coming and going. And those in `setup`: adding and
-//!    configuring vehicles, and the game's own calls. `verdicts` has those for races and fights.
+//!    configuring vehicles, and the game's own calls. `verdicts`, `props` and `sight` have those for races
+//!    and fights.
 //! 2. Each tick, those in `ticks`: [`Session::step`] for each simulated body, then
 //!    [`Session::tick`], then [`Session::commands`] for each vehicle that [`Session::next_visit`]
 //!    names.
@@ -14,19 +15,22 @@
 
 mod changes;
 mod connections;
+mod props;
 mod questions;
 mod receiving;
 mod sending;
 mod setup;
+mod sight;
 mod ticks;
 mod verdicts;
 
 use glam::DVec3;
 
 use crate::gates::Gates;
-use crate::model::{Event, Events, LocalTime, Motion, PeerId, Pose, Snapshot, VehicleId};
+use crate::model::{Event, Events, Handle, LocalTime, Motion, PeerId, Pose, Snapshot, VehicleId};
 use crate::net::{Net, Transmit};
 use crate::record::{Observer, RecordingRules};
+use crate::referee::Referee;
 use crate::roster::{Register, Roster, Rules};
 use crate::vehicle::Fleet;
 use crate::wire::Record;
@@ -69,10 +73,15 @@ pub struct Session {
     roster: Roster,
     fleet: Fleet,
     gates: Gates,
+    referee: Referee,
     observer: Observer,
     events: Events,
     /// This peer's id when it was last connected.
     last_id: Option<PeerId>,
+    /// Whether any vehicle has ever been kept from some peers.
+    has_secrets: bool,
+    /// While nothing is sent: the vehicles whose values the recorder wants in this frame.
+    unrecorded: Vec<Handle>,
     /// Where each peer looks from in this frame. It is kept for its memory.
     viewpoints: Vec<(PeerId, DVec3)>,
 }
@@ -81,7 +90,7 @@ impl Session {
     /// The next thing that has happened.
     pub fn poll_event(&mut self) -> Option<Event> {
         let event = self.events.pop()?;
-        self.observer.note_event(&event, self.last_tick().local);
+        self.observer.note_event(&event, &self.last_tick());
         Some(event)
     }
 

@@ -8,7 +8,7 @@ use crate::model::{
     USUAL_HOST, WorldTime,
 };
 use crate::net::Stats;
-use crate::record::Sketch;
+use crate::record::{Build, Sketch};
 use crate::roster::Register;
 use crate::vehicle::{Fleet, Presence, Vehicle, VehicleStats};
 
@@ -80,7 +80,7 @@ impl Session {
 
     /// The file of all that the flight recorder holds. `reason` is for whoever opens it.
     pub fn recording(&self, reason: &str) -> Vec<u8> {
-        self.observer.file(self.last_id(), reason, |handle| self.fleet.get(handle).hull())
+        self.observer.file(self.last_id(), reason, |handle| self.build_of(handle))
     }
 
     /// The vehicles that have a driver, and the avatars, each with the peer that simulates it.
@@ -105,6 +105,11 @@ impl Session {
             local_weight: worst.local_weight.max(one.local_weight),
             ..worst
         })
+    }
+
+    pub(super) fn build_of(&self, handle: Handle) -> Build {
+        let vehicle = self.fleet.get(handle);
+        Build { hull: vehicle.hull(), centre_of_mass: vehicle.centre_of_mass() }
     }
 
     pub(super) fn places(&self) -> Places<'_> {
@@ -138,7 +143,9 @@ impl Session {
     /// How its bodies are to be.
     pub fn presence(&self, handle: Handle) -> Presence {
         let vehicle = self.fleet.get(handle);
-        let own = vehicle.presence(|carrier| self.register().handle_of(carrier).is_none());
+        let own = vehicle.presence(|carrier| {
+            self.register().handle_of(carrier).is_none_or(|it| self.fleet.get(it).is_hidden())
+        });
         let tug = vehicle.tug().map(|tug| self.fleet.get(tug).presence(|_| false));
         Presence { is_frozen: own.is_frozen || tug.is_some_and(|it| it.are_parts_frozen), ..own }
     }

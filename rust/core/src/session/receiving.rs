@@ -1,7 +1,9 @@
 //! What arrives goes through the roster's checks to the vehicles.
 
 use super::{Places, Session};
-use crate::model::{DropReason, Event, LocalTime, Moment, PeerId, Snapshot, Twist, VehicleId};
+use crate::model::{
+    DropReason, Event, LocalTime, Moment, PeerId, Snapshot, Twist, VehicleId, WorldTime,
+};
 use crate::net::{Heard, Lane};
 use crate::roster::{Client, Evidence, MAX_CLOCK_ERROR, Menace, Register, Roster, Surroundings};
 use crate::wire::{Content, Driving, Header, Message, Record};
@@ -44,7 +46,10 @@ impl Session {
         let now = self.at(now);
         match heard {
             Heard::Nothing => {}
-            Heard::Joined => _ = self.as_host(now.local, |host| host.greet(from)),
+            Heard::Joined => {
+                _ = self.as_host(now.local, |host| host.greet(from));
+                self.register().all().into_iter().for_each(|handle| self.pass_sight(handle));
+            }
             Heard::Welcomed { has_lost_game } => {
                 if has_lost_game {
                     self.with_roster(Roster::forget_host);
@@ -62,6 +67,12 @@ impl Session {
             }
             Heard::Message(Message::Impulse { id, number, impulse }) => {
                 return self.hear_impulse(from, id, (number, impulse));
+            }
+            Heard::Message(Message::Crashed { first, second, crash }) => {
+                return self.hear_crash(from, [first, second], crash);
+            }
+            Heard::Message(Message::Claim { id, epoch, by, time }) => {
+                return self.hear_claim(from, (id, epoch), (by, WorldTime(time)), &now);
             }
             Heard::Message(message) => {
                 let (fleet, feeds) = (&self.fleet, self.net.feeds());
@@ -164,6 +175,11 @@ impl Session {
             && self.fleet.receive(handle, (snapshot, &record.values, size), now, &mut self.events)
         {
             self.observer.note_snapshot(handle, snapshot, now);
+            self.observer.note_values(handle, (&record.values, snapshot.time), now);
+            self.look_into_impact(handle, now.world);
+            if passes_on {
+                self.take_back_prop(handle, snapshot);
+            }
         }
     }
 

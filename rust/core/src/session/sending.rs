@@ -10,15 +10,23 @@ use crate::vehicle::Fleet;
 use crate::wire::Record;
 
 impl Session {
-    /// The vehicles that may send a snapshot in the next flush, and so need fresh values.
+    /// The vehicles that need fresh values for the next flush, since those may be sent or recorded.
     pub fn senders(&self) -> &[Handle] {
-        if self.can_publish() { self.fleet.senders() } else { &[] }
+        if self.can_publish() { self.fleet.senders() } else { &self.unrecorded }
     }
 
     /// Packs all that is due. Call it once a frame, after the frame's ticks and arrivals, so that
     /// the host forwards without waiting for a tick.
     pub fn flush(&mut self, now: LocalTime) {
         self.fleet.end_frame();
+        let last_tick = self.last_tick();
+        for handle in self.unrecorded.drain(..) {
+            self.observer.note_values(
+                handle,
+                (self.fleet.get(handle).values(), last_tick.world.0),
+                &last_tick,
+            );
+        }
         if let Err(problem) = self.net.say_hellos(now) {
             self.events.push(Event::Problem(None, problem));
         }
@@ -29,7 +37,11 @@ impl Session {
         self.net.send_messages(now);
         let (now, last_tick) = (self.at(now), self.last_tick());
         if self.can_publish() {
+            if self.is_host() {
+                self.fleet.hush_props(|id| self.net.feeds().is_delivered(id));
+            }
             self.fleet.publish(&last_tick, |handle, id, snapshot, values| {
+                self.observer.note_values(handle, (values, snapshot.time), &last_tick);
                 if let Err(problem) = self.net.feeds_mut().publish(id, snapshot, values) {
                     self.events.push(Event::Problem(Some(handle), problem));
                 }
@@ -53,7 +65,7 @@ impl Session {
         );
     }
 
-    fn can_publish(&self) -> bool {
+    pub(super) fn can_publish(&self) -> bool {
         self.net.has_peers() && !self.last_tick().is_settling
     }
 

@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use super::{Session, Settings};
 use crate::model::{
-    Config, DropReason, Handle, LocalTime, Motion, PeerId, PropertyName, VehicleId, Verdict,
+    Config, DropReason, Handle, Legend, LocalTime, Motion, PeerId, PropertyName, VehicleId, Verdict,
 };
 use crate::roster::{AddError, Host, Listing, NotHost, ValueError};
 use crate::vehicle::PartListing;
@@ -59,17 +59,18 @@ impl Session {
     pub fn remove_vehicle(&mut self, handle: Handle) {
         let last_tick = self.last_tick();
         self.with_roster(|roster| roster.remove(handle, last_tick));
-        self.observer.remove(handle, self.fleet.get(handle).hull());
+        self.observer.remove(handle, self.build_of(handle));
         self.fleet.remove(handle);
         self.gates.forget(handle);
+        self.referee.forget(handle);
+        self.unrecorded.retain(|other| *other != handle);
         self.events.forget(handle);
     }
 
     /// Changes a vehicle's settings.
     pub fn configure(&mut self, handle: Handle, change: impl FnOnce(&mut Config)) {
-        let (last_tick, vehicle) = (self.last_tick(), self.fleet.wake(handle));
-        vehicle.configure(change);
-        let terms = vehicle.config().terms;
+        self.fleet.configure(handle, change);
+        let (last_tick, terms) = (self.last_tick(), self.fleet.get(handle).config().terms);
         self.with_roster(|roster| roster.set_terms(handle, terms, last_tick));
     }
 
@@ -140,6 +141,11 @@ impl Session {
         self.with_roster(|roster| roster.list_values(handle, listings));
     }
 
+    /// Takes what a vehicle's values mean, for recordings.
+    pub fn set_legend(&mut self, handle: Handle, legend: Legend) {
+        self.observer.set_legend(handle, legend);
+    }
+
     /// Sends the value of a reliable property, unless the ledger has it already.
     pub fn publish_value(
         &mut self,
@@ -147,6 +153,7 @@ impl Session {
         name: PropertyName,
         bytes: Vec<u8>,
     ) -> Result<(), ValueError> {
+        self.observer.note_reliable(handle, (name, &bytes), self.last_tick().local);
         self.with_roster(|roster| roster.publish_value(handle, name, bytes))
     }
 
@@ -158,6 +165,9 @@ impl Session {
         verdict: Verdict,
         now: LocalTime,
     ) {
+        if matches!(verdict, Verdict::Allowed | Verdict::Unasked) {
+            self.observer.note_reliable(handle, (offer.1, &offer.2), now);
+        }
         let judged = self.on_entry(handle, now, |host, id| host.judge_value(id, offer, verdict));
         if verdict == Verdict::Refused && judged.is_ok() {
             self.net.count_drop(DropReason::Violation);

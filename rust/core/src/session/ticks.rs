@@ -30,6 +30,7 @@ impl Session {
         }
         self.fleet.tick(&self.at(now), !self.is_offline());
         self.judge_gates(self.at(now).world);
+        self.judge_crashes(self.at(now).world);
         self.set_recorder_clock();
     }
 
@@ -172,6 +173,7 @@ impl Session {
     /// Shows a body as it goes into a tick to its own past, and to the observer.
     fn watch(&mut self, handle: Handle, sighting: Option<&Sighting>, now: &Moment) {
         self.fleet.get_mut(handle).note_own_past(now);
+        self.look_into_impact(handle, now.world);
         let (Some(&Sighting { mut motion, has_jumped, physics }), true) =
             (sighting, self.observer.is_watching())
         else {
@@ -190,6 +192,12 @@ impl Session {
                 vehicle.with_hint(self.fleet.nearby().outlook(handle)).likelihood,
             )
         });
+        if following.is_none()
+            && !self.can_publish()
+            && self.observer.wants_values(handle, now.local)
+        {
+            self.unrecorded.push(handle);
+        }
         if has_jumped {
             self.observer.note_jump(handle);
         }

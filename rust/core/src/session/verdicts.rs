@@ -1,12 +1,17 @@
-//! What races and fights need: the past, gates and impulses.
+//! What races and fights need: the past, gates, crashes and impulses.
 
 use super::Session;
 use crate::gates::Gate;
 use crate::model::{
-    Crossing, DropReason, Event, Handle, Impulse, LocalTime, Motion, NOBODY, PAST_LENGTH, PeerId,
-    Twist, VehicleId, WorldTime,
+    Crash, Crossing, DropReason, Event, Handle, Impulse, LocalTime, Motion, NOBODY, PAST_LENGTH,
+    PeerId, Twist, VehicleId, WorldTime,
 };
+use crate::record::Incident;
+use crate::referee::Party;
 use crate::wire::Message;
+
+/// A vehicle may be this many seconds of its travel from where the host shows it.
+const SHOWN_DOUBT: f64 = 0.15;
 
 /// Why an impulse was refused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -68,7 +73,7 @@ impl Session {
             _ if vehicle.is_local() => Ok(None),
             Some(id) if self.is_host() => {
                 let number = vehicle.next_impulse();
-                self.net.broadcast(&Message::Impulse { id, number, impulse }, NOBODY);
+                self.broadcast(&Message::Impulse { id, number, impulse }, NOBODY);
                 Ok(Some(number))
             }
             _ => Err(ImpulseError::NotAllowed),
@@ -79,6 +84,11 @@ impl Session {
     pub fn note_impulse(&mut self, handle: Handle, number: Option<u8>, gain: Twist) {
         let now = self.last_tick().world;
         self.fleet.wake(handle).note_impulse(number, gain, now);
+        self.observer.note_incident(
+            handle,
+            &Incident::Impulse(gain.linear),
+            self.last_tick().local,
+        );
     }
 
     /// On the host: announces the crossings that have become certain.
@@ -89,10 +99,59 @@ impl Session {
         let pasts = self.fleet.iter().map(|(handle, vehicle)| (handle, vehicle.past()));
         for (handle, crossing) in self.gates.judge(pasts, now) {
             if let Some(id) = self.fleet.get(handle).id() {
-                self.net.broadcast(&Message::Crossed { id, crossing }, NOBODY);
+                self.broadcast(&Message::Crossed { id, crossing }, NOBODY);
             }
             self.events.push(Event::Crossed(handle, crossing));
         }
+    }
+
+    /// On the host: has the referee look at an impact that has just come into a vehicle's past.
+    pub(super) fn look_into_impact(&mut self, handle: Handle, now: WorldTime) {
+        if let Some(time) = self.fleet.get_mut(handle).take_impact().filter(|_| self.is_host()) {
+            let others =
+                self.fleet.within_reach(handle, (now.0 - time).clamp(0.0, 1.0) + SHOWN_DOUBT);
+            others.for_each(|other| self.referee.suspect(handle, other, time));
+        }
+    }
+
+    /// On the host: announces the crashes that have become certain.
+    pub(super) fn judge_crashes(&mut self, now: WorldTime) {
+        if !self.is_host() {
+            return;
+        }
+        for walker in self.fleet.endangered() {
+            let others = self.fleet.within_reach(walker, SHOWN_DOUBT);
+            others.for_each(|other| self.referee.suspect(walker, other, now.0));
+        }
+        let party = |handle| {
+            let vehicle = self.fleet.get(handle);
+            Party {
+                past: vehicle.past(),
+                hull: vehicle.hull(),
+                is_round: vehicle.config().is_round,
+                is_on_foot: vehicle.is_on_foot(),
+                impact_speed: vehicle.config().profile.impact_speed,
+            }
+        };
+        let mut crashes = Vec::new();
+        self.referee.judge(party, now, |pair, crash| crashes.push((pair, crash)));
+        for ([one, two], crash) in crashes {
+            if let Some((first, second)) = self.fleet.get(one).id().zip(self.fleet.get(two).id()) {
+                self.broadcast(&Message::Crashed { first, second, crash }, NOBODY);
+            }
+            self.events.push(Event::Crashed(one, two, crash));
+        }
+    }
+
+    pub(super) fn hear_crash(
+        &mut self,
+        from: PeerId,
+        pair: [VehicleId; 2],
+        crash: Crash,
+    ) -> Result<(), DropReason> {
+        let [first, second] = pair.map(|id| self.hosts_word_on(from, id));
+        self.events.push(Event::Crashed(first?, second?, crash));
+        Ok(())
     }
 
     pub(super) fn hear_crossing(

@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{EPOCH_PERIOD, MAX_VEHICLES, VERSION};
 use crate::model::{
-    Crossing, DropReason, Impulse, Motion, PeerId, PlayerKey, PropertyName, Refusal, VehicleId,
+    Crash, Crossing, DropReason, Impulse, Motion, PeerId, PlayerKey, PropertyName, Refusal,
+    VehicleId,
 };
 
 /// The longest name of a vehicle, in bytes of UTF-8.
@@ -216,6 +217,38 @@ pub enum Message {
         /// None if it no longer has one.
         position: Option<DVec3>,
     },
+    /// The host has ruled that one vehicle has run into another.
+    Crashed {
+        /// The number of the one.
+        first: VehicleId,
+        /// That of the other.
+        second: VehicleId,
+        /// When, where and how hard.
+        crash: Crash,
+    },
+    /// A client's vehicle has hit a prop, which that client has begun to simulate in the next epoch.
+    Claim {
+        /// The prop's number.
+        id: VehicleId,
+        /// The epoch that it was in.
+        epoch: u8,
+        /// The number of the vehicle.
+        by: VehicleId,
+        /// When, in world time.
+        time: f64,
+    },
+    /// The host refuses that.
+    Rebuffed {
+        /// The prop's number.
+        id: VehicleId,
+    },
+    /// The host has stopped sending this client a vehicle's motion, or does so again.
+    Sight {
+        /// The vehicle's number.
+        id: VehicleId,
+        /// Whether it has stopped.
+        is_concealed: bool,
+    },
 }
 
 impl Message {
@@ -228,6 +261,17 @@ impl Message {
     /// Whether `bytes` are an encoded hello, whose receiver may have no network node yet.
     pub fn is_hello(bytes: &[u8]) -> bool {
         bytes.starts_with(&[VERSION, 0])
+    }
+
+    /// The vehicles whose whereabouts it gives away.
+    pub fn locates(&self) -> [Option<VehicleId>; 2] {
+        match *self {
+            Self::Place { id, .. } | Self::Crossed { id, .. } | Self::Impulse { id, .. } => {
+                [Some(id), None]
+            }
+            Self::Crashed { first, second, .. } => [Some(first), Some(second)],
+            _ => [None; 2],
+        }
     }
 
     /// Reads a message and checks the range of every value in it.
@@ -266,7 +310,16 @@ impl Message {
             | Self::Routing { .. }
             | Self::Released { .. }
             | Self::Player { .. }
+            | Self::Rebuffed { .. }
+            | Self::Sight { .. }
             | Self::Direct { .. } => true,
+            Self::Claim { id, epoch, time, .. } => is_vehicle(id, epoch) && is_time(time),
+            Self::Crashed { first, second, crash: Crash { time, position, closing_speed } } => {
+                first != second
+                    && is_time(time)
+                    && position.length() < 2.0 * Motion::MAX_DISTANCE
+                    && closing_speed.is_finite()
+            }
             Self::Crossed { crossing, .. } => is_time(&crossing.time),
             Self::Impulse { impulse, .. } => impulse.is_sane(),
             Self::Viewpoint { position, .. } => {

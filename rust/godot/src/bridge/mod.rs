@@ -9,6 +9,7 @@ mod hub;
 mod joints;
 mod origin;
 mod prefetch;
+mod puppet;
 mod time;
 mod values;
 mod veil;
@@ -18,6 +19,7 @@ pub use attachment::{Attachment, Declaration, Owner};
 pub use body::bounds;
 pub use hub::Hub;
 pub use origin::Origin;
+pub use puppet::{Named, Puppet};
 #[cfg(feature = "editor")]
 pub use values::{Layout, Property};
 pub use values::{Reliable, WheelState};

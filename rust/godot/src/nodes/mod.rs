@@ -1,6 +1,7 @@
 //! The nodes that games use. They hold the settings, and leave the work to the bridge.
 
 mod gate;
+mod ghost;
 mod network;
 mod replica;
 mod validator;

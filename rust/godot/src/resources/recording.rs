@@ -74,7 +74,7 @@ impl VehicleRecording {
     /// The vehicles' ids, which are the same on all peers. Those that the peer simulated come first.
     #[func]
     fn get_vehicles(&self) -> PackedStringArray {
-        self.recording.tracks.iter().map(|track| GString::from(&track.key)).collect()
+        self.keys().map(GString::from).collect()
     }
 
     /// The box around a vehicle's collision shapes, in the axes of its recorded transforms.
@@ -114,8 +114,9 @@ impl VehicleRecording {
     }
 
     /// What happened, in order. Each has a `time`, a `vehicle`, a `text`, and a `kind`: "contact",
-    /// "teleport", "driver", "authority" or "violation". A contact also has a `position`, a
-    /// `normal` and a `closing_speed`, and a change of driver or authority has `from` and `to`.
+    /// "teleport", "driver", "authority", "violation", "crash", "crossing", "impulse" or "lagging". A
+    /// contact also has a `position`, a `normal` and a `closing_speed`. A crash, which is the host's
+    /// verdict, has the first and the last of those. A change of driver or authority has `from` and `to`.
     #[func]
     fn get_events(&self) -> Array<VarDictionary> {
         let mut events: Vec<_> = (self.recording.tracks.iter())
@@ -158,6 +159,22 @@ impl VehicleRecording {
         })
     }
 
+    pub fn problem(&self) -> &str {
+        &self.problem
+    }
+
+    pub fn keys(&self) -> impl Iterator<Item = &String> {
+        self.recording.tracks.iter().map(|track| &track.key)
+    }
+
+    /// The track of `vehicle`, or the first if that is empty.
+    pub fn track_or_first(&self, vehicle: &GString) -> Option<&Track> {
+        self.recording
+            .tracks
+            .iter()
+            .find(|track| vehicle.is_empty() || *vehicle == track.key.as_str())
+    }
+
     /// An empty one for a vehicle that is not there, as when only another peer had it.
     fn track(&self, vehicle: &GString) -> &Track {
         static EMPTY: std::sync::LazyLock<Track> = std::sync::LazyLock::new(Track::default);
@@ -193,7 +210,11 @@ fn event(time: f64, vehicle: &str, incident: &Incident) -> VarDictionary {
             event.set("from", from);
             event.set("to", to);
         }
-        Incident::Teleport | Incident::Violation(..) => {}
+        Incident::Crash { position, closing_speed, .. } => {
+            event.set("position", to_godot(position));
+            event.set("closing_speed", closing_speed);
+        }
+        _ => {}
     }
     event
 }

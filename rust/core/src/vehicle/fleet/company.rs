@@ -1,12 +1,14 @@
-//! What the host's checks need to know of a vehicle among others.
+//! What the host's checks and verdicts need to know of a vehicle among others.
 
 use super::Fleet;
-use crate::model::Handle;
+use crate::model::{Handle, Mover};
 use crate::vehicle::governor::REACH_TIME;
 use crate::vehicle::single::Support;
 
 /// A vehicle may be pushed by one whose bounding sphere is within this many metres of its own.
 const ESCORT_DISTANCE: f64 = 3.0;
+/// Two vehicles may have lately been this many metres a second faster than they are.
+const LOST_SPEED: f64 = 20.0;
 
 impl Fleet {
     /// Notes what is near enough to carry a vehicle: the ground, or else these `others`.
@@ -33,6 +35,26 @@ impl Fleet {
             })
         });
         speeds.fold(0.0, f64::max)
+    }
+
+    /// The vehicles that one may have touched within `seconds` of now, other than what tows it or it tows.
+    pub fn within_reach(&self, handle: Handle, seconds: f64) -> impl Iterator<Item = Handle> {
+        let own = self.nearby.mover(handle);
+        let is_near = move |it: &Mover| {
+            own.is_some_and(|own| {
+                let speed =
+                    own.motion.velocity.linear.length() + it.motion.velocity.linear.length();
+                let reach = own.hull.radius()
+                    + it.hull.radius()
+                    + ESCORT_DISTANCE
+                    + (speed + LOST_SPEED) * seconds;
+                it.motion.pose.position.distance(own.motion.pose.position) < reach
+            })
+        };
+        let near = self.nearby.movers().filter(move |(other, it)| *other != handle && is_near(it));
+        near.map(|(other, _)| other).filter(move |other| {
+            self.get(*other).tug() != Some(handle) && self.get(handle).tug() != Some(*other)
+        })
     }
 
     /// Whether a vehicle could soon hit another at `speed`.

@@ -2,6 +2,7 @@
 
 mod company;
 mod passengers;
+mod props;
 mod trailers;
 
 use std::collections::BTreeSet;
@@ -12,8 +13,8 @@ use super::driving::ReplayBudget;
 use super::single::Setting;
 use super::{Nearby, Request, Sighting, Vehicle};
 use crate::model::{
-    ByHandle, ControlRun, Controls, Event, Events, Felt, Footprint, Handle, LocalTime, Moment,
-    Motion, Physics, Pose, Problem, Reading, Snapshot, Steering, Timing, Values, VehicleId,
+    ByHandle, Config, ControlRun, Controls, Event, Events, Felt, Footprint, Handle, LocalTime,
+    Moment, Motion, Physics, Pose, Problem, Reading, Snapshot, Steering, Timing, Values, VehicleId,
 };
 
 /// Vehicles that are spawned together take turns to send, this many at a time, in this many phases.
@@ -59,6 +60,8 @@ pub struct Fleet {
     riders: BTreeSet<Handle>,
     /// Those that are attached to another.
     trailers: BTreeSet<Handle>,
+    /// Those that have last been configured as people on foot.
+    walkers: BTreeSet<Handle>,
     /// The radius of the largest hidden one, and the tick in which that was last asked for.
     largest_hidden: Option<(f64, LocalTime)>,
     replay_budget: ReplayBudget,
@@ -135,8 +138,21 @@ impl Fleet {
         }
         self.nearby.remove(handle);
         self.connected.remove(&handle);
+        self.walkers.remove(&handle);
         self.riders.remove(&handle);
         self.riders.iter().for_each(|rider| self.vehicles[*rider].riding_mut().forget(handle));
+    }
+
+    /// Changes a vehicle's settings.
+    pub fn configure(&mut self, handle: Handle, change: impl FnOnce(&mut Config)) {
+        self.wake(handle).configure(change);
+        let is_on_foot = self.vehicles[handle].is_on_foot();
+        _ = if is_on_foot { self.walkers.insert(handle) } else { self.walkers.remove(&handle) };
+    }
+
+    /// The people on foot who may soon be hit.
+    pub fn endangered(&self) -> impl Iterator<Item = Handle> {
+        self.walkers.iter().copied().filter(|it| self.nearby.outlook(*it).likelihood > 0.0)
     }
 
     /// Tells a vehicle of its seat; see [`Vehicle::seat`].
@@ -156,11 +172,11 @@ impl Fleet {
 
 /// A tick.
 impl Fleet {
-    /// The work that concerns all vehicles at once.
+    /// The work that concerns all vehicles at once. Offline, only people on foot need to know what may hit them.
     pub fn tick(&mut self, now: &Moment, is_online: bool) {
-        let slots = &mut self.slots;
+        let (slots, is_needed) = (&mut self.slots, is_online || !self.walkers.is_empty());
         self.nearby
-            .look_ahead(now, is_online, |handle| slots[handle.0].step_due = LocalTime::LONG_AGO);
+            .look_ahead(now, is_needed, |handle| slots[handle.0].step_due = LocalTime::LONG_AGO);
         self.riders
             .retain(|rider| self.vehicles[*rider].riding().passed(now.local).next().is_some());
     }

@@ -102,12 +102,11 @@ impl Nearby {
         self.movers[handle.0] = mover;
     }
 
-    /// Runs the predictor if that is due, and calls `warn` for each body that may soon collide.
-    /// Offline there is no replica, and so nothing to find.
+    /// Runs the predictor if that is due and `is_needed`, and calls `warn` for each body that may soon collide.
     pub(crate) fn look_ahead(
         &mut self,
         now: &Moment,
-        is_online: bool,
+        is_needed: bool,
         mut warn: impl FnMut(Handle),
     ) {
         if now.local < self.next_run {
@@ -116,7 +115,7 @@ impl Nearby {
         self.next_run = now.local + PREDICTION_INTERVAL - now.step / 2.0;
         self.findings.fill_with(Finding::default);
         self.passing.release(&self.movers);
-        if !is_online {
+        if !is_needed {
             return;
         }
         self.predictor.predict(&self.movers, |index, other, outlook| {

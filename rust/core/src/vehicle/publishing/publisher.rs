@@ -10,6 +10,9 @@ use crate::model::{
 
 /// Seconds between snapshots of a body that does not move.
 pub(in crate::vehicle) const HEARTBEAT: f64 = 1.5;
+/// The same if that is put off, and the seconds by which it is each time.
+const SLOW_HEARTBEAT: f64 = 60.0;
+const POSTPONEMENT: f64 = 0.25;
 /// A body that stays within this many metres and radians stands still. Its velocity cannot tell,
 /// since a `VehicleBody3D` on its brakes shakes.
 const STILL_DISTANCE: f64 = 0.01;
@@ -170,6 +173,16 @@ impl Publisher {
     /// Notes that the body has been given an impulse, which counts as an impact.
     pub fn knock(&mut self) {
         (self.is_knocked, self.still_for) = (true, 0.0);
+    }
+
+    /// Sends no snapshot for a moment that would only say again that the body stands.
+    pub fn put_off_heartbeat(&mut self) {
+        if let Some((now, sent)) = self.current.as_ref().zip(self.sent.as_ref())
+            && !now.activity.is_moving()
+            && now.time - sent.time < SLOW_HEARTBEAT
+        {
+            self.next_due = self.next_due.max(now.time + POSTPONEMENT);
+        }
     }
 
     /// Takes the number of the host's last impulse, just before the body is seen with that.

@@ -5,10 +5,22 @@ use crate::model::{Moment, Past, PastState, Twist, WorldTime, predict};
 
 /// The furthest that a state is predicted past the newest news, in seconds.
 const MAX_AHEAD: f64 = 1.0;
+/// In metres.
+const MAX_WALKER_RADIUS: f64 = 4.0;
 
 impl Vehicle {
     pub(crate) fn past(&self) -> &Past {
         &self.past
+    }
+
+    /// The time of an impact that has come into that since the last call.
+    pub(crate) fn take_impact(&mut self) -> Option<f64> {
+        self.past.take_impact()
+    }
+
+    /// Whether it is a person or the like, which physics does not move. A ferry is too large for that.
+    pub(crate) fn is_on_foot(&self) -> bool {
+        !self.config.is_rigid && self.hull().radius() < MAX_WALKER_RADIUS
     }
 
     /// Adds the body as it was last seen, if this peer simulates it.

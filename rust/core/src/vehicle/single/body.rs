@@ -362,7 +362,7 @@ impl Vehicle {
     pub(in crate::vehicle) fn poll_lagging(&mut self, now: &Moment) -> Option<bool> {
         let profile = &self.config.profile;
         let is_lagging = match &self.mode {
-            Mode::Replica(replica) if profile.ghost_after > 0.0 => {
+            Mode::Replica(replica) if profile.ghost_after > 0.0 && !self.config.terms.is_prop => {
                 replica.overdue_by(now.world, profile)? > profile.ghost_after
             }
             _ => false,

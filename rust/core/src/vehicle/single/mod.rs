@@ -4,6 +4,7 @@
 mod account;
 mod body;
 mod parts;
+mod prop;
 mod served;
 mod values;
 mod visual;
@@ -73,6 +74,8 @@ pub struct Vehicle {
     past: Past,
     /// The number of the host's last impulse that its body has had.
     last_impulse: u8,
+    /// For a prop: until when this peer's hits lay no claim to it.
+    contested_until: LocalTime,
     stats: VehicleStats,
 }
 
@@ -235,6 +238,7 @@ impl Vehicle {
         } else if let Some(replica) = self.mode.replica_mut() {
             replica.transfer();
         } else {
+            self.note_contest(last_tick.local);
             let last = self.mode.publisher()?.last(last_tick);
             let replica = Replica::taking_over_from(last.map(|last| (last, &*self.values)));
             self.transition(Transition::Follow(Box::new(replica)));
@@ -249,6 +253,14 @@ impl Vehicle {
         self.listing.has_driver = has_driver;
         if is_new || !self.mode.is_connected() {
             self.transition(if is_an_end { Transition::Connect } else { Transition::Disconnect });
+        }
+    }
+
+    /// This peer may no longer see it. It hides, and starts afresh when it is heard of again.
+    pub(crate) fn conceal(&mut self) {
+        if self.is_following() {
+            (self.past, self.body.placement) = (Past::default(), None);
+            self.transition(Transition::Follow(Box::default()));
         }
     }
 

@@ -267,6 +267,7 @@ impl Attachment {
         }
         self.configure(|config| {
             (config.bounds, config.control_count) = (bounds, layout.control_count());
+            config.is_round = self.body.is_round();
             config.has_predicted_values = layout.has_predicted_values();
             config.has_listed_values =
                 layout.has_listed_values() || !parts.is_empty() || config.has_visual;
@@ -278,6 +279,7 @@ impl Attachment {
         if let Some(mut session) = self.session() {
             session
                 .list_values(self.handle, layout.reliable.iter().map(Reliable::listing).collect());
+            session.set_legend(self.handle, layout.legend());
             if !layout.has_properties_of(&old.layout) {
                 session.vehicle_mut(self.handle).renumber_properties();
             }

@@ -1,7 +1,10 @@
-//! A vehicle's part in races and fights: its past, gates and impulses.
+//! A vehicle's part in races and fights: its past, gates, impulses, touches and who sees it.
+
+use std::rc::Rc;
 
 use godot::prelude::*;
-use vehicle_replica_core::model::{Impulse, Motion, Twist, WorldTime};
+use vehicle_replica_core::model::{Contact, Handle, Impulse, Motion, Twist, WorldTime};
+use vehicle_replica_core::roster::Viewers;
 
 use super::Attachment;
 use crate::bridge::convert::{self, to_godot};
@@ -23,6 +26,20 @@ impl Attachment {
     /// The node of the gate with this digest, in the vehicle's network.
     pub fn gate(&self, name: u32) -> Option<InstanceId> {
         self.hub.gate(name)
+    }
+
+    /// Another vehicle of its network.
+    pub fn other(&self, handle: Handle) -> Option<Rc<Self>> {
+        self.hub.attachment(handle).filter(|other| other.node.is_instance_valid())
+    }
+
+    pub fn set_viewers(&self, viewers: &Viewers) {
+        self.session().iter_mut().for_each(|session| session.set_viewers(self.handle, viewers));
+    }
+
+    /// The vehicles among a body's `contacts`.
+    pub(super) fn touchers(&self, contacts: &[Contact]) -> Vec<Handle> {
+        contacts.iter().filter_map(|contact| self.hub.vehicle_with(contact.other)).collect()
     }
 
     /// The game's own call.

@@ -140,6 +140,11 @@ impl Body {
         self.collider.as_ref().and_then(shape::bounds)
     }
 
+    /// Whether its one shape is a sphere.
+    pub fn is_round(&self) -> bool {
+        self.collider.as_ref().is_some_and(shape::is_round)
+    }
+
     /// Has `callback` called in the body's force-integration step, or stops that.
     pub fn hook(&self, hooked: bool, callback: impl FnOnce() -> Callable) {
         if let Some(rigid) = &self.rigid

@@ -14,22 +14,23 @@ const MAX_BODIES: usize = 32;
 
 /// The box around all enabled shapes, about the body's origin.
 pub fn bounds(body: &Gd<CollisionObject3D>) -> Option<Hull> {
-    let owners = body.clone().get_shape_owners();
-    let all = owners
-        .as_slice()
-        .iter()
-        .map(|owner| *owner as u32)
-        .filter(|owner| !body.is_shape_owner_disabled(*owner))
-        .flat_map(|owner| {
-            (0..body.shape_owner_get_shape_count(owner)).filter_map(move |index| {
-                Some(
-                    body.shape_owner_get_transform(owner)
-                        * extent(body.shape_owner_get_shape(owner, index)?)?,
-                )
-            })
-        })
-        .reduce(|all, one| all.merge(one))?;
+    let boxes = shapes(body).filter_map(|(place, shape)| Some(place * extent(shape)?));
+    let all = boxes.reduce(|all, one| all.merge(one))?;
     Some(Hull { centre: to_core(all.center()), half_size: to_core(all.size) / 2.0 })
+}
+
+pub fn is_round(body: &Gd<CollisionObject3D>) -> bool {
+    shapes(body).map(|(_, shape)| shape.is_class("SphereShape3D")).eq([true])
+}
+
+/// The enabled ones, each with its place on the body.
+fn shapes(body: &Gd<CollisionObject3D>) -> impl Iterator<Item = (Transform3D, Gd<Shape3D>)> {
+    let owners = body.clone().get_shape_owners().to_vec().into_iter().map(|owner| owner as u32);
+    owners.filter(|owner| !body.is_shape_owner_disabled(*owner)).flat_map(move |owner| {
+        (0..body.shape_owner_get_shape_count(owner)).filter_map(move |index| {
+            Some((body.shape_owner_get_transform(owner), body.shape_owner_get_shape(owner, index)?))
+        })
+    })
 }
 
 fn extent(shape: Gd<Shape3D>) -> Option<Aabb> {

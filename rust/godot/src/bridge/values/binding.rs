@@ -3,7 +3,7 @@
 use godot::prelude::*;
 use vehicle_replica_core::glam::{DQuat, DVec4};
 use vehicle_replica_core::model::{
-    Channel, Easing, Field, Interpolation, Item, ValueSample, Values,
+    Channel, Easing, Field, Interpolation, Item, NamedField, ValueSample, Values,
 };
 
 use super::property::{Fault, Property};
@@ -62,6 +62,22 @@ impl Binding {
         }
         binding.item.width = binding.width();
         Ok(binding)
+    }
+
+    /// For a field of a recording. None if the property is of another size.
+    pub fn recorded(property: Property, field: &NamedField) -> Option<Self> {
+        let NamedField { ref path, item, channel, is_rotation, width, .. } = *field;
+        let kinds = [VariantType::QUATERNION, VariantType::BASIS, VariantType::VECTOR3];
+        let fits = !is_rotation || kinds.contains(&property.kind);
+        let easing = Easing::Smooth;
+        let binding = Self { property, name: path.into(), item, channel, is_rotation, easing };
+        (fits && width > 0 && binding.width() == width).then_some(binding)
+    }
+
+    pub fn named_field(&self) -> NamedField {
+        let Self { item, channel, is_rotation, .. } = *self;
+        let (path, width) = (self.name.to_string(), self.width());
+        NamedField { path, item, offset: 0, channel, width, is_rotation }
     }
 
     pub fn width(&self) -> usize {

@@ -4,6 +4,7 @@
 mod binding;
 mod commands;
 mod property;
+mod recorded;
 mod reliable;
 mod wheels;
 
@@ -11,7 +12,7 @@ use godot::classes::VehicleBody3D;
 use godot::prelude::*;
 use vehicle_replica_core::glam::DVec4;
 use vehicle_replica_core::model::{
-    Channel, Easing, Field, Interpolation, Item, ValueSample, Values, Wheel,
+    Channel, Easing, Field, Interpolation, Item, Legend, NamedField, ValueSample, Values, Wheel,
 };
 use vehicle_replica_core::wire::MAX_RELIABLE_VALUES;
 
@@ -20,6 +21,7 @@ use crate::resources::{PropertySettings, SyncedProperty};
 use binding::Binding;
 use property::Fault;
 pub use property::Property;
+pub use recorded::RecordedValues;
 pub use reliable::Reliable;
 use wheels::WheelNode;
 pub use wheels::WheelState;
@@ -273,14 +275,25 @@ impl Layout {
         standing: bool,
     ) -> Option<Wheel> {
         let (node, sample) = (self.wheels.get(index)?, sample.filter(|sample| !sample.coasting));
-        let Some((sample, start)) =
-            sample.zip(sample.and_then(|it| it.start_of(self.wheels_item())))
-        else {
-            return Some(node.read(standing));
-        };
-        Some(Wheel::from_numbers(std::array::from_fn(|at| {
-            sample.value(start + index * 4 + at, &Wheel::CHANNELS[at])
-        })))
+        let sent = sample.and_then(|sample| sample.wheel(index, self.wheels.len()));
+        sent.or_else(|| Some(node.read(standing)))
+    }
+
+    /// What a recording must say of its values.
+    pub fn legend(&self) -> Legend {
+        let own = self.vehicle.iter().flat_map(|_| 0..3).map(|offset| NamedField {
+            path: ["steering", "engine_force", "brake"][offset].into(),
+            item: Item::CONTROLS,
+            offset,
+            channel: VEHICLE_CONTROLS[offset],
+            width: 1,
+            is_rotation: false,
+        });
+        let listed = self.controls.iter().chain(&self.properties).map(Binding::named_field);
+        Legend {
+            fields: own.chain(listed).collect(),
+            reliable: self.reliable.iter().map(|it| it.path.to_string()).collect(),
+        }
     }
 
     fn wheels_item(&self) -> Item {

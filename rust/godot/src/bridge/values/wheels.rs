@@ -70,6 +70,18 @@ impl WheelNode {
         !self.node.is_instance_valid()
     }
 
+    /// Puts it where the engine would, on a body that has no physics. It has rolled by `angle`.
+    pub fn show(&self, wheel: &Wheel, angle: f64) {
+        if self.is_gone() {
+            return;
+        }
+        let mut node = self.node.clone();
+        let length = node.get_suspension_rest_length() - wheel.suspension_travel as f32;
+        let position = Vector3 { y: self.mount_height - length, ..node.get_position() };
+        let turn = Vector3::new(angle as real, node.get_steering(), 0.0);
+        node.set_transform(Transform3D::new(Basis::from_euler(EulerOrder::YXZ, turn), position));
+    }
+
     pub fn read(&self, standing: bool) -> Wheel {
         let Some(node) = Live::new(&self.node) else { return Wheel::default() };
         let length = self.mount_height - node.get_position().y;

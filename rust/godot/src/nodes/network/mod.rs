@@ -252,6 +252,18 @@ impl VehicleNetwork {
     #[signal]
     pub fn host_changed(from: i32, to: i32);
 
+    /// The host has ruled that `first` has run into `second`, at a world `time`. It comes once for each
+    /// crash between two replicated bodies, with the same arguments on every peer that sees both, about a
+    /// round trip after the blow. `closing_speed` is in metres a second.
+    #[signal]
+    pub fn crash_confirmed(
+        first: Gd<VehicleReplica>,
+        second: Gd<VehicleReplica>,
+        time: f64,
+        position: Vector3,
+        closing_speed: f64,
+    );
+
     /// The flight recorder has been written to `path`, on a call or by itself.
     #[signal]
     pub fn recording_saved(path: GString);

@@ -10,6 +10,7 @@ use crate::bridge::convert::to_core;
 use crate::bridge::{Attachment, WheelState};
 use crate::mistakes;
 use crate::nodes::VehicleNetwork;
+use crate::nodes::ghost::ReplicaGhost;
 use crate::resources::ReplicaState;
 
 #[godot_api(secondary)]
@@ -119,7 +120,10 @@ impl VehicleReplica {
     /// last. On a replica it is the authority's, so effects need only this one call.
     #[func(gd_self)]
     fn get_wheel(this: Gd<Self>, index: i32) -> Option<Gd<WheelState>> {
-        Self::attachment(&this)?.wheel(index.try_into().ok()?).map(WheelState::create)
+        let Some(attachment) = Self::attachment(&this) else {
+            return ReplicaGhost::above(&this)?.bind().get_wheel(index);
+        };
+        attachment.wheel(index.try_into().ok()?).map(WheelState::create)
     }
 
     /// Diagnostics, whose keys may change between releases: `offset` and `snapshot_age` in seconds,

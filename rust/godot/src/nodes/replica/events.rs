@@ -2,7 +2,7 @@
 
 use godot::prelude::*;
 use vehicle_replica_core::glam::DVec3;
-use vehicle_replica_core::model::{Contact, Crossing, Event, PeerId, Verdict};
+use vehicle_replica_core::model::{Contact, Crash, Crossing, Event, PeerId, Verdict};
 
 use super::VehicleReplica;
 use crate::bridge::convert::to_godot;
@@ -77,6 +77,18 @@ impl VehicleReplica {
                     .gate(gate)
                     .and_then(|id| Gd::<ReplicaGate>::try_from_instance_id(id).ok());
                 gate.inspect(|gate| gate.signals().crossed().emit(&replica, time, is_forwards));
+            }
+            Event::Crashed(_, second, Crash { time, position, closing_speed }) => {
+                let Some(second) = attachment.other(second) else { return };
+                let (second, position) =
+                    (Self::of(&second), attachment.origin().to_godot(position));
+                network.signals().crash_confirmed().emit(
+                    &replica,
+                    &second,
+                    time,
+                    position,
+                    closing_speed,
+                );
             }
             Event::Impulse(_, number, impulse) => attachment.apply_impulse(Some(number), impulse),
             Event::Lagging(_, is_lagging) => replica.signals().lagging_changed().emit(is_lagging),

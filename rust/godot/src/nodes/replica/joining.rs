@@ -10,6 +10,7 @@ use vehicle_replica_core::roster::AddError;
 use super::VehicleReplica;
 use crate::bridge::{Attachment, Hub, WheelState};
 use crate::mistakes;
+use crate::nodes::ghost::ReplicaGhost;
 use crate::nodes::{VehicleNetwork, shared_path};
 
 /// Failed attempts before it is an error. Until then the game may still be putting its scene
@@ -17,9 +18,9 @@ use crate::nodes::{VehicleNetwork, shared_path};
 const PATIENCE: u32 = 4;
 
 impl VehicleReplica {
-    /// Joins the network if that is still to do. On failure it tries again each tick.
+    /// Joins the network if that is still to do, unless it is part of a ghost. On failure it tries again each tick.
     pub(super) fn join(mut this: Gd<Self>) {
-        if crate::editor::is_running() {
+        if crate::editor::is_running() || ReplicaGhost::above(&this).is_some() {
             return this.set_physics_process(false);
         }
         if this.is_inside_tree() && this.bind().attachment.is_none() {
@@ -27,6 +28,7 @@ impl VehicleReplica {
                 Ok(attachment) => {
                     this.bind_mut().attachment = Some(attachment.clone());
                     this.bind_mut().failed_joins = 0;
+                    this.bind().pass_viewers();
                     attachment.pass_settings();
                     attachment.show_at_first();
                 }

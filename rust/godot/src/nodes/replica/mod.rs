@@ -4,7 +4,9 @@ mod calls;
 mod events;
 mod joining;
 mod settings;
+mod sight;
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use godot::classes::RigidBody3D;
@@ -44,8 +46,9 @@ pub struct VehicleReplica {
     #[var(set)]
     pub vehicle_id: GString,
     /// With Driver, the driver's peer simulates the vehicle. With Server, the host does: the driver
-    /// sends only its [member controls], and predicts the result. Give every peer the same.
-    #[export(enum = (Driver = 0, Server = 1))]
+    /// sends only its [member controls], and predicts the result. Touch is for balls and props: the peer
+    /// simulates one whose vehicle has last hit it. Give every peer the same.
+    #[export(enum = (Driver = 0, Server = 1, Touch = 2))]
     #[var(set)]
     pub authority_mode: i32,
     /// With Automatic, the node hooks into the body's force-integration step. With Manual, the
@@ -83,6 +86,12 @@ pub struct VehicleReplica {
     #[export]
     #[var(set)]
     seat_locked: bool,
+    /// Whether the host lets every peer see the vehicle. When off, only its driver, its authority and
+    /// those named by [method set_visibility_for] do. The rest are sent nothing of its motion, and hide it.
+    #[export]
+    #[init(val = true)]
+    #[var(set)]
+    public_visibility: bool,
     /// The fastest that the vehicle drives. The host reports a client whose vehicle goes well
     /// beyond it. 0 switches that check off.
     #[export(range = (0.0, 500.0, 1.0, or_greater, suffix = "m/s"))]
@@ -102,6 +111,8 @@ pub struct VehicleReplica {
     step_function: Callable,
 
     attachment: Option<Rc<Attachment>>,
+    /// The peers that see it when not all do.
+    viewers: BTreeSet<i32>,
     /// The path that stands in for an empty `vehicle_id`, and the `MultiplayerAPI` it was taken
     /// under.
     first_path: Option<(InstanceId, String)>,
@@ -172,6 +183,9 @@ impl VehicleReplica {
     /// The host simulates it, from the driver's controls.
     #[constant]
     pub const SERVER: i32 = 1;
+    /// The peer whose vehicle has last hit it simulates it, and the host while it rests.
+    #[constant]
+    const TOUCH: i32 = 2;
 
     /// The vehicle is locked.
     #[constant]
@@ -316,6 +330,12 @@ impl VehicleReplica {
     fn set_seat_locked(&mut self, seat_locked: bool) {
         self.seat_locked = seat_locked;
         self.note_change();
+    }
+
+    #[func]
+    fn set_public_visibility(&mut self, public_visibility: bool) {
+        self.public_visibility = public_visibility;
+        self.pass_viewers();
     }
 
     #[func]

@@ -16,10 +16,12 @@ impl VehicleReplica {
     pub fn problems(&self) -> Vec<(&'static str, String)> {
         let Self { authority_mode: mode, integration, expected_top_speed: speed, .. } = self;
         let mut problems = Vec::new();
-        if ![Self::DRIVER, Self::SERVER].contains(mode) {
+        if ![Self::DRIVER, Self::SERVER, Self::TOUCH].contains(mode) {
             problems.push((
                 "authority_mode",
-                format!("authority_mode is {mode}, so DRIVER is used. Set it to DRIVER or SERVER"),
+                format!(
+                    "authority_mode is {mode}, so DRIVER is used. Set it to DRIVER, SERVER or TOUCH"
+                ),
             ));
         }
         if ![Self::AUTOMATIC, Self::MANUAL].contains(integration) {
@@ -45,10 +47,12 @@ impl Owner for Gd<VehicleReplica> {
         let problems = self.bind().problems();
         problems.iter().for_each(|(name, problem)| self.complain_once(name, problem));
         let node = self.bind();
+        let is_prop = node.authority_mode == VehicleReplica::TOUCH;
         Declaration {
             terms: SeatTerms {
                 is_served: node.authority_mode == VehicleReplica::SERVER,
-                starts_with_driver: node.starts_with_driver,
+                is_prop,
+                starts_with_driver: node.starts_with_driver && !is_prop,
                 is_locked: node.seat_locked,
                 expected_top_speed: node.top_speed().unwrap_or(USUAL_TOP_SPEED),
             },

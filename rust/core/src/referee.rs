@@ -1,0 +1,240 @@
+//! Ruling on crashes, on the host, from the authorities' own accounts.
+//!
+//! Nobody reports a crash. An impact that an authority has felt only says when to look, and the two
+//! paths must then meet. So no client can make one up without driving there.
+
+use glam::{DQuat, DVec3};
+
+use crate::model::{Crash, Handle, Hull, Motion, Past, Pose, WorldTime};
+
+/// How near two hulls must come, in metres: when one authority has felt an impact, and when both have.
+/// Each has then hit a replica, which may have been that far from the real vehicle.
+const TOUCHING: f64 = 0.1;
+const TOUCHING_BOTH: f64 = 0.5;
+/// A crash is looked for from this many seconds before a suspicion until this many after. The first
+/// snapshots that tell of an impact may be lost.
+const BEFORE: f64 = 0.15;
+const AFTER: f64 = 0.1;
+/// Seconds between the looks.
+const STEP: f64 = 1.0 / 120.0;
+/// Further blows between two vehicles within this many seconds belong to the same crash.
+const SAME_CRASH: f64 = 0.5;
+/// The longest that a case waits for a vehicle's news, in seconds. One at rest would have told within
+/// the second time that it moves.
+const PATIENCE: f64 = 2.0;
+const RESTING_DOUBT: f64 = 0.5;
+/// The most open cases. A pile-up of a hundred vehicles has a few hundred.
+const MAX_CASES: usize = 4096;
+
+/// A vehicle, as far as the referee has to do with it.
+#[derive(Clone, Copy, Debug)]
+pub struct Party<'a> {
+    /// Its authority's account.
+    pub past: &'a Past,
+    /// Its size.
+    pub hull: Hull,
+    /// Whether it is the sphere within that.
+    pub is_round: bool,
+    /// Whether physics does not move it, so that nobody may feel a crash with it.
+    pub is_on_foot: bool,
+    /// The least closing speed of a crash.
+    pub impact_speed: f64,
+}
+
+impl Party<'_> {
+    fn has_told(&self, time: f64, now: f64) -> bool {
+        let newest = self.past.newest();
+        newest.is_none_or(|it| it.time >= time || (!it.is_moving && now - time > RESTING_DOUBT))
+    }
+
+    fn has_felt(&self, from: f64, to: f64) -> bool {
+        self.past.after(from).take_while(|it| it.time <= to).any(|it| it.has_crashed)
+    }
+
+    /// None unless it was in the world by itself, and has told of that.
+    fn at(&self, time: f64) -> Option<Motion> {
+        let standing = || self.past.newest().filter(|it| it.time < time && !it.is_moving);
+        let state = self.past.at(time).or_else(|| Some(standing()?.state))?;
+        state.carrier.is_none().then_some(state.motion)
+    }
+
+    /// A pose at which its hull is as far from `point` as it is itself.
+    fn facing(&self, pose: Pose, point: DVec3) -> Pose {
+        let middle = pose.shifted(self.hull.centre).position;
+        let way = (point - middle).try_normalize().filter(|_| self.is_round);
+        way.map_or(pose, |way| {
+            let rotation = DQuat::from_rotation_arc(DVec3::X, way);
+            Pose { position: middle - rotation * self.hull.centre, rotation }
+        })
+    }
+}
+
+/// Two vehicles that may have met about a time.
+#[derive(Clone, Copy, Debug)]
+struct Case {
+    pair: [Handle; 2],
+    time: f64,
+}
+
+/// One peer's open cases and last verdicts.
+#[derive(Debug)]
+pub struct Referee {
+    open: Vec<Case>,
+    ruled: Vec<Case>,
+}
+
+impl Default for Referee {
+    fn default() -> Self {
+        Self { open: Vec::with_capacity(64), ruled: Vec::with_capacity(64) }
+    }
+}
+
+impl Referee {
+    /// Has it look at two vehicles about `time`, once both have told of that.
+    pub fn suspect(&mut self, one: Handle, two: Handle, time: f64) {
+        let pair = [one.min(two), one.max(two)];
+        let is_same = |it: &Case| it.pair == pair && (it.time - time).abs() < AFTER / 2.0;
+        if self.open.len() < MAX_CASES && !self.open.iter().any(is_same) {
+            self.open.push(Case { pair, time });
+        }
+    }
+
+    /// Forgets a vehicle that is gone.
+    pub fn forget(&mut self, gone: Handle) {
+        self.open.retain(|case| !case.pair.contains(&gone));
+        self.ruled.retain(|case| !case.pair.contains(&gone));
+    }
+
+    /// Closes the cases that are ripe, and calls `rule` for each crash, with the vehicle that has run
+    /// into the other first.
+    pub fn judge<'a>(
+        &mut self,
+        party: impl Fn(Handle) -> Party<'a>,
+        WorldTime(now): WorldTime,
+        mut rule: impl FnMut([Handle; 2], Crash),
+    ) {
+        self.ruled.retain(|case| (now - case.time).abs() < 2.0 * PATIENCE);
+        self.open.retain(|&Case { pair, time }| {
+            let parties = pair.map(&party);
+            let is_told = parties.iter().all(|it| it.has_told(time + AFTER, now));
+            if !is_told && (now - time).abs() < PATIENCE {
+                return true;
+            }
+            if let Some(Meeting { crash, is_by_first, .. }) = crash_about(&parties, time)
+                && !self
+                    .ruled
+                    .iter()
+                    .any(|it| it.pair == pair && (it.time - crash.time).abs() < SAME_CRASH)
+            {
+                self.ruled.push(Case { pair, time: crash.time });
+                rule(if is_by_first { pair } else { [pair[1], pair[0]] }, crash);
+            }
+            false
+        });
+    }
+}
+
+/// How two vehicles stand to each other at one time.
+#[derive(Clone, Copy, Debug)]
+struct Meeting {
+    /// Between their hulls, in metres.
+    gap: f64,
+    crash: Crash,
+    /// Whether the first adds more to the closing speed than the second.
+    is_by_first: bool,
+}
+
+fn crash_about(parties: &[Party; 2], time: f64) -> Option<Meeting> {
+    let (from, to) = (time - BEFORE, time + AFTER);
+    let allowed = match parties.each_ref().map(|it| it.has_felt(from, to)) {
+        [true, true] => TOUCHING_BOTH,
+        [false, false] if !parties.iter().any(|it| it.is_on_foot) => return None,
+        _ => TOUCHING,
+    };
+    let least = parties[0].impact_speed.min(parties[1].impact_speed);
+    let times = (0..).map(|index| from + f64::from(index) * STEP).take_while(|it| *it <= to);
+    // Once they touch, the blow has taken the closing speed, and the way out may lead anywhere.
+    let mut hardest = None::<Meeting>;
+    for now in times.filter_map(|time| meeting(parties, time)) {
+        let Meeting { gap, crash: Crash { closing_speed, .. }, .. } = now;
+        if hardest.is_some_and(|it| gap <= 0.0 || closing_speed < 0.8 * it.crash.closing_speed) {
+            break;
+        } else if closing_speed >= least && gap <= allowed.max(closing_speed * STEP) {
+            hardest = Some(now);
+        }
+    }
+    let mut found = hardest?;
+    found.crash.time += (found.gap / found.crash.closing_speed).clamp(0.0, STEP);
+    Some(found)
+}
+
+fn meeting([one, two]: &[Party; 2], time: f64) -> Option<Meeting> {
+    let (first, second) = (one.at(time)?, two.at(time)?);
+    let poses = [
+        one.facing(first.pose, two.hull.nearest(&second.pose, first.pose.position)),
+        two.facing(second.pose, one.hull.nearest(&first.pose, second.pose.position)),
+    ];
+    let (normal, depth) = one.hull.way_out(&poses[0], &two.hull, &poses[1]);
+    let middle = first.pose.position.midpoint(second.pose.position);
+    let position = (0..4).fold(middle, |point, _| {
+        let near = one.hull.nearest(&poses[0], point);
+        let far = two.hull.nearest(&poses[1], near);
+        far.midpoint(one.hull.nearest(&poses[0], far))
+    });
+    let speed = |party: &Party, Motion { pose, velocity }: Motion| {
+        let swing = velocity.angular.cross(position - pose.position);
+        (velocity.linear + if party.is_round { DVec3::ZERO } else { swing }).dot(normal)
+    };
+    let (forwards, back) = (-speed(one, first), speed(two, second));
+    let crash = Crash { time, position, closing_speed: forwards + back };
+    Some(Meeting { gap: -depth, crash, is_by_first: forwards >= back })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::Snapshot;
+
+    /// The verdicts on a car at 20 m/s that feels an impact and stands at 1 s, with its nose `short` of
+    /// where a parked one's tail is, and `aside` from that.
+    fn verdicts(short: f64, aside: f64, do_both_feel_it: bool) -> Vec<([Handle; 2], Crash)> {
+        let mut pasts = [Past::default(), Past::default()];
+        for time in (0..40).map(|index| f64::from(index) / 20.0) {
+            let (mut car, is_after) = (Snapshot { time, ..Snapshot::default() }, time > 1.01);
+            let mut parked = Snapshot { impacts: u8::from(is_after && do_both_feel_it), ..car };
+            parked.motion.pose.position = DVec3::new(aside, 0.0, 4.2 + short);
+            car.motion.pose.position.z = 20.0 * (time - 1.0 - 2.0 / 60.0).min(0.0);
+            car.motion.velocity.linear.z = if is_after { 0.0 } else { 20.0 };
+            pasts[0].note(&parked);
+            pasts[1].note(&Snapshot { impacts: u8::from(is_after), ..car });
+        }
+        let hull = Hull { centre: DVec3::ZERO, half_size: DVec3::new(0.9, 0.45, 2.1) };
+        let party = |handle: Handle| Party {
+            past: &pasts[handle.0],
+            hull,
+            is_round: false,
+            is_on_foot: false,
+            impact_speed: 1.5,
+        };
+        let (mut referee, mut verdicts) = (Referee::default(), Vec::new());
+        [1.05, 1.11].into_iter().for_each(|time| referee.suspect(Handle(1), Handle(0), time));
+        referee.judge(party, WorldTime(2.0), |pair, crash| verdicts.push((pair, crash)));
+        verdicts
+    }
+
+    #[test]
+    fn a_crash_is_ruled_once_with_the_hitter_first() {
+        let [(pair, crash)] = verdicts(0.0, 0.0, false)[..] else { panic!("not one verdict") };
+        assert_eq!(pair, [Handle(1), Handle(0)]);
+        assert!((crash.time - 1.033).abs() < 0.005 && (crash.closing_speed - 20.0).abs() < 0.1);
+        assert!(crash.position.distance(DVec3::Z * 2.1) < 0.1, "{crash:?}");
+    }
+
+    #[test]
+    fn one_authoritys_word_is_not_enough_where_the_paths_do_not_meet() {
+        assert_eq!(verdicts(0.4, 0.0, false).len(), 0);
+        assert_eq!(verdicts(0.0, 2.1, false).len(), 0);
+        assert_eq!(verdicts(0.4, 0.0, true).len(), 1);
+        assert_eq!(verdicts(1.0, 0.0, true).len(), 0);
+    }
+}

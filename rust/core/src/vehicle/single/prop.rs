@@ -1,0 +1,41 @@
+//! A ball or a prop, which the peer simulates whose vehicle has last hit it.
+
+use super::Vehicle;
+use crate::model::LocalTime;
+
+/// For this many seconds after another peer's vehicle has touched a prop, or this peer has lost it, its
+/// authority's word holds. Else one that is caught between two cars would change hands without end.
+const CONTEST_TIME: f64 = 0.15;
+
+impl Vehicle {
+    /// Whether it is one, and nothing else says who must simulate it.
+    pub fn is_loose_prop(&self) -> bool {
+        self.config.terms.is_prop
+            && !self.listing.has_driver
+            && self.tug.is_none()
+            && !self.is_carried()
+    }
+
+    /// Whether this peer's view of its hits is the one that counts.
+    pub(in crate::vehicle) fn is_steered_here(&self) -> bool {
+        (self.is_local() && !self.is_commanded()) || self.is_predicted()
+    }
+
+    pub(in crate::vehicle) fn note_contest(&mut self, now: LocalTime) {
+        self.contested_until = now + CONTEST_TIME;
+    }
+
+    pub(in crate::vehicle) fn is_contested(&self, now: LocalTime) -> bool {
+        now < self.contested_until
+    }
+
+    /// Has its first snapshot from here tell of the hit that has brought it here.
+    pub(crate) fn note_hit(&mut self) {
+        self.mode.publisher_mut().into_iter().for_each(|publisher| publisher.knock());
+    }
+
+    /// Notes that all peers know how it rests.
+    pub(in crate::vehicle) fn hush(&mut self) {
+        self.mode.publisher_mut().into_iter().for_each(|publisher| publisher.put_off_heartbeat());
+    }
+}

@@ -67,6 +67,7 @@ impl Suite {
             .setting("threading/worker_pool/max_threads", "1")
             .setting(&format!("threading/worker_pool/max_threads.{THREADED}"), "4")
             .folder(&self.folder, self.name)
+            .folder(workspace::root().join("rust/core/tests/recordings"), "recordings")
             .folder(workspace::demo_project().join("demo"), "demo")
             .folder(workspace::demo_project().join("examples"), "examples")
             .prepare(&godot, &addon)?;

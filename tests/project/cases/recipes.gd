@@ -5,17 +5,18 @@ const ENGINES = ["jolt"]
 
 
 ## Gives each peer a node with this script and a gate, and returns those by peer.
-func start(recipe):
+func start(recipe, gate_name = "Finish", equip = func(_node, _id): pass):
 	new_game(250.0)
 	await game.gather([1, 2, 3])
 	var nodes = {}
 	for id in game.peers:
 		var gate = ReplicaGate.new()
-		gate.name = "Finish"
+		gate.name = gate_name
 		nodes[id] = load("res://support/recipes/%s.gd" % recipe).new()
 		nodes[id].name = "Rules"
 		nodes[id].network = game.network(id)
 		nodes[id].add_child(gate)
+		equip.call(nodes[id], id)
 		game.peers[id].add_child(nodes[id])
 	return nodes
 
@@ -47,3 +48,25 @@ func test_a_shot_at_a_fast_car_hits_where_it_is_seen_and_misses_behind_that():
 		guns[3].fire(game.replica("Car", 3), from, Vector3.RIGHT)
 		await seconds(1.5)
 		check_equal(game.car("Car", 2).position.x > 1.0, behind == 0.0, "whether it is thrown")
+
+
+func test_a_clients_shot_scores_once_for_all_and_the_ball_is_put_back():
+	var equip = func(node, id):
+		game.spawn_on(id, "Ball", 1, Vector2.ZERO, 0.0, Props.ball.bind(0.75, 30.0))
+		node.ball = game.replica("Ball", id)
+		node.get_child(0).position.z = 15.0
+	var pitches = await start("ball", "Goal", equip)
+	game.spawn("Car", 2, Vector2(0.0, -20.0), 15.0)
+	await seconds(4.0)
+	check_equal(pitches.values().map(func(it): return it.goals), [1, 1, 1], "goals")
+	check_less(game.car("Ball", 3).position.length(), 1.1, "distance from the spot")
+
+
+func test_the_victim_of_a_crash_has_the_same_damage_everywhere():
+	var rules = await start("damage")
+	game.spawn("Victim", 3)
+	game.spawn("Car", 2, Vector2(0.0, -20.0), 15.0)
+	await seconds(3.0)
+	for id in rules:
+		check_equal(rules[id].damage.keys(), [game.replica("Victim", id)], "who is damaged")
+		check_equal(rules[id].damage.values(), rules[1].damage.values(), "damage")

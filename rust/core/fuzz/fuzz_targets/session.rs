@@ -48,7 +48,8 @@ struct Machine {
 }
 
 impl Machine {
-    /// One of three peers in a mesh, with a car each, which the host simulates if it is `served`.
+    /// One of three peers in a mesh, with a car each, which the host simulates if it is `served`. Else
+    /// the first is a prop.
     fn new(id: PeerId, served: bool) -> Self {
         let mut machine = Self {
             id,
@@ -73,9 +74,15 @@ impl Machine {
             machine.session.configure(handle, |config| {
                 (config.terms.expected_top_speed, config.control_count) = (50.0, 1);
                 (config.terms.starts_with_driver, config.terms.is_served) = (true, served);
+                if authority == HOST && !served {
+                    (config.terms.starts_with_driver, config.terms.is_prop) = (false, true);
+                }
                 config.has_step_function = served && authority == CLIENT;
             });
             machine.session.list_values(handle, vec![Listing { name: 0, node: None }]);
+            if served && authority == 3 {
+                machine.session.set_viewers(handle, &Some([HOST].into()));
+            }
             machine.bodies.push((handle, Motion::default()));
             if id != HOST {
                 let id = authority as u16 - 1;
@@ -110,6 +117,9 @@ impl Machine {
     fn tick(&mut self) {
         self.now = self.now + STEP;
         self.session.tick(self.now, STEP);
+        if self.sequence % 2 == 1 {
+            self.session.note_touches(self.bodies[0].0, &[self.bodies[1].0], self.now);
+        }
         for (handle, body) in &mut self.bodies {
             let reading = Reading { motion: *body, mass: 1200.0, ..Reading::default() };
             match self.session.step(*handle, &reading, self.now) {

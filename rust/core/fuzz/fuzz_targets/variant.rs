@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use vehicle_replica_core::wire::check_variant;
+use vehicle_replica_core::model::check_variant;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     if check_variant(bytes).is_ok() {

@@ -25,6 +25,7 @@ mod snapshot;
 mod state;
 mod time;
 mod values;
+mod variant;
 mod wheels;
 
 pub use body::{Deck, Ground, Physics, Reading, ReplicaStats, Steering};
@@ -59,4 +60,5 @@ pub use snapshot::{Activity, Landing, Snapshot};
 pub use state::{MAX_EXTRAS, State};
 pub use time::{LocalTime, Moment, SharedTime, WorldTime, ease};
 pub use values::{Item, MAX_VALUES, Values};
+pub use variant::{Flaw, MAX_DEPTH, check_variant};
 pub use wheels::Wheel;

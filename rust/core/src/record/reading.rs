@@ -6,8 +6,7 @@ use super::entry::{Entry, StoredFollowing, unpack};
 use super::file::{self, HEADER_BYTES, MAGIC, Origin, StoredVehicle, kind};
 use super::legend::{StoredLegend, StoredReliable};
 use super::{FORMAT_VERSION, Frame, MAX_FILE_BYTES, Received, Recording, Track};
-use crate::model::{Hull, MAX_VALUES};
-use crate::wire::check_variant;
+use crate::model::{Hull, MAX_VALUES, check_variant};
 
 /// After this many damaged places the rest is given up, so that no file takes long to refuse.
 const MAX_DAMAGED: usize = 2000;

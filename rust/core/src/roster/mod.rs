@@ -38,9 +38,9 @@ use host::HostState;
 
 use crate::model::{
     Attendance, DropReason, Handle, LocalTime, MAX_LEAD, Moment, NOBODY, PeerId, PropertyName,
-    SeatTerms, SharedTime, VehicleId,
+    SeatTerms, SharedTime, VehicleId, check_variant,
 };
-use crate::wire::{Message, Record, check_variant};
+use crate::wire::{Message, Record};
 
 /// How far a sender's clock may be ahead of ours, in seconds.
 pub const MAX_CLOCK_ERROR: f64 = 0.1;

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use super::{Change, Host, Register};
 use crate::model::{
-    DropReason, Event, Handle, LocalTime, PeerId, Problem, PropertyName, VehicleId, Verdict,
-    Violation,
+    DropReason, Event, Flaw, Handle, LocalTime, PeerId, Problem, PropertyName, VehicleId, Verdict,
+    Violation, check_variant,
 };
-use crate::wire::{Flaw, MAX_RELIABLE_VALUES, Message, check_variant};
+use crate::wire::{MAX_RELIABLE_VALUES, Message};
 
 /// The most values that an entry keeps. A vehicle may list others as time goes on.
 const MAX_KEPT: usize = 4 * MAX_RELIABLE_VALUES;

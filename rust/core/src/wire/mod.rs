@@ -6,7 +6,6 @@ mod message;
 mod packet;
 mod quantised;
 mod record;
-mod variant;
 
 pub use driving::Driving;
 pub use message::{
@@ -16,7 +15,6 @@ pub use message::{
 pub use packet::{Ack, Content, Header, MAX_PACKET_BYTES, PacketReader, PacketWriter, STAMP_UNIT};
 pub use quantised::{Milestones, Quantised};
 pub use record::{Baseline, EPOCH_PERIOD, MAX_VEHICLES, Record};
-pub use variant::{Flaw, MAX_DEPTH, check_variant};
 
 /// The first byte of every message. Peers with different versions cannot play together.
 pub const VERSION: u8 = 4;

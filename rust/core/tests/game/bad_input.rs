@@ -5,7 +5,9 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
-use vehicle_replica_core::model::{Crossing, DropReason, Handle, Impulse, Motion, SharedTime};
+use vehicle_replica_core::model::{
+    Crash, Crossing, DropReason, Handle, Impulse, Motion, SharedTime,
+};
 use vehicle_replica_core::net::Lane;
 use vehicle_replica_core::wire::{
     MAX_PACKET_BYTES, MAX_RELIABLE_BYTES, Message, PacketReader, VERSION,
@@ -95,7 +97,7 @@ fn size(game: &Game) -> usize {
 }
 
 fn message(id: impl Strategy<Value = u16>) -> impl Strategy<Value = Message> {
-    (id, 0..7).prop_map(|(id, kind)| match kind {
+    (id, 0..11).prop_map(|(id, kind)| match kind {
         0 => Message::Seat { id, enter: true },
         1 => Message::Value { id, name: 0, bytes: vec![7; 20] },
         2 => Message::Close { id },
@@ -108,6 +110,13 @@ fn message(id: impl Strategy<Value = u16>) -> impl Strategy<Value = Message> {
             number: 1,
             impulse: Impulse { push: DVec3::X, position: DVec3::ZERO },
         },
+        6 => Message::Claim { id, epoch: 0, by: OWN_CAR, time: 4.0 },
+        7 => Message::Rebuffed { id },
+        8 => Message::Sight { id, is_concealed: true },
+        9 => {
+            let crash = Crash { time: 4.0, position: DVec3::ZERO, closing_speed: 9.0 };
+            Message::Crashed { first: id, second: id ^ 1, crash }
+        }
         _ => Message::Entry { id, key: "honest".into(), authority: 3, driver: 3, epoch: 1 },
     })
 }
@@ -250,7 +259,7 @@ proptest! {
             let bytes = siege.forge(0.0, id);
             prop_assert_eq!(siege.send(Lane::Unreliable, &bytes), [DropReason::UnknownVehicle]);
             let reason = match message {
-                Message::Seat { .. } | Message::Value { .. } => DropReason::UnknownVehicle,
+                Message::Seat { .. } | Message::Value { .. } | Message::Claim { .. } => DropReason::UnknownVehicle,
                 _ => DropReason::NotAuthority,
             };
             prop_assert_eq!(siege.send(Lane::Reliable, &message.encode()), [reason]);

@@ -108,6 +108,7 @@ fn handle(machine: &Machine, index: usize) -> Handle {
 fn add(machine: &mut Machine, (key, authority): &(String, PeerId), is_served: bool) {
     let car = machine.session.add_vehicle(key, *authority).unwrap();
     let terms = SeatTerms {
+        is_prop: false,
         is_served,
         starts_with_driver: true,
         is_locked: false,

@@ -108,9 +108,9 @@ fn a_file_that_is_cut_anywhere_opens_as_far_as_it_goes() {
 #[test]
 fn a_newer_file_says_so_and_opens_what_is_known() {
     let mut file = FILE.clone();
-    file[6] = 2;
+    file[6] = 3;
     let (recording, problem) = Recording::read(&file);
-    assert_eq!((recording, problem), (Recording::read(&FILE).0, Some(FileProblem::Newer(2))));
+    assert_eq!((recording, problem), (Recording::read(&FILE).0, Some(FileProblem::Newer(3))));
 }
 
 #[test]
@@ -130,6 +130,16 @@ fn a_file_of_format_version_1_opens_whole() {
     let first = snapshots[0].snapshot;
     assert_eq!((snapshots.len(), first.motion.velocity.linear.x), (32, 16.66));
     assert!((first.time - 2.35).abs() < 1e-5 && (snapshots[0].arrival - 2.416667).abs() < 1e-5);
+}
+
+#[test]
+fn a_file_of_format_version_2_opens_whole() {
+    let (recording, problem) = Recording::read(include_bytes!("../recordings/version-2.vrec"));
+    let car = track(&recording, "Car/Replica");
+    let paths: Vec<_> = car.legend.fields.iter().map(|field| field.path.as_str()).collect();
+    assert_eq!((problem, paths), (None, vec!["steering", "engine_force", "brake", "aim"]));
+    assert_eq!((car.centre_of_mass.unwrap().y, car.reliable.len()), (-0.3, 2));
+    assert!(car.frames.len() >= 295 && car.values.len() >= 95);
 }
 
 #[test]

@@ -117,7 +117,9 @@ impl Habit {
 
         let horizon = horizon.clamp(MIN_HORIZON, MAX_HORIZON);
         let swing = snapshot.yaw_acceleration * SWING_TIME;
-        let signs = DVec4::new(turn, self.mean_turn, angular.dot(up) * speed, swing * speed);
+        // No path bends faster for a faster spin than that, as a ball's or a wreck's.
+        let steering = (angular.dot(up) * speed).clamp(-LEARNT, LEARNT);
+        let signs = DVec4::new(turn, self.mean_turn, steering, swing * speed);
         let miss = limited(self.fit.expect(limited(signs, APPLIED)), APPLIED);
         let (signs, rocking) = (limited(signs, LEARNT), Rocking::rate(snapshot));
         if self.waiting.len() < MAX_WAITING {

@@ -366,13 +366,13 @@ impl Replica {
         }
     }
 
-    /// Steers a simulated body. `is_free` says whether no other vehicle stands at a pose.
+    /// Steers a simulated body. `may_jump_to` says whether a pose is free for it, should it be lost.
     pub fn steer(
         &mut self,
         reading: &Reading,
         touch: &Touch,
         tick: &Tick,
-        is_free: impl Fn(&Pose) -> bool,
+        may_jump_to: impl Fn(&Pose) -> bool,
     ) -> Steering {
         (self.glide, self.forced_by) = (None, None);
         self.cadence.set_lead(tick.lead);
@@ -440,7 +440,7 @@ impl Replica {
         };
         tracker.leave(steering.outcome(body), time);
         let gap = tracker.gap();
-        if is_lost && is_free(&path(time)) {
+        if is_lost && may_jump_to(&path(time)) {
             self.forced_by = Some(gap);
             return self.jump(self.landing(time, tick), time, tick);
         }

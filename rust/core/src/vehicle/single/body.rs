@@ -198,6 +198,7 @@ impl Vehicle {
         let Setting { handle, nearby, is_tug_placed, .. } = setting;
         (self.body.centre_of_mass, self.body.gravity) =
             (reading.centre_of_mass, Some(reading.gravity));
+        let is_settled = self.is_contest_settled(now.local);
         if !std::mem::replace(&mut self.body.has_arrived, true) && setting.may_deck_appear {
             self.body.mooring.get_or_insert_with(|| Box::new(Mooring::awaiting_deck()));
         }
@@ -237,7 +238,8 @@ impl Vehicle {
                 replica.be_towed(&tick);
                 Steering::Leave
             } else {
-                replica.steer(reading, &touch, &tick, |pose| nearby.is_free(handle, hull, pose))
+                let may_jump_to = |pose: &Pose| is_settled && nearby.is_free(handle, hull, pose);
+                replica.steer(reading, &touch, &tick, may_jump_to)
             }
         } else {
             Steering::Leave

@@ -6,6 +6,9 @@ use crate::model::LocalTime;
 /// For this many seconds after another peer's vehicle has touched a prop, or this peer has lost it, its
 /// authority's word holds. Else one that is caught between two cars would change hands without end.
 const CONTEST_TIME: f64 = 0.15;
+/// A ball that is pinched leaves another way on each peer, and fast. For this many seconds it is led to its
+/// place however far that is, so that players can follow it with their eyes.
+const SETTLING_TIME: f64 = 2.0;
 
 impl Vehicle {
     /// Whether it is one, and nothing else says who must simulate it.
@@ -27,6 +30,10 @@ impl Vehicle {
 
     pub(in crate::vehicle) fn is_contested(&self, now: LocalTime) -> bool {
         now < self.contested_until
+    }
+
+    pub(super) fn is_contest_settled(&self, now: LocalTime) -> bool {
+        now >= self.contested_until + SETTLING_TIME
     }
 
     /// Has its first snapshot from here tell of the hit that has brought it here.

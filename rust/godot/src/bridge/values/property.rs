@@ -6,7 +6,7 @@ use std::rc::Rc;
 use godot::classes::ClassDb;
 use godot::global::type_string;
 use godot::prelude::*;
-use vehicle_replica_core::wire::Flaw;
+use vehicle_replica_core::model::Flaw;
 
 /// Why a property's value cannot be sent.
 #[derive(Clone, Copy)]

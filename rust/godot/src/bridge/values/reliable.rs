@@ -2,9 +2,8 @@
 
 use godot::global::{bytes_to_var, var_to_bytes};
 use godot::prelude::*;
-use vehicle_replica_core::model::{PropertyName, property_name};
+use vehicle_replica_core::model::{Flaw, MAX_DEPTH, PropertyName, property_name};
 use vehicle_replica_core::roster::Listing;
-use vehicle_replica_core::wire::{Flaw, MAX_DEPTH};
 
 use super::property::{Fault, Property};
 

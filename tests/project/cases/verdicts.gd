@@ -1,0 +1,149 @@
+extends "res://online_case.gd"
+## `crash_confirmed`.
+
+const Contacts = preload("res://addons/vehicle_replica/test_kit/contacts.gd")
+const Footprint = preload("res://addons/vehicle_replica/test_kit/footprint.gd")
+
+const DEADLINE = 240
+
+
+## By peer, a list that gets the arguments of each verdict, with the replicas as `name_of` calls them.
+func verdicts(stage, name_of = func(replica): return str(replica.get_parent().name)):
+	var all = {}
+	for id in stage.peers:
+		all[id] = []
+		stage.peers[id].network.crash_confirmed.connect(
+			func(first, second, time, place, speed):
+				all[id].append([name_of.call(first), name_of.call(second), time, place, speed])
+		)
+	return all
+
+
+static func person():
+	var body = CharacterBody3D.new()
+	body.add_child(Props.box_shape(Vector3(0.5, 1.4, 0.5)))
+	return body
+
+
+## Peer 2's car runs into what peer 3 has at the origin, or passes `aside` of that.
+func ram(make, round_trip, aside = 0.0, equip = null):
+	new_game(round_trip)
+	await game.gather([1, 2, 3])
+	var all = verdicts(game)
+	game.spawn("Victim", 3, Vector2.ZERO, 0.0, make, equip if make == Props.racer else null)
+	game.spawn("Car", 2, Vector2(aside, -30.0), 15.0, Props.racer, equip)
+	await seconds(3.5)
+	return all
+
+
+func test_a_crash_is_ruled_once_and_alike_on_every_peer():
+	for equip in [null, Game.serve]:
+		for round_trip in [100.0, 250.0]:
+			for victim in [[Props.racer, 2.1], [person, 0.25]]:
+				var all = await ram(victim[0], round_trip, 0.0, equip)
+				check_equal(
+					all[1].map(func(it): return it.slice(0, 2)), [["Car", "Victim"]], "pairs"
+				)
+				check_equal([all[2], all[3]], [all[1], all[1]], "the clients' verdicts")
+				for verdict in all[1]:
+					check_less(absf(verdict[3].z + victim[1]), 0.35, "position's error")
+					check_less(absf(verdict[4] - 15.0), 1.0, "closing speed's error")
+
+
+func test_a_near_miss_is_no_crash():
+	for victim in [[Props.racer, 2.1], [person, 1.45]]:
+		check_equal((await ram(victim[0], 250.0, victim[1]))[1], [], "verdicts")
+
+
+func test_a_crash_is_ruled_offline_and_recorded():
+	new_game()
+	game.add_peer(1, false).add_child(Props.ground())
+	var all = verdicts(game)
+	game.spawn("Victim", 1)
+	game.spawn("Car", 1, Vector2(0.0, -15.0), 15.0)
+	await seconds(2.0)
+	check_equal(all[1].size(), 1, "verdicts")
+	var crashes = game.network(1).get_recording().get_events().filter(
+		func(event): return event.kind == "crash"
+	)
+	check_equal(crashes.size(), 2, "events, one for each car")
+	check_less(absf(crashes[0].time - all[1][0][2]), 0.001, "the event's time, off by")
+
+
+func test_a_client_cannot_invent_one():
+	new_game()
+	await game.gather([1, 2, 3])
+	var all = verdicts(game)
+	game.spawn("Victim", 3)
+	game.spawn("Car", 2, Vector2(0.0, -20.0), 15.0)
+	game.peers[2].add_child(Props.block(Vector3(8, 4, 1), Transform3D(Basis(), Vector3(0, 0, -4))))
+	await seconds(2.0)
+	var crash = PackedFloat64Array([game.network(2).get_world_time(), 0, 0, 0, 20])
+	for id in [1, 3]:
+		var message = PackedByteArray([WIRE_VERSION, 24, 0, 1]) + crash.to_byte_array()
+		game.network(2).rpc_id(id, "_receive_message", message)
+	await seconds(1.0)
+	for id in [1, 3]:
+		check_equal(all[id], [], "verdicts")
+		check_equal(game.network(id).get_stats().dropped.not_authority, 1, "forgeries dropped")
+
+
+func separation(run, pair, time):
+	var poses = pair.map(func(actor): return run.track(actor).pose_at(time))
+	return Footprint.separation(poses[0], Props.CAR_SIZE, poses[1], Props.CAR_SIZE)
+
+
+## When the authorities' own paths come together at 3 m/s or more, from half a metre apart to touching.
+func meetings(run, pair):
+	var found = []
+	var was_apart = false
+	for time in run.track(0).times.slice(60, -60):
+		var apart = separation(run, pair, time)
+		if was_apart and apart < 0.05:
+			was_apart = false
+			if separation(run, pair, time - 0.05) - apart > 3.0 * 0.05:
+				found.append(time)
+		was_apart = was_apart or apart > 0.5
+	return found
+
+
+## Counts the verdicts and the paths' meetings in one derby, and those of each that the other lacks.
+func derby(round_trip, is_served, run_seed):
+	var scenario = Contacts.scenario("derby", run_seed)
+	scenario.serve(is_served)
+	var run = prepare(scenario, "default", round_trip, run_seed)
+	await run.start()
+	var actors = {}
+	for id in run.stage.peers:
+		range(6).map(func(actor): actors[run.replica(actor, id)] = actor)
+	var all = verdicts(run.stage, func(replica): return actors[replica])
+	await seconds(scenario.duration - run.elapsed())
+	var start = run.stage.peers[1].network.get_world_time() - run.elapsed_on(1)
+	var count = Vector4i(all[1].size(), 0, 0, 0)
+	for id in all:
+		check_equal(all[id], all[1].slice(0, all[id].size()), "peer %d's verdicts" % id)
+	for verdict in all[1]:
+		count.y += int(separation(run, verdict.slice(0, 2), verdict[2] - start) > 0.5)
+	for one in 6:
+		for two in one:
+			var ruled = all[1].filter(
+				func(it): return one in it.slice(0, 2) and two in it.slice(0, 2)
+			)
+			for time in meetings(run, [one, two]):
+				count.z += 1
+				count.w += int(not ruled.any(func(it): return absf(it[2] - start - time) < 0.5))
+	run.free()
+	return count
+
+
+## `DERBIES=10` plays that many of each kind.
+func test_the_derbys_verdicts_agree_with_the_authorities_paths():
+	var total = Vector4i.ZERO
+	for kind in [[100.0, false], [250.0, false], [250.0, true]]:
+		var count = Vector4i.ZERO
+		for index in maxi(1, int(OS.get_environment("DERBIES"))):
+			count += await derby(kind[0], kind[1], 1_000_000 + index)
+		print("%s: verdicts, false ones, meetings and missed ones %s" % [kind, count])
+		total += count
+	check_greater(total.z, 20, "meetings")
+	check_less(100.0 * (total.y + total.w) / (total.x + total.w), 1.0, "disagreements in 100")

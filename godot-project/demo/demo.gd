@@ -2,6 +2,7 @@ extends Control
 ## The demo: runs the activity that the user picks, and shows its peers side by side.
 
 const Activity := preload("activities/activity.gd")
+const CarFootball := preload("activities/car_football.gd")
 const ControlPanel := preload("ui/control_panel.gd")
 const Crashes := preload("res://addons/vehicle_replica/test_kit/crashes.gd")
 const Endpoint := preload("online/endpoint.gd")
@@ -34,6 +35,7 @@ func _ready() -> void:
 	_panel.network_picked.connect(_ask_where)
 	_panel.add_activity("Free drive", FreeDrive.new)
 	_panel.add_activity("Pack race", PackRace.new)
+	_panel.add_activity("Car football", CarFootball.new)
 	_panel.add_activity("Town chase", TownChase.new)
 	for kind in Crashes.KINDS:
 		_panel.add_activity("Crash: " + StagedCrash.title_of(kind), StagedCrash.new.bind(kind))

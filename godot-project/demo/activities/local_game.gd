@@ -2,6 +2,7 @@ extends Node
 ## A scenario on several peers in this process, made visible and kept to the user's settings.
 
 const Landscape := preload("../looks/landscape.gd")
+const Paints := preload("../looks/paints.gd")
 const PeerMeter := preload("peer_meter.gd")
 const Props := preload("res://addons/vehicle_replica/test_kit/props.gd")
 const Replication := preload("res://addons/vehicle_replica/test_kit/replication.gd")
@@ -10,15 +11,6 @@ const Scenario := preload("res://addons/vehicle_replica/test_kit/scenario.gd")
 const Screen := preload("../screen.gd")
 const Settings := preload("../settings.gd")
 const VehicleLook := preload("../looks/vehicle_look.gd")
-
-const COLOURS: Array[Color] = [
-	Color("f0582b"),
-	Color("2f8cf0"),
-	Color("f2c230"),
-	Color("3fbf6a"),
-	Color("a565e0"),
-	Color("e8e8e4")
-]
 
 var run: Run
 ## How many vehicles have a screen: all, unless it is lowered before the start.
@@ -70,7 +62,7 @@ func _dress(peer: Run.KitPeer, landscape: Landscape) -> void:
 	for actor in run.scenario.actors.size():
 		var details := run.scenario.actors[actor]
 		var look := VehicleLook.new(
-			run.replica(actor, peer.id), details.preset, details.size, COLOURS[actor]
+			run.replica(actor, peer.id), details.preset, details.size, Paints.COLOURS[actor]
 		)
 		run.body(actor, peer.id).add_child(look)
 
@@ -81,7 +73,7 @@ func _screen(actor: int) -> Screen:
 	add_child(meter)
 	var screen := Screen.new()
 	screen.title = "Host's screen" if peer == 1 else "Client %d's screen" % (peer - 1)
-	screen.colour = COLOURS[actor]
+	screen.colour = Paints.COLOURS[actor]
 	screen.world = run.stage.peers[peer].find_world_3d()
 	screen.subject = run.body(actor, peer)
 	screen.readout = meter.describe

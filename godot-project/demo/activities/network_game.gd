@@ -4,29 +4,27 @@ extends "activity.gd"
 ## The game is over, or could not begin.
 signal ended(reason: String, is_failure: bool)
 
-const Arena := preload("../driving/arena.gd")
-const Car := preload("../online/car.gd")
+const ArenaLevel := preload("../online/arena_level.gd")
 const Connection := preload("../online/connection.gd")
+const ContestLevel := preload("../online/contest_level.gd")
 const Endpoint := preload("../online/endpoint.gd")
-const Fleet := preload("../online/fleet.gd")
-const Landscape := preload("../looks/landscape.gd")
+const Football := preload("../football/football.gd")
+const Level := preload("../online/level.gd")
 const NetworkMeter := preload("../online/network_meter.gd")
 const Peer := preload("res://addons/vehicle_replica/test_kit/peer.gd")
-const Player := preload("../online/player.gd")
-const Props := preload("res://addons/vehicle_replica/test_kit/props.gd")
-const VehicleLook := preload("../looks/vehicle_look.gd")
+const Race := preload("../race/race.gd")
 
 ## By default a machine below 7.5 frames a second loses ticks, and falls behind the host's clock.
 const MOST_TICKS_A_FRAME := 30
 
 ## A world with a [MultiplayerAPI] and a [VehicleNetwork] of its own.
 var peer := Peer.new()
-var fleet := Fleet.new()
-## None on a dedicated server.
-var player: Player
+## None on a client until the host has said which game it is.
+var level: Level
 
 var _endpoint: Endpoint
-var _profile := ReplicaProfile.new()
+## It repeats the host's level on each client, however late that joins.
+var _spawner := MultiplayerSpawner.new()
 var _screen := Screen.new()
 var _usual_ticks_a_frame := Engine.max_physics_steps_per_frame
 
@@ -41,17 +39,14 @@ func _ready() -> void:
 	# Children leave the tree from last to first, so the addon says goodbye before this hangs up.
 	peer.add_child(connection)
 	peer.move_child(connection, 0)
-	peer.add_child(Props.ground())
-	for barrier in Arena.barriers():
-		peer.add_child(barrier.call())
-	peer.add_child(fleet)
+	_spawner.name = "Spawner"
+	_spawner.spawn_path = ^".."
+	_spawner.spawn_function = _build_level
+	peer.add_child(_spawner)
 	add_child(peer)
 
-	fleet.car_built.connect(_on_car_built)
 	settings.changed.connect(_apply_settings)
 	_apply_settings()
-	if _endpoint.role != Endpoint.Role.SERVER:
-		_add_player()
 	if _endpoint.role == Endpoint.Role.JOIN:
 		_announce("Joining %s over %s…" % [_endpoint.describe(), _endpoint.transport()])
 	connection.opened.connect(_on_opened)
@@ -74,60 +69,54 @@ func close() -> void:
 	get_parent().remove_child(self)
 
 
-func _add_player() -> void:
-	var landscape := Landscape.new(Arena.RADIUS + 2.0)
-	landscape.paint_obstacles(peer)
-	peer.add_child(landscape)
+func _on_opened() -> void:
+	var is_host := peer.api.is_server()
+	_screen.title = (
+		"Hosting on port %d" % _endpoint.port if is_host else "Joined " + _endpoint.describe()
+	)
+	_announce("%s over %s." % [_screen.title, _endpoint.transport()])
+	if is_host:
+		peer.api.peer_connected.connect(func(id: int) -> void: print("Player %d joined." % id))
+		peer.api.peer_disconnected.connect(func(id: int) -> void: print("Player %d left." % id))
+		_spawner.spawn(_endpoint.game)
+		level.begin()
+
+
+func _build_level(game: Endpoint.Game) -> Level:
+	match game:
+		Endpoint.Game.RACE:
+			level = ContestLevel.new(Race.new())
+		Endpoint.Game.FOOTBALL:
+			level = ContestLevel.new(Football.new())
+		_:
+			level = ArenaLevel.new()
+	level.name = "Level"
+	level.network = peer.network
+	level.settings = settings
+	if _endpoint.role != Endpoint.Role.SERVER:
+		_give_screen()
+	return level
+
+
+func _give_screen() -> void:
 	var meter := NetworkMeter.new(peer.network)
 	add_child(meter)
-	player = Player.new(fleet)
-	player.told.connect(status_changed.emit)
-	player.car_changed.connect(func() -> void: _screen.subject = player.car)
-	peer.add_child(player)
+	_screen.colour = Color("66b3ff")
 	_screen.world = peer.find_world_3d()
 	_screen.readout = meter.describe
+	level.screen = _screen
+	level.told.connect(status_changed.emit)
+	level.ready.connect(_show_screen)
+	level.screen_changed.connect(_show_screen)
 
 
-func _on_opened() -> void:
-	if peer.api.is_server():
-		_screen.title = "Hosting on port %d" % _endpoint.port
-		_announce("%s over %s." % [_screen.title, _endpoint.transport()])
-		_run_the_game()
-	else:
-		_screen.title = "Joined " + _endpoint.describe()
-		_announce("%s over %s." % [_screen.title, _endpoint.transport()])
-	if player:
-		_screen.colour = Color("66b3ff")
-		var screens: Array[Screen] = [_screen]
-		screens_changed.emit(screens)
-
-
-func _run_the_game() -> void:
-	peer.network.teleport_validator = Arena.allows_reset
-	peer.api.peer_connected.connect(_on_peer_connected)
-	peer.api.peer_disconnected.connect(func(id: int) -> void: print("Player %d left." % id))
-	fleet.populate()
-	if player:
-		fleet.add_player(1)
-
-
-func _on_peer_connected(id: int) -> void:
-	print("Player %d joined." % id)
-	fleet.add_player(id)
-
-
-func _on_car_built(car: Car) -> void:
-	car.replica.profile = _profile
-	settings.apply_to_replica(car.replica)
-	if player:
-		car.add_child(VehicleLook.new(car.replica, "car", Props.CAR_SIZE, car.paint))
+func _show_screen() -> void:
+	var screens: Array[Screen] = [_screen]
+	screens_changed.emit(screens)
 
 
 func _apply_settings() -> void:
-	settings.apply_to_profile(_profile)
 	settings.apply_to_network(peer.network)
-	for car in fleet.cars():
-		settings.apply_to_replica(car.replica)
 
 
 func _announce(text: String) -> void:

@@ -3,6 +3,9 @@ extends Label3D
 
 const REPLICA_COLOUR := Color("ffe066")
 
+## Off for a ball, which is never called empty.
+var has_seat := true
+
 var _replica: VehicleReplica
 
 
@@ -20,7 +23,7 @@ func _init(replica: VehicleReplica, height: float) -> void:
 
 func _process(_delta: float) -> void:
 	var is_local := _replica.is_multiplayer_authority()
-	if _replica.get_driver() == 0:
+	if has_seat and _replica.get_driver() == 0:
 		text = "empty" if is_local else "empty replica"
 	elif _replica.is_driven_here():
 		text = "driven here" if is_local else "predicted here"

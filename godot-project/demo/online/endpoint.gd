@@ -2,8 +2,12 @@ extends RefCounted
 ## Where and how to play over a real network.
 
 enum Role { NONE, HOST, SERVER, JOIN }
+enum Game { ARENA, RACE, FOOTBALL }
 
-const USAGE := "--host | --server | --join ADDRESS, with --port NUMBER, --websocket, --bind ADDRESS"
+const USAGE := (
+	"--host | --server | --join ADDRESS, with --port NUMBER, --websocket, --bind ADDRESS,"
+	+ " --game NAME"
+)
 const FIRST_PORT := 1024
 const LAST_PORT := 65535
 
@@ -15,6 +19,8 @@ var address := "127.0.0.1"
 var bind_address := "*"
 var port := 24680
 var websocket := false
+## What a host plays. Those who join are told.
+var game := Game.ARENA
 
 
 ## Takes its values from the command line. Returns what is wrong with that, or nothing.
@@ -25,7 +31,7 @@ func parse(arguments: PackedStringArray) -> String:
 	while not rest.is_empty():
 		var option: String = rest.pop_front()
 		var value := ""
-		if option in ["--join", "--port", "--bind"]:
+		if option in ["--join", "--port", "--bind", "--game"]:
 			if rest.is_empty() or rest[0].is_empty() or rest[0].begins_with("--"):
 				return "%s needs a value." % option
 			value = rest.pop_front()
@@ -61,6 +67,10 @@ func _take(option: String, value: String) -> String:
 			bind_address = value
 			if value != "*" and not value.is_valid_ip_address():
 				return "--bind must be an IP address of this machine, not %s." % value
+		"--game":
+			if value.to_upper() not in Game:
+				return "--game must be arena, race or football, not %s." % value
+			game = Game[value.to_upper()]
 		"--websocket":
 			websocket = true
 		_:

@@ -21,13 +21,18 @@ const PAINT := Color("e0e0d6")
 const CONCRETE := Color("a8a69c")
 ## How far aside the dashed line lies, in metres.
 const DASHES := 3.7
+## The side of a square of the chequered line, in metres.
+const CHEQUER := 0.5
+const DARK_PAINT := Color("17181c")
+const GANTRY_HEIGHT := 6.0
 
 var _circuit: Circuit
 ## From the circuit's origin to the landscape's: its middle, at the level of its lowest point.
 var _middle: Vector3
 
 
-func _init(circuit: Circuit) -> void:
+## [param line] is how far along the circuit the finish is, in metres.
+func _init(circuit: Circuit, line: float) -> void:
 	_circuit = circuit
 	var corners := circuit.faces(Circuit.Surface.WALL)
 	var box := AABB(corners[0], Vector3.ZERO)
@@ -42,10 +47,23 @@ func _init(circuit: Circuit) -> void:
 		_add_surface(builder, surface)
 	_add_outsides(builder, corners)
 	_add_lines(builder)
+	_add_finish(builder, line)
 	var track := builder.instance()
 	track.position = -_middle
 	track.cast_shadow = GeometryInstance3D.SHADOW_CASTING_SETTING_OFF
 	add_child(track)
+
+
+## Adds a chequered strip that begins at [param place], and reaches [param reach] to either side.
+static func add_chequers(builder: MeshBuilder, place: Transform3D, reach: float) -> void:
+	var square := BoxMesh.new()
+	square.size = Vector3(CHEQUER, 0.04, CHEQUER)
+	var columns := roundi(reach / CHEQUER)
+	for column in range(-columns, columns):
+		for row in 3:
+			var offset := Vector3(column + 0.5, 0.0, row + 0.5) * CHEQUER
+			var colour := DARK_PAINT if (column + row) % 2 else PAINT
+			builder.add(square, place.translated_local(offset), colour)
 
 
 func _spot_for_tree() -> Vector2:
@@ -80,3 +98,16 @@ func _add_lines(builder: MeshBuilder) -> void:
 	dash.size = Vector3(0.15, 0.04, 3.0)
 	for along in range(6, int(_circuit.length), 9):
 		builder.add(dash, _circuit.pose(along, DASHES), PAINT)
+
+
+## The line on the road, and a chequered gantry over it.
+func _add_finish(builder: MeshBuilder, line: float) -> void:
+	var left := Circuit.SECTION[0].x
+	var right := Circuit.SECTION[-1].x
+	var middle := _circuit.pose(line, (left + right) / 2.0)
+	add_chequers(builder, middle, (right - left) / 2.0)
+	var sign_place := middle.translated(Vector3.UP * GANTRY_HEIGHT)
+	add_chequers(builder, sign_place.rotated_local(Vector3.RIGHT, -PI / 2.0), (right - left) / 2.0)
+	for aside: float in [left - 0.2, right + 0.2]:
+		var post := Vector3(0.5, GANTRY_HEIGHT + 3.0 * CHEQUER, 0.5)
+		builder.box(post, _circuit.point(line, aside) + Vector3.UP * post.y / 2.0, CONCRETE)

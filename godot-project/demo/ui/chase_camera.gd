@@ -3,8 +3,8 @@ extends Camera3D
 
 const Screen := preload("../screen.gd")
 
-## Where it is from what it looks at, when heading along +Z.
-const OFFSET := Vector3(0, 3.0, -10.0)
+## How far it is behind what it looks at, in metres.
+const DISTANCE := 10.0
 ## It looks at a point this far from the subject.
 const LOOK_AHEAD := Vector3(0, 0.7, 1.6)
 ## How quickly it swings behind the subject, per second.
@@ -45,4 +45,5 @@ func _process(delta: float) -> void:
 	var ahead := LOOK_AHEAD.rotated(Vector3.UP, atan2(pose.basis.z.x, pose.basis.z.z))
 	var focus := pose.origin.lerp(other, 0.5) + ahead
 	var zoom := 1.0 + ZOOM * pose.origin.distance_to(other)
-	look_at_from_position(focus + OFFSET.rotated(Vector3.UP, _heading) * zoom, focus)
+	var offset := Vector3(0.0, screen.camera_height, -DISTANCE)
+	look_at_from_position(focus + offset.rotated(Vector3.UP, _heading) * zoom, focus)

@@ -11,12 +11,14 @@ var endpoint: Endpoint
 var problem := ""
 
 @onready var _address: LineEdit = %Address
+@onready var _game: OptionButton = %Game
 @onready var _port: SpinBox = %Port
 @onready var _websocket: CheckButton = %WebSocket
 
 
 func _ready() -> void:
 	_address.text = endpoint.address
+	_game.select(endpoint.game)
 	_port.min_value = Endpoint.FIRST_PORT
 	_port.max_value = Endpoint.LAST_PORT
 	_port.value = endpoint.port
@@ -34,6 +36,7 @@ func _confirm(role: Endpoint.Role) -> void:
 		_port.apply()
 	endpoint.role = role
 	endpoint.address = _address.text.strip_edges()
+	endpoint.game = _game.selected as Endpoint.Game
 	endpoint.port = roundi(_port.value)
 	endpoint.websocket = _websocket.button_pressed
 	queue_free()

@@ -21,6 +21,8 @@ func _ready() -> void:
 	if "llvmpipe" in RenderingServer.get_video_adapter_name():
 		# Software rendering is slow enough without it.
 		_viewport.msaa_3d = Viewport.MSAA_DISABLED
+	if screen.create_hud:
+		add_child(screen.create_hud.call(screen))
 	texture = _viewport.get_texture()
 	resized.connect(_fit)
 	get_viewport().size_changed.connect(_fit)

@@ -4,6 +4,7 @@ extends "process.gd"
 ## A client drives off, gets out, and takes the first parked car. Every peer prints who is in which
 ## car and who has driven how far.
 
+const ArenaLevel := preload("res://demo/online/arena_level.gd")
 const Car := preload("res://demo/online/car.gd")
 const Demo := preload("res://demo/demo.gd")
 const NetworkGame := preload("res://demo/activities/network_game.gd")
@@ -21,9 +22,10 @@ func _begin() -> void:
 
 
 func _watch() -> void:
-	var game := _demo.activity as NetworkGame
-	if not game:
+	var online := _demo.activity as NetworkGame
+	if not online or not is_instance_valid(online.level):
 		return
+	var game := online.level as ArenaLevel
 	var shown := game.fleet.cars().filter(func(car: Car) -> bool: return car.visible)
 	say_once("shows %d cars" % shown.size())
 	for car: Car in shown:
@@ -37,7 +39,7 @@ func _watch() -> void:
 		_play(game)
 
 
-func _play(game: NetworkGame) -> void:
+func _play(game: ArenaLevel) -> void:
 	var car := game.player.car
 	if not is_instance_valid(car) or Engine.get_physics_frames() % 20 != 0:
 		return

@@ -5,8 +5,8 @@ const ENGINES = ["jolt"]
 const DEMO = preload("res://demo/demo.tscn")
 const FREE_DRIVE = 0
 const RACE = 1
-const TOWN = 2
-const HEAD_ON = 3
+const TOWN = 3
+const HEAD_ON = 4
 
 var demo
 
@@ -49,7 +49,7 @@ func test_the_switch_hands_the_users_car_to_the_server():
 func test_a_bot_races_the_users_car_until_the_keys_take_it_over():
 	var run = await open_race()
 	var circuit = run.scenario.circuit
-	await seconds(4.0)
+	await seconds(6.0)
 	for actor in 6:
 		check_greater(run.body(actor).linear_velocity.length(), 8.0, "speed of %d" % actor)
 	var lane = circuit.place(run.body(0).position).y

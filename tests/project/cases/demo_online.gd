@@ -33,7 +33,7 @@ func test_a_host_changes_cars_but_not_into_the_locked_one():
 
 func test_ai_cars_keep_lapping_and_parked_ones_stay():
 	await host()
-	var cars = demo.activity.fleet.cars()
+	var cars = demo.activity.level.fleet.cars()
 	var travel = {}
 	for _second in 30:
 		await seconds(1.0)
@@ -56,7 +56,7 @@ func test_a_taken_port_brings_the_dialog_back():
 	taken.close()
 	control("Host").pressed.emit()
 	await seconds(1.0)
-	check(demo.activity.player.is_driving(), "the second try failed")
+	check(demo.activity.level.player.is_driving(), "the second try failed")
 
 
 func test_hosting_again_takes_the_same_port_and_leaves_nothing_behind():
@@ -64,7 +64,7 @@ func test_hosting_again_takes_the_same_port_and_leaves_nothing_behind():
 	var nodes = get_tree().get_node_count()
 	await press_host(demo.endpoint.port)
 	await seconds(1.0)
-	check(demo.activity.player.is_driving(), "the second game did not start")
+	check(demo.activity.level.player.is_driving(), "the second game did not start")
 	check_equal(get_tree().get_node_count(), nodes, "nodes")
 	control("Activity").select(0)
 	control("Activity").item_selected.emit(0)
@@ -106,7 +106,7 @@ func host():
 	await open()
 	await press_host(port)
 	await seconds(2.0)
-	return demo.activity.player
+	return demo.activity.level.player
 
 
 func press_host(port):
@@ -117,8 +117,8 @@ func press_host(port):
 
 
 func look_for(kind):
-	for _car in demo.activity.fleet.cars():
-		if demo.activity.player.car.kind != kind:
+	for _car in demo.activity.level.fleet.cars():
+		if demo.activity.level.player.car.kind != kind:
 			await tap(KEY_Q)
 
 

@@ -4,8 +4,8 @@ extends "res://kit_case.gd"
 var worlds = {}
 
 
-func start(example):
-	var stage = Stage.new(100.0, 1)
+func start(example, round_trip_ms = 100.0):
+	var stage = Stage.new(round_trip_ms, 1)
 	add_child(stage)
 	for id in [1, 2]:
 		var peer = stage.add_peer(id, false)
@@ -113,3 +113,36 @@ func test_aircraft() -> void:
 	var predicted = place(2, "Players/2")
 	await hold(["ui_select"], worlds[2].get_node("VehicleNetwork").get_stats().lead)
 	check_less(place(1, "Players/2").distance_to(predicted), 0.1, "gap at the same tick")
+
+
+func test_turret() -> void:
+	await start("turret", 300.0)
+	var target = worlds[1].get_node("Players/1")
+	target.set_physics_process(false)
+	var turrets = [1, 2].map(func(id): return worlds[id].get_node("Players/2/Turret"))
+	key(KEY_A, true)
+	await seconds(1.0)
+	key(KEY_A, false)
+	check_greater(turrets[1].rotation.y, 1.0, "turn of the turret")
+	check_less(absf(turrets[0].rotation.y - turrets[1].rotation.y), 0.08, "lag of its replica")
+
+	# The host's car crosses the line of fire, and has left it by the time that the shot is judged.
+	turrets[1].rotation.y = 0.0
+	for early_by in [8.0, -1.0]:
+		var across = Transform3D(Basis(Vector3.UP, PI / 2.0), Vector3(-30, 0.76, 20))
+		target.get_node("VehicleReplica").teleport(across, Vector3.RIGHT * 30.0)
+		await seconds(0.5)
+		while place(2, "Players/1").x < place(2, "Players/2").x - early_by:
+			await ticks(1)
+		await hold(["ui_select"], 0.7)
+		if early_by > 0.0:
+			check_less(place(1, "Players/1").y, 0.9, "height after a miss")
+	for peer in [1, 2]:
+		check_greater(place(peer, "Players/1").y, 1.4, "height after a hit on %d" % peer)
+
+
+func key(code, pressed):
+	var event = InputEventKey.new()
+	event.physical_keycode = code
+	event.pressed = pressed
+	Input.parse_input_event(event)

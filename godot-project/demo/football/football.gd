@@ -16,7 +16,7 @@ func _init() -> void:
 	scenario.scenery.append(Pitch.walls)
 	for side in 2:
 		var actor := scenario.add_actor()
-		actor.start = Pitch.kick_off_place(side)
+		actor.start = Pitch.kick_off_place(side, 0)
 		actor.build = RoadCar.build
 
 

@@ -65,8 +65,10 @@ func _line_up() -> void:
 	scorer = -1
 	_resting_for = 0.0
 	ball_replica.teleport(CENTRE_SPOT)
+	# The side that has let a goal in kicks off.
+	var taker := 1 if goal_side == 0 else 0
 	for side in cars.size():
-		cars[side].teleport(Pitch.kick_off_place(side))
+		cars[side].teleport(Pitch.kick_off_place(side, taker))
 
 
 func _referee(delta: float) -> void:
@@ -77,7 +79,7 @@ func _referee(delta: float) -> void:
 
 
 func _reset_place(index: int) -> Transform3D:
-	return Pitch.kick_off_place(index)
+	return Pitch.kick_off_place(index, 1 - index)
 
 
 func _watch_ball(delta: float) -> void:

@@ -10,6 +10,8 @@ const CORNERING_SPEED := 7.0
 ## In metres: the longest run-up to the ball, and how wide of the ball it passes on the way there.
 const RUN_UP := 9.0
 const BERTH := 4.0
+## The radius of its tightest turn, in metres.
+const TURNING_RADIUS := 5.5
 ## In seconds.
 const STUCK_AFTER := 0.7
 const REVERSING_TIME := 1.1
@@ -39,7 +41,9 @@ func _play(delta: float) -> void:
 	_reversing_for -= delta
 	var is_slow := absf(forward_speed()) < 1.0 and _reversing_for <= 0.0
 	_stuck_for = _stuck_for + delta if is_slow else 0.0
-	if _stuck_for > STUCK_AFTER:
+	# It would circle for ever round a target inside its tightest turn.
+	var is_too_tight := Vector2(absf(target.x) - TURNING_RADIUS, target.z).length() < TURNING_RADIUS
+	if _stuck_for > STUCK_AFTER or (is_too_tight and absf(bearing) > 1.0):
 		_reversing_for = REVERSING_TIME
 	if _reversing_for > 0.0:
 		turn = -signf(bearing)
@@ -53,7 +57,8 @@ func _is_stranded() -> bool:
 ## Where to drive now. It knows only the ball that its own peer shows.
 func _target() -> Vector3:
 	var distance := car.global_position.distance_to(_ball.global_position)
-	var lead := minf(distance / ATTACKING_SPEED, LONGEST_LEAD)
+	var oncoming := _ball.linear_velocity.dot(_ball.global_position.direction_to(car.global_position))
+	var lead := minf(distance / (ATTACKING_SPEED + maxf(oncoming, 0.0)), LONGEST_LEAD)
 	var ball := _on_pitch(_ball.global_position + _ball.linear_velocity * lead, Pitch.BALL_RADIUS)
 	var shot := ball.direction_to(Pitch.goal_of(1 - _index) * 1.1)
 	var approach := (ball - car.global_position).slide(Vector3.UP).normalized()

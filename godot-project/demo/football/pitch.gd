@@ -12,7 +12,9 @@ const GOAL := Vector3(15.0, 5.0, 6.0)
 const BALL_RADIUS := 1.0
 const WALL_HEIGHT := 14.0
 const WALL_DEPTH := 4.0
-const KICK_OFF := Vector2(3.0, -20.0)
+## Where side 0's car stands when it takes the kick-off, and when the other does.
+const TAKERS_SPOT := Vector2(1.5, -13.0)
+const DEFENDERS_SPOT := Vector2(0.0, -28.0)
 
 
 ## Turns what belongs to side 0 into the same for [param side].
@@ -25,9 +27,9 @@ static func goal_of(side: int) -> Vector3:
 	return turn_for(side) * Vector3(0.0, 0.0, -HALF_LENGTH)
 
 
-static func kick_off_place(side: int) -> Transform3D:
-	# The two stand opposite each other, a little off the middle, and so do not meet head-on.
-	return turn_for(side) * Props.standing(KICK_OFF, 0.0)
+## Where the car of [param side] stands when the side [param taker] kicks off.
+static func kick_off_place(side: int, taker: int) -> Transform3D:
+	return turn_for(side) * Props.standing(TAKERS_SPOT if side == taker else DEFENDERS_SPOT, 0.0)
 
 
 ## Whether [param point] is on the pitch or in a goal.

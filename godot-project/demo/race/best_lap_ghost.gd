@@ -7,7 +7,7 @@ const Screen := preload("../screen.gd")
 
 ## The longest lap that it can repeat, in seconds.
 const LONGEST_LAP := 45.0
-const COLOUR := Color(0.7, 0.95, 1.0, 0.45)
+const COLOUR := Color(0.35, 0.9, 1.0, 0.5)
 
 var _race: RaceRules
 var _screen: Screen

@@ -1,6 +1,7 @@
 extends "../contest/contest.gd"
 ## The test kit's pack race on the oval, with laps and a winner.
 
+const BestLapGhost := preload("best_lap_ghost.gd")
 const RaceHud := preload("race_hud.gd")
 const RaceRules := preload("race_rules.gd")
 const Racer := preload("racer.gd")
@@ -35,4 +36,5 @@ func create_landscape() -> Landscape:
 
 
 func present(rules: Rules, screen: Screen) -> void:
+	rules.add_child(BestLapGhost.new(rules as RaceRules, screen))
 	screen.create_hud = RaceHud.new.bind(rules)

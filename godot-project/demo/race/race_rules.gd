@@ -55,6 +55,10 @@ func _init(peers_network: VehicleNetwork, peers_cars: Array[VehicleReplica], pac
 		gate.transform = circuit.pose(along, 0.0)
 		gate.crossed.connect(_on_crossed.bind(index))
 		add_child(gate)
+	for numbers: PackedInt32Array in [progress, _lap_gates]:
+		numbers.resize(cars.size())
+	for times: PackedFloat64Array in [passed_at, gaps, lap_starts]:
+		times.resize(cars.size())
 	_clear()
 
 
@@ -100,8 +104,6 @@ func _reset_place(index: int) -> Transform3D:
 func _clear() -> void:
 	finish_time = INF
 	_first_at.clear()
-	for list: Variant in [progress, passed_at, gaps, lap_starts, _lap_gates]:
-		list.resize(cars.size())
 	progress.fill(-1)
 	passed_at.fill(0.0)
 	gaps.fill(0.0)

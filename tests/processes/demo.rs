@@ -3,10 +3,11 @@
 use std::net::{Ipv4Addr, TcpListener, UdpSocket};
 
 use anyhow::{Result, ensure};
-use serde_json::json;
+use serde_json::{Value, json};
 use xtask::bench::processes::{Process, free_port};
 use xtask::godot::Ending;
 
+const HOST: &str = "--host --bind 127.0.0.1";
 const SERVER: &str = "--server --bind 127.0.0.1";
 const CLIENT: &str = "--join 127.0.0.1";
 
@@ -18,6 +19,40 @@ fn a_dedicated_server_runs_a_game_over_enet() -> Result<()> {
 #[test]
 fn a_dedicated_server_runs_a_game_over_websocket() -> Result<()> {
     dedicated_server("--websocket")
+}
+
+#[test]
+fn a_race_is_joined_and_left() -> Result<()> {
+    let place = format!("--port {}", free_port()?);
+    let mut server = start_contest(&format!("{SERVER} {place} --game race"))?;
+    server.wait_for("Hosting on port")?;
+    let mut client = start_contest(&format!("{CLIENT} {place}"))?;
+    for line in ["drives Orange", "Orange has passed a gate with a player"] {
+        client.wait_for(line)?;
+    }
+    client.stop()?;
+    server.wait_for("Orange has passed a gate since its player left")?;
+    server.stop().map(drop)
+}
+
+#[test]
+fn football_is_played_between_a_host_and_a_client() -> Result<()> {
+    let place = format!("--port {}", free_port()?);
+    let mut host = start_contest(&format!("{HOST} {place} --game football"))?;
+    host.wait_for("drives Orange")?;
+    let mut client = start_contest(&format!("{CLIENT} {place}"))?;
+    for line in ["drives Blue", "simulates the ball"] {
+        client.wait_for(line)?;
+    }
+    host.call::<()>("throw_ball_into_goal", json!([]))?;
+    client.wait_for("sees a goal")?;
+
+    let mut spectator = start_contest(&format!("{CLIENT} {place}"))?;
+    spectator.wait_for("sees a goal")?;
+    client.stop()?;
+    spectator.wait_for("drives Blue")?;
+    host.stop()?;
+    ends(spectator, 0, "The host has quit")
 }
 
 #[test]
@@ -72,13 +107,16 @@ fn dedicated_server(transport: &str) -> Result<()> {
 }
 
 fn start(arguments: &str, drives: bool) -> Result<Process> {
+    start_script("demo", arguments, json!({ "drives": drives }))
+}
+
+fn start_contest(arguments: &str) -> Result<Process> {
+    start_script("contest", arguments, json!({}))
+}
+
+fn start_script(script: &str, arguments: &str, job: Value) -> Result<Process> {
     let list: Vec<_> = arguments.split_whitespace().collect();
-    crate::LAB.start(
-        &format!("the demo with {arguments}"),
-        "demo",
-        json!({ "drives": drives }),
-        &list,
-    )
+    crate::LAB.start(&format!("the demo with {arguments}"), script, job, &list)
 }
 
 /// Checks that it ends by itself with `code`, having printed `message` and no error.

@@ -83,7 +83,10 @@ func _shared_properties() -> Array[StringName]:
 
 ## Tells [param peer], or else everyone, how things stand. For the host.
 func _publish(peer: int = 0) -> void:
-	_receive.rpc_id(peer, _shared_properties().map(get))
+	var values: Array[Variant] = []
+	for property in _shared_properties():
+		values.append(get(property))
+	_receive.rpc_id(peer, values)
 
 
 @rpc("call_local")

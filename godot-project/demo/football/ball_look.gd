@@ -27,4 +27,6 @@ func _init(replica: VehicleReplica) -> void:
 
 
 func _process(_delta: float) -> void:
-	_tag.position = get_global_transform_interpolated().origin + Vector3.UP * Pitch.BALL_RADIUS * 1.3
+	_tag.position = (
+		get_global_transform_interpolated().origin + Vector3.UP * Pitch.BALL_RADIUS * 1.3
+	)

@@ -57,7 +57,9 @@ func _is_stranded() -> bool:
 ## Where to drive now. It knows only the ball that its own peer shows.
 func _target() -> Vector3:
 	var distance := car.global_position.distance_to(_ball.global_position)
-	var oncoming := _ball.linear_velocity.dot(_ball.global_position.direction_to(car.global_position))
+	var oncoming := _ball.linear_velocity.dot(
+		_ball.global_position.direction_to(car.global_position)
+	)
 	var lead := minf(distance / (ATTACKING_SPEED + maxf(oncoming, 0.0)), LONGEST_LEAD)
 	var ball := _on_pitch(_ball.global_position + _ball.linear_velocity * lead, Pitch.BALL_RADIUS)
 	var shot := ball.direction_to(Pitch.goal_of(1 - _index) * 1.1)

@@ -52,7 +52,9 @@ func _add_turf(builder: MeshBuilder) -> void:
 	var length := (Pitch.HALF_LENGTH + Pitch.GOAL.z + 1.0) * 2.0
 	var stripe := Vector3(Pitch.HALF_WIDTH * 2.0 + 4.0, TURF_HEIGHT * 2.0, length / STRIPES)
 	for index in STRIPES:
-		builder.box(stripe, Vector3.BACK * (stripe.z * (index + 0.5) - length / 2.0), TURF[index % 2])
+		builder.box(
+			stripe, Vector3.BACK * (stripe.z * (index + 0.5) - length / 2.0), TURF[index % 2]
+		)
 
 
 ## The markings of the half at -Z.

@@ -66,7 +66,9 @@ func _keep_best_lap() -> void:
 	var recent := _race.network.get_recording()
 	var id := _id_of(_race.cars[_race.best_lap_car])
 	# A peer that has joined during that lap, or after it, has no ghost until there is a better one.
-	var times: PackedFloat64Array = recent.get_track(id).times if id in recent.get_vehicles() else []
+	var times: PackedFloat64Array = (
+		recent.get_track(id).times if id in recent.get_vehicles() else []
+	)
 	recording = recent if not times.is_empty() and times[0] <= _from else null
 	vehicle = id
 

@@ -8,12 +8,13 @@ const Racer := preload("racer.gd")
 const Races := preload("res://addons/vehicle_replica/test_kit/races.gd")
 const Speedway := preload("speedway.gd")
 
-var _pack: Races = Races.scenario("oval")
+var _pack: Races
 ## The kit's driver for each car.
 var _bots: Array[Callable] = []
 
 
-func _init() -> void:
+func _init(cars: int = Races.CARS) -> void:
+	_pack = Races.scenario("oval", 0, cars)
 	help = "Arrows or WASD drive, Space brakes, R resets your car."
 	scenario = _pack
 	# Players start from the back.

@@ -14,7 +14,9 @@ func _physics_process(delta: float) -> void:
 	super(delta)
 	if not _replica.is_driven_here():
 		return
-	var turn := int(Input.is_physical_key_pressed(KEY_A)) - int(Input.is_physical_key_pressed(KEY_D))
+	var turn := (
+		int(Input.is_physical_key_pressed(KEY_A)) - int(Input.is_physical_key_pressed(KEY_D))
+	)
 	_turret.rotation.y = wrapf(_turret.rotation.y + turn * TURN_RATE * delta, -PI, PI)
 	if Input.is_action_just_pressed("ui_select"):
 		_shots.fire(_turret.global_rotation.y)

@@ -11,8 +11,12 @@ const RANGE := 80.0
 const BLAST_RADIUS := 4.0
 ## In newton seconds.
 const BLAST := 6000.0
-## In seconds. A shot from longer ago does not count.
+## In seconds: how long ago a shot may have been fired, and how soon after another.
 const OLDEST_SHOT := 1.0
+const RELOAD_TIME := 0.5
+
+## The time of each peer's last shot.
+var _last_shots: Dictionary[int, float] = {}
 
 @onready var _network: VehicleNetwork = $"../VehicleNetwork"
 @onready var _players: Node3D = $"../Players"
@@ -31,15 +35,16 @@ func _judge(time: float, heading: float) -> void:
 	var poses := _poses_at(time)
 	var sender := multiplayer.get_remote_sender_id()
 	var shooter := _players.get_node_or_null("%d/VehicleReplica" % sender) as VehicleReplica
-	if shooter not in poses:
+	if shooter not in poses or time < _last_shots.get(sender, -INF) + RELOAD_TIME:
 		return
+	_last_shots[sender] = time
 	var from := poses[shooter] * TURRET
 	var to := from + Vector3.BACK.rotated(Vector3.UP, heading) * RANGE
 	for target in poses:
 		var to_car := poses[target].affine_inverse()
 		var hit: Variant = HIT_BOX.intersects_segment(to_car * from, to_car * to)
 		if hit != null and target != shooter:
-			to = poses[target] * (hit as Vector3)
+			to = poses[target] * hit
 	_blast(to, poses)
 	_show.rpc(to, heading, from.distance_to(to))
 

@@ -7,6 +7,7 @@ extends "process.gd"
 const ArenaLevel := preload("res://demo/online/arena_level.gd")
 const Car := preload("res://demo/online/car.gd")
 const Demo := preload("res://demo/demo.gd")
+const Level := preload("res://demo/online/level.gd")
 const NetworkGame := preload("res://demo/activities/network_game.gd")
 const DEMO := preload("res://demo/demo.tscn")
 
@@ -18,14 +19,17 @@ var _first_seen: Dictionary[String, Vector3] = {}
 
 func _begin() -> void:
 	root.add_child(_demo)
-	physics_frame.connect(_watch)
+	physics_frame.connect(_on_tick)
 
 
-func _watch() -> void:
+func _on_tick() -> void:
 	var online := _demo.activity as NetworkGame
-	if not online or not is_instance_valid(online.level):
-		return
-	var game := online.level as ArenaLevel
+	if online and is_instance_valid(online.level):
+		_watch(online.level)
+
+
+func _watch(level: Level) -> void:
+	var game := level as ArenaLevel
 	var shown := game.fleet.cars().filter(func(car: Car) -> bool: return car.visible)
 	say_once("shows %d cars" % shown.size())
 	for car: Car in shown:

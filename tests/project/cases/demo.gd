@@ -1,29 +1,22 @@
-extends "res://kit_case.gd"
+extends "res://demo_case.gd"
 ## The demo, worked through its own controls, on the engine that its project names.
 
 const ENGINES = ["jolt"]
-const DEMO = preload("res://demo/demo.tscn")
-const FREE_DRIVE = 0
-const RACE = 1
-const TOWN = 3
-const HEAD_ON = 4
-
-var demo
 
 
 func test_the_keys_drive_and_reset_the_car_on_both_peers():
 	var run = await open()
 	var start = run.body(0).global_position
-	key(KEY_UP, true)
-	key(KEY_A, true)
+	Keyboard.hold(KEY_UP, true)
+	Keyboard.hold(KEY_A, true)
 	await seconds(2.0)
-	key(KEY_UP, false)
-	key(KEY_A, false)
+	Keyboard.hold(KEY_UP, false)
+	Keyboard.hold(KEY_A, false)
 	for peer in [1, 2]:
 		check_greater(
 			run.body(0, peer).global_position.x - start.x, 3.0, "to the left on %d" % peer
 		)
-	key(KEY_R, true)
+	Keyboard.hold(KEY_R, true)
 	await seconds(0.5)
 	for peer in [1, 2]:
 		check_less(run.body(0, peer).global_position.distance_to(start), 1.5, "reset on %d" % peer)
@@ -37,26 +30,26 @@ func test_the_switch_hands_the_users_car_to_the_server():
 	control("Server").button_pressed = true
 	await seconds(2.0)
 	check_equal(run.body(0, 2).get_multiplayer_authority(), 1, "authority")
-	key(KEY_UP, true)
+	Keyboard.hold(KEY_UP, true)
 	await seconds(1.5)
-	key(KEY_UP, false)
+	Keyboard.hold(KEY_UP, false)
 	check_greater(run.body(0, 1).global_position.distance_to(start), 3.0, "distance on the server")
-	key(KEY_R, true)
+	Keyboard.hold(KEY_R, true)
 	await seconds(0.5)
 	check_less(run.body(0, 2).global_position.distance_to(start), 1.5, "reset")
 
 
 func test_a_bot_races_the_users_car_until_the_keys_take_it_over():
-	var run = await open_race()
+	var run = await open(RACE)
 	var circuit = run.scenario.circuit
 	await seconds(6.0)
 	for actor in 6:
 		check_greater(run.body(actor).linear_velocity.length(), 8.0, "speed of %d" % actor)
 	var lane = circuit.place(run.body(0).position).y
-	key(KEY_RIGHT, true)
+	Keyboard.hold(KEY_RIGHT, true)
 	await seconds(0.8)
-	key(KEY_RIGHT, false)
-	key(KEY_SPACE, true)
+	Keyboard.hold(KEY_RIGHT, false)
+	Keyboard.hold(KEY_SPACE, true)
 	await seconds(2.0)
 	for peer in [1, 2]:
 		var aside = circuit.place(run.body(0, peer).position).y
@@ -66,7 +59,7 @@ func test_a_bot_races_the_users_car_until_the_keys_take_it_over():
 
 
 func test_a_racer_on_its_roof_or_over_the_wall_is_put_back_on_the_track():
-	var run = await open_race()
+	var run = await open(RACE)
 	var circuit = run.scenario.circuit
 	await seconds(0.5)
 	var roof = circuit.pose(200.0, 0.0).rotated_local(Vector3.BACK, PI).translated(Vector3.UP)
@@ -86,7 +79,7 @@ func test_the_readout_gives_the_gap_of_a_peer_that_runs_ahead():
 	demo.activity.get_child(-1).free()  # The bot.
 	control("Server").button_pressed = true
 	await seconds(2.0)
-	key(KEY_UP, true)
+	Keyboard.hold(KEY_UP, true)
 	await seconds(2.0)
 	var meter = demo.activity.game.screens[0].readout.get_object()
 	check_greater(gap(run), 0.5, "distance between the two cars in one frame")
@@ -94,10 +87,7 @@ func test_the_readout_gives_the_gap_of_a_peer_that_runs_ahead():
 
 
 func test_players_chase_each_other_through_the_towns_traffic():
-	await open()
-	pick(TOWN)
-	await demo.activity.screens_changed
-	var run = demo.activity.game.run
+	var run = await open(TOWN)
 	var traffic = run.stage.peers[3].get_node("Traffic")
 	var spawned = heard(traffic.car_spawned)
 	var closest = INF
@@ -159,35 +149,3 @@ func test_every_activity_starts_and_leaves_nothing_behind():
 	pick(FREE_DRIVE)
 	await demo.activity.screens_changed
 	check_equal(get_tree().get_node_count(), nodes, "nodes")
-
-
-## Opens the demo, and returns the run of its free drive.
-func open():
-	demo = DEMO.instantiate()
-	demo.arguments = []
-	add_child(demo)
-	await demo.activity.screens_changed
-	return demo.activity.game.run
-
-
-func open_race():
-	await open()
-	pick(RACE)
-	await demo.activity.screens_changed
-	return demo.activity.game.run
-
-
-func control(called):
-	return demo.find_child(called)
-
-
-func pick(index):
-	control("Activity").select(index)
-	control("Activity").item_selected.emit(index)
-
-
-func key(code, pressed):
-	var event = InputEventKey.new()
-	event.physical_keycode = code
-	event.pressed = pressed
-	Input.parse_input_event(event)

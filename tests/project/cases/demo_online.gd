@@ -1,13 +1,9 @@
-extends "res://kit_case.gd"
+extends "res://demo_case.gd"
 ## The demo's network game, worked through its dialog and keys. tests/processes has the clients.
 
 const ENGINES = ["jolt"]
-const DEMO = preload("res://demo/demo.tscn")
 const Car = preload("res://demo/online/car.gd")
 const Endpoint = preload("res://demo/online/endpoint.gd")
-const LOOPBACK = "127.0.0.1"
-
-var demo
 
 
 func test_a_host_changes_cars_but_not_into_the_locked_one():
@@ -25,7 +21,7 @@ func test_a_host_changes_cars_but_not_into_the_locked_one():
 	await tap(KEY_E)
 	var start = player.car.position
 	var own_start = own.position
-	key(KEY_UP, true)
+	Keyboard.hold(KEY_UP, true)
 	await seconds(2.0)
 	check_greater(player.car.position.distance_to(start), 5.0, "travel of the new car")
 	check_less(own.position.distance_to(own_start), 0.5, "travel of the old one")
@@ -66,10 +62,18 @@ func test_hosting_again_takes_the_same_port_and_leaves_nothing_behind():
 	await seconds(1.0)
 	check(demo.activity.level.player.is_driving(), "the second game did not start")
 	check_equal(get_tree().get_node_count(), nodes, "nodes")
-	control("Activity").select(0)
-	control("Activity").item_selected.emit(0)
+	pick(FREE_DRIVE)
 	await demo.activity.screens_changed
 	check(control("RoundTrip").is_visible_in_tree(), "the sliders are not back")
+
+
+func test_the_dialog_hosts_a_race_in_which_bots_drive_the_other_cars():
+	await open()
+	await press_host(free_port(), Endpoint.Game.RACE)
+	await seconds(7.0)
+	var race = demo.activity.level.rules
+	check_equal(race.cars.map(func(car): return car.get_driver()), [1, 0, 0, 0, 0, 0], "drivers")
+	check_greater(Array(race.progress).min(), -1, "gate that the last car has passed")
 
 
 func test_the_command_line_is_read_or_refused():
@@ -82,6 +86,7 @@ func test_the_command_line_is_read_or_refused():
 		"--host --server": "only one",
 		"--host --port 70000": "from 1024 to 65535",
 		"--host --bind here": "IP address",
+		"--host --game golf": "arena, race or football",
 		"--websocket": "Add --host",
 		"--sever": "Unknown option",
 	}
@@ -90,27 +95,24 @@ func test_the_command_line_is_read_or_refused():
 		check(complaints[line] in problem, '%s gave "%s"' % [line, problem])
 
 
-func open():
-	demo = DEMO.instantiate()
-	demo.arguments = []
-	demo.endpoint.bind_address = LOOPBACK
-	add_child(demo)
-	await demo.activity.screens_changed
-
-
-func host():
+func free_port():
 	var probe = PacketPeerUDP.new()
 	probe.bind(0, LOOPBACK)
 	var port = probe.get_local_port()
 	probe.close()
+	return port
+
+
+func host():
 	await open()
-	await press_host(port)
+	await press_host(free_port())
 	await seconds(2.0)
 	return demo.activity.level.player
 
 
-func press_host(port):
+func press_host(port, game = Endpoint.Game.ARENA):
 	control("Network").pressed.emit()
+	control("Game").select(game)
 	control("Port").value = port
 	control("Host").pressed.emit()
 	await ticks(3)
@@ -122,18 +124,7 @@ func look_for(kind):
 			await tap(KEY_Q)
 
 
-func control(called):
-	return demo.find_child(called, true, false)
-
-
 func tap(code):
-	key(code, true)
-	key(code, false)
+	Keyboard.hold(code, true)
+	Keyboard.hold(code, false)
 	await ticks(5)
-
-
-func key(code, pressed):
-	var event = InputEventKey.new()
-	event.physical_keycode = code
-	event.pressed = pressed
-	Input.parse_input_event(event)

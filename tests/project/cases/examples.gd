@@ -1,6 +1,8 @@
 extends "res://kit_case.gd"
 ## The examples, each on a host and a client. Both read the same keys.
 
+const Keyboard = preload("res://support/keyboard.gd")
+
 var worlds = {}
 
 
@@ -120,9 +122,9 @@ func test_turret() -> void:
 	var target = worlds[1].get_node("Players/1")
 	target.set_physics_process(false)
 	var turrets = [1, 2].map(func(id): return worlds[id].get_node("Players/2/Turret"))
-	key(KEY_A, true)
+	Keyboard.hold(KEY_A, true)
 	await seconds(1.0)
-	key(KEY_A, false)
+	Keyboard.hold(KEY_A, false)
 	check_greater(turrets[1].rotation.y, 1.0, "turn of the turret")
 	check_less(absf(turrets[0].rotation.y - turrets[1].rotation.y), 0.08, "lag of its replica")
 
@@ -139,10 +141,3 @@ func test_turret() -> void:
 			check_less(place(1, "Players/1").y, 0.9, "height after a miss")
 	for peer in [1, 2]:
 		check_greater(place(peer, "Players/1").y, 1.4, "height after a hit on %d" % peer)
-
-
-func key(code, pressed):
-	var event = InputEventKey.new()
-	event.physical_keycode = code
-	event.pressed = pressed
-	Input.parse_input_event(event)

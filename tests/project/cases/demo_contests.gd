@@ -1,0 +1,103 @@
+extends "res://demo_case.gd"
+## The demo's race and its football, in one process against bots.
+
+const ENGINES = ["jolt"]
+const LocalContest = preload("res://demo/activities/local_contest.gd")
+const Pitch = preload("res://demo/football/pitch.gd")
+const Race = preload("res://demo/race/race.gd")
+const ORANGE = 0
+const BLUE = 1
+## The peers of those cars.
+const USER = 2
+const HOST = 1
+
+
+func test_a_race_runs_from_its_countdown_to_a_photo_finish():
+	await open()
+	# Three cars take a third of the time of six.
+	control("ControlPanel").activity_picked.emit(LocalContest.new.bind(Race.new(3)))
+	await demo.activity.screens_changed
+	var run = demo.activity.game.run
+	var race = demo.activity.rules[USER]
+	demo.activity.rules[HOST].laps = 2
+	run.recording = true
+
+	await until(func(): return shows("1"), 4.0, "the end of the countdown")
+	for car in 3:
+		check_less(run.body(car).linear_velocity.length(), 0.5, "speed of %d on the grid" % car)
+	await until(func(): return shows("Lap 2/2"), 35.0, "the second lap")
+
+	await seconds(2.0)
+	var ghost = race.get_node("Ghost")
+	var lap_began = race.best_lap_start - race.now() + run.elapsed_on(USER)
+	var into_lap = race.now() - race.lap_starts[ORANGE]
+	var then = run.track(race.best_lap_car).pose_at(lap_began + into_lap)
+	check(ghost.visible, "there is no ghost")
+	check_less(ghost.global_position.distance_to(then.origin), 1.0, "ghost from the best lap")
+
+	var photo = control("Hud").photo
+	await until(
+		func(): return photo.visible and race.has_finished(race.order()[-1]), 30.0, "the end"
+	)
+	var finish = race.finish_time - race.now() + run.elapsed_on(USER)
+	var noses = range(3).map(func(car): return past_line(race, run.track(car).pose_at(finish)))
+	var order = race.order()
+	check_less(absf(noses[order[0]]), 0.1, "winner's nose from the line")
+	for place in 2:
+		check_greater(noses[order[place]], noses[order[place + 1]], "lead of place %d" % place)
+	for car in 3:
+		var shown = photo.models[car].position.z + Props.CAR_SIZE.z / 2.0
+		check_less(absf(shown - noses[car]), 0.2, "error of %d in the photo" % car)
+	for other in demo.activity.rules.values():
+		check_equal(other.order(), order, "positions on every peer")
+
+	await until(func(): return shows("Lap 1/2") and not photo.visible, 11.0, "the next race")
+
+
+func test_the_user_scores_the_goal_that_wins_a_match():
+	var run = await open(FOOTBALL)
+	var host = demo.activity.rules[HOST]
+	var user = demo.activity.rules[USER]
+	host.score[ORANGE] = host.GOALS_TO_WIN - 1
+	Keyboard.hold(KEY_UP, true)
+	await until(func(): return shows("1"), 4.0, "the end of the countdown")
+	check_less(run.body(ORANGE).linear_velocity.length(), 0.5, "speed before the kick-off")
+	# An open goal: the bot is at the other end.
+	run.replica(BLUE, HOST).teleport(Props.standing(Vector2(0.0, -30.0), PI))
+	run.replica(ORANGE, HOST).teleport(Props.standing(Vector2(0.0, 10.0), 0.0))
+	host.ball_replica.teleport(host.CENTRE_SPOT.translated(Vector3.BACK * 24.0))
+
+	await until(func(): return shows("Orange wins!") and shows("Scored by Orange"), 7.0, "the goal")
+	check_equal(host.ball.get_multiplayer_authority(), USER, "who simulates the ball")
+	check_equal(Array(user.score), [host.GOALS_TO_WIN, 0], "score")
+	Keyboard.hold(KEY_UP, false)
+	await until(func(): return shows("0 : 0") and shows("3"), 5.0, "the next match")
+	check_less(user.ball.position.distance_to(host.CENTRE_SPOT.origin), 0.1, "ball from its spot")
+
+
+func test_the_bot_scores_against_a_user_who_stands_aside():
+	var run = await open(FOOTBALL)
+	Keyboard.hold(KEY_SPACE, true)
+	await seconds(1.0)
+	run.replica(ORANGE, HOST).teleport(Props.standing(Vector2(Pitch.HALF_WIDTH - 3.0, 20.0), 0.0))
+	await until(func(): return shows("0 : 1") and shows("Scored by Blue"), 40.0, "the bot's goal")
+
+
+## Waits until `holds` returns true, and fails if that takes more than `limit` seconds.
+func until(holds, limit, label):
+	var waited = 0.0
+	while waited < limit and not holds.call():
+		await seconds(0.1)
+		waited += 0.1
+	check_less(waited, limit, "wait for " + label)
+
+
+## Whether a line on the user's screen is `text`, or ends in those words.
+func shows(text):
+	var labels = control("Hud").find_children("*", "Label", true, false)
+	return labels.any(func(label): return label.text == text or label.text.ends_with("  " + text))
+
+
+## How far the nose of a car at `pose` is past the finish line, in metres.
+func past_line(race, pose):
+	return (pose.origin * race.circuit.pose(race.LINE, 0.0)).z + Props.CAR_SIZE.z / 2.0

@@ -2,7 +2,8 @@ extends SceneTree
 ## Plays the README's moving picture: one race with Godot's synchronizer, and with the addon.
 ## docs/development.md has the command.
 
-const ChaseCamera := preload("demo/ui/chase_camera.gd")
+const CarModel := preload("demo/looks/car_model.gd")
+const Circuit := preload("res://addons/vehicle_replica/test_kit/circuit.gd")
 const Hud := preload("demo/contest/hud.gd")
 const Paints := preload("demo/looks/paints.gd")
 const RaceRules := preload("demo/race/race_rules.gd")
@@ -10,9 +11,7 @@ const Races := preload("res://addons/vehicle_replica/test_kit/races.gd")
 const RealOutline := preload("demo/race/real_outline.gd")
 const Replication := preload("res://addons/vehicle_replica/test_kit/replication.gd")
 const Run := preload("res://addons/vehicle_replica/test_kit/run.gd")
-const Screen := preload("demo/screen.gd")
 const Speedway := preload("demo/race/speedway.gd")
-const VehicleLook := preload("demo/looks/vehicle_look.gd")
 
 const TITLES: Dictionary[String, String] = {
 	"synchronizer": "MultiplayerSynchronizer", "default": "Vehicle Replica"
@@ -20,9 +19,13 @@ const TITLES: Dictionary[String, String] = {
 const VIEW_SIZE := Vector2i(400, 270)
 ## The car whose driver's screen is filmed: a client's, at the back of the grid.
 const SUBJECT := 5
-const CAMERA_HEIGHT := 6.0
+## In metres: where the camera is along the track from that car, above it and aside, and how far
+## ahead of the car it looks.
+const EYE := Vector3(3.0, 15.5, 9.0)
+const FOCUS := 5.0
+const TICKS_A_PICTURE := 3
 ## The seconds of the race that are filmed.
-const SPAN := Vector2(7.0, 11.0)
+const SPAN := Vector2(8.0, 12.0)
 
 
 func _initialize() -> void:
@@ -34,12 +37,14 @@ func _initialize() -> void:
 		root.add_child(run)
 		views.append(_view(TITLES[method]))
 		_start(run, views[-1])
-	var frame := 0
 	while run.elapsed() < SPAN.y:
-		await RenderingServer.frame_post_draw
-		if run.elapsed() > SPAN.x:
-			_save(views, "%s/%03d.png" % [OS.get_cmdline_user_args()[0], frame])
-			frame += 1
+		await process_frame
+		var tick := Engine.get_physics_frames()
+		# The race runs at its full frame rate, but few of the frames are drawn.
+		RenderingServer.render_loop_enabled = run.elapsed() > SPAN.x and tick % TICKS_A_PICTURE == 0
+		if RenderingServer.render_loop_enabled:
+			await RenderingServer.frame_post_draw
+			_save(views, "%s/%04d.png" % [OS.get_cmdline_user_args()[0], tick])
 	quit()
 
 
@@ -59,26 +64,25 @@ func _view(title: String) -> SubViewport:
 func _start(run: Run, view: SubViewport) -> void:
 	await run.start()
 	var peer := run.stage.peers[run.driver_of(SUBJECT)]
-	peer.add_child(Speedway.new((run.scenario as Races).circuit, RaceRules.LINE))
+	var circuit := (run.scenario as Races).circuit
+	peer.add_child(Speedway.new(circuit, RaceRules.LINE))
 	for index in run.scenario.actors.size():
-		var actor := run.scenario.actors[index]
-		var body := run.body(index, peer.id)
-		var replica := body.get_node("Replica") as VehicleReplica
-		if not replica:
-			# The look needs one, which stays out of the tree and so does nothing.
-			replica = VehicleReplica.new()
-			body.tree_exited.connect(replica.free)
 		# The colours run from the back of the grid, as in the demo.
-		var look := VehicleLook.new(replica, actor.preset, actor.size, Paints.COLOURS[-1 - index])
-		look.name_tag.free()
-		body.add_child(look)
+		run.body(index, peer.id).add_child(CarModel.new(Paints.COLOURS[-1 - index]))
 		peer.add_child(RealOutline.new(run, index, peer.id))
-	var camera := ChaseCamera.new()
-	camera.screen = Screen.new()
-	camera.screen.subject = run.body(SUBJECT, peer.id)
-	camera.screen.camera_height = CAMERA_HEIGHT
+	var camera := Camera3D.new()
+	camera.fov = 40.0
+	camera.physics_interpolation_mode = Node.PHYSICS_INTERPOLATION_MODE_OFF
 	view.world_3d = peer.find_world_3d()
 	view.add_child(camera)
+	process_frame.connect(func() -> void: _aim(camera, run.body(SUBJECT, peer.id), circuit))
+
+
+## From beside the track, where it shows how far a car is behind its outline.
+func _aim(camera: Camera3D, subject: Node3D, circuit: Circuit) -> void:
+	var along := circuit.place(subject.get_global_transform_interpolated().origin).x
+	var eye := circuit.point(along + EYE.x, EYE.z) + Vector3.UP * EYE.y
+	camera.look_at_from_position(eye, circuit.point(along + FOCUS, 0.5))
 
 
 func _save(views: Array[SubViewport], path: String) -> void:

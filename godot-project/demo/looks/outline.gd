@@ -4,7 +4,7 @@ extends Node3D
 const MeshBuilder := preload("mesh_builder.gd")
 
 const MARGIN := 0.2
-const THICKNESS := 0.1
+const THICKNESS := 0.14
 const COLOUR := Color("5dffb0")
 
 

@@ -1,7 +1,7 @@
 extends Node
 ## The readout of a network game, from the addon's own statistics.
 
-const TEXT := "Cars  %d\nRound trip  %d ms\nSending  %d B/s\nReceiving  %d B/s"
+const TEXT := "Vehicles  %d\nRound trip  %d ms\nSending  %d B/s\nReceiving  %d B/s"
 
 var _network: VehicleNetwork
 ## The bytes sent and received: so far, and in the last second.

@@ -28,12 +28,13 @@ func test_a_race_runs_from_its_countdown_to_a_photo_finish():
 	await until(func(): return shows("Lap 2/2"), 35.0, "the second lap")
 
 	await seconds(2.0)
+	await get_tree().process_frame
 	var ghost = race.get_node("Ghost")
 	var lap_began = race.best_lap_start - race.now() + run.elapsed_on(USER)
 	var into_lap = race.now() - race.lap_starts[ORANGE]
 	var then = run.track(race.best_lap_car).pose_at(lap_began + into_lap)
 	check(ghost.visible, "there is no ghost")
-	check_less(ghost.global_position.distance_to(then.origin), 1.0, "ghost from the best lap")
+	check_less(ghost.global_position.distance_to(then.origin), 0.2, "ghost from the best lap")
 
 	var photo = control("Hud").photo
 	await until(

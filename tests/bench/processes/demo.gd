@@ -4,8 +4,10 @@ extends "process.gd"
 ## A client drives off, gets out, and takes the first parked car. Every peer prints who is in which
 ## car and who has driven how far.
 
+const ArenaLevel := preload("res://demo/online/arena_level.gd")
 const Car := preload("res://demo/online/car.gd")
 const Demo := preload("res://demo/demo.gd")
+const Level := preload("res://demo/online/level.gd")
 const NetworkGame := preload("res://demo/activities/network_game.gd")
 const DEMO := preload("res://demo/demo.tscn")
 
@@ -17,13 +19,17 @@ var _first_seen: Dictionary[String, Vector3] = {}
 
 func _begin() -> void:
 	root.add_child(_demo)
-	physics_frame.connect(_watch)
+	physics_frame.connect(_on_tick)
 
 
-func _watch() -> void:
-	var game := _demo.activity as NetworkGame
-	if not game:
-		return
+func _on_tick() -> void:
+	var online := _demo.activity as NetworkGame
+	if online and is_instance_valid(online.level):
+		_watch(online.level)
+
+
+func _watch(level: Level) -> void:
+	var game := level as ArenaLevel
 	var shown := game.fleet.cars().filter(func(car: Car) -> bool: return car.visible)
 	say_once("shows %d cars" % shown.size())
 	for car: Car in shown:
@@ -37,7 +43,7 @@ func _watch() -> void:
 		_play(game)
 
 
-func _play(game: NetworkGame) -> void:
+func _play(game: ArenaLevel) -> void:
 	var car := game.player.car
 	if not is_instance_valid(car) or Engine.get_physics_frames() % 20 != 0:
 		return

@@ -37,6 +37,9 @@ pub struct Options {
     /// The game's port [default: 24680]
     #[arg(long, requires = "role", value_parser = clap::value_parser!(u16).range(1024..))]
     port: Option<u16>,
+    /// What to host in place of free driving
+    #[arg(long, requires = "role", conflicts_with = "join", value_parser = ["race", "football"])]
+    game: Option<String>,
     /// Use WebSocket instead of ENet
     #[arg(long, requires = "role")]
     websocket: bool,

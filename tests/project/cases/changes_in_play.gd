@@ -1,5 +1,5 @@
 extends "res://online_case.gd"
-## Wheels and nodes that come and go, bodies that are switched off or frozen, and getting out at speed.
+## Wheels and nodes that come and go, bodies switched off or frozen, and getting out at speed.
 
 const PEDESTRIAN = preload("res://addons/vehicle_replica/presets/pedestrian.tres")
 

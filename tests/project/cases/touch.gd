@@ -77,7 +77,7 @@ func test_a_shot_after_a_dodge_is_as_the_hitter_saw_it():
 			check_equal(authorities(), [3, 3, 3], "authorities")
 
 
-## Two cars reach the ball at once, or one `later` by so many metres, with an `angle` between their ways.
+## Two cars reach the ball at once, or one `later` by so many metres, at an `angle` to each other.
 func contest(round_trip, rival, angle, later):
 	new_game(round_trip)
 	await game.gather([1, 2, 3])

@@ -195,7 +195,7 @@ func test_the_rest_of_a_chain_goes_on_when_its_last_trailer_is_freed():
 	check_less(absf(game.car("Truck", 3).steering - 0.1), 0.01, "error of the steering")
 
 
-## Adds a truck with a joint, and a trailer with an eye, to these peers. The manual's code hitches them.
+## Gives these peers a truck with a joint and a trailer with an eye, for the manual's code to hitch.
 func add_manuals_rig(ids):
 	var script = load("res://support/recipes/hitch.gd")
 	for id in ids:

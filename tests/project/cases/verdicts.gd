@@ -7,7 +7,7 @@ const Footprint = preload("res://addons/vehicle_replica/test_kit/footprint.gd")
 const DEADLINE = 240
 
 
-## By peer, a list that gets the arguments of each verdict, with the replicas as `name_of` calls them.
+## By peer, a list that gets the arguments of each verdict, with `name_of` each replica.
 func verdicts(stage, name_of = func(replica): return str(replica.get_parent().name)):
 	var all = {}
 	for id in stage.peers:
@@ -93,7 +93,7 @@ func separation(run, pair, time):
 	return Footprint.separation(poses[0], Props.CAR_SIZE, poses[1], Props.CAR_SIZE)
 
 
-## When the authorities' own paths come together at 3 m/s or more, from half a metre apart to touching.
+## When the authorities' own paths close at 3 m/s or more, from half a metre apart to touching.
 func meetings(run, pair):
 	var found = []
 	var was_apart = false

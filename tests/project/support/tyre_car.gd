@@ -1,5 +1,5 @@
 extends RigidBody3D
-## A small ray-cast car with stiff tyres. Each works its speed out from where it was in the last tick.
+## A small ray-cast car with stiff tyres. Each works its speed out from its last position.
 
 const Props = preload("res://addons/vehicle_replica/test_kit/props.gd")
 

@@ -27,7 +27,7 @@ jobs:
       fail-fast: false
       matrix:
         os: [ubuntu-latest, windows-latest, macos-latest]
-        godot: ["4.4", "4.6.3"]
+        godot: ["4.4", "4.6.3", "4.7"]
     runs-on: ${{ matrix.os }}
     timeout-minutes: 60
     env:

@@ -39,6 +39,20 @@ fn the_zip_drops_into_a_project_that_then_runs_and_exports() -> Result<()> {
     let exported = crash(Command::new(export(&godot, &project, dir.path())?))?;
     assert_eq!(exported["debug"], false);
     assert!(exported["round_trip"].as_f64() < Some(0.14), "bad_network is on in {exported}");
+    an_export_with_no_library_fails(&godot, &project, dir.path())
+}
+
+/// The zip has only this machine's platform, so Linux on 32 bits is one that it lacks.
+fn an_export_with_no_library_fails(godot: &Godot, project: &Path, dir: &Path) -> Result<()> {
+    // Godot looks no further than at the kind of processor that a template is for.
+    let (template, target) = (dir.join("template"), dir.join("other.bin"));
+    fs::write(&template, [&b"\x7fELF\x01"[..], &[0; 13], &[3], &[0; 100]].concat())?;
+    write_preset(project, ("Linux", "x86_32"), &template)?;
+    let mut command = godot.command(project);
+    let output = command.args(["--headless", "--export-release", "Game"]).arg(&target).output()?;
+    let log = String::from_utf8_lossy(&output.stderr);
+    assert!(log.contains("There is no library for Linux on x86_32"), "{log}");
+    assert!(!output.status.success() && !target.exists(), "{log}");
     Ok(())
 }
 
@@ -72,6 +86,15 @@ fn export(godot: &Godot, project: &Path, dir: &Path) -> Result<PathBuf> {
         "macos" => ("macOS", "universal", "game.app", "game.app/Contents/MacOS/Game"),
         _ => ("Linux", arch, "game.bin", "game.bin"),
     };
+    write_preset(project, (platform, arch), &godot.release_template()?)?;
+    let target = dir.join(file);
+    cleanly(godot.command(project), &["--export-release", "Game", &target.to_string_lossy()])?;
+    let names = fs::read_dir(dir)?.flatten().map(|entry| entry.file_name());
+    assert_eq!(names.filter(|name| name.to_string_lossy().contains(".editor.")).count(), 0);
+    Ok(dir.join(program))
+}
+
+fn write_preset(project: &Path, (platform, arch): (&str, &str), template: &Path) -> Result<()> {
     let preset = format!(
         r#"[preset.0]
 name="Game"
@@ -87,14 +110,9 @@ binary_format/architecture="{arch}"
 application/bundle_identifier="example.game"
 application/modify_resources=false
 "#,
-        json!(godot.release_template()?)
+        json!(template)
     );
-    fs::write(project.join("export_presets.cfg"), preset)?;
-    let target = dir.join(file);
-    cleanly(godot.command(project), &["--export-release", "Game", &target.to_string_lossy()])?;
-    let names = fs::read_dir(dir)?.flatten().map(|entry| entry.file_name());
-    assert_eq!(names.filter(|name| name.to_string_lossy().contains(".editor.")).count(), 0);
-    Ok(dir.join(program))
+    Ok(fs::write(project.join("export_presets.cfg"), preset)?)
 }
 
 /// Runs headless, and returns the log, in which there is no error or warning.

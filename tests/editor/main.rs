@@ -31,13 +31,13 @@ fn the_editor_opens_and_closes_the_demo_with_a_clean_log() -> Result<()> {
 }
 
 #[test]
-fn each_mistake_has_a_warning_and_each_member_has_help() -> Result<()> {
+fn mistakes_have_warnings_members_have_help_and_the_buttons_set_a_car_up() -> Result<()> {
     let project = project("blank", BLANK)?;
     // Godot leaves out the help of all extensions until it has cached its own, in its first run.
     let mut first_run = godot(&project);
     first_run.arg("--import");
     Run::new(first_run, DEADLINE).finish()?.require(|_| false)?;
-    run_cases(&project, &["warnings", "help"])
+    run_cases(&project, &["warnings", "set_up", "help"])
 }
 
 /// A new project with the addon in it.

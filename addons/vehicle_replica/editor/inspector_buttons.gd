@@ -5,6 +5,8 @@ extends EditorInspectorPlugin
 signal tune_pressed(replica: VehicleReplica)
 signal recordings_pressed(network: VehicleNetwork)
 
+const ReplicaPanel := preload("replica_panel.gd")
+
 
 func _can_handle(object: Object) -> bool:
 	return object is VehicleReplica or object is VehicleNetwork
@@ -12,17 +14,13 @@ func _can_handle(object: Object) -> bool:
 
 func _parse_category(object: Object, category: String) -> void:
 	if category == "VehicleReplica":
-		var hint := "Search for the profile that suits this vehicle's saved scene."
-		_add_button("Tune…", hint, tune_pressed.emit.bind(object))
+		var panel := ReplicaPanel.new(object)
+		panel.tune_pressed.connect(tune_pressed.emit.bind(object))
+		add_custom_control(panel)
 	elif category == "VehicleNetwork":
-		var hint := "Play back what the flight recorder has saved."
-		_add_button("Replay Viewer…", hint, recordings_pressed.emit.bind(object))
-
-
-func _add_button(text: String, hint: String, action: Callable) -> void:
-	var button := Button.new()
-	button.text = text
-	button.tooltip_text = hint
-	button.theme_type_variation = &"InspectorActionButton"
-	button.pressed.connect(action)
-	add_custom_control(button)
+		var button := Button.new()
+		button.text = "Replay Viewer…"
+		button.tooltip_text = "Play back what the flight recorder has saved."
+		button.theme_type_variation = &"InspectorActionButton"
+		button.pressed.connect(recordings_pressed.emit.bind(object))
+		add_custom_control(button)

@@ -1,9 +1,12 @@
 @tool
 extends Node
-## The addon's menu item, inspector buttons and windows. Its parent is the extension's
-## [EditorPlugin].
+## The addon's menu item, inspector buttons, gizmo, export check and windows. Its parent is the
+## extension's [EditorPlugin].
 
+const ReplicaExportCheck := preload("export_check.gd")
+const ReplicaGateGizmo := preload("gate_gizmo.gd")
 const ReplicaInspectorButtons := preload("inspector_buttons.gd")
+const ReplicaSceneSaver := preload("scene_saver.gd")
 
 const VIEWER := "res://addons/vehicle_replica/viewer/viewer.tscn"
 const TUNER := "res://addons/vehicle_replica/tuner/tuner_dialog.tscn"
@@ -11,6 +14,9 @@ const VIEWER_TITLE := "Vehicle Replay Viewer"
 const VIEWER_SIZE := Vector2(1100, 720)
 
 var _buttons := ReplicaInspectorButtons.new()
+var _export_check := ReplicaExportCheck.new()
+var _gizmo := ReplicaGateGizmo.new()
+var _saver := ReplicaSceneSaver.new()
 ## Both are made when first asked for, and keep their state when they are closed.
 var _viewer: Control
 var _tuner: Node
@@ -19,13 +25,18 @@ var _tuner: Node
 
 
 func _ready() -> void:
-	_buttons.tune_pressed.connect(_show_tuner)
+	_buttons.tune_pressed.connect(_tune)
+	_plugin.scene_saved.connect(_saver.note_saved)
+	_plugin.add_export_plugin(_export_check)
+	_plugin.add_node_3d_gizmo_plugin(_gizmo)
 	_buttons.recordings_pressed.connect(_show_viewer)
 	_plugin.add_inspector_plugin(_buttons)
 	_plugin.add_tool_menu_item(VIEWER_TITLE + "…", _show_viewer)
 
 
 func _exit_tree() -> void:
+	_plugin.remove_export_plugin(_export_check)
+	_plugin.remove_node_3d_gizmo_plugin(_gizmo)
 	_plugin.remove_inspector_plugin(_buttons)
 	_plugin.remove_tool_menu_item(VIEWER_TITLE + "…")
 	if _viewer:
@@ -60,11 +71,12 @@ func _show_viewer(network: VehicleNetwork = null) -> void:
 		window.popup_centered_clamped(VIEWER_SIZE * EditorInterface.get_editor_scale(), 0.9)
 
 
-func _show_tuner(replica: VehicleReplica) -> void:
-	var path := (replica.owner if replica.owner else replica).scene_file_path
-	if path.is_empty():
-		_tell("The tuner drives the vehicle's saved scene. Save this scene first.")
-		return
+func _tune(replica: VehicleReplica) -> void:
+	var reason := "The tuner drives the vehicle's saved scene, and this one has changes."
+	_saver.with_saved(replica.owner if replica.owner else replica, reason, _show_tuner)
+
+
+func _show_tuner(path: String) -> void:
 	if not is_instance_valid(_tuner):
 		_tuner = _instantiate(TUNER)
 		if not _tuner:

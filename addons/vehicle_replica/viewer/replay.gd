@@ -49,7 +49,7 @@ func open(paths: PackedStringArray) -> void:
 			_load_recording(path)
 	rerun(profile)
 	if was_empty:
-		seek(start)
+		seek(_first_time_of(vehicle))
 
 
 ## Closes a recording, or for a rerun all of them.
@@ -185,6 +185,15 @@ func _arrange() -> void:
 		end = maxf(end, layer.recording.get_end_time())
 	time = clampf(time, start, end)
 	select(vehicle if vehicle in vehicles() else _first_replica())
+
+
+## When a vehicle is first in any recording. Those often begin before it has spawned.
+func _first_time_of(id: String) -> float:
+	var first := end
+	for layer in _opened:
+		if id in layer.tracks:
+			first = minf(first, layer.tracks[id].times[0])
+	return first
 
 
 ## A replica has more to show than a vehicle that was only simulated.

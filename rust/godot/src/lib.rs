@@ -5,6 +5,7 @@
 
 mod bridge;
 mod editor;
+mod entry;
 mod files;
 mod link;
 mod mistakes;
@@ -18,11 +19,6 @@ mod traffic;
 mod tuner;
 
 use godot::prelude::*;
-
-struct VehicleReplicaExtension;
-
-#[gdextension]
-unsafe impl ExtensionLibrary for VehicleReplicaExtension {}
 
 /// Logs an error that names `node`. `problem` gives the cause and the fix.
 fn complain(node: &Gd<Node>, problem: impl std::fmt::Display) {

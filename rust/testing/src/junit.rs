@@ -50,7 +50,7 @@ fn group<W: Write>(
 
 fn case<W: Write>(xml: &mut Writer<W>, finding: &Finding) -> io::Result<()> {
     xml.create_element("testcase")
-        .with_attribute(("classname", &*legal(&finding.script)))
+        .with_attribute(("classname", &*legal(&class_name(&finding.script))))
         .with_attribute(("name", &*legal(&finding.test)))
         .with_attribute(("time", &*format!("{:.3}", finding.seconds)))
         .write_inner_content(|xml| {
@@ -66,6 +66,13 @@ fn case<W: Write>(xml: &mut Writer<W>, finding: &Finding) -> io::Result<()> {
         .map(drop)
 }
 
+/// CI services take all before the last dot for a package, and would call every class "gd". So
+/// `res://tests/laps.gd` becomes `tests.laps`.
+fn class_name(script: &str) -> String {
+    let path = script.trim_start_matches("res://");
+    path.strip_suffix(".gd").unwrap_or(path).replace('.', "_").replace('/', ".")
+}
+
 /// XML has no way to write most control characters, not even escaped.
 fn legal(text: &str) -> String {
     text.replace(
@@ -77,6 +84,11 @@ fn legal(text: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_class_name_has_its_file_after_the_last_dot() {
+        assert_eq!(class_name("res://tests/v1.2/laps.test.gd"), "tests.v1_2.laps_test");
+    }
 
     #[test]
     fn a_users_text_stays_text() {

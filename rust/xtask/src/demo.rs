@@ -37,8 +37,8 @@ pub struct Options {
     /// The game's port [default: 24680]
     #[arg(long, requires = "role", value_parser = clap::value_parser!(u16).range(1024..))]
     port: Option<u16>,
-    /// What to host in place of free driving
-    #[arg(long, requires = "role", conflicts_with = "join", value_parser = ["race", "football"])]
+    /// What to host [default: arena]
+    #[arg(long, requires = "role", conflicts_with = "join", value_parser = ["arena", "race", "football"])]
     game: Option<String>,
     /// Use WebSocket instead of ENet
     #[arg(long, requires = "role")]
@@ -103,6 +103,7 @@ impl Options {
             self.server.then(|| "--server".to_owned()),
             self.join.as_ref().map(|address| format!("--join={address}")),
             self.port.map(|port| format!("--port={port}")),
+            self.game.as_ref().map(|game| format!("--game={game}")),
             self.websocket.then(|| "--websocket".to_owned()),
             self.bind.map(|address| format!("--bind={address}")),
         ];

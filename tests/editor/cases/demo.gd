@@ -15,8 +15,14 @@ func run() -> void:
 	viewer.open(["res://cases/version-1.vrec", "res://addons/vehicle_replica/presets/classic.tres"])
 	check_equal(viewer.get_node("%Notice").text, "", "notice")
 	check_equal(viewer.replay.layers.size(), 2, "layers, with the rerun")
+	var shown: Array = viewer.get_node("%World").cars.filter(func(car): return car.visible)
+	var camera: Camera3D = viewer.get_node("%World").camera
+	check(
+		shown.any(func(car): return camera.is_position_in_frustum(car.position)), "no car in view"
+	)
+	var first_time: float = viewer.replay.time
 	viewer.get_node("%Transport/Play").button_pressed = true
-	await until(func() -> bool: return viewer.replay.time > viewer.replay.start, "it does not play")
+	await until(func() -> bool: return viewer.replay.time > first_time, "it does not play")
 
 	var size := viewer.get_window().size
 	viewer.open(["res://cases/version-1.csv"])

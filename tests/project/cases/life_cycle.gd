@@ -204,3 +204,19 @@ func test_handlers_may_call_back_and_free_the_vehicle():
 	await seconds(1.0)
 	check_greater(seen.size(), 1, "calls from handlers")
 	check_equal(network.get_stats().vehicles, 0, "vehicles left")
+
+
+func test_scenes_are_loaded_and_instantiated_in_the_background():
+	var paths = ["res://examples/sphere_car/car.tscn", "res://examples/turret/car.tscn"]
+	paths.map(ResourceLoader.load_threaded_request)
+	var scenes = paths.map(ResourceLoader.load_threaded_get)
+	var thread = Thread.new()
+	var build = func():
+		var made = [VehicleNetwork.new(), scenes[0].instantiate(), ReplicaGhost.new()]
+		made[2].add_child(scenes[0].instantiate())
+		return made
+	thread.start(build)
+	var made = thread.wait_to_finish()
+	made.map(add_child)
+	await ticks(10)
+	check_equal(made[0].get_stats().vehicles, 1, "vehicles")

@@ -120,3 +120,15 @@ func test_every_tunable_has_a_range_and_a_unit():
 		if property.type == TYPE_FLOAT:
 			check(property.hint == PROPERTY_HINT_RANGE, property.name + " has no range")
 			check("suffix:" in property.hint_string, property.name + " has no unit")
+
+
+func test_a_mistake_of_many_cars_is_logged_once():
+	expect_message("there is no VehicleNetwork for its MultiplayerAPI")
+	var replicas = range(3).map(func(index): return add_car("Car%d" % index, false))
+	await seconds(1.0)
+	expect_message('"throtle" in controls is not sent')
+	replicas.append(add_car("Last"))
+	for replica in replicas:
+		replica.controls = [SyncedProperty.new()]
+		replica.controls[0].path = "throtle"
+	await seconds(1.0)

@@ -102,3 +102,13 @@ func test_a_short_teleport_is_a_jump_too():
 	await seconds(0.2)
 	check_equal(jumps.size(), 1, "jumps")
 	check_less(gap(run), 0.1, "gap")
+
+
+func test_another_time_scale_than_the_hosts_gets_a_hint():
+	var run = await interleaved(Drives.scenario("circle"))
+	expect_message("Engine.time_scale differs from the host's")
+	# The stage gives it a time scale of 0.5, and no more ticks than before.
+	run.stage.peers[2].tick_rate = 120.0
+	run.stage.peers[2].clock_rate = 0.5
+	await run.stage.run_for(5.0)
+	check_greater(run.stage.peers[2].network.get_stats().clock_jumps, 3, "jumps of the clock")

@@ -41,6 +41,12 @@ pub enum Problem {
         "peer {0} is a host too, so the two share no vehicles. Give every peer the same host_peer"
     )]
     OtherHost(PeerId),
+    /// This peer's game runs at another speed than the host's.
+    #[error(
+        "Engine.time_scale differs from the host's, so the clock keeps jumping and vehicles stutter. \
+         Set it to the same on every peer"
+    )]
+    TimeScale,
     /// A snapshot does not fit in a packet.
     #[error(
         "its snapshots are larger than the transport's largest packet, and are not sent. List \

@@ -47,7 +47,10 @@ impl Net {
     fn hear(&mut self, from: PeerId, message: Message) -> Result<Heard, DropReason> {
         self.stream(from)?;
         match (message, self.is_host()) {
-            (Message::Ticks { origin, step }, false) => self.clock.hear_ticks(origin, step),
+            (Message::Ticks { origin, step, time_scale }, false) => {
+                self.clock.hear_ticks(origin, step);
+                self.clock.pace_mut().hear_host(time_scale);
+            }
             (Message::Routing { is_relayed }, false) => self.hear_routing(is_relayed),
             (Message::Complete, false) => {
                 self.succession.set_shares_game(true);

@@ -4,7 +4,8 @@ use glam::DVec3;
 
 use super::{Session, Settings};
 use crate::model::{
-    Config, DropReason, Handle, Legend, LocalTime, Motion, PeerId, PropertyName, VehicleId, Verdict,
+    Config, DropReason, Event, Handle, Legend, LocalTime, Motion, PeerId, PropertyName, VehicleId,
+    Verdict,
 };
 use crate::roster::{AddError, Host, Listing, NotHost, ValueError};
 use crate::vehicle::PartListing;
@@ -31,6 +32,15 @@ impl Session {
         self.with_roster(|roster| roster.set_rules(rules, last_tick));
         self.pass_routing();
         self.observer.configure(self.settings.recording, self.settings.trajectories);
+    }
+
+    /// Says how fast the game runs, against real time. Call it before each tick.
+    pub fn set_time_scale(&mut self, time_scale: f64) {
+        let pace = self.net.clock_mut().pace_mut();
+        pace.set_own(time_scale);
+        if let Some(problem) = pace.take_problem() {
+            self.events.push(Event::Problem(None, problem));
+        }
     }
 
     /// Names a further place that this peer looks from, or none.

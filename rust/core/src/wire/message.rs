@@ -135,6 +135,8 @@ pub enum Message {
         origin: f64,
         /// The seconds between them.
         step: f64,
+        /// How fast its game runs, against real time.
+        time_scale: f64,
     },
     /// A piece of the stream that carries the messages between a client and its host.
     Segment {
@@ -330,7 +332,9 @@ impl Message {
             Self::Timers { returns_at, kept, .. } => {
                 returns_at.iter().chain(kept.as_ref().map(|it| &it.1)).all(|time| !time.is_nan())
             }
-            Self::Ticks { origin, step } => is_time(origin) && STEPS.contains(step),
+            Self::Ticks { origin, step, time_scale } => {
+                is_time(origin) && STEPS.contains(step) && time_scale.is_finite()
+            }
             Self::Notice { name, .. } => name.len() <= MAX_KEY_BYTES,
             Self::Entry { id, key, authority, driver, epoch } => {
                 is_vehicle(id, epoch)

@@ -100,7 +100,7 @@ fn eases_and_clamps(profile: &Profile) -> bool {
 fn classic_reproduces_the_seven_rows() {
     let met = [CIRCLE, SLALOM, JERK, DELAY, GAP, PATH].map(|row| row.met(&classic(), true));
     assert_eq!(met, [3; 6]);
-    // At 50 ms the extra step misses, with 5.2 mm against 3.6. It is 1.4 mm without loss: the
+    // At 50 ms the extra step misses, with 4.7 mm against 3.6. It is 1.4 mm without loss: the
     // figure is set by the one lost snapshot that falls nearest to the hardest braking, and so by
     // the length of the drive and its seed, which were not published. It must not pass the 100 ms
     // one.

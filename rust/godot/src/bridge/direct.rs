@@ -1,6 +1,6 @@
 //! The engine's methods that are called for every vehicle in every tick, without the bindings' checks.
 //!
-//! The bindings check the thread and look the object up on each call, which costs several times what
+//! The bindings look the object up on each call, which costs several times what
 //! these methods do. Here the object is vouched for once, by making a [`Live`].
 
 use std::marker::PhantomData;
@@ -47,7 +47,7 @@ impl Method {
         let method = unsafe {
             sys::interface_fn!(classdb_get_method_bind)(class.string_sys(), name.string_sys(), hash)
         };
-        assert!(!method.is_null(), "this Godot has no {class}.{name}");
+        assert!(method != std::ptr::dangling(), "this Godot has no {class}.{name}");
         Self(method)
     }
 }

@@ -24,6 +24,7 @@ pub struct ReplicaGate {
     /// Its width and height. A vehicle's centre of mass must pass within that.
     #[export]
     #[init(val = Vector2::new(20.0, 10.0))]
+    #[var(set)]
     size: Vector2,
     /// The network that knows of it, the digest of its path, and what that was last told.
     known: Option<(Weak<Hub>, u32, Option<Gate>)>,
@@ -61,6 +62,13 @@ impl ReplicaGate {
     /// trip after the vehicle was seen to pass.
     #[signal]
     pub fn crossed(replica: Gd<VehicleReplica>, time: f64, forwards: bool);
+
+    #[func]
+    fn set_size(&mut self, size: Vector2) {
+        self.size = size;
+        self.base_mut().update_gizmos();
+        self.base_mut().update_configuration_warnings();
+    }
 }
 
 impl ReplicaGate {

@@ -53,6 +53,7 @@ impl INode3D for ReplicaGhost {
 
     fn on_notification(&mut self, what: Node3DNotification) {
         if matches!(what, Node3DNotification::ENTER_TREE | Node3DNotification::CHILD_ORDER_CHANGED)
+            && self.base().is_inside_tree()
             && !crate::editor::is_running()
         {
             self.puppet = None;

@@ -14,7 +14,7 @@ use crate::resources::{ReplicaProfile, Tuning};
 
 /// What one peer saw of its vehicles, from a file that [method VehicleNetwork.save_recording] wrote.
 ///
-/// Times are seconds on the shared clock, so the recordings of several peers line up. Positions
+/// Times are world times, in seconds, so the recordings of several peers line up. Positions
 /// and velocities are those of the centre of mass.
 #[derive(GodotClass)]
 #[class(tool, init, base = RefCounted)]

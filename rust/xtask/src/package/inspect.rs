@@ -2,12 +2,16 @@
 
 use anyhow::{Context, Result, ensure};
 use goblin::Object;
+use goblin::mach::load_command::CommandVariant;
 use goblin::mach::{Mach, MachO, SingleArch};
 
 /// The function that Godot calls.
 pub const ENTRY: &str = "gdext_rust_init";
 /// The minor version of the oldest glibc 2 that Godot's own builds run on.
 pub const OLDEST_GLIBC: u32 = 28;
+
+/// The size of the load command that points to a macOS signature.
+const SIGNATURE_COMMAND_BYTES: u64 = 16;
 
 /// How the names of libraries start that every supported system has.
 const SYSTEM: [&str; 18] = [
@@ -37,6 +41,8 @@ struct Needs {
     has_entry: bool,
     libraries: Vec<String>,
     glibc: Option<u32>,
+    /// On macOS: the bytes of its header that are free for a signature's command, or hold one.
+    signature_room: Option<u64>,
 }
 
 /// Its needs in words, or why it would not load. One that is not `portable` is for machines like
@@ -46,7 +52,9 @@ pub fn library(bytes: &[u8], portable: bool) -> Result<String> {
     for needs in read(bytes)? {
         needs.check(portable)?;
         let glibc = needs.glibc.map_or(String::new(), |minor| format!(" of glibc 2.{minor}"));
-        findings.push(format!("exports {ENTRY}, needs {}{glibc}", needs.libraries.join(" ")));
+        let room = needs.signature_room.map(|it| format!(", has {it} bytes for a signature"));
+        let (libraries, room) = (needs.libraries.join(" "), room.unwrap_or_default());
+        findings.push(format!("exports {ENTRY}, needs {libraries}{glibc}{room}"));
     }
     Ok(findings.join("; "))
 }
@@ -54,6 +62,11 @@ pub fn library(bytes: &[u8], portable: bool) -> Result<String> {
 impl Needs {
     fn check(&self, portable: bool) -> Result<()> {
         ensure!(self.has_entry, "it does not export {ENTRY}");
+        ensure!(
+            self.signature_room.is_none_or(|room| room >= SIGNATURE_COMMAND_BYTES),
+            "its header has no room for a signature, so Godot would export unsigned apps. Link it \
+             with -headerpad_max_install_names"
+        );
         for name in self.libraries.iter().filter(|_| portable) {
             let is_system = SYSTEM.iter().any(|start| name.to_lowercase().starts_with(start));
             ensure!(is_system, "it needs {name}, which is not part of the system");
@@ -80,12 +93,13 @@ fn read(bytes: &[u8]) -> Result<Vec<Needs>> {
                     .any(|it| !it.is_import() && name(it.st_name) == ENTRY),
                 libraries: owned(&elf.libraries),
                 glibc: versions.into_iter().filter_map(minor).max(),
+                signature_room: None,
             }]
         }
         Object::PE(pe) => vec![Needs {
             has_entry: pe.exports.iter().any(|export| export.name == Some(ENTRY)),
             libraries: owned(&pe.libraries),
-            glibc: None,
+            ..Needs::default()
         }],
         Object::Mach(Mach::Binary(binary)) => vec![mach(&binary)?],
         Object::Mach(Mach::Fat(all)) => (all.into_iter())
@@ -104,7 +118,20 @@ fn mach(binary: &MachO) -> Result<Needs> {
         // The first is the library itself.
         libraries: owned(binary.libs.get(1..).unwrap_or_default()),
         glibc: None,
+        signature_room: Some(signature_room(binary)?),
     })
+}
+
+fn signature_room(binary: &MachO) -> Result<u64> {
+    let mut first_content = u64::MAX;
+    for segment in &binary.segments {
+        let starts = segment.sections()?.into_iter().map(|(section, _)| section.offset.into());
+        first_content = starts.filter(|start| *start > 0).fold(first_content, u64::min);
+    }
+    let unsigned = (binary.load_commands.iter())
+        .filter(|it| !matches!(it.command, CommandVariant::CodeSignature(_)))
+        .map(|it| (it.offset + it.command.cmdsize()) as u64);
+    Ok(first_content.saturating_sub(unsigned.max().unwrap_or(0)))
 }
 
 fn owned(names: &[&str]) -> Vec<String> {
@@ -121,10 +148,32 @@ mod tests {
         assert!(library(&program, false).unwrap_err().to_string().contains("does not export"));
     }
 
+    /// The header of an x86_64 library with one section, which begins `room` bytes after that header.
+    fn mach_header(room: u32) -> Vec<u8> {
+        let mut words = [0_u32; 64];
+        words[..6].copy_from_slice(&[0xfeed_facf, 0x0100_0007, 3, 6, 1, 152]);
+        (words[8], words[9], words[24], words[38]) = (0x19, 152, 1, 184 + room);
+        words.iter().flat_map(|word| word.to_le_bytes()).collect()
+    }
+
+    #[test]
+    fn a_macos_library_needs_room_for_a_signature() {
+        let check = |room| {
+            let needs = read(&mach_header(room)).unwrap().remove(0);
+            Needs { has_entry: true, ..needs }.check(true).map_err(|error| error.to_string())
+        };
+        assert!(check(8).unwrap_err().contains("no room for a signature"));
+        assert_eq!(check(16), Ok(()));
+    }
+
     #[test]
     fn a_portable_library_needs_only_what_old_systems_have() {
-        let needs =
-            |name: &str, glibc| Needs { has_entry: true, libraries: vec![name.into()], glibc };
+        let needs = |name: &str, glibc| Needs {
+            has_entry: true,
+            libraries: vec![name.into()],
+            glibc,
+            signature_room: None,
+        };
         assert!(needs("KERNEL32.dll", None).check(true).is_ok());
         assert!(needs("libc.so.6", Some(28)).check(true).is_ok());
         assert!(needs("libc.so.6", Some(34)).check(false).is_ok());

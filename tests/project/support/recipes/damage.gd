@@ -1,4 +1,5 @@
 extends Node3D
+## From docs/races-and-fights.md.
 
 var network: VehicleNetwork
 var damage: Dictionary[VehicleReplica, float] = {}

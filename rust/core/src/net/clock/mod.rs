@@ -1,10 +1,12 @@
 //! The shared clock, which is the host's physics time as each peer estimates it, and world time.
 
 mod estimator;
+mod pace;
 mod shared;
 mod world;
 
 use estimator::RoundTrip;
+use pace::Pace;
 use shared::SharedClock;
 use world::{Aim, TickGrid, WorldClock};
 
@@ -23,6 +25,7 @@ const MIDDLE_ROUND_TRIP: f64 = 2.25;
 pub struct Clock {
     shared: SharedClock,
     world: WorldClock,
+    pace: Pace,
     /// The host's ticks, as it has last told its clients.
     host_ticks: Option<TickGrid>,
     /// On a client: what the host has last said of how its controls arrive.
@@ -72,6 +75,11 @@ impl Clock {
         self.timing = timing.or(self.timing);
     }
 
+    /// How fast the game runs, here and on the host.
+    pub fn pace_mut(&mut self) -> &mut Pace {
+        &mut self.pace
+    }
+
     /// Notes a tick.
     pub fn tick(&mut self, local: LocalTime, step: f64) {
         (self.last_tick, self.step) = (local, step);
@@ -114,7 +122,8 @@ impl Clock {
 
     /// On the host: what tells a client of its ticks.
     pub(super) fn ticks_message(&self) -> Option<Message> {
-        self.host_ticks.map(|TickGrid { origin, step }| Message::Ticks { origin, step })
+        let time_scale = self.pace.own();
+        self.host_ticks.map(|TickGrid { origin, step }| Message::Ticks { origin, step, time_scale })
     }
 
     pub(super) fn hear_ticks(&mut self, origin: f64, step: f64) {
@@ -151,6 +160,9 @@ impl Clock {
 
     /// Slews on to `now`. Returns the size of the jump, if it had to make one.
     pub(super) fn advance(&mut self, now: LocalTime) -> Option<f64> {
-        self.shared.advance(now.0).inspect(|jump| self.world.shift(*jump, self.step))
+        let jump = self.shared.advance(now.0)?;
+        self.world.shift(jump, self.step);
+        self.pace.note_jump();
+        Some(jump)
     }
 }

@@ -151,8 +151,13 @@ impl Body {
             && self.hooked.replace(hooked) != hooked
         {
             let callback = if hooked { callback() } else { Callable::invalid() };
-            PhysicsServer3D::singleton()
-                .body_set_force_integration_callback(rigid.get_rid(), &callback);
+            let mut server = PhysicsServer3D::singleton();
+            if hooked && server.is_class("PhysicsServer3DExtension") {
+                // godot-rapier passes the callback a state only if one has been asked for before. The
+                // built-in engines, when on a thread of their own, refuse to give one outside a tick.
+                self.direct_state();
+            }
+            server.body_set_force_integration_callback(rigid.get_rid(), &callback);
         }
     }
 

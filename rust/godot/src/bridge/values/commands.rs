@@ -19,7 +19,7 @@ impl Layout {
     /// What keeps the server from simulating the vehicle safely.
     pub fn server_problem(&self) -> Option<String> {
         if self.vehicle.is_some() {
-            Some("authority_mode is SERVER, but the built-in controls have no range, so a driver could send any force. List steering, engine_force and brake in controls, each with its range".into())
+            Some("authority_mode is SERVER, but the built-in controls have no range, so a driver could send any force. List steering, engine_force and brake in controls, each with its range: a button in its inspector does that".into())
         } else {
             (self.control_width() > MAX_CONTROLS).then(|| {
                 format!("only {MAX_CONTROLS} numbers of its controls reach the server. List fewer")

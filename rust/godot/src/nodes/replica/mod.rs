@@ -367,11 +367,26 @@ impl VehicleReplica {
         attachment.node().clone().cast()
     }
 
-    /// Logs `problem` unless something with the same `topic` has been logged before.
+    /// Logs `problem` unless something with the same `topic` has been logged before, by it or by
+    /// another vehicle of the same scene on this peer.
     fn complain_once(this: &Gd<Self>, topic: &str, problem: impl std::fmt::Display) {
         if !this.bind().complaints.iter().any(|old| old == topic) {
             this.clone().bind_mut().complaints.push(topic.to_owned());
-            crate::complain(&this.clone().upcast(), problem);
+            if Self::is_first_to_complain(this, topic) {
+                crate::complain(&this.clone().upcast(), problem);
+            }
         }
+    }
+
+    /// The `MultiplayerAPI` keeps the list, since the mistake may be that there is no network.
+    fn is_first_to_complain(this: &Gd<Self>, topic: &str) -> bool {
+        const LIST: &str = "_vehicle_replica_complaints";
+        let Some(mut api) = this.get_multiplayer() else { return true };
+        if !api.has_meta(LIST) {
+            api.set_meta(LIST, &VarDictionary::new().to_variant());
+        }
+        let scene = this.get_owner().map(|root| root.get_scene_file_path()).unwrap_or_default();
+        let mut list: VarDictionary = api.get_meta(LIST).try_to().unwrap_or_default();
+        list.insert(format!("{scene} {topic}").as_str(), true).is_none()
     }
 }

@@ -17,6 +17,8 @@ const BEFORE: f64 = 0.15;
 const AFTER: f64 = 0.1;
 /// Seconds between the looks.
 const STEP: f64 = 1.0 / 120.0;
+/// The looks in the usual time between two snapshots.
+const SMEAR: u32 = 6;
 /// Further blows between two vehicles within this many seconds belong to the same crash.
 const SAME_CRASH: f64 = 0.5;
 /// The longest that a case waits for a vehicle's news, in seconds. One at rest would have told within
@@ -164,6 +166,11 @@ fn crash_about(parties: &[Party; 2], time: f64) -> Option<Meeting> {
         }
     }
     let mut found = hardest?;
+    // Between two snapshots a blow is smeared, so that the two seem to have slowed before they touch.
+    let earlier =
+        (1..=SMEAR).filter_map(|back| meeting(parties, found.crash.time - f64::from(back) * STEP));
+    let speeds = earlier.map(|it| it.crash.closing_speed);
+    found.crash.closing_speed = speeds.fold(found.crash.closing_speed, f64::max);
     found.crash.time += (found.gap / found.crash.closing_speed).clamp(0.0, STEP);
     Some(found)
 }

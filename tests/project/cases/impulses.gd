@@ -91,3 +91,19 @@ func test_a_wrong_call_says_why_and_does_nothing():
 	check_equal(game.network(1).get_stats().dropped.not_authority, 1, "forgeries dropped")
 	for id in game.peers:
 		check_less(game.car("Puck", id).linear_velocity.length(), 0.01, "speed")
+
+
+func test_a_parked_car_is_thrown_once_however_soon_it_changes_hands():
+	for way in [[2, 3], [2, 1], [1, 2]]:
+		for wait in [0, 1, 3, 12]:
+			await start(250.0)
+			game.spawn("Car", way[0], Vector2.ZERO, 0.0, Props.vehicle)
+			await seconds(2.0)
+			game.replica("Car", 1).apply_impulse(Vector3.UP * 10.0 * Props.CAR_MASS)
+			await ticks(wait)
+			game.replica("Car", 1).assign_driver(way[1])
+			var peak = 0.0
+			for _tick in 90:
+				await ticks(1)
+				peak = maxf(peak, game.car("Car", way[1]).position.y)
+			check_less(absf(peak - 5.5), 1.5, "peak's error from %s after %d ticks" % [way, wait])

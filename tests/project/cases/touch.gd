@@ -138,6 +138,50 @@ func test_a_hit_passes_down_a_row_and_the_host_takes_all_back_at_rest():
 		check_equal(game.replica(labels[index], 1).get_driver(), 0, "driver")
 
 
+## Returns `later` ticks after a client's car has hit the ball, or before.
+func hit(later):
+	new_game(250.0)
+	game.prepare = func(peer): peer.network.enforce_checks = true
+	await game.gather([1, 2, 3])
+	spawn_ball()
+	game.spawn("Car", 2, Vector2(0.0, -23.1), 10.0)
+	await ticks(120 + later)
+
+
+func test_the_hosts_teleport_and_impulse_outlast_a_hit_that_it_has_not_heard_of():
+	for later in [-4, 3, 7, 14]:
+		await hit(later)
+		game.replica("Ball", 1).teleport(Transform3D(Basis(), Vector3(30.0, 1.0, 0.0)))
+		await seconds(1.0)
+		for id in game.peers:
+			check_less(
+				game.car("Ball", id).position.distance_to(Vector3(30, 1, 0)), 0.1, "distance"
+			)
+		check_equal(game.violations, [], "violations")
+		await hit(later)
+		game.replica("Ball", 1).apply_impulse(Vector3.RIGHT * 300.0)
+		await seconds(1.0)
+		for id in game.peers:
+			check_less(absf(game.car("Ball", id).linear_velocity.x - 5.5), 2.0, "speed's error")
+
+
+func test_a_person_on_foot_kicks_it():
+	var person = func():
+		var body = CharacterBody3D.new()
+		body.add_child(Props.box_shape(Vector3(0.5, 1.4, 0.5)))
+		return body
+	for way in [["Ball", -1.3], ["Ball/Replica", -2.5]]:
+		new_game(250.0)
+		await game.gather([1, 2, 3])
+		spawn_ball()
+		game.spawn("Person", 2, Vector2(0.0, way[1]), 0.0, person)
+		await seconds(3.0)
+		game.car(way[0], 2).apply_impulse(Vector3.BACK * 300.0)
+		await seconds(1.0)
+		check_equal(authorities(), [2, 2, 2], "authorities")
+		check_greater(game.car("Ball", 1).position.z, 6.0, "the shot's length")
+
+
 func test_two_hundred_props_at_rest_send_nothing():
 	var rates = []
 	for count in [0, 200]:

@@ -7,6 +7,18 @@ const Footprint = preload("res://addons/vehicle_replica/test_kit/footprint.gd")
 const DEADLINE = 240
 
 
+## Stands, and gets out of whatever is pushed into it.
+class Walker:
+	extends CharacterBody3D
+
+	func _init():
+		add_child(Props.box_shape(Vector3(0.5, 1.4, 0.5)))
+
+	func _physics_process(_delta):
+		if is_multiplayer_authority():
+			move_and_slide()
+
+
 ## By peer, a list that gets the arguments of each verdict, with `name_of` each replica.
 func verdicts(stage, name_of = func(replica): return str(replica.get_parent().name)):
 	var all = {}
@@ -19,19 +31,13 @@ func verdicts(stage, name_of = func(replica): return str(replica.get_parent().na
 	return all
 
 
-static func person():
-	var body = CharacterBody3D.new()
-	body.add_child(Props.box_shape(Vector3(0.5, 1.4, 0.5)))
-	return body
-
-
 ## Peer 2's car runs into what peer 3 has at the origin, or passes `aside` of that.
-func ram(make, round_trip, aside = 0.0, equip = null):
+func ram(make, round_trip, aside = 0.0, equip = null, distance = 30.0):
 	new_game(round_trip)
 	await game.gather([1, 2, 3])
 	var all = verdicts(game)
 	game.spawn("Victim", 3, Vector2.ZERO, 0.0, make, equip if make == Props.racer else null)
-	game.spawn("Car", 2, Vector2(aside, -30.0), 15.0, Props.racer, equip)
+	game.spawn("Car", 2, Vector2(aside, -distance), 15.0, Props.racer, equip)
 	await seconds(3.5)
 	return all
 
@@ -39,7 +45,7 @@ func ram(make, round_trip, aside = 0.0, equip = null):
 func test_a_crash_is_ruled_once_and_alike_on_every_peer():
 	for equip in [null, Game.serve]:
 		for round_trip in [100.0, 250.0]:
-			for victim in [[Props.racer, 2.1], [person, 0.25]]:
+			for victim in [[Props.racer, 2.1], [Walker.new, 0.25]]:
 				var all = await ram(victim[0], round_trip, 0.0, equip)
 				check_equal(
 					all[1].map(func(it): return it.slice(0, 2)), [["Car", "Victim"]], "pairs"
@@ -50,8 +56,14 @@ func test_a_crash_is_ruled_once_and_alike_on_every_peer():
 					check_less(absf(verdict[4] - 15.0), 1.0, "closing speed's error")
 
 
+func test_the_closing_speed_is_the_same_wherever_the_blow_falls_between_snapshots():
+	for step in 6:
+		var all = await ram(Walker.new, 100.0, 0.0, null, 30.0 + step * 0.13)
+		check_less(absf(all[1][0][4] - 15.0), 1.5, "closing speed's error")
+
+
 func test_a_near_miss_is_no_crash():
-	for victim in [[Props.racer, 2.1], [person, 1.45]]:
+	for victim in [[Props.racer, 2.1], [Walker.new, 1.45]]:
 		check_equal((await ram(victim[0], 250.0, victim[1]))[1], [], "verdicts")
 
 

@@ -90,6 +90,7 @@ impl Session {
             && let Ok(mut host) = self.roster.host(last_tick)
         {
             host.watch_from(id, left_at);
+            self.hand_on_impulses(handle);
         }
     }
 

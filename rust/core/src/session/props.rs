@@ -13,12 +13,34 @@ const REACH_TIME: f64 = 0.15;
 const OLDEST_CLAIM: f64 = 1.0;
 
 impl Session {
-    /// Takes the vehicles that touch a prop in its step at `now`.
-    pub fn note_touches(&mut self, prop: Handle, touchers: &[Handle], now: LocalTime) {
+    /// Takes the vehicles that touch a prop in its step at `now`, in which it has this `speed`.
+    pub fn note_touches(
+        &mut self,
+        (prop, speed): (Handle, f64),
+        touchers: &[Handle],
+        now: LocalTime,
+    ) {
+        if let Some(by) = self.fleet.note_touches((prop, speed), touchers, now) {
+            self.claim_prop(prop, by, now);
+        }
+    }
+
+    /// The game gives a prop an impulse. From a client with a body beside it, that counts as a hit.
+    pub(super) fn claim_for_kick(&mut self, prop: Handle) {
+        let vehicle = self.fleet.get(prop);
+        let may_claim = !self.is_host() && vehicle.is_following() && vehicle.is_loose_prop();
+        let is_kicker = |it: &Handle| {
+            self.fleet.get(*it).is_steered_here() && !self.fleet.get(*it).is_loose_prop()
+        };
+        let kicker = may_claim.then(|| self.fleet.beside(prop, REACH).find(is_kicker)).flatten();
+        if let Some(by) = kicker {
+            self.claim_prop(prop, by, self.last_tick().local);
+        }
+    }
+
+    fn claim_prop(&mut self, prop: Handle, by: Handle, now: LocalTime) {
         let moment = self.at(now);
-        if let Some(by) = self.fleet.note_touches(prop, touchers, now)
-            && self.with_roster(|roster| roster.claim_prop(prop, by, moment))
-        {
+        if self.with_roster(|roster| roster.claim_prop(prop, by, moment)) {
             self.fleet.get_mut(prop).note_hit();
         }
     }

@@ -138,7 +138,10 @@ impl Session {
             return Err(TeleportError::OutOfRange);
         }
         self.list_vehicles();
-        if self.fleet.teleport(handle, origin, now, &mut self.events) {
+        // Only a new epoch voids the claims on a prop that are on their way to the host.
+        let may_be_claimed =
+            self.is_host() && !self.is_offline() && self.fleet.get(handle).is_loose_prop();
+        if !may_be_claimed && self.fleet.teleport(handle, origin, now, &mut self.events) {
             self.observer.note_jump(handle);
             return Ok(());
         }

@@ -22,7 +22,9 @@ pub enum ImpulseError {
     )]
     OutOfRange,
     /// This peer has no say.
-    #[error("this peer is neither the vehicle's authority nor the host. Call it on one of those")]
+    #[error(
+        "this peer is neither the vehicle's authority nor the host. Call it on one of those, or for a TOUCH prop within 2 m of this peer's own body"
+    )]
     NotAllowed,
 }
 
@@ -67,23 +69,44 @@ impl Session {
         impulse: Impulse,
     ) -> Result<Option<u8>, ImpulseError> {
         self.list_vehicles();
+        if !impulse.is_sane() {
+            return Err(ImpulseError::OutOfRange);
+        }
+        self.claim_for_kick(handle);
         let vehicle = self.fleet.get(handle);
+        let (number, is_local) = (vehicle.next_impulse(), vehicle.is_local());
         match vehicle.id() {
-            _ if !impulse.is_sane() => Err(ImpulseError::OutOfRange),
-            _ if vehicle.is_local() => Ok(None),
             Some(id) if self.is_host() => {
-                let number = vehicle.next_impulse();
-                self.broadcast(&Message::Impulse { id, number, impulse }, NOBODY);
+                if !is_local {
+                    self.broadcast(&Message::Impulse { id, number, impulse }, NOBODY);
+                }
                 Ok(Some(number))
             }
+            _ if is_local => Ok(None),
             _ => Err(ImpulseError::NotAllowed),
         }
     }
 
-    /// Notes that an impulse has added `gain` to a body's velocity. One of the host's has a `number`.
-    pub fn note_impulse(&mut self, handle: Handle, number: Option<u8>, gain: Twist) {
+    /// On the host: tells a vehicle's new authority of the impulses that it has just had here.
+    pub(super) fn hand_on_impulses(&mut self, handle: Handle) {
         let now = self.last_tick().world;
-        self.fleet.wake(handle).note_impulse(number, gain, now);
+        let untold = self.fleet.get_mut(handle).hand_on_impulses(now);
+        if let Some(id) = self.fleet.get(handle).id().filter(|_| self.is_host()) {
+            for (number, impulse) in untold {
+                self.broadcast(&Message::Impulse { id, number, impulse }, NOBODY);
+            }
+        }
+    }
+
+    /// Notes that an impulse has added `gain` to a body's velocity. One of the host's has a `number`.
+    pub fn note_impulse(
+        &mut self,
+        handle: Handle,
+        number: Option<u8>,
+        (impulse, gain): (Impulse, Twist),
+    ) {
+        let now = self.last_tick().world;
+        self.fleet.wake(handle).note_impulse(number, (impulse, gain), now);
         self.observer.note_incident(
             handle,
             &Incident::Impulse(gain.linear),

@@ -51,6 +51,13 @@ impl INode3D for ReplicaGhost {
         self.show(true);
     }
 
+    #[func(gd_self)]
+    fn ready(this: Gd<Self>) {
+        if !crate::editor::is_running() {
+            Puppet::stop_physics(&this.upcast());
+        }
+    }
+
     fn on_notification(&mut self, what: Node3DNotification) {
         if matches!(what, Node3DNotification::ENTER_TREE | Node3DNotification::CHILD_ORDER_CHANGED)
             && self.base().is_inside_tree()

@@ -1,16 +1,29 @@
 //! Whose hit a prop has had, and when one may be silent.
 
 use super::Fleet;
-use crate::model::{Handle, LocalTime, VehicleId};
+use crate::model::{Handle, LocalTime, Mover, VehicleId};
 
 /// A touch is no hit unless one of the two moves at this many metres a second.
 const LEAST_SPEED: f64 = 0.3;
+/// A person on foot stops short of a body, with no contact. Within this many metres, that is a touch.
+const FOOT_REACH: f64 = 0.15;
 
 impl Fleet {
-    /// Takes the vehicles that touch a prop `now`. Returns the one by whose hit this peer should have it.
+    /// The vehicles whose hulls are within `reach` metres of one's.
+    pub fn beside(&self, handle: Handle, reach: f64) -> impl Iterator<Item = Handle> {
+        let own = self.nearby.mover(handle);
+        let is_beside = move |it: &Mover| {
+            own.is_some_and(|own| {
+                -own.hull.way_out(&own.motion.pose, &it.hull, &it.motion.pose).1 < reach
+            })
+        };
+        self.nearby.within(handle, reach).filter(move |it| is_beside(it.1)).map(|it| it.0)
+    }
+
+    /// Takes the vehicles that touch a prop `now`, when that has this `speed`. Returns the one by whose hit this peer should have it.
     pub fn note_touches(
         &mut self,
-        prop: Handle,
+        (prop, speed): (Handle, f64),
         touchers: &[Handle],
         now: LocalTime,
     ) -> Option<Handle> {
@@ -28,10 +41,9 @@ impl Fleet {
                 .mover(handle)
                 .is_some_and(|it| it.motion.velocity.linear.length() > LEAST_SPEED)
         };
-        let hitters = touchers
-            .iter()
-            .copied()
-            .filter(|it| self.get(*it).is_steered_here() && (moves(*it) || moves(prop)));
+        let walkers = self.beside(prop, FOOT_REACH).filter(|it| self.get(*it).is_on_foot());
+        let hitters = (touchers.iter().copied().chain(walkers))
+            .filter(|it| self.get(*it).is_steered_here() && (moves(*it) || speed > LEAST_SPEED));
         hitters.min_by_key(|it| self.get(*it).is_loose_prop())
     }
 

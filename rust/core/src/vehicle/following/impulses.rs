@@ -34,6 +34,10 @@ impl Impulses {
         self.waiting.retain(|(number, time, _)| {
             !shows_impulse(snapshot.impulses, *number) && snapshot.time - time < PATIENCE
         });
+        if !self.waiting.is_empty() && snapshot.activity == Activity::Resting {
+            // Even one from before the impulse no longer means that silence is rest.
+            snapshot.activity = Activity::Moving;
+        }
         let is_felt = |(_, time, _): &&(u8, f64, Twist)| {
             snapshot.time > *time && !snapshot.activity.is_immovable()
         };

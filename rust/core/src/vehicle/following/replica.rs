@@ -12,7 +12,7 @@ use super::{Arrival, OffsetInputs, SnapshotBuffer, TimeOffset};
 use crate::model::{
     Activity, Easing, Field, Footprint, Ground, Hull, Moment, Motion, Mover, Outlook, Pose,
     Prediction, Profile, Reading, ReplicaStats, SharedTime, Snapshot, Steering, Touch, Twist,
-    ValueSample, Values, VehicleId, WorldTime, rebound, shows_impulse,
+    ValueSample, Values, VehicleId, WorldTime, rebound,
 };
 use crate::vehicle::berth;
 use crate::vehicle::publishing::HEARTBEAT;
@@ -229,10 +229,9 @@ impl Replica {
         (self.teleported_after, self.aboard) = (None, None);
     }
 
-    /// Whether a snapshot has lately shown the host's impulse with this `number`.
-    pub fn has_heard_of_impulse(&self, number: u8) -> bool {
-        let is_near = |count: u8| shows_impulse(count, number) && count.wrapping_sub(number) < 16;
-        self.buffer.newest().is_some_and(|newest| is_near(newest.impulses))
+    /// The number of the host's last impulse that the newest snapshot shows.
+    pub fn impulses_shown(&self) -> Option<u8> {
+        self.buffer.newest().map(|newest| newest.impulses)
     }
 
     /// Notes that the host's impulse has added `gain` to the body's velocity `now`.

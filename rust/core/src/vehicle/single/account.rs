@@ -1,7 +1,7 @@
-//! A vehicle's past as its authority tells it, and the host's impulses, which that has yet to tell of.
+//! A vehicle's past as its authority tells it.
 
 use super::Vehicle;
-use crate::model::{Moment, Past, PastState, Twist, WorldTime, predict};
+use crate::model::{Moment, Past, PastState, WorldTime, predict};
 
 /// The furthest that a state is predicted past the newest news, in seconds.
 const MAX_AHEAD: f64 = 1.0;
@@ -47,29 +47,5 @@ impl Vehicle {
         let motion = told.or_else(own).unwrap_or(newest.state.motion);
         // A body that sleeps here is looked at only now and then, and is known not to have moved.
         Some((PastState { motion, ..newest.state }, self.is_standing()))
-    }
-
-    /// The number for the host's next impulse.
-    pub(crate) fn next_impulse(&self) -> u8 {
-        self.last_impulse.wrapping_add(1)
-    }
-
-    /// Whether its body still needs the host's impulse with this `number`. A snapshot that shows it may
-    /// have come first.
-    pub(crate) fn lacks_impulse(&mut self, number: u8) -> bool {
-        let is_shown = self.mode.replica().is_some_and(|it| it.has_heard_of_impulse(number));
-        if is_shown {
-            self.last_impulse = number;
-        }
-        !is_shown
-    }
-
-    pub(crate) fn note_impulse(&mut self, number: Option<u8>, gain: Twist, now: WorldTime) {
-        self.last_impulse = number.unwrap_or(self.last_impulse);
-        self.mode.publisher_mut().into_iter().for_each(|publisher| publisher.knock());
-        let gravity = self.gravity();
-        if let Some((replica, number)) = self.mode.replica_mut().zip(number) {
-            replica.expect_impulse(number, gain, gravity, now);
-        }
     }
 }

@@ -219,7 +219,7 @@ impl Vehicle {
         } else if let Some(publisher) = self.mode.publisher_mut() {
             let steering = self.body.keep_own(reading, setting, step);
             let (motion, last) = (steering.outcome(reading.motion), self.body.berth.take());
-            publisher.set_impulses(self.last_impulse);
+            publisher.set_impulses(self.blows.last);
             publisher.observe((motion, self.body.sense.up()), &touch, now.local, step, profile);
             if let Ground::Deck(deck) = &reading.ground {
                 self.body.berth =

@@ -2,6 +2,7 @@
 //! its pose, `parts` its attached bodies, and `served` its part in server authority.
 
 mod account;
+mod blows;
 mod body;
 mod parts;
 mod prop;
@@ -72,8 +73,7 @@ pub struct Vehicle {
     function: Option<Box<StepFunction>>,
     amender: Option<Box<Amender>>,
     past: Past,
-    /// The number of the host's last impulse that its body has had.
-    last_impulse: u8,
+    blows: blows::Blows,
     /// For a prop: until when this peer's hits lay no claim to it.
     contested_until: LocalTime,
     stats: VehicleStats,
@@ -341,6 +341,7 @@ impl Vehicle {
 
     fn transition(&mut self, transition: Transition) {
         if matches!(transition, Transition::Simulate) {
+            self.count_shown_impulses();
             let place = self.mode.replica().and_then(Replica::resting_place);
             self.body.mooring = place.map(|pose| Box::new(Mooring::at(pose)));
             self.body.takeover = self.mode.replica().and_then(Replica::glide_velocity);

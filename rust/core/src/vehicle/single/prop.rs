@@ -20,7 +20,7 @@ impl Vehicle {
     }
 
     /// Whether this peer's view of its hits is the one that counts.
-    pub(in crate::vehicle) fn is_steered_here(&self) -> bool {
+    pub(crate) fn is_steered_here(&self) -> bool {
         (self.is_local() && !self.is_commanded()) || self.is_predicted()
     }
 

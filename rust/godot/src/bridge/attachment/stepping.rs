@@ -259,7 +259,8 @@ impl Attachment {
             self.body.read(state, &mut contacts, is_replica, |id| self.hub.has_body(id));
         (reading.is_asleep, reading.ground) = (self.progress.get().is_asleep, self.read_ground());
         if session.vehicle(self.handle).is_loose_prop() {
-            session.note_touches(self.handle, &self.touchers(reading.contacts), now);
+            let prop = (self.handle, reading.motion.velocity.linear.length());
+            session.note_touches(prop, &self.touchers(reading.contacts), now);
         }
         let steering = session.step(self.handle, &reading, now);
         if self.progress.get().has_own_controls && session.vehicle(self.handle).is_following() {

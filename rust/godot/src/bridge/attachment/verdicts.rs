@@ -53,7 +53,8 @@ impl Attachment {
     }
 
     /// Applies one that has been announced, and tells the core what it has done.
-    pub fn apply_impulse(&self, number: Option<u8>, Impulse { push, position }: Impulse) {
+    pub fn apply_impulse(&self, number: Option<u8>, impulse: Impulse) {
+        let Impulse { push, position } = impulse;
         let rigid =
             self.body.rigid.clone().filter(|_| self.is_in_world() && self.body.is_dynamic());
         let gain = rigid.map_or(Twist::ZERO, |mut rigid| {
@@ -70,6 +71,8 @@ impl Attachment {
             rigid.set_sleeping(false);
             gain * share
         });
-        self.session().iter_mut().for_each(|it| it.note_impulse(self.handle, number, gain));
+        self.session()
+            .iter_mut()
+            .for_each(|it| it.note_impulse(self.handle, number, (impulse, gain)));
     }
 }

@@ -28,7 +28,7 @@ const MOTION: Array[String] = [
 	"linear_velocity",
 	"angular_velocity"
 ]
-## The range of an integer, and of a position, that has no hint.
+## The range of an integer, a position or a scale that has no hint.
 const WIDE := 100.0
 
 
@@ -65,12 +65,21 @@ static func of(node: Node, body: Node3D) -> Array[SyncedProperty]:
 			offers[entry.name] = _offer(prefix, entry)
 	for control in built_in(body if node == body else null):
 		offers[control.path] = control
+	var common := ClassDB.class_get_property_list(&"Node").map(_name_of)
 	for entry in node.get_property_list():
 		var is_plain: bool = entry.type != TYPE_NIL and entry.type not in UNSENDABLE
 		var is_motion: bool = node == body and entry.name in MOTION
-		if entry.usage & PROPERTY_USAGE_EDITOR and is_plain and not is_motion:
+		if (
+			entry.usage & PROPERTY_USAGE_EDITOR
+			and is_plain
+			and not (is_motion or entry.name in common)
+		):
 			offers.get_or_add(entry.name, _offer(prefix, entry))
 	return offers.values()
+
+
+static func _name_of(entry: Dictionary) -> String:
+	return entry.name
 
 
 static func _offer(prefix: String, entry: Dictionary) -> SyncedProperty:
@@ -82,7 +91,7 @@ static func _offer(prefix: String, entry: Dictionary) -> SyncedProperty:
 		offer.interpolation = SyncedProperty.INTERPOLATION_ROTATION
 	elif entry.hint == PROPERTY_HINT_RANGE:
 		_take_range(offer, entry.hint_string)
-	elif entry.type == TYPE_INT or entry.name == "position":
+	elif entry.type == TYPE_INT or entry.name in ["position", "scale"]:
 		offer.min_value = -WIDE
 		offer.max_value = WIDE
 	elif entry.type in [TYPE_BOOL, TYPE_COLOR]:

@@ -50,6 +50,19 @@ func test_two_peers_are_laid_over_each_other() -> void:
 	check_equal(cars.size(), 2, "boxes after closing one")
 
 
+func test_the_chosen_car_is_in_view_as_soon_as_a_file_opens() -> void:
+	await _record("default")
+	for path in [_host, _client]:
+		_viewer.open([path])
+		var world := _viewer.get_node("%World")
+		# The peer's own car is there first, and the replica is the chosen one.
+		var chosen: Node3D = world.cars[1]
+		check(
+			chosen.visible and world.camera.is_position_in_frustum(chosen.position), "not in view"
+		)
+		_viewer.replay.close(_viewer.replay.layers[0])
+
+
 func test_a_car_that_stands_or_turns_back_stays_in_view() -> void:
 	var scenario := Scenario.new()
 	scenario.duration = 9.0

@@ -61,7 +61,7 @@ func test_a_bot_races_the_users_car_until_the_keys_take_it_over():
 func test_a_racer_on_its_roof_or_over_the_wall_is_put_back_on_the_track():
 	var run = await open(RACE)
 	var circuit = run.scenario.circuit
-	await seconds(0.5)
+	await seconds(4.0)  # The countdown.
 	var roof = circuit.pose(200.0, 0.0).rotated_local(Vector3.BACK, PI).translated(Vector3.UP)
 	run.replica(0, 1).teleport(roof)
 	run.replica(2, 1).teleport(circuit.pose(300.0, 15.0))

@@ -91,6 +91,13 @@ pub enum Problem {
     Unlisted,
 }
 
+impl Problem {
+    /// Whether it has befallen one body in play. Any other is in how a game or a scene is set up.
+    pub fn is_accident(self) -> bool {
+        matches!(self, Self::NotFinite | Self::Unsendable)
+    }
+}
+
 /// What a peer has done wrong.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Violation {

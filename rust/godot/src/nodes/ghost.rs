@@ -61,8 +61,10 @@ impl INode3D for ReplicaGhost {
     fn on_notification(&mut self, what: Node3DNotification) {
         if what == Node3DNotification::CHILD_ORDER_CHANGED && crate::editor::is_running() {
             self.base_mut().update_configuration_warnings();
-        } else if matches!(what, Node3DNotification::ENTER_TREE | Node3DNotification::CHILD_ORDER_CHANGED)
-            && self.base().is_inside_tree()
+        } else if matches!(
+            what,
+            Node3DNotification::ENTER_TREE | Node3DNotification::CHILD_ORDER_CHANGED
+        ) && self.base().is_inside_tree()
             && !crate::editor::is_running()
         {
             self.puppet = None;

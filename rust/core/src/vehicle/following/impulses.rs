@@ -19,6 +19,8 @@ pub(super) struct Impulses {
     /// Each with its number, its time and what it has added to the velocity.
     waiting: Vec<(u8, f64, Twist)>,
     gravity: DVec3,
+    /// The number in the last snapshot that the body has been steered by.
+    pub followed: Option<u8>,
 }
 
 impl Impulses {

@@ -229,6 +229,11 @@ impl Replica {
         (self.teleported_after, self.aboard) = (None, None);
     }
 
+    /// The number of the host's last impulse in the last snapshot that the body has been steered by.
+    pub fn impulses_followed(&self) -> Option<u8> {
+        self.impulses.followed
+    }
+
     /// The number of the host's last impulse that the newest snapshot shows.
     pub fn impulses_shown(&self) -> Option<u8> {
         self.buffer.newest().map(|newest| newest.impulses)
@@ -428,6 +433,11 @@ impl Replica {
         tracker.feel(reading, touch, &knowledge, &path, tick);
         tracker.compare(&body.pose, &knowledge, &path, tick);
         let news = tracker.revise(&knowledge, &path, tick);
+        if news.is_some()
+            && self.impulses.followed.replace(known.impulses).is_some_and(|it| it != known.impulses)
+        {
+            tracker.expect_lift();
+        }
         let is_lost = tracker.is_lost(&body.pose, known, tick) && !is_overdue;
         let steering = match self.pilot {
             Pilot::Stepped => Steering::Leave,
@@ -538,6 +548,7 @@ impl Replica {
         if self.forced_by.is_none() {
             self.forget_easing();
         }
+        self.impulses.followed = self.impulses_shown();
         (self.placed, self.must_jump, self.jumped_at) = (true, false, Some(time));
         Steering::Jump(to)
     }

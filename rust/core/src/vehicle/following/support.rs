@@ -96,6 +96,11 @@ impl Support {
         }
     }
 
+    /// Has the height follow snapshots for a while, since the real body may have been thrown upwards.
+    pub fn expect_lift(&mut self) {
+        self.correcting_height = CORRECTING_TIME;
+    }
+
     /// Notes how far the body was from a snapshot, at that snapshot's time.
     pub fn compare(&mut self, error: Twist, known: &Snapshot, tolerance: f64) {
         // A height from around a landing says nothing of the height once the springs have settled.

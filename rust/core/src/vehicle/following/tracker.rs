@@ -129,6 +129,11 @@ impl Tracker {
         self.is_struck = true;
     }
 
+    /// Notes that a snapshot has brought an impulse, which no spring here would repeat.
+    pub fn expect_lift(&mut self) {
+        self.support.expect_lift();
+    }
+
     /// The velocity with which the body went into the last step.
     pub fn velocity(&self) -> Twist {
         self.body.velocity

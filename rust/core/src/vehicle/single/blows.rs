@@ -3,7 +3,8 @@
 //! They are numbered, and snapshots carry the number of the last that the authority has applied.
 
 use super::Vehicle;
-use crate::model::{Impulse, Twist, WorldTime, shows_impulse};
+use crate::model::{Impulse, Twist, WorldTime};
+use crate::vehicle::following::Replica;
 
 /// A peer that takes a vehicle over knows of all that has happened to it more than this many seconds ago.
 const MEMORY: f64 = 1.0;
@@ -28,6 +29,19 @@ pub(super) struct Blows {
     untold: Vec<Given>,
 }
 
+impl Blows {
+    fn count(&mut self, number: u8) {
+        if !has(self.last, number) {
+            self.last = number;
+        }
+    }
+}
+
+/// Whether a body whose `last` impulse had that number has had the one with `number`.
+fn has(last: u8, number: u8) -> bool {
+    last.wrapping_sub(number) < MAX_BEHIND
+}
+
 impl Vehicle {
     /// The number for the host's next impulse.
     pub(crate) fn next_impulse(&self) -> u8 {
@@ -37,15 +51,19 @@ impl Vehicle {
     /// Whether its body still needs the host's impulse with this `number`. A snapshot that shows it may
     /// have come first.
     pub(crate) fn lacks_impulse(&mut self, number: u8) -> bool {
-        self.count_shown_impulses();
-        self.blows.last.wrapping_sub(number) >= MAX_BEHIND
+        let shown = self.mode.replica().and_then(Replica::impulses_shown);
+        let is_had = [Some(self.blows.last), shown].into_iter().flatten().any(|it| has(it, number));
+        if is_had {
+            self.blows.count(number);
+        }
+        !is_had
     }
 
-    /// Counts those that the newest snapshot shows as had.
-    pub(super) fn count_shown_impulses(&mut self) {
-        let shown = self.mode.replica().and_then(|replica| replica.impulses_shown());
-        let is_ahead = |shown: &u8| self.blows.last.wrapping_sub(*shown) >= MAX_BEHIND;
-        self.blows.last = shown.filter(is_ahead).unwrap_or(self.blows.last);
+    /// For a vehicle that this peer begins to simulate: counts those that its body has got from snapshots.
+    pub(super) fn count_followed_impulses(&mut self) {
+        if let Some(number) = self.mode.replica().and_then(Replica::impulses_followed) {
+            self.blows.count(number);
+        }
     }
 
     pub(crate) fn note_impulse(
@@ -62,10 +80,7 @@ impl Vehicle {
         if let Some(replica) = self.mode.replica_mut() {
             replica.expect_impulse(number, gain, gravity, time);
         } else {
-            let is_recent = |it: &Given| {
-                time - it.time < MEMORY
-                    && shows_impulse(it.number, number.wrapping_sub(MAX_BEHIND - 1))
-            };
+            let is_recent = |it: &Given| time - it.time < MEMORY && has(number, it.number);
             self.blows.untold.retain(is_recent);
             self.blows.untold.push(Given { number, impulse, gain, time });
         }

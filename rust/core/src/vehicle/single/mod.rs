@@ -341,7 +341,7 @@ impl Vehicle {
 
     fn transition(&mut self, transition: Transition) {
         if matches!(transition, Transition::Simulate) {
-            self.count_shown_impulses();
+            self.count_followed_impulses();
             let place = self.mode.replica().and_then(Replica::resting_place);
             self.body.mooring = place.map(|pose| Box::new(Mooring::at(pose)));
             self.body.takeover = self.mode.replica().and_then(Replica::glide_velocity);

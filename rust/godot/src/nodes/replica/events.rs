@@ -93,6 +93,9 @@ impl VehicleReplica {
             Event::Impulse(_, number, impulse) => attachment.apply_impulse(Some(number), impulse),
             Event::Lagging(_, is_lagging) => replica.signals().lagging_changed().emit(is_lagging),
             Event::HostChanged(..) => {}
+            Event::Problem(_, problem) if problem.is_accident() => {
+                crate::complain(&replica.upcast(), problem)
+            }
             Event::Problem(_, problem) => {
                 Self::complain_once(&replica, &problem.to_string(), problem)
             }

@@ -45,8 +45,9 @@ func _export_file(path: String, _type: String, features: PackedStringArray) -> v
 
 
 func _export_end() -> void:
-	if _has_failed and FileAccess.file_exists(_target):
-		DirAccess.remove_absolute(_target)
+	for path: String in [_target, _target.get_basename() + ".pck"]:
+		if _has_failed and FileAccess.file_exists(path):
+			DirAccess.remove_absolute(path)
 
 
 ## The keys of the games' libraries that are installed, such as "linux.x86_64".

@@ -39,10 +39,12 @@ pub fn run(options: &Options) -> Result<PathBuf> {
     sources.extend(["README.md", "CHANGELOG.md"].map(|name| (name.to_owned(), root.join(name))));
     let manual = files::list(&root.join("docs"))?.into_iter();
     sources.extend(manual.map(|(name, path)| (format!("docs/{name}"), path)));
+    let examples = files::list(&workspace::demo_project().join("examples"))?.into_iter();
+    sources.extend(examples.map(|(name, path)| (format!("docs/examples/{name}"), path)));
     let mut contents = (sources.into_iter())
         .map(|(name, path)| Ok((name, files::read(&path)?)))
         .collect::<Result<BTreeMap<_, _>>>()?;
-    // The manual's pictures are not the game's resources.
+    // The manual's pictures and examples are not the game's resources.
     contents.insert("docs/.gdignore".to_owned(), Vec::new());
     contents.insert("THIRD-PARTY.txt".to_owned(), notices::text()?.into_bytes());
 

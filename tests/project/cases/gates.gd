@@ -153,3 +153,19 @@ func test_a_start_by_the_world_time_is_fair_in_both_modes():
 		check_equal(agreed().size(), 3, "crossings")
 		var spread_ms = (crossings[1][2][2] - crossings[1][0][2]) * 1000.0
 		check_less(spread_ms, 1000.0 / 60.0, "from first to last in ms, served %s" % is_served)
+
+
+func test_an_older_client_is_never_ahead_of_the_host_as_it_connects():
+	new_game(250.0)
+	var client = game.add_peer(2, false)
+	await seconds(10.0)
+	await game.gather([1])
+	var times = []
+	client.api.connected_to_server.connect(func(): times.append(client.network.get_world_time()))
+	client.api.multiplayer_peer = game.link.create_peer(2)
+	await client.api.connected_to_server
+	for _tick in 60:
+		await ticks(1)
+		times.append(client.network.get_world_time())
+	check_less(times.max() - game.network(1).get_world_time(), 0.05, "its latest time, ahead by")
+	check_greater(times[-1], 2.0, "its time in the end")

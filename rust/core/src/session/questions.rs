@@ -14,6 +14,13 @@ use crate::vehicle::{Fleet, Presence, Vehicle, VehicleStats};
 
 /// The peer.
 impl Session {
+    /// The world time for the game. A client that has yet to hear from its host gives 0, since its own
+    /// time may be far ahead, and would make a race begin.
+    pub fn world_time(&self, now: LocalTime) -> f64 {
+        let is_known = self.is_offline() || self.is_host() || self.net.clock().has_begun();
+        if is_known { self.at(now).world.0 } else { 0.0 }
+    }
+
     /// Its settings.
     pub fn settings(&self) -> &Settings {
         &self.settings

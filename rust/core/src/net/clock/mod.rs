@@ -60,6 +60,11 @@ impl Clock {
         self.has_heard && !self.shared.is_settling()
     }
 
+    /// Whether it has anything to go by: a host's welcome, or its own time as the host.
+    pub fn has_begun(&self) -> bool {
+        self.has_heard || self.shared.is_settling() || self.host_ticks.is_some()
+    }
+
     /// The usual time that a packet takes to the host and back, in seconds.
     pub fn round_trip(&self) -> f64 {
         self.shared.round_trip()

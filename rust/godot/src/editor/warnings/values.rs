@@ -154,7 +154,9 @@ fn exported_range(owner: &Gd<Node>, name: &str) -> Option<[f64; 2]> {
 }
 
 fn is_driven_by_script(replica: &Gd<VehicleReplica>, body: &Gd<Node3D>, scene: &Scene) -> bool {
-    let has = |code: &str| scripts::contain([body.clone().upcast()], code);
+    // A sphere car's script is on the node that has both the body and the replica.
+    let scripted = || [Some(body.clone().upcast()), replica.get_parent()].into_iter().flatten();
+    let has = |code: &str| scripts::contain(scripted(), code);
     body.is_class("RigidBody3D")
         && !body.is_class("VehicleBody3D")
         && has("Input.")

@@ -351,10 +351,18 @@ impl VehicleNetwork {
     /// The time that this peer's world shows, in seconds. Ticks with the same world time are the
     /// same moment on every peer, so use it for starts, shots and whatever moves by the clock. It is
     /// [method get_time] put on the host's nearest tick, plus this peer's lead if it drives a
-    /// vehicle that the server simulates.
-    #[func]
-    fn get_world_time(&self) -> f64 {
-        self.hub.session.borrow().at(self.hub.time().now()).world.0
+    /// vehicle that the server simulates. It is 0 on a client for about a round trip after connecting.
+    #[func(gd_self)]
+    fn get_world_time(this: Gd<Self>) -> f64 {
+        let hub = this.bind().hub.clone();
+        // An RPC may come in the very frame in which the peer has connected.
+        if hub.session.borrow().is_offline()
+            && this.is_inside_tree()
+            && !crate::editor::is_running()
+        {
+            Self::connect(&this);
+        }
+        hub.session.borrow().world_time(hub.time().now())
     }
 
     /// Says that this peer has just moved its whole world by `by`, vehicles and traffic included, as

@@ -76,6 +76,9 @@ func _add_integrations() -> void:
 	_script(manual.get_parent(), RIGID + "func _integrate_forces(state): $Replica.integrate(state)")
 	var drives := "func _physics_process(_delta): apply_force(Input.get_gravity())"
 	_script(_car("controls is empty").get_parent(), RIGID + drives)
+	var sphere_car := _add(Node3D.new(), _level)
+	_replica("controls is empty", sphere_car).body = _body(sphere_car)
+	_script(sphere_car, "extends Node3D\n" + drives.replace("apply", "get_child(1).apply"))
 
 
 func _add_synchronizers() -> void:

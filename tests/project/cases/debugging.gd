@@ -107,11 +107,45 @@ func test_a_bad_network_adds_its_lag_and_loss_once_and_keeps_the_clock():
 	check_less(client.get_stats().round_trip, before + 0.02, "round trip afterwards")
 
 
+func test_a_bad_network_holds_packets_back_as_its_line_does():
+	var run = prepare(Drives.cruise(15.0), "default", 20.0)
+	run.stage.link.loss = 0.0
+	await run.start()
+	var client = run.stage.peers[2].network
+	# For each choice, the least and the most seconds that the longest silence may last.
+	var silences = {
+		VehicleNetwork.BAD_NETWORK_MOBILE: [0.7, 1.6],
+		VehicleNetwork.BAD_NETWORK_WIFI: [0.15, 0.5],
+		VehicleNetwork.BAD_NETWORK_OFF: [0.0, 0.15],
+	}
+	for choice in silences:
+		client.bad_network = choice
+		await seconds(1.5)
+		var silence = await longest_silence(client, 20.0)
+		check_greater(silence, silences[choice][0], "silence with choice %d" % choice)
+		check_less(silence, silences[choice][1], "silence with choice %d" % choice)
+
+
+## The longest time in which `network` receives nothing, during the next `duration` seconds.
+func longest_silence(network, duration):
+	var longest = 0
+	var silent_ticks = 0
+	for _tick in roundi(duration * 60.0):
+		var received = network.get_stats().bytes_received
+		await ticks(1)
+		silent_ticks = silent_ticks + 1 if network.get_stats().bytes_received == received else 0
+		longest = maxi(longest, silent_ticks)
+	return longest / 60.0
+
+
 func test_a_bad_network_out_of_range_is_named():
 	var run = await start_car()
 	var network = run.stage.peers[2].network
 	network.bad_network = VehicleNetwork.BAD_NETWORK_CUSTOM
 	network.custom_loss = 5.0
 	expect_message("custom_loss is 5")
-	await seconds(2.0)
+	await seconds(1.0)
+	network.bad_network = 9
+	expect_message("bad_network is 9, so 0 is used. Set it between 0 and 8")
+	await seconds(1.0)
 	check_less(gap(run), 1.0, "gap")

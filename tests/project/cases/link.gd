@@ -26,6 +26,40 @@ func test_a_games_own_packets_take_the_delay_and_are_relayed():
 		)
 
 
+func test_each_line_delays_its_own_peer_in_its_own_way():
+	# For each line, the least and the most that the slowest packet of half a minute may take.
+	var slowest = {
+		SimulatedLink.LINE_WIRED: [0.0, 0.001],
+		SimulatedLink.LINE_WIFI: [0.09, 0.31],
+		SimulatedLink.LINE_MOBILE: [0.69, 1.37],
+		SimulatedLink.LINE_CONGESTED: [0.24, 0.36],
+		SimulatedLink.LINE_SATELLITE: [0.009, 0.06],
+	}
+	var link = SimulatedLink.new()
+	link.auto_advance = false
+	var host = link.create_peer(1)
+	var clients = []
+	var delays = {}
+	for kind in slowest:
+		link.set_line(kind + 2, kind)
+		clients.append(link.create_peer(kind + 2))
+		clients[-1].transfer_mode = MultiplayerPeer.TRANSFER_MODE_UNRELIABLE
+		delays[kind] = []
+	for step in 3000:
+		for client in clients:
+			client.poll()
+			client.put_var(step)
+		host.poll()
+		while host.get_available_packet_count():
+			var kind = host.get_packet_peer() - 2
+			delays[kind].append((step - host.get_var()) * 0.01)
+		link.advance(0.01)
+	for kind in slowest:
+		check_greater(delays[kind].max(), slowest[kind][0] - 1e-6, "slowest on line %d" % kind)
+		check_less(delays[kind].max(), slowest[kind][1] + 1e-6, "slowest on line %d" % kind)
+	await ticks(1)
+
+
 func test_both_ends_hear_of_a_disconnect():
 	var stage = Stage.new()
 	add_child(stage)
@@ -42,8 +76,12 @@ func test_both_ends_hear_of_a_disconnect():
 func test_nonsense_is_refused():
 	expect_message("loss cannot be 20. Set it between 0 and 1")
 	expect_message("cannot create peer 1. Use an id from 1 up that no open peer has")
+	expect_message("there is no line 5. Pass LINE_WIRED, LINE_WIFI")
+	expect_message("no peer can be 0. Pass an id from 1 up")
 	var link = SimulatedLink.new()
 	var host = link.create_peer(1)
+	link.set_line(2, 5)
+	link.set_line(0, SimulatedLink.LINE_WIFI)
 	link.loss = 20.0
 	check_equal(link.loss, 0.0, "loss")
 	check(host != null and link.create_peer(1) == null, "only the first may be created")

@@ -8,6 +8,7 @@ use std::rc::Rc;
 
 use godot::classes::MultiplayerPeer;
 use godot::prelude::*;
+use vehicle_replica_core::link::{Line, Trace, TraceFormat};
 
 use peer::SimulatedPeer;
 use switchboard::{Machine, Switchboard};
@@ -40,6 +41,25 @@ macro_rules! define_link {
 
         #[godot_api]
         impl SimulatedLink {
+            /// A cable, which adds nothing.
+            #[constant]
+            const LINE_WIRED: i32 = Line::Wired as i32;
+            /// Wi-Fi that scans about every 4 s, and then holds all packets for 100 to 300 ms.
+            #[constant]
+            const LINE_WIFI: i32 = Line::Wifi as i32;
+            /// A mobile line. It adds up to 60 ms each way, and about every 10 s holds all packets for
+            /// about a second.
+            #[constant]
+            const LINE_MOBILE: i32 = Line::Mobile as i32;
+            /// A line that is shared with downloads and uploads. They take turns, and each adds about
+            /// 300 ms to its own direction for 5 to 8 s.
+            #[constant]
+            const LINE_CONGESTED: i32 = Line::Congested as i32;
+            /// A satellite line. It adds 10 to 50 ms each way. Every 15 s that changes, and all packets
+            /// are lost for about 100 ms.
+            #[constant]
+            const LINE_SATELLITE: i32 = Line::Satellite as i32;
+
             /// A new peer on this link. Unless that is a [member mesh], peer 1 is the host, and every
             /// other connects to it as soon as both are polled. An id can be used again once its peer is closed.
             #[func]
@@ -49,6 +69,23 @@ macro_rules! define_link {
                     return None;
                 }
                 Some(SimulatedPeer::create(id, self.board.clone()).upcast())
+            }
+
+            /// Sets the way to the internet of the peer with the id `peer`, to one of the `LINE_`
+            /// constants. All that it sends and receives passes that line, on top of the link's own
+            /// settings. The pattern begins now, follows from [member seed], and differs for each peer.
+            /// The peer need not exist yet, and keeps its line if it joins again.
+            #[func]
+            fn set_line(&mut self, peer: i32, line: i64) {
+                if peer < 1 {
+                    godot_error!("SimulatedLink: set_line() did nothing, as no peer can be {peer}. Pass an id from 1 up.");
+                } else if let Some(line) = Line::from_number(line) {
+                    let mut board = self.board.borrow_mut();
+                    let now = board.now();
+                    board.link.set_line(peer, line, now);
+                } else {
+                    godot_error!("SimulatedLink: set_line() did nothing, as there is no line {line}. Pass LINE_WIRED, LINE_WIFI, LINE_MOBILE, LINE_CONGESTED or LINE_SATELLITE.");
+                }
             }
 
             /// Loses everything that is sent in the next `seconds`. Reliable packets arrive
@@ -81,6 +118,22 @@ macro_rules! define_link {
             fn _set_machine(&mut self, id: i32, phase: f64, is_busy: bool) {
                 if is_duration(phase.abs(), "_set_machine") {
                     self.board.borrow_mut().machines.insert(id, Machine { phase, is_busy });
+                }
+            }
+
+            // For the benchmark: gives a peer the recorded line whose two files have these texts.
+            #[func]
+            fn _set_trace(&mut self, peer: i32, has_delays: bool, up: GString, down: GString) {
+                let format = if has_delays { TraceFormat::Delay } else { TraceFormat::Capacity };
+                match [up, down].map(|text| Trace::parse(format, &text.to_string())) {
+                    [Ok(up), Ok(down)] => {
+                        let mut board = self.board.borrow_mut();
+                        let now = board.now();
+                        board.link.set_trace(peer, up, down, now);
+                    }
+                    [Err(error), _] | [_, Err(error)] => {
+                        godot_error!("SimulatedLink: cannot use the trace: {error}.");
+                    }
                 }
             }
 

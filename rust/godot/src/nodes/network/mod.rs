@@ -129,11 +129,12 @@ pub struct VehicleNetwork {
     #[export]
     show_trajectories: bool,
     /// Adds lag, jitter and loss to the vehicle traffic of a client, in both directions. It does
-    /// nothing on the host or in a release build, and leaves the game's other traffic alone.
+    /// nothing on the host or in a release build, and leaves the game's other traffic alone. Wi-Fi,
+    /// Mobile, Congested and Satellite add the gaps and queues of such a line to Good.
     #[export]
     #[var(
         hint = ENUM,
-        hint_string = "Off,Good (50 ms; 1% loss),Average (100 ms; 2% loss),Poor (250 ms; 5% loss),Custom"
+        hint_string = "Off,Good (50 ms; 1% loss),Average (100 ms; 2% loss),Poor (250 ms; 5% loss),Custom,Wi-Fi (short stalls),Mobile (gaps of 1 s),Congested (300 ms one way),Satellite (changing lag)"
     )]
     bad_network: i32,
     /// The round trip that a custom bad network adds.
@@ -245,6 +246,18 @@ impl VehicleNetwork {
     /// Adds [member custom_round_trip_ms], [member custom_jitter] and [member custom_loss].
     #[constant]
     const BAD_NETWORK_CUSTOM: i32 = 4;
+    /// Adds [constant SimulatedLink.LINE_WIFI] to [constant BAD_NETWORK_GOOD].
+    #[constant]
+    const BAD_NETWORK_WIFI: i32 = 5;
+    /// Adds [constant SimulatedLink.LINE_MOBILE] to [constant BAD_NETWORK_GOOD].
+    #[constant]
+    const BAD_NETWORK_MOBILE: i32 = 6;
+    /// Adds [constant SimulatedLink.LINE_CONGESTED] to [constant BAD_NETWORK_GOOD].
+    #[constant]
+    const BAD_NETWORK_CONGESTED: i32 = 7;
+    /// Adds [constant SimulatedLink.LINE_SATELLITE] to [constant BAD_NETWORK_GOOD].
+    #[constant]
+    const BAD_NETWORK_SATELLITE: i32 = 8;
 
     /// [member host_peer] has changed. It comes on every peer, and also on one that joins and finds
     /// another host than it had named. What the game has set on the old host's network alone, such as

@@ -4,7 +4,7 @@ use godot::classes::Os;
 use godot::classes::multiplayer_api::RpcMode;
 use godot::classes::multiplayer_peer::TransferMode;
 use godot::prelude::*;
-use vehicle_replica_core::link::{Conditions, Detour, Direction};
+use vehicle_replica_core::link::{Conditions, Detour, Direction, Line};
 use vehicle_replica_core::model::LocalTime;
 use vehicle_replica_core::net::{Lane, Transmit};
 use vehicle_replica_core::wire::Message;
@@ -13,9 +13,20 @@ use super::greeter::HELLO_RPC;
 use super::{MESSAGE_RPC, PACKET_RPC, VehicleNetwork};
 use crate::bridge::Hub;
 
-/// The round trip in milliseconds, the jitter and the loss of each `BAD_NETWORK_` preset.
-const PRESETS: [[f64; 3]; 4] =
-    [[0.0; 3], [50.0, 0.1, 0.01], [100.0, 0.1, 0.02], [250.0, 0.2, 0.05]];
+/// What `bad_network` adds.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct BadNetwork {
+    conditions: Conditions,
+    line: Line,
+}
+
+impl BadNetwork {
+    fn wired(round_trip_ms: f64, jitter: f64, loss: f64) -> Self {
+        let round_trip = round_trip_ms / 1000.0;
+        let conditions = Conditions { round_trip, jitter, loss, ..Conditions::default() };
+        Self { conditions, line: Line::Wired }
+    }
+}
 
 /// Lets any peer call a `method` of `node`.
 pub(super) fn declare_rpc(node: &mut Gd<Node>, method: &str, lane: Lane) {
@@ -30,7 +41,7 @@ impl VehicleNetwork {
     pub(super) fn bad_conditions(
         &self,
         mut report: impl FnMut(&'static str, String),
-    ) -> Conditions {
+    ) -> BadNetwork {
         let mut within = |name: &'static str, value: f64, most: f64| {
             if (0.0..=most).contains(&value) {
                 return value;
@@ -38,37 +49,50 @@ impl VehicleNetwork {
             report(name, format!("{name} is {value}, so 0 is used. Set it between 0 and {most}"));
             0.0
         };
-        let choice =
-            within("bad_network", self.bad_network.into(), Self::BAD_NETWORK_CUSTOM.into());
-        let [round_trip_ms, jitter, loss] =
-            PRESETS.get(choice as usize).copied().unwrap_or_else(|| {
-                [
-                    within("custom_round_trip_ms", self.custom_round_trip_ms, 2000.0),
-                    within("custom_jitter", self.custom_jitter, 1.0),
-                    within("custom_loss", self.custom_loss, 1.0),
-                ]
-            });
-        Conditions { round_trip: round_trip_ms / 1000.0, jitter, loss, ..Conditions::default() }
+        let last = Self::BAD_NETWORK_SATELLITE;
+        let good = BadNetwork::wired(50.0, 0.1, 0.01);
+        match within("bad_network", self.bad_network.into(), last.into()) as i32 {
+            Self::BAD_NETWORK_GOOD => good,
+            Self::BAD_NETWORK_AVERAGE => BadNetwork::wired(100.0, 0.1, 0.02),
+            Self::BAD_NETWORK_POOR => BadNetwork::wired(250.0, 0.2, 0.05),
+            Self::BAD_NETWORK_CUSTOM => BadNetwork::wired(
+                within("custom_round_trip_ms", self.custom_round_trip_ms, 2000.0),
+                within("custom_jitter", self.custom_jitter, 1.0),
+                within("custom_loss", self.custom_loss, 1.0),
+            ),
+            Self::BAD_NETWORK_WIFI => BadNetwork { line: Line::Wifi, ..good },
+            Self::BAD_NETWORK_MOBILE => BadNetwork { line: Line::Mobile, ..good },
+            Self::BAD_NETWORK_CONGESTED => BadNetwork { line: Line::Congested, ..good },
+            Self::BAD_NETWORK_SATELLITE => BadNetwork { line: Line::Satellite, ..good },
+            _ => BadNetwork::default(),
+        }
     }
 
     /// Only a client applies it, in both directions. So a scene that all peers share adds the named
     /// round trip once, and a debug client can try it against any server.
-    pub(super) fn apply_bad_network(&mut self, conditions: Conditions) {
+    pub(super) fn apply_bad_network(&mut self, wanted: BadNetwork) {
         let is_client = !self.hub.session.borrow().is_host();
         let applies =
-            is_client && conditions != Conditions::default() && Os::singleton().is_debug_build();
+            is_client && wanted != BadNetwork::default() && Os::singleton().is_debug_build();
         let mut detour = self.hub.detour.borrow_mut();
         if applies && detour.is_none() {
+            let line = match wanted.line {
+                Line::Wired => String::new(),
+                line => format!("a {} line, ", line.name()),
+            };
             godot_print!(
-                "{}: bad_network adds {:.0} ms and {:.0}% loss to vehicle traffic.",
+                "{}: bad_network adds {line}{:.0} ms and {:.0}% loss to vehicle traffic.",
                 crate::describe(&self.to_gd().upcast()),
-                conditions.round_trip * 1000.0,
-                conditions.loss * 100.0
+                wanted.conditions.round_trip * 1000.0,
+                wanted.conditions.loss * 100.0
             );
             *detour = Some(Detour::new(self.hub.session.borrow().last_id() as u64));
         }
-        let conditions = if applies { conditions } else { Conditions::default() };
-        detour.iter_mut().for_each(|detour| detour.set_conditions(conditions));
+        if let Some(detour) = &mut *detour {
+            let applied = if applies { wanted } else { BadNetwork::default() };
+            detour.set_conditions(applied.conditions);
+            detour.set_line(applied.line, self.hub.time().now());
+        }
         detour.take_if(|detour| detour.is_idle());
     }
 

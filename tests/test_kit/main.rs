@@ -40,6 +40,7 @@ fn it_finds_the_tests_and_reports_each_failure() {
         "there is no \"loop\". Use one of head_on",
         "it has no VehicleReplica",
         "loss is 5.0. Set it between 0 and 0.5",
+        "line is 7. Set it to one of SimulatedLink's LINE_ constants",
         "Nonexistent function 'drive'",
     ] {
         assert!(log.contains(line), "no {line:?} in\n{log}");

@@ -20,7 +20,7 @@ const KitVehicle := preload("vehicle.gd")
 const RANGES: Dictionary[String, Array] = {
 	"round_trip_ms": [0, 1000], "jitter": [0, 1], "loss": [0, 0.5], "peer_count": [2, 16]
 }
-const OTHER_SETTINGS: Array[String] = ["run_seed", "vehicle_profile", "vehicle_driver"]
+const OTHER_SETTINGS: Array[String] = ["line", "run_seed", "vehicle_profile", "vehicle_driver"]
 const DURATIONS := Vector2(3.0, 3600.0)
 const RACE_CARS := Vector2i(2, 16)
 ## The shares of a vehicle's pace at which a race is tried offline, until the pack gets round.
@@ -120,6 +120,8 @@ func _prepare(scene: PackedScene, problem: String) -> KitVehicle:
 	for key in RANGES:
 		if not (_settings[key] >= RANGES[key][0] and _settings[key] <= RANGES[key][1]):
 			problem = "%s is %s. Set it between %s and %s" % ([key, _settings[key]] + RANGES[key])
+	if _settings.line < SimulatedLink.LINE_WIRED or _settings.line > SimulatedLink.LINE_SATELLITE:
+		problem = "line is %d. Set it to one of SimulatedLink's LINE_ constants" % _settings.line
 	var driver: Object = _settings.vehicle_driver
 	if driver and driver.get_method_argument_count("drive") != 3:
 		problem = "vehicle_driver has no drive(body, speed, turn_rate). Add that method"
@@ -148,6 +150,7 @@ func _networked(scenario: KitScenario) -> KitRun:
 	run.spectators.assign(range(2, _settings.peer_count + 1))
 	run.stage.link.jitter = _settings.jitter
 	run.stage.link.loss = _settings.loss
+	run.stage.line = _settings.line
 	return run
 
 
@@ -159,13 +162,14 @@ func _play(run: KitRun) -> KitRun:
 
 func _following(run: KitRun) -> VehicleReplicaFigures:
 	var figures := VehicleReplicaFigures.new()
-	var from := 1.0 + run.stage.link.round_trip_ms / 1000.0
+	var usual_start := 1.0 + run.stage.link.round_trip_ms / 1000.0
 	figures.teleports = 0
 	figures.clock_error = run.clock_error()
 	for actor in run.scenario.actors.size():
 		for peer in run.peer_ids():
 			if peer == run.authority_of(actor):
 				continue
+			var from := run.measuring_start(actor, peer, usual_start)
 			var one := KitFollowFigures.new(run.track(actor, peer), run.track(actor), from)
 			if peer == run.driver_of(actor):
 				figures.prediction_gap = _worse(figures.prediction_gap, one.gap())

@@ -24,8 +24,9 @@ func _init(run: KitRun, from: float) -> void:
 		for peer in run.peer_ids():
 			if peer != run.authority_of(actor):
 				var shown := run.track(actor, peer)
-				gaps.append_array(KitFollowFigures.new(shown, real, from).gaps)
-				teleports += shown.teleports_since(from)
+				var start := run.measuring_start(actor, peer, from)
+				gaps.append_array(KitFollowFigures.new(shown, real, start).gaps)
+				teleports += shown.teleports_since(start)
 
 
 func gap() -> float:

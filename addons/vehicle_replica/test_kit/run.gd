@@ -19,6 +19,8 @@ const KitVehicle := preload("vehicle.gd")
 
 ## How far a peer's world time can be from the host's when its clock has settled, in seconds.
 const CLOCK_SPREAD := 0.04
+## Seconds from a replica's first pose until it is measured, if that pose was held up by a line.
+const SETTLING_TIME := 0.1
 
 var scenario: KitScenario
 var stage: KitStage
@@ -154,6 +156,15 @@ func instance(actor: int, peer: int = 0) -> Node3D:
 ## The track of [param actor] on [param peer], or on its authority.
 func track(actor: int, peer: int = 0) -> KitTrack:
 	return _tracks[peer if peer else authority_of(actor)][actor]
+
+
+## When to begin measuring the replica of [param actor] on [param peer]: at [param usual], unless a
+## line's gap has kept it from appearing until later.
+func measuring_start(actor: int, peer: int, usual: float) -> float:
+	var placings := track(actor, peer).teleports
+	if placings.is_empty() or not stage.has_lines():
+		return usual
+	return maxf(usual, placings[0] + SETTLING_TIME)
 
 
 ## Every peer spawns in the tick that has one and the same world time.

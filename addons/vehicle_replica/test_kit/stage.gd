@@ -16,6 +16,13 @@ const DRIFT := 0.0002
 const SLOW_SHARE := 1.0 / 3.0
 
 var link := SimulatedLink.new()
+## Every client's way to the internet, as one of [SimulatedLink]'s constants. The host is wired.
+var line := SimulatedLink.LINE_WIRED:
+	set(value):
+		if value != line:
+			line = value
+			for id in peers:
+				_give_line(id)
 var peers: Dictionary[int, KitPeer] = {}
 ## Seconds since the stage began: the true time, which no peer knows.
 var time := 0.0
@@ -25,6 +32,7 @@ var time := 0.0
 var interleaved := false
 
 var _running: KitPeer
+var _has_trace := false
 var _random := RandomNumberGenerator.new()
 
 
@@ -88,12 +96,25 @@ func add_peer(id: int, connected: bool = true) -> KitPeer:
 		peer.phase = _random.randf_range(-0.5, 0.5) / Engine.physics_ticks_per_second
 		peer.ticks_a_frame = 2 if _random.randf() < SLOW_SHARE else 1
 	peers[id] = peer
+	if line != SimulatedLink.LINE_WIRED:
+		_give_line(id)
 	add_child(peer)
 	if interleaved:
 		peer.set_running(false)
 	if connected:
 		peer.api.multiplayer_peer = link.create_peer(id)
 	return peer
+
+
+## Gives a client a recorded line, from the texts of its two files.
+func set_trace(client: int, has_delays: bool, up: String, down: String) -> void:
+	link.call(&"_set_trace", client, has_delays, up, down)
+	_has_trace = true
+
+
+## Whether any client is not wired.
+func has_lines() -> bool:
+	return _has_trace or line != SimulatedLink.LINE_WIRED
 
 
 ## The true time of the tick that [param peer] is taking.
@@ -107,6 +128,11 @@ func run_for(seconds: float) -> void:
 	var tree := get_tree()
 	while time < end:
 		await tree.physics_frame
+
+
+func _give_line(id: int) -> void:
+	if id != 1:
+		link.set_line(id, line)
 
 
 func _keep_time(peer: KitPeer, delta: float) -> void:

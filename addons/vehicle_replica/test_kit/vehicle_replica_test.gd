@@ -19,6 +19,9 @@ var round_trip_ms := 100.0
 var jitter := 0.1
 ## The share of packets that are lost.
 var loss := 0.02
+## Every client's way to the internet, on top of those: one of [SimulatedLink]'s
+## [code]LINE_[/code] constants.
+var line := SimulatedLink.LINE_WIRED
 ## The host and its clients, from 2 to 16. Those with no vehicle watch.
 var peer_count := 2
 ## Varies the speeds, the angles and the packets that are lost. The same seed gives the same run.

@@ -70,6 +70,23 @@ func test_a_games_own_car_is_raced_with_keys():
 	check_less(figures.clock_error, 1.0 / 60.0, "clock error")
 
 
+func test_a_tests_line_reaches_its_clients():
+	var wired = await drive(CAR, "swerves")
+	line = SimulatedLink.LINE_MOBILE
+	var mobile = await drive(CAR, "swerves")
+	check_greater(mobile.gap, wired.gap * 1.5, "gap on a mobile line")
+
+
+func test_a_gap_that_holds_up_the_first_snapshot_is_not_measured_as_a_distance():
+	line = SimulatedLink.LINE_MOBILE
+	# The first to join is well into its line's pattern by the time that the car appears.
+	peer_count = 8
+	var stand_still = func(_body, _time): pass
+	for each_seed in 6:
+		run_seed = each_seed
+		check_less((await drive_by(CAR, 4.0, stand_still)).worst_gap, 0.5, "largest gap")
+
+
 func test_a_race_that_cannot_be_run_is_refused():
 	var exam = KitExam.new()
 	add_child(exam)

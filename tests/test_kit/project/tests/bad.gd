@@ -12,6 +12,9 @@ func test_mistakes():
 	await drive(preload("res://addons/vehicle_replica/starter/car.tscn"))
 	loss = 5.0
 	await drive(CAR)
+	loss = 0.0
+	line = 7
+	await drive(CAR)
 
 
 func test_script_error():

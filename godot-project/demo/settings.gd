@@ -17,6 +17,11 @@ var loss := 0.02:
 	set(value):
 		loss = value
 		changed.emit()
+## Every client's way to the internet, as one of [SimulatedLink]'s constants.
+var line := SimulatedLink.LINE_WIRED:
+	set(value):
+		line = value
+		changed.emit()
 var hand_over := true:
 	set(value):
 		hand_over = value

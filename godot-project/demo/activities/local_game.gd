@@ -82,6 +82,7 @@ func _screen(actor: int) -> Screen:
 
 func _apply_settings() -> void:
 	_settings.apply_to_link(run.stage.link)
+	run.stage.line = _settings.line
 	for peer: Run.KitPeer in run.stage.peers.values():
 		_settings.apply_to_network(peer.network)
 	run.scenario.serve(_settings.server_authority)

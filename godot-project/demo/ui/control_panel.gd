@@ -1,5 +1,5 @@
 extends PanelContainer
-## The activity menu, the link's sliders and the switches.
+## The activity menu, the link's sliders and line, and the switches.
 ##
 ## None of them takes the keyboard focus, which would take the arrow keys from the driver.
 
@@ -11,6 +11,7 @@ signal network_picked
 const Settings := preload("../settings.gd")
 
 @onready var _menu: OptionButton = %Activity
+@onready var _line: OptionButton = %Line
 @onready var _hand_over: CheckButton = %HandOver
 
 
@@ -24,10 +25,11 @@ func add_activity(title: String, create: Callable) -> void:
 	_menu.set_item_metadata(_menu.item_count - 1, create)
 
 
-## The sliders are for the simulated link, and the menu does not list a game on a real one.
+## The sliders and the line are for the simulated link. The menu lists no game on a real one.
 func set_online(is_online: bool) -> void:
 	for slider: Slider in [%RoundTrip, %Jitter, %Loss]:
 		(slider.get_parent() as Control).visible = not is_online
+	_line.visible = not is_online
 	if is_online:
 		_menu.select(-1)
 		_menu.text = "Back to one process…"
@@ -38,6 +40,8 @@ func edit(settings: Settings) -> void:
 	_bind(%RoundTrip, "Round trip  %d ms", settings, &"round_trip_ms", 1.0)
 	_bind(%Jitter, "Jitter  ±%d%%", settings, &"jitter", 100.0)
 	_bind(%Loss, "Loss  %d%%", settings, &"loss", 100.0)
+	_line.select(settings.line)
+	_line.item_selected.connect(func(line: int) -> void: settings.line = line)
 	var switch := func(is_on: bool) -> void:
 		settings.hand_over = is_on
 		_hand_over.text = "Hand-over: " + ("on" if is_on else "off")

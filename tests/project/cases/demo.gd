@@ -122,6 +122,23 @@ func test_the_sliders_change_the_running_link_and_take_no_keys():
 		check(node.focus_mode == Control.FOCUS_NONE, "%s can take the focus" % node.name)
 
 
+func test_the_menu_of_lines_changes_the_running_link_and_outlasts_the_activity():
+	var run = await open()
+	control("Line").select(SimulatedLink.LINE_MOBILE)
+	control("Line").item_selected.emit(SimulatedLink.LINE_MOBILE)
+	check_equal(control("Line").text, "Mobile", "entry")
+	var client = run.stage.peers[2].network
+	var silent_halves = 0
+	for _half_second in 40:
+		var received = client.get_stats().bytes_received
+		await seconds(0.5)
+		silent_halves += int(client.get_stats().bytes_received == received)
+	check_greater(silent_halves, 0, "half seconds with no packet")
+	pick(HEAD_ON)
+	await demo.activity.screens_changed
+	check_equal(demo.activity.game.run.stage.line, SimulatedLink.LINE_MOBILE, "the next line")
+
+
 func test_the_switch_changes_the_outcome_of_a_crash_under_way():
 	await open()
 	pick(HEAD_ON)

@@ -6,6 +6,7 @@ const CrashFigures := preload("res://addons/vehicle_replica/test_kit/crash_figur
 const Crashes := preload("res://addons/vehicle_replica/test_kit/crashes.gd")
 const Drives := preload("res://addons/vehicle_replica/test_kit/drives.gd")
 const FollowFigures := preload("res://addons/vehicle_replica/test_kit/follow_figures.gd")
+const Lines := preload("lines.gd")
 const Races := preload("races.gd")
 const Replication := preload("res://addons/vehicle_replica/test_kit/replication.gd")
 const Run := preload("res://addons/vehicle_replica/test_kit/run.gd")
@@ -33,6 +34,8 @@ func _initialize() -> void:
 			print("%s: %d of %d crashes" % [_job.engine, index + 1, _job.runs])
 	var races := Races.new(_job, _play)
 	_results.races = await races.measure()
+	var lines := Lines.new(_job, _play)
+	_results.lines = await lines.measure()
 	var contacts := Contacts.new(_job, _play)
 	_results.contacts = await contacts.measure()
 	var file := FileAccess.open(OS.get_cmdline_user_args()[1], FileAccess.WRITE)
@@ -94,12 +97,21 @@ func _crash(index: int) -> void:
 		nudged.free()
 
 
-## Plays a scenario, and takes it out of the tree so that it costs no more time.
-func _play(scenario: Scenario, method: String, round_trip: float, run_seed: int) -> Run:
+## Plays a scenario, and takes it out of the tree so that it costs no more time. [param prepare] is
+## called with the run before it starts.
+func _play(
+	scenario: Scenario,
+	method: String,
+	round_trip: float,
+	run_seed: int,
+	prepare: Callable = Callable()
+) -> Run:
 	var replication := Replication.new(method) if method else null
 	if replication:
 		replication.overrides.assign(_job.overrides)
 	var run := Run.new(scenario, replication, round_trip, run_seed)
+	if prepare:
+		prepare.call(run)
 	await run.play_in(root)
 	return run
 

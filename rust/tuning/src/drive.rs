@@ -3,7 +3,6 @@
 mod number;
 mod units;
 
-use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -19,7 +18,7 @@ const POSE_COLUMNS: [&str; 8] = ["t", "px", "py", "pz", "qx", "qy", "qz", "qw"];
 const TICK_RATE: f64 = 60.0;
 /// Half is kept for the report, and the first second of each half is not measured.
 const SECONDS: std::ops::RangeInclusive<f64> = 6.0..=3600.0;
-const MAX_BYTES: u64 = 256 << 20;
+const MAX_MEGABYTES: u64 = 256;
 
 /// Reads the drive in the file at `path`, as one row for each tick.
 pub fn load(path: &Path) -> Result<Vec<Row>> {
@@ -28,16 +27,7 @@ pub fn load(path: &Path) -> Result<Vec<Row>> {
 
 /// Like [`load`], with errors that call the file `name`.
 pub fn load_as(path: &Path, name: &str) -> Result<Vec<Row>> {
-    let read = || {
-        let file = std::fs::File::open(path)?;
-        ensure!(file.metadata()?.len() <= MAX_BYTES, "it is larger than 256 MB. Cut it shorter");
-        let mut bytes = Vec::new();
-        encoding_rs_io::DecodeReaderBytesBuilder::new()
-            .strip_bom(true)
-            .build(file)
-            .read_to_end(&mut bytes)?;
-        parse(&String::from_utf8_lossy(&bytes))
-    };
+    let read = || parse(&crate::text::read(path, MAX_MEGABYTES)?);
     read().with_context(|| format!("cannot read the drive in {name}"))
 }
 

@@ -5,5 +5,6 @@
 #![deny(missing_docs)]
 
 pub mod drive;
+pub mod text;
 #[cfg(feature = "search")]
 pub mod tuner;

@@ -1,6 +1,7 @@
 //! `cargo xtask bench`: drives, crashes and races in real Godot, on both physics engines.
 
 mod contact_tables;
+mod lines;
 mod measured;
 mod plots;
 pub mod processes;
@@ -35,6 +36,8 @@ const BASELINE_RUNS: u32 = 78;
 /// races, which is 96 cars, and 8 rounds.
 const RUNS_A_RACE: u32 = 13;
 const RUNS_A_ROUND: u32 = 26;
+/// `--runs` for each race over a line. By default that gives 4 races, which is 24 cars.
+const RUNS_A_LINE_RACE: u32 = 52;
 
 /// A part of the benchmark.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -45,6 +48,8 @@ pub enum Part {
     Crashes,
     /// Six cars door to door on two tracks, in both authority modes
     Races,
+    /// Races with every client on Wi-Fi, a mobile line and others, at the first round trip
+    Lines,
     /// Leaning, bump-drafting, shoving, a derby, towing, a ball, a boost pad and a loop
     Contacts,
     /// Bytes, time and memory with many cars; fewer with --debug
@@ -65,11 +70,13 @@ pub struct Options {
     /// Also follow this recorded drive: CSV with t, px..pz, qx..qw, and optionally vx..vz, wx..wz
     #[arg(long, value_name = "PATH")]
     trace: Option<PathBuf>,
+    #[command(flatten)]
+    lines: lines::Choice,
     /// Run only these parts
     #[arg(long, value_delimiter = ',')]
     only: Vec<Part>,
-    /// Crashes for each engine, round trip and mode. There is a race for every 13, and a round of
-    /// contacts for every 26
+    /// Crashes for each engine, round trip and mode. There is a race for every 13, a round of
+    /// contacts for every 26, and a race over each line for every 52
     #[arg(long, default_value_t = 208, value_parser = clap::value_parser!(u32).range(1..=100_000))]
     runs: u32,
     /// The first seed. Tune on seeds below the default, and report on the default
@@ -92,18 +99,20 @@ pub struct Options {
 /// Runs the benchmark, prints its tables, and writes them with the plots to `target/bench`.
 pub fn run(options: &Options) -> Result<()> {
     let trace = options.trace.as_deref().map(drive::load).transpose()?;
+    let lines = options.lines.load()?;
     let godot = Godot::find()?;
     let addon = Addon::build(if options.debug { Profile::Dev } else { Profile::Release })?;
     let out = workspace::target_dir().join("bench");
     files::reset_dir(&out)?;
 
     let mut results = Results::default();
-    let staged = [Part::Drives, Part::Crashes, Part::Races, Part::Contacts];
+    let staged = [Part::Drives, Part::Crashes, Part::Races, Part::Lines, Part::Contacts];
     if staged.into_iter().any(|part| options.includes(part)) {
         process::announce("Playing the staged scenarios on both physics engines");
         std::thread::scope(|scope| {
             let workers = Engine::ALL.map(|engine| {
-                let (job, godot, addon, out) = (options.job(engine, &trace), &godot, &addon, &out);
+                let job = options.job(engine, &trace, &lines);
+                let (godot, addon, out) = (&godot, &addon, &out);
                 scope.spawn(move || play(engine, &job, godot, addon, out))
             });
             workers.into_iter().try_for_each(|worker| {
@@ -115,7 +124,8 @@ pub fn run(options: &Options) -> Result<()> {
     }
 
     let mut report = format!("Godot {}\n", godot.version());
-    report += &(tables::all(&results) + &contact_tables::all(&results) + &targets::table(&results));
+    report += &(tables::all(&results) + &contact_tables::all(&results));
+    report += &(lines::table(&results.lines) + &targets::table(&results));
     if options.includes(Part::Server) {
         report += &server::run(&godot, &addon, options.seed, options.runs)?;
     }
@@ -143,7 +153,7 @@ impl Options {
         self.only.is_empty() || self.only.contains(&part)
     }
 
-    fn job(&self, engine: Engine, trace: &Option<Vec<drive::Row>>) -> Value {
+    fn job(&self, engine: Engine, trace: &Option<Vec<drive::Row>>, lines: &[Value]) -> Value {
         let count = |part, each| if self.includes(part) { self.runs.div_ceil(each) } else { 0 };
         json!({
             "engine": engine.name(),
@@ -151,6 +161,8 @@ impl Options {
             "trace": trace,
             "runs": count(Part::Crashes, 1),
             "races": count(Part::Races, RUNS_A_RACE),
+            "lines": lines,
+            "line_races": count(Part::Lines, RUNS_A_LINE_RACE),
             "contacts": count(Part::Contacts, RUNS_A_ROUND),
             "baseline_runs": BASELINE_RUNS,
             "first_seed": self.seed,
@@ -170,7 +182,9 @@ fn play(engine: Engine, job: &Value, godot: &Godot, addon: &Addon, out: &Path) -
     let mut command = godot.headless(&project, "res://worker.gd", 60);
     command.args(["--no-header", "--"]).arg(&job_file).arg(&result_file);
     let count = |part: &str| job[part].as_u64().unwrap_or(0);
-    let seconds = 3600 + 30 * count("runs") + 600 * (count("races") + count("contacts"));
+    let line_races = count("line_races") * job["lines"].as_array().map_or(0, Vec::len) as u64;
+    let seconds =
+        3600 + 30 * count("runs") + 600 * (count("races") + count("contacts")) + 120 * line_races;
     let deadline = Duration::from_secs(seconds);
     Run::new(command, deadline)
         .echo()

@@ -10,6 +10,7 @@ pub struct Results {
     pub drives: Vec<Drive>,
     pub crashes: Vec<Crash>,
     pub races: Vec<Race>,
+    pub lines: Vec<LineRace>,
     pub contacts: Vec<Contact>,
 }
 
@@ -18,6 +19,7 @@ impl Results {
         self.drives.extend(other.drives);
         self.crashes.extend(other.crashes);
         self.races.extend(other.races);
+        self.lines.extend(other.lines);
         self.contacts.extend(other.contacts);
     }
 }
@@ -83,6 +85,24 @@ pub struct Race {
     pub teleports: f64,
     pub touching: f64,
     pub offline_touching: f64,
+}
+
+/// All the races over one line in one mode.
+#[derive(Debug, Deserialize)]
+pub struct LineRace {
+    pub engine: String,
+    pub line: String,
+    pub mode: String,
+    pub round_trip: u32,
+    pub cars: u32,
+    pub gap: f64,
+    /// The 99th percentile.
+    pub high_gap: f64,
+    pub spins: u32,
+    pub offline_spins: u32,
+    /// The mean distance of a client's shared clock from the host's, in seconds.
+    pub clock_error: f64,
+    pub worst_clock_error: f64,
 }
 
 /// One run of a contact scenario. The test kit's `contact_figures.gd` defines the figures.

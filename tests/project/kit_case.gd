@@ -12,7 +12,7 @@ const Scenario = preload("res://addons/vehicle_replica/test_kit/scenario.gd")
 const Stage = preload("res://addons/vehicle_replica/test_kit/stage.gd")
 
 ## The first byte of a forged message.
-const WIRE_VERSION = 4
+const WIRE_VERSION = 5
 
 
 ## A run that is in the tree and has not started. A method of "" is the offline reference.

@@ -17,6 +17,9 @@ var next_tick := 0.0
 ## Its ticks since its last frame.
 var undrawn_ticks := 0
 
+## What [member next_tick] was before anyone added to it.
+var _planned_tick := INF
+
 
 func _init() -> void:
 	own_world_3d = true
@@ -33,6 +36,13 @@ func _enter_tree() -> void:
 func _exit_tree() -> void:
 	api.multiplayer_peer = null
 	get_tree().set_multiplayer(null, get_path())
+
+
+## On an interleaved stage: makes the engine's coming tick this peer's next one.
+func take_turn() -> void:
+	network.call(&"_take_turn", maxf(next_tick - _planned_tick, 0.0) * clock_rate)
+	next_tick += 1.0 / (tick_rate * clock_rate)
+	_planned_tick = next_tick
 
 
 ## Lets its world and its network take part in the coming frame, or keeps them out of it.

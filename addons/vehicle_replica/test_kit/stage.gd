@@ -159,7 +159,7 @@ func _schedule() -> void:
 			_running = peer
 	link.advance(maxf(_running.next_tick - time, 0.0))
 	time = maxf(_running.next_tick, time)
-	_running.next_tick += 1.0 / (_running.tick_rate * _running.clock_rate)
+	_running.take_turn()
 	_running.set_running(true)
 	Engine.time_scale = Engine.physics_ticks_per_second / _running.tick_rate
 

@@ -11,7 +11,7 @@ use vehicle_replica_core::net::{Lane, Transport};
 use vehicle_replica_core::roster::Listing;
 use vehicle_replica_core::session::Session;
 use vehicle_replica_core::vehicle::Request;
-use vehicle_replica_core::wire::{Allegiance, Header, Message, PacketWriter, VERSION};
+use vehicle_replica_core::wire::{Allegiance, Echo, Header, Message, PacketWriter, VERSION};
 use vehicle_replica_fuzz::sealed;
 
 const STEP: f64 = 1.0 / 60.0;
@@ -108,7 +108,7 @@ impl Machine {
     fn receive_records(&mut self, from: PeerId, records: &[u8]) {
         self.sequence += 1;
         let time = self.session.at(self.now).shared;
-        let header = Header { sequence: self.sequence, time, sync: Some(0), ..Header::default() };
+        let header = Header { sequence: self.sequence, time, echo: Some(Echo { sequence: self.sequence / 2, held: 0.0, breaks: 0 }), ..Header::default() };
         let mut packet = PacketWriter::new(&header, Vec::new());
         packet.push(records);
         self.receive(from, Lane::Unreliable, &packet.finish());

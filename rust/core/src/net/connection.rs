@@ -2,24 +2,31 @@
 //! and its share in the clock's round trips.
 
 use super::allowance::Allowance;
+use super::echoes::Echoes;
 use super::punctuality::Punctuality;
 use super::routes::Routes;
+use super::scoreboard::LossMeter;
 use super::stream::Stream;
 use super::window::{Order, Window};
 use crate::model::{DropReason, LocalTime, Moment, SharedTime, Timing};
-use crate::wire::{Header, MAX_PACKET_BYTES, STAMP_UNIT};
+use crate::wire::{Header, MAX_PACKET_BYTES};
 
 /// Seconds between packets when there is nothing to say but the time. It is seven frames at 60 a
 /// second, so that they meet a slower peer's frames in every phase.
 const KEEP_ALIVE: f64 = 0.11;
 /// The same while the clock is new and wants many round trips.
 const EAGER_KEEP_ALIVE: f64 = 0.016;
+/// The least seconds between echoes once it is not.
+const ECHO_INTERVAL: f64 = 0.09;
 /// How long a clock counts as new, in seconds.
 const EAGER_TIME: f64 = 3.0;
 /// A peer that has sent nothing for this many seconds is lost, though its transport has not said so.
 const LOST_TIME: f64 = 30.0;
 /// Seconds between packets to such a peer.
 const LOST_INTERVAL: f64 = 5.0;
+/// Packets follow each other within this many seconds, unless several are lost. A vehicle that sets off
+/// is heard of in that time too.
+const UNBROKEN: f64 = 0.3;
 /// The byte budget can be saved up for this many seconds.
 const BURST_TIME: f64 = 0.1;
 
@@ -37,16 +44,11 @@ pub(super) struct Connection {
     /// On the host: how the peer's controls arrive, and the last packet that had some.
     punctuality: Punctuality,
     last_timed: Option<u16>,
-    /// On the host: the times that its packets took since the last echo.
-    outward: Option<OutwardTimes>,
-}
-
-/// Times that wrap, kept as differences from the first so that they have a mean.
-#[derive(Debug)]
-struct OutwardTimes {
-    first: u16,
-    sum_of_differences: i64,
-    count: i64,
+    echoes: Echoes,
+    loss_meter: LossMeter,
+    /// The times of the first and the last of the packets that have come without a break.
+    unbroken: [SharedTime; 2],
+    told_until: SharedTime,
 }
 
 impl Connection {
@@ -62,14 +64,17 @@ impl Connection {
             budget: Allowance::default(),
             punctuality: Punctuality::default(),
             last_timed: None,
-            outward: None,
+            echoes: Echoes::default(),
+            loss_meter: LossMeter::default(),
+            unbroken: [SharedTime::LONG_AGO; 2],
+            told_until: SharedTime::LONG_AGO,
         }
     }
 
     /// The peer may have started afresh, and its sequence numbers with it.
     pub fn greet_again(&mut self, now: LocalTime) {
         (self.greeted, self.window, self.routes) = (now, Window::default(), Routes::default());
-        self.outward = None;
+        self.echoes = Echoes::default();
     }
 
     /// Makes it the connection between a client and its host, with a new stream.
@@ -133,14 +138,48 @@ impl Connection {
         self.window.loss()
     }
 
+    pub fn loss_meter(&mut self) -> &mut LossMeter {
+        &mut self.loss_meter
+    }
+
+    pub fn echoes(&mut self) -> &mut Echoes {
+        &mut self.echoes
+    }
+
+    /// The number of the next packet to the peer.
+    pub fn next_sequence(&self) -> u16 {
+        self.next_sequence
+    }
+
     /// Takes the header of a packet that has come, unless it has come before or is too old to tell.
-    pub fn admit(&mut self, header: &Header) -> Result<(), DropReason> {
-        match self.window.admit(header.sequence)? {
-            Order::Newest { missing } => self.punctuality.count(missing),
-            Order::Late => self.punctuality.count_late(),
+    pub fn admit(&mut self, header: &Header) -> Result<Order, DropReason> {
+        let order = self.window.admit(header.sequence)?;
+        match order {
+            Order::Newest { missing } => {
+                self.punctuality.count(missing);
+                self.loss_meter.count(missing);
+                self.extend_unbroken(header.time);
+            }
+            Order::Late => {
+                self.punctuality.count_late();
+                self.loss_meter.count_late();
+            }
         }
         header.ack.inspect(|ack| self.routes.note_ack(ack));
-        Ok(())
+        Ok(order)
+    }
+
+    /// Any of the peer's vehicles that had set off before this time would have been heard of.
+    pub fn told_until(&self) -> SharedTime {
+        self.told_until
+    }
+
+    fn extend_unbroken(&mut self, time: SharedTime) {
+        let [first, last] = self.unbroken;
+        self.unbroken = [if time - last > UNBROKEN { time } else { first }, time];
+        if time - self.unbroken[0] > UNBROKEN {
+            self.told_until = time - UNBROKEN;
+        }
     }
 
     /// Notes that all records of an admitted packet were used.
@@ -160,25 +199,6 @@ impl Connection {
         self.punctuality.timing()
     }
 
-    /// On the host: notes that a packet stamped `sync` arrived at `arrival`.
-    pub fn time_outward(&mut self, sync: u16, arrival: SharedTime) {
-        let time = sync_stamp(arrival.0).wrapping_sub(sync);
-        let times = self.outward.get_or_insert(OutwardTimes {
-            first: time,
-            sum_of_differences: 0,
-            count: 0,
-        });
-        times.sum_of_differences += i64::from(time.wrapping_sub(times.first) as i16);
-        times.count += 1;
-    }
-
-    /// On the host: the mean outward time since the last call. Echoing only the newest packet would
-    /// favour the quick ones, and bias the clock.
-    pub fn take_echo(&mut self) -> Option<u16> {
-        let times = self.outward.take()?;
-        Some(times.first.wrapping_add((times.sum_of_differences / times.count) as u16))
-    }
-
     /// The bytes that may be sent now, at `rate` a second.
     pub fn budget(&mut self, rate: f64, now: LocalTime) -> f64 {
         self.budget.left(rate, (rate * BURST_TIME).max(MAX_PACKET_BYTES as f64), now)
@@ -194,14 +214,12 @@ impl Connection {
         now - self.last_sent >= interval - 1e-4 || self.window.is_pressing()
     }
 
-    pub fn next_header(&mut self, now: &Moment, sync: Option<u16>) -> Header {
+    /// The header of a packet that leaves `now`, from a peer whose clock has had these `breaks`.
+    pub fn next_header(&mut self, now: &Moment, breaks: u8) -> Header {
         let sequence = self.next_sequence;
         (self.next_sequence, self.last_sent) = (sequence.wrapping_add(1), now.local);
-        Header { sequence, time: now.shared, sync, ack: self.window.take_ack() }
+        let interval = if now.local - self.greeted < EAGER_TIME { 0.0 } else { ECHO_INTERVAL };
+        let echo = self.echoes.poll(now.local, interval, breaks);
+        Header { sequence, time: now.shared, echo, ack: self.window.take_ack() }
     }
-}
-
-/// The low bits of a time in `seconds`.
-pub(super) fn sync_stamp(seconds: f64) -> u16 {
-    (seconds / STAMP_UNIT).round() as i64 as u16
 }

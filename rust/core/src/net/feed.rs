@@ -19,8 +19,6 @@ pub(super) struct Mark {
 pub(super) struct Feed {
     epoch: u8,
     latest: Option<Record>,
-    /// The latest's time in seconds, moved along with any jump of the clock.
-    latest_time: f64,
     serial: u32,
     /// The serial number of the last impact, teleport or stop, which must not wait.
     news: u32,
@@ -64,7 +62,6 @@ impl Feed {
         if !is_routine {
             self.news = self.serial;
         }
-        self.latest_time = record.quantised.seconds();
         self.latest = Some(record.clone());
     }
 
@@ -100,8 +97,7 @@ impl Feeds {
 
     /// Whether `record` is later than that.
     pub fn is_newest(&self, record: &Record) -> bool {
-        let feed = self.get(record.id).filter(|feed| feed.latest.is_some());
-        feed.is_none_or(|feed| feed.latest_time < record.quantised.seconds())
+        self.latest(record.id).is_none_or(|latest| latest.quantised.time < record.quantised.time)
     }
 
     /// The record that one of `epoch` names by its `time` in milliseconds.
@@ -145,7 +141,7 @@ impl Feeds {
         let feed = self.get_mut(id);
         let record = Record::new(id, feed.epoch, snapshot, values).ok_or(Problem::Unsendable)?;
         if !feed.is_past_baselines(&record) {
-            // The clock has jumped back, and the times would come twice.
+            // A time would come twice, as it can while the clock is held back.
             feed.forget_baselines();
         }
         feed.keep(&record);
@@ -172,11 +168,6 @@ impl Feeds {
             self.get_mut(record.id).advance(record);
             self.unsent[usize::from(record.id)] |= passes_on;
         }
-    }
-
-    /// Follows a jump of the clock, so that the records from after it count as newer.
-    pub(super) fn shift(&mut self, seconds: f64) {
-        self.feeds.iter_mut().for_each(|feed| feed.latest_time += seconds);
     }
 
     pub(super) fn get(&self, id: VehicleId) -> Option<&Feed> {

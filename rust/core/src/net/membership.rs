@@ -131,12 +131,12 @@ impl Net {
 
 /// What other peers say.
 impl Net {
-    /// `times` are those of the hello's sending, of its arrival, and now.
     pub(super) fn hear_hello(
         &mut self,
         from: PeerId,
         theirs: Allegiance,
-        (hello_sent, arrival, now): (f64, LocalTime, LocalTime),
+        hello_sent: f64,
+        now: LocalTime,
     ) -> Result<Heard, DropReason> {
         self.peers.neighbour(from).ok_or(DropReason::UnknownPeer)?.limits.admit_hello(now)?;
         if theirs.host == from {
@@ -162,7 +162,7 @@ impl Net {
         if theirs.host != self.host() || !(is_host || is_handed_over || self.links_to_clients()) {
             return Err(DropReason::UnknownPeer);
         }
-        let host_time = (self.clock.at(arrival).shared.0 + self.clock.at(now).shared.0) / 2.0;
+        let host_time = self.clock.at(now).shared.0;
         let allegiance = self.succession.allegiance();
         self.outbox.send_message(from, &Message::Welcome { hello_sent, host_time, allegiance });
         self.feeds.offer_all();
@@ -176,15 +176,16 @@ impl Net {
         self.succession.set_shares_game(true);
         self.clock.ticks_message().inspect(|ticks| self.send(from, ticks));
         self.send(from, &Message::Routing { is_relayed: self.is_relayed });
+        self.send_scoreboard(from);
         Ok(Heard::Joined)
     }
 
-    /// `trip` has the times of the hello, of the answer and of its arrival.
+    /// `trip` has the times of the hello and of the answer.
     pub(super) fn hear_welcome(
         &mut self,
         from: PeerId,
         theirs: Allegiance,
-        trip: [f64; 3],
+        trip: [f64; 2],
         now: LocalTime,
     ) -> Result<Heard, DropReason> {
         let (host, links) = (self.host(), self.links_to_clients());
@@ -276,7 +277,7 @@ impl Net {
     fn join_host(
         &mut self,
         is_heir: bool,
-        trip: [f64; 3],
+        [hello_sent, host_time]: [f64; 2],
         now: LocalTime,
     ) -> Result<Heard, DropReason> {
         let (host, shares_game) = (self.host(), self.succession.shares_game());
@@ -285,7 +286,7 @@ impl Net {
         } else if shares_game && !is_heir {
             self.forget_game();
         }
-        self.clock.hear_welcome(trip, shares_game && is_heir, now);
+        self.clock.hear_welcome(hello_sent, host_time, shares_game && is_heir, now);
         self.succession.confirm();
         self.peers.connect(host, now).join();
         self.peers.neighbour(host).into_iter().for_each(|it| it.has_answered = true);
@@ -305,6 +306,7 @@ impl Net {
         }
         self.peers.all_mut().for_each(|(_, connection)| connection.leave());
         self.peers.forget_direct();
+        self.scoreboard = Default::default();
         if self.succession.follow(host, own_id, now) == Continuity::Lost {
             return self.start_afresh();
         } else if host == own_id {
@@ -321,6 +323,7 @@ impl Net {
     fn forget_game(&mut self) {
         self.peers.part_from_all_but(NOBODY);
         self.clock.forget_host();
+        self.scoreboard = Default::default();
         self.succession.set_shares_game(false);
         // No client may be sent to until the host has said so.
         (self.feeds, self.is_relayed) = (Feeds::default(), true);

@@ -13,17 +13,14 @@ impl Net {
         &mut self,
         from: PeerId,
         bytes: &[u8],
-        arrival: LocalTime,
         now: LocalTime,
     ) -> Result<Heard, DropReason> {
         match Message::decode(bytes) {
             Err(DropReason::WrongVersion) => self.hear_stranger(from, bytes[0]),
             Err(reason) => Err(reason),
-            Ok(Message::Hello { sent, allegiance }) => {
-                self.hear_hello(from, allegiance, (sent, arrival, now))
-            }
+            Ok(Message::Hello { sent, allegiance }) => self.hear_hello(from, allegiance, sent, now),
             Ok(Message::Welcome { hello_sent, host_time, allegiance }) => {
-                self.hear_welcome(from, allegiance, [hello_sent, host_time, arrival.0], now)
+                self.hear_welcome(from, allegiance, [hello_sent, host_time], now)
             }
             Ok(_) if !self.is_greeted(from) => Err(DropReason::UnknownPeer),
             Ok(Message::Goodbye) => Ok(self.hear_goodbye(from, now)),
@@ -48,9 +45,9 @@ impl Net {
         self.stream(from)?;
         match (message, self.is_host()) {
             (Message::Ticks { origin, step, time_scale }, false) => {
-                self.clock.hear_ticks(origin, step);
-                self.clock.pace_mut().hear_host(time_scale);
+                self.clock.hear_ticks(origin, step, time_scale);
             }
+            (Message::Line { peer, line }, _) => self.hear_line(from, peer, line),
             (Message::Routing { is_relayed }, false) => self.hear_routing(is_relayed),
             (Message::Complete, false) => {
                 self.succession.set_shares_game(true);
@@ -134,6 +131,7 @@ impl Net {
         if let (Some(position), Some(peer)) = (self.viewpoints.poll(now), self.own_id()) {
             self.send(self.host(), &Message::Viewpoint { peer, position });
         }
+        self.keep_scoreboard(now);
         let (size, mut overflowed) = (self.outbox.max_bytes(), None);
         for (to, connection) in self.peers.all_mut() {
             let heard = connection.last_heard();

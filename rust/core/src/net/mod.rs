@@ -8,6 +8,7 @@ mod allowance;
 mod baselines;
 mod clock;
 mod connection;
+mod echoes;
 mod feed;
 mod limits;
 mod membership;
@@ -17,6 +18,7 @@ mod peers;
 mod punctuality;
 mod routes;
 mod schedule;
+mod scoreboard;
 mod stats;
 mod stream;
 mod succession;
@@ -36,11 +38,13 @@ use connection::Connection;
 use outbox::Outbox;
 use peers::Peers;
 use schedule::{Schedule, Turn};
+use scoreboard::Scoreboard;
 use succession::Succession;
 use viewpoints::Viewpoints;
+use window::Order;
 
 use crate::model::{
-    Attendance, ControlRun, DropReason, LocalTime, Moment, PeerId, Problem, VehicleId,
+    Attendance, ControlRun, DropReason, LocalTime, Moment, PeerId, Problem, SharedTime, VehicleId,
 };
 use crate::wire::{Header, MAX_PACKET_BYTES, Message, PacketReader};
 
@@ -101,6 +105,7 @@ pub struct Net {
     feeds: Feeds,
     schedule: Schedule,
     viewpoints: Viewpoints,
+    scoreboard: Scoreboard,
     outbox: Outbox,
     stats: Stats,
 }
@@ -144,6 +149,11 @@ impl Net {
             Some(transport) if transport.own_id != peer => self.peers.attendance(peer, now),
             _ => Attendance::Present,
         }
+    }
+
+    /// Any of `peer`'s vehicles that had set off before this time would have been heard of.
+    pub fn told_until(&self, peer: PeerId) -> SharedTime {
+        self.peers.all().get(&peer).map_or(SharedTime::LONG_AGO, Connection::told_until)
     }
 
     /// Whether `peer` has ever acknowledged a record with this id.
@@ -208,6 +218,7 @@ impl Net {
         size: usize,
         now: LocalTime,
     ) -> Result<(), DropReason> {
+        self.begin_frame(now);
         self.stats.bytes_received += size as u64;
         let (is_from_host, hears_clients) = (from == self.host(), self.is_host() || self.is_mesh());
         self.peers.get_mut(from).into_iter().for_each(|connection| connection.note_heard(now));
@@ -235,11 +246,11 @@ impl Net {
         let (host, is_host) = (self.host(), self.is_host());
         let connection = self.peers.get_mut(from).ok_or(DropReason::UnknownPeer)?;
         let packet = PacketReader::new(bytes, self.clock.at(now).shared)?;
-        connection.admit(&packet.header)?;
-        if connection.is_joined() && from == host {
+        let is_newest = connection.admit(&packet.header)? != Order::Late;
+        if is_host {
+            connection.echoes().note(&packet.header, now);
+        } else if is_newest && connection.is_joined() && from == host {
             self.clock.hear_packet(&packet.header, arrival, now);
-        } else if is_host && let Some(sync) = packet.header.sync {
-            connection.time_outward(sync, self.clock.at(arrival).shared);
         }
         Ok(packet)
     }
@@ -262,13 +273,26 @@ impl Net {
 
 /// Keeping time, and sending.
 impl Net {
-    /// Slews the clock. Returns whether it has jumped back, so that the snapshots at hand would seem
-    /// to be from the future.
-    pub fn advance_clock(&mut self, now: LocalTime) -> bool {
-        let Some(jump) = self.clock.advance(now) else { return false };
-        self.stats.clock_jumps += 1;
-        self.feeds.shift(jump.min(0.0));
-        jump < 0.0
+    /// Slews the clock.
+    pub fn advance_clock(&mut self, now: LocalTime) {
+        self.begin_frame(now);
+        self.stats.clock_jumps += u64::from(self.clock.advance(now));
+    }
+
+    /// Has the clock jump over the seconds that this peer has `lost` in a stall, if others share it.
+    pub fn catch_up(&mut self, lost: f64) {
+        if self.has_peers() {
+            self.clock.catch_up(lost);
+            self.stats.clock_jumps += 1;
+        }
+    }
+
+    fn begin_frame(&mut self, now: LocalTime) {
+        if let Some(overrun) = self.clock.begin_frame(now) {
+            for (_, connection) in self.peers.all_mut() {
+                connection.echoes().end_frame(overrun);
+            }
+        }
     }
 
     /// On a client: sends the controls of the vehicles that it drives.
@@ -295,9 +319,9 @@ impl Net {
             return;
         };
         self.schedule.collect(&mut self.feeds, subjects);
+        let breaks = self.clock.breaks();
         self.peers.each_mut((own_id, is_host), |to, connection, is_carried| {
-            let is_to_host = to == host;
-            let clock_age = match (is_host, is_to_host) {
+            let clock_age = match (is_host, to == host) {
                 (true, _) => now.local - connection.greeted(),
                 (_, true) => self.clock.age(now.local),
                 _ => f64::INFINITY,
@@ -305,14 +329,16 @@ impl Net {
             let is_resting = connection.is_resting(now.local);
             let first = viewpoints.partition_point(|(peer, _)| *peer < to);
             let eyes = viewpoints[first..].iter().take_while(|(peer, _)| *peer == to);
-            let turn =
-                Turn { to, own_id, is_to_host, connection, clock_age, bytes_per_second, now };
+            let turn = Turn { to, own_id, connection, clock_age, bytes_per_second, breaks, now };
             self.schedule.choose(&turn, eyes.map(|(_, eye)| *eye), is_carried);
             if !is_resting {
                 self.schedule.pack(turn, &self.feeds, subjects, &mut self.outbox);
             }
         });
         self.schedule.finish(&mut self.feeds);
+        if let Some(connection) = self.peers.get_mut(host) {
+            self.clock.note_departures(connection.next_sequence(), now.local);
+        }
     }
 
     /// The next bytes to send.

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::connection::{Connection, sync_stamp};
+use super::connection::Connection;
 use super::feed::Feeds;
 use super::outbox::Outbox;
 use super::routes::Route;
@@ -64,11 +64,12 @@ struct Offer {
 pub(super) struct Turn<'a> {
     pub to: PeerId,
     pub own_id: PeerId,
-    pub is_to_host: bool,
     pub connection: &'a mut Connection,
     /// How long the clock that this connection feeds has been building up, in seconds.
     pub clock_age: f64,
     pub bytes_per_second: f64,
+    /// For its [`Echo`](crate::wire::Echo)es.
+    pub breaks: u8,
     pub now: &'a Moment,
 }
 
@@ -135,12 +136,10 @@ impl Schedule {
         let Turn { to, connection, now, .. } = turn;
         let mut budget = connection.budget(turn.bytes_per_second, now.local);
         let mut chosen = self.chosen.iter().map(|(_, index)| &self.offers[*index]).peekable();
-        let mut own_stamp = turn.is_to_host.then(|| sync_stamp(now.local.0));
         while (budget > LEAST_BUDGET && chosen.peek().is_some())
             || connection.is_due(now.local, turn.clock_age)
         {
-            let sync = own_stamp.take().or_else(|| connection.take_echo());
-            let header = connection.next_header(now, sync);
+            let header = connection.next_header(now, turn.breaks);
             let mut packet = outbox.start_packet(&header);
             let empty_size = packet.size();
             while (packet.size() as f64) < budget
@@ -195,7 +194,7 @@ impl Schedule {
             self.encoded.clear();
             Driving::Controls(run).encode(id, now.shared, &mut self.encoded);
             if !open.as_mut().is_some_and(|packet| packet.push(&self.encoded)) {
-                let header = host.next_header(now, Some(sync_stamp(now.local.0)));
+                let header = host.next_header(now, 0);
                 let mut packet = outbox.start_packet(&header);
                 packet.push(&self.encoded);
                 open.replace(packet).into_iter().for_each(|full| outbox.send_packet(to, full));

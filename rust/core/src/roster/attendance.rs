@@ -48,7 +48,6 @@ impl Host<'_> {
 
     /// Takes over the vehicles of a peer that has gone.
     pub(super) fn part_from(&mut self, peer: PeerId) {
-        self.state.police.forget_peer(peer);
         self.state.roll.holders.remove(&peer);
         self.state.roll.awaited.remove(&peer);
         let (key, now, rules) = (self.key_of(peer), self.now.shared.0, self.rules.seats);

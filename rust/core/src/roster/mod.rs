@@ -43,7 +43,7 @@ use crate::model::{
 use crate::wire::{Message, Record};
 
 /// How far a sender's clock may be ahead of ours, in seconds.
-pub const MAX_CLOCK_ERROR: f64 = 0.1;
+const MAX_CLOCK_ERROR: f64 = 0.1;
 /// The oldest snapshot that is used, in seconds.
 const MAX_AGE: f64 = 3.0;
 

@@ -10,13 +10,6 @@ use crate::wire::Record;
 
 /// Seconds between reports of one kind of violation for one vehicle.
 const REPORT_INTERVAL: f64 = 1.0;
-/// A client's word on a stall excuses its moves for this many seconds, which is ample for its clock to
-/// follow the host's.
-const EXCUSE_TIME: f64 = 2.0;
-/// The host remembers a stall of its own for this many.
-const STALL_MEMORY: f64 = 5.0;
-/// The longest stall that is believed, in seconds. Connections time out before that.
-const MAX_STALL: f64 = 30.0;
 
 /// What the host's own world says of a snapshot's vehicle.
 #[derive(Clone, Copy, Debug, Default)]
@@ -43,61 +36,22 @@ struct Case {
     pending: Option<Box<(PeerId, Record)>>,
 }
 
-/// Seconds that the host's clock has lost, and when that was last seen.
-#[derive(Clone, Copy, Debug, Default)]
-struct Stall {
-    lost: f64,
-    noticed: LocalTime,
-}
-
-impl Stall {
-    fn within(self, seconds: f64, now: LocalTime) -> f64 {
-        if now - self.noticed < seconds { self.lost } else { 0.0 }
-    }
-}
-
 #[derive(Debug, Default)]
 pub(super) struct Police {
     cases: BTreeMap<VehicleId, Case>,
-    /// What the host has measured of its own stall.
-    measured: Stall,
-    /// What each client's clock suggests, as far as that bears it out.
-    excused: BTreeMap<PeerId, Stall>,
 }
 
 impl Police {
-    /// The host's tick has come `late` seconds later than its `step` accounts for, or earlier.
-    pub fn note_delay(&mut self, late: f64, step: f64, now: LocalTime) {
-        let lost = (self.measured.within(STALL_MEMORY, now) + late).clamp(0.0, MAX_STALL);
-        self.measured =
-            Stall { lost, noticed: if late > step { now } else { self.measured.noticed } };
-    }
-
-    /// A packet from `from` is stamped `ahead` of the clock, as it is after a stall of the host.
-    pub fn suspect_stall(&mut self, from: PeerId, ahead: f64, now: LocalTime) {
-        let lost = ahead.min(self.measured.within(STALL_MEMORY, now));
-        let stall = self.excused.entry(from).or_default();
-        if lost > 0.0 {
-            *stall = Stall { lost: lost.max(stall.within(EXCUSE_TIME, now)), noticed: now };
-        }
-    }
-
-    /// Takes a vehicle's newest snapshot, which is from client `from`.
+    /// Takes a vehicle's newest snapshot.
     pub fn check(
         &mut self,
-        (id, from, snapshot): (VehicleId, PeerId, &Snapshot),
+        id: VehicleId,
+        snapshot: &Snapshot,
         evidence: &Evidence,
         rules: &CheckRules,
-        now: LocalTime,
     ) -> Result<(), Failure> {
         let Some(pose) = evidence.pose else { return Ok(()) };
-        let lost_time = self.excused.get(&from).map_or(0.0, |it| it.within(EXCUSE_TIME, now));
-        self.case(id).watch.check(
-            snapshot,
-            pose,
-            Surroundings { lost_time, ..evidence.around },
-            rules,
-        )
+        self.case(id).watch.check(snapshot, pose, evidence.around, rules)
     }
 
     /// The vehicle's next snapshot is from a new node.
@@ -128,10 +82,6 @@ impl Police {
 
     pub fn forget_vehicle(&mut self, id: VehicleId) {
         self.cases.remove(&id);
-    }
-
-    pub fn forget_peer(&mut self, peer: PeerId) {
-        self.excused.remove(&peer);
     }
 
     fn case(&mut self, id: VehicleId) -> &mut Case {

@@ -9,16 +9,6 @@ use crate::model::{
 use crate::wire::Record;
 
 impl Host<'_> {
-    /// This tick has come `late` seconds later than its step accounts for, or earlier.
-    pub fn note_delay(&mut self, late: f64) {
-        self.state.police.note_delay(late, self.now.step, self.now.local);
-    }
-
-    /// A packet from `from` is stamped `ahead` seconds after the host's clock.
-    pub fn suspect_stall(&mut self, from: PeerId, ahead: f64) {
-        self.state.police.suspect_stall(from, ahead, self.now.local);
-    }
-
     /// A client takes over a vehicle from the host, which `last` had it there.
     pub fn watch_from(&mut self, id: VehicleId, last: Option<Snapshot>) {
         let in_world = last.filter(|last| last.carrier.is_none());
@@ -121,8 +111,7 @@ impl Host<'_> {
         (id, from, snapshot): (VehicleId, PeerId, &Snapshot),
         evidence: &Evidence,
     ) -> Result<(), DropReason> {
-        let (rules, now) = (&self.rules.checks, self.now.local);
-        match self.state.police.check((id, from, snapshot), evidence, rules, now) {
+        match self.state.police.check(id, snapshot, evidence, &self.rules.checks) {
             Ok(()) => Ok(()),
             Err(Failure::TooSoon) => Err(DropReason::Stale),
             Err(Failure::Violation(violation)) => {

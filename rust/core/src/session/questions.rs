@@ -11,6 +11,7 @@ use crate::net::Stats;
 use crate::record::{Build, Sketch};
 use crate::roster::Register;
 use crate::vehicle::{Fleet, Presence, Vehicle, VehicleStats};
+use crate::wire::LineQuality;
 
 /// The peer.
 impl Session {
@@ -18,7 +19,7 @@ impl Session {
     /// time may be far ahead, and would make a race begin.
     pub fn world_time(&self, now: LocalTime) -> f64 {
         let is_known = self.is_offline() || self.is_host() || self.net.clock().has_begun();
-        if is_known { self.at(now).world.0 } else { 0.0 }
+        if is_known { self.net.clock().show(now).0 } else { 0.0 }
     }
 
     /// Its settings.
@@ -73,6 +74,11 @@ impl Session {
     /// Counters and measurements of its connections.
     pub fn stats(&self) -> Stats {
         self.net.stats()
+    }
+
+    /// Any player's way to the host.
+    pub fn line_quality(&self, peer: PeerId) -> LineQuality {
+        self.net.line_quality(peer)
     }
 
     /// Its vehicles' seats, and the host's notices.

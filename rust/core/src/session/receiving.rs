@@ -5,7 +5,7 @@ use crate::model::{
     DropReason, Event, LocalTime, Moment, PeerId, Snapshot, Twist, VehicleId, WorldTime,
 };
 use crate::net::{Heard, Lane};
-use crate::roster::{Client, Evidence, MAX_CLOCK_ERROR, Menace, Register, Roster, Surroundings};
+use crate::roster::{Client, Evidence, Menace, Register, Roster, Surroundings};
 use crate::wire::{Content, Driving, Header, Message, Record};
 
 impl Session {
@@ -21,7 +21,7 @@ impl Session {
     ) {
         let result = self.net.admit(from, lane, bytes.len(), now).and_then(|()| match lane {
             Lane::Unreliable => self.handle_packet(from, bytes, arrival, now),
-            Lane::Reliable => self.handle_message(from, bytes, arrival, now),
+            Lane::Reliable => self.handle_message(from, bytes, now),
         });
         result.unwrap_or_else(|reason| self.net.count_drop(reason));
     }
@@ -30,10 +30,9 @@ impl Session {
         &mut self,
         from: PeerId,
         bytes: &[u8],
-        arrival: LocalTime,
         now: LocalTime,
     ) -> Result<(), DropReason> {
-        let heard = self.with_net(now, |net| net.open_message(from, bytes, arrival, now))?;
+        let heard = self.with_net(now, |net| net.open_message(from, bytes, now))?;
         self.act_on(from, heard, now)?;
         while let Some(heard) = self.net.next_message(from) {
             let result = heard.and_then(|heard| self.act_on(from, heard, now));
@@ -108,11 +107,6 @@ impl Session {
             }
         }
         let now = self.at(now);
-        if header.time > now.shared + MAX_CLOCK_ERROR
-            && let Ok(mut host) = self.roster.host(now)
-        {
-            host.suspect_stall(from, header.time - now.shared);
-        }
         let (mut are_all_used, mut has_snapshots) = (true, false);
         while let Some(content) =
             packet.next(|id, epoch, time| self.net.feeds().baseline(id, epoch, time))
@@ -260,9 +254,7 @@ impl Session {
     }
 
     pub(super) fn advance_clock(&mut self, now: LocalTime) {
-        if self.net.advance_clock(now) {
-            self.fleet.forget_snapshots();
-        }
+        self.net.advance_clock(now);
         self.set_recorder_clock();
     }
 }

@@ -36,9 +36,7 @@ impl Session {
 
     /// Says how fast the game runs, against real time. Call it before each tick.
     pub fn set_time_scale(&mut self, time_scale: f64) {
-        let pace = self.net.clock_mut().pace_mut();
-        pace.set_own(time_scale);
-        if let Some(problem) = pace.take_problem() {
+        if let Err(problem) = self.net.clock_mut().set_time_scale(time_scale) {
             self.events.push(Event::Problem(None, problem));
         }
     }

@@ -24,20 +24,22 @@ impl Session {
         self.pass_on_trailers(now);
         self.roster.advance(|peer| self.net.attendance(peer, now), self.net.clock().at(now));
         self.settle();
-        self.keep_world_time();
         if self.is_host() {
             self.net.announce_ticks();
         }
+        self.keep_world_time();
         self.fleet.tick(&self.at(now), !self.is_offline());
         self.judge_gates(self.at(now).world);
         self.judge_crashes(self.at(now).world);
         self.set_recorder_clock();
     }
 
-    /// The last tick has come `late` seconds later than its step accounts for, or earlier. The host
-    /// needs that to tell its own stalls from its clients' jumps.
-    pub fn note_delay(&mut self, late: f64) {
-        self.roster.host(self.last_tick()).iter_mut().for_each(|host| host.note_delay(late));
+    /// This peer has `lost` these seconds in a stall: they have passed, and no tick will make up for them.
+    pub fn note_stall(&mut self, lost: f64) {
+        if lost > 0.0 {
+            self.net.catch_up(lost);
+            self.set_recorder_clock();
+        }
     }
 
     /// The first vehicle from the handle with index `from` on that needs anything in this tick.

@@ -5,8 +5,8 @@ use std::io;
 use arrayvec::ArrayVec;
 use bitstream_io::{BigEndian, BitRead, BitWrite, BitWriter};
 
-use super::STAMP_UNIT;
 use super::bits::{read_group, read_list, write_group, write_id};
+use super::packet::STAMP_UNIT;
 use crate::model::{
     ControlRun, Controls, DriverReport, DropReason, MAX_CONTROLS, MAX_RUN, SharedTime, State,
     Timing, VehicleId,

@@ -40,6 +40,15 @@ pub struct Player {
     pub can_inherit: bool,
 }
 
+/// A player's way to the host.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LineQuality {
+    /// In milliseconds.
+    pub round_trip: u16,
+    /// In thousandths of the packets.
+    pub loss: u16,
+}
+
 /// New kinds go at the end, since a kind's place in this list is its number on the wire.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Message {
@@ -251,6 +260,13 @@ pub enum Message {
         /// Whether it has stopped.
         is_concealed: bool,
     },
+    /// A client's own round trip and loss, or the host's word on any client's.
+    Line {
+        /// That client.
+        peer: PeerId,
+        /// None once it has left.
+        line: Option<LineQuality>,
+    },
 }
 
 impl Message {
@@ -315,6 +331,7 @@ impl Message {
             | Self::Rebuffed { .. }
             | Self::Sight { .. }
             | Self::Direct { .. } => true,
+            Self::Line { line, .. } => line.is_none_or(|line| line.loss <= 1000),
             Self::Claim { id, epoch, time, .. } => is_vehicle(id, epoch) && is_time(time),
             Self::Crashed { first, second, crash: Crash { time, position, closing_speed } } => {
                 first != second

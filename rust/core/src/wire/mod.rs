@@ -9,18 +9,18 @@ mod record;
 
 pub use driving::Driving;
 pub use message::{
-    Allegiance, MAX_KEY_BYTES, MAX_MESSAGE_BYTES, MAX_RELIABLE_BYTES, MAX_RELIABLE_VALUES, Message,
-    Player,
+    Allegiance, LineQuality, MAX_KEY_BYTES, MAX_MESSAGE_BYTES, MAX_RELIABLE_BYTES,
+    MAX_RELIABLE_VALUES, Message, Player,
 };
-pub use packet::{Ack, Content, Header, MAX_PACKET_BYTES, PacketReader, PacketWriter, STAMP_UNIT};
+pub use packet::{Ack, Content, Echo, Header, MAX_PACKET_BYTES, PacketReader, PacketWriter};
 pub use quantised::{Milestones, Quantised};
 pub use record::{Baseline, EPOCH_PERIOD, MAX_VEHICLES, Record};
 
 /// The first byte of every message. Peers with different versions cannot play together.
-pub const VERSION: u8 = 4;
+pub const VERSION: u8 = 5;
 
 /// The number nearest to `near` that equals `wrapped` modulo `period`.
-pub(crate) fn unwrap_near(wrapped: f64, period: f64, near: f64) -> f64 {
+fn unwrap_near(wrapped: f64, period: f64, near: f64) -> f64 {
     wrapped + ((near - wrapped) / period).round() * period
 }
 

@@ -12,12 +12,14 @@ use crate::model::{DropReason, SharedTime, VehicleId};
 /// The longest packet. With Godot's and ENet's headers it stays below the size that ENet splits.
 pub const MAX_PACKET_BYTES: usize = 1200;
 /// The unit of the header's times, in seconds.
-pub const STAMP_UNIT: f64 = 1e-4;
+pub(super) const STAMP_UNIT: f64 = 1e-4;
 
 const CHECKSUM: crc::Crc<u16> = crc::Crc::<u16>::new(&crc::CRC_16_IBM_3740);
 const CHECKSUM_BYTES: usize = 2;
 /// The header's time wraps after 30 hours.
 const TIME_BITS: u32 = 30;
+/// The longest [`Echo::held`], in [`STAMP_UNIT`]s.
+const MAX_HELD: u16 = (1 << 14) - 1;
 
 /// What every packet begins with.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -26,11 +28,26 @@ pub struct Header {
     pub sequence: u16,
     /// When the packet was sent.
     pub time: SharedTime,
-    /// In [`STAMP_UNIT`]s. To the host, the sender's local time; from it, the mean of its own time
-    /// of arrival minus that, over the packets since it last said so.
-    pub sync: Option<u16>,
+    /// In some of the host's packets.
+    pub echo: Option<Echo>,
     /// None while no snapshots come the other way.
     pub ack: Option<Ack>,
+}
+
+/// When one of the receiver's packets has reached the host.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Echo {
+    /// That packet's number.
+    pub sequence: u16,
+    /// The seconds from its arrival until this packet was sent, up to 1.6.
+    pub held: f64,
+    /// Counts the host's stalls and changes of time scale, modulo [`Echo::BREAK_PERIOD`].
+    pub breaks: u8,
+}
+
+impl Echo {
+    /// Where the count of breaks wraps.
+    pub const BREAK_PERIOD: u8 = 4;
 }
 
 /// Which of the latest packets from the other side have come, with all their records used.
@@ -165,10 +182,14 @@ pub(super) fn stamp_of(seconds: f64) -> i64 {
 
 fn write_header(bits: &mut impl BitWrite, header: &Header) -> io::Result<()> {
     bits.write::<16, u16>(header.sequence)?;
-    bits.write_bit(header.sync.is_some())?;
+    bits.write_bit(header.echo.is_some())?;
     bits.write_bit(header.ack.is_some())?;
     bits.write::<TIME_BITS, u32>(stamp_of(header.time.0).rem_euclid(1 << TIME_BITS) as u32)?;
-    header.sync.into_iter().try_for_each(|sync| bits.write::<16, u16>(sync))?;
+    if let Some(Echo { sequence, held, breaks }) = header.echo {
+        bits.write::<16, u16>(sequence)?;
+        bits.write::<14, u16>(MAX_HELD.min((held / STAMP_UNIT).round() as u16))?;
+        bits.write::<2, u8>(breaks)?;
+    }
     if let Some(ack) = header.ack {
         let has_gaps = ack != Ack::all(ack.highest, ack.count);
         bits.write::<16, u16>(ack.highest)?;
@@ -183,11 +204,15 @@ fn write_header(bits: &mut impl BitWrite, header: &Header) -> io::Result<()> {
 
 fn read_header(bits: &mut impl BitRead, near: SharedTime) -> io::Result<Header> {
     let sequence = bits.read::<16, u16>()?;
-    let (has_sync, has_ack) = (bits.read_bit()?, bits.read_bit()?);
+    let (has_echo, has_ack) = (bits.read_bit()?, bits.read_bit()?);
     let (stamp, period) = (bits.read::<TIME_BITS, u32>()?.into(), f64::from(1 << TIME_BITS));
     let time = SharedTime(unwrap_near(stamp, period, near.0 / STAMP_UNIT) * STAMP_UNIT);
-    let sync = has_sync.then(|| bits.read::<16, u16>()).transpose()?;
-    let mut header = Header { sequence, time, sync, ack: None };
+    let mut header = Header { sequence, time, echo: None, ack: None };
+    if has_echo {
+        let (sequence, held) = (bits.read::<16, u16>()?, bits.read::<14, u16>()?);
+        let breaks = bits.read::<2, u8>()?;
+        header.echo = Some(Echo { sequence, held: f64::from(held) * STAMP_UNIT, breaks });
+    }
     if has_ack {
         let ack = header.ack.insert(Ack::all(bits.read::<16, u16>()?, bits.read::<7, u32>()? + 1));
         if bits.read_bit()? {

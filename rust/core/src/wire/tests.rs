@@ -41,7 +41,8 @@ fn later_record() -> Record {
 
 fn seal(time: f64, encoded: &[u8]) -> Vec<u8> {
     let ack = Some(Ack { highest: 6, count: 3, used: 0b101 });
-    let header = Header { sequence: 7, time: SharedTime(time), sync: Some(500), ack };
+    let echo = Some(Echo { sequence: 6, held: 0.05, breaks: 1 });
+    let header = Header { sequence: 7, time: SharedTime(time), echo, ack };
     let mut writer = PacketWriter::new(&header, Vec::new());
     assert!(writer.push(encoded));
     writer.finish()

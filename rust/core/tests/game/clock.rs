@@ -1,6 +1,7 @@
-use vehicle_replica_core::model::DropReason;
+use vehicle_replica_core::link::Line;
+use vehicle_replica_core::model::{DropReason, PeerId};
 
-use crate::fixture::Game;
+use crate::fixture::{Game, HOST};
 
 /// A client that joins at a time and tick phase that depend on the seed.
 fn joined(round_trip: f64, tick_rate: f64, seed: u64, uptime: f64) -> Game {
@@ -59,6 +60,129 @@ fn it_recovers_from_a_stall_of_any_length_on_either_side() {
             assert!(error < 0.003, "peer {stalled} for {stall} s: {error}");
         }
     }
+}
+
+/// The largest error of a client's clock in the next `seconds`.
+fn worst_error(game: &mut Game, id: PeerId, seconds: f64) -> f64 {
+    let errors = (0..(seconds * 20.0) as u32).map(|_| {
+        game.run(0.05);
+        game.clock_error(id).abs()
+    });
+    errors.fold(0.0, f64::max)
+}
+
+#[test]
+fn it_is_within_10_ms_on_every_line_with_drift_and_stalls() {
+    for line in Line::ALL {
+        let errors = (0..12).map(|seed| {
+            let mut game = joined(0.04 + 0.02 * seed as f64, 60.0, seed, 0.0);
+            game.peer(2).pace = 1.0 + 2e-4 * (seed as f64 / 5.5 - 1.0);
+            game.run(2.0);
+            game.link.set_line(2, line, game.now);
+            let mut worst = worst_error(&mut game, 2, 30.0);
+            for (index, stall) in [0.1, 0.3, 0.72, 2.0, 5.0, 0.31].into_iter().enumerate() {
+                game.peer(1 + index as PeerId % 2).next_tick += stall;
+                game.run(stall + 0.05);
+                worst = worst.max(worst_error(&mut game, 2, 15.0));
+            }
+            worst
+        });
+        let worst = errors.fold(0.0, f64::max);
+        println!("{line:?}: {:.1} ms", worst * 1000.0);
+        assert!(worst < 0.01, "{line:?}: {worst}");
+    }
+}
+
+#[test]
+fn it_follows_drift_through_minutes_of_delay() {
+    for pace in [0.9998, 1.0002] {
+        let mut game = joined(0.1, 60.0, 1, 0.0);
+        game.peer(2).pace = pace;
+        game.run(300.0);
+        game.link.conditions.round_trip = 0.6;
+        let worst = worst_error(&mut game, 2, 120.0);
+        assert!(worst < 0.01, "at {pace}: {worst}");
+    }
+}
+
+#[test]
+fn a_queue_does_not_move_it_as_the_host_changes() {
+    for seed in 0..20 {
+        let mut game = Game::empty(0.1, seed, true);
+        (1..=3).for_each(|id| {
+            game.join(id, 60.0);
+            game.run(0.31 + 0.002 * seed as f64);
+        });
+        game.run(3.0);
+        game.link.set_line(3, Line::Congested, game.now);
+        game.run(seed as f64);
+        game.leave(HOST);
+        let worst = worst_error(&mut game, 3, 20.0);
+        assert!(worst < 0.01, "seed {seed}: {worst}");
+    }
+}
+
+/// Runs on, and fails if any peer's world time steps back.
+fn run_forwards(game: &mut Game, seconds: f64) {
+    let times = |game: &Game| -> Vec<_> {
+        game.machines.values().map(|it| it.session.world_time(it.local)).collect()
+    };
+    let ticks = |game: &Game| game.machines[&2].session.last_tick();
+    for _ in 0..(seconds * 120.0) as u32 {
+        let (before, tick) = (times(game), ticks(game));
+        game.run(1.0 / 120.0);
+        assert!(before.iter().zip(times(game)).all(|(old, new)| new >= *old), "at {}", game.now);
+        let has_settled = !tick.is_settling && before[1] > 0.0;
+        assert!(!has_settled || ticks(game).world > tick.world - 0.009, "at {}", game.now);
+    }
+}
+
+#[test]
+fn world_time_never_steps_back_and_finds_the_host_after_stalls_that_nobody_has_measured() {
+    for stalled in [1, 2] {
+        for stall in [0.2, 1.0, 5.0] {
+            let error = mean_error(10, |seed| {
+                let mut game = joined(0.1, 60.0, seed, 0.0);
+                run_forwards(&mut game, 5.0);
+                game.peer(stalled).notices_stalls = false;
+                game.peer(stalled).next_tick += stall;
+                run_forwards(&mut game, 2.2 * stall + 4.0);
+                game.clock_error(2)
+            });
+            assert!(error < 0.003, "peer {stalled} for {stall} s: {error}");
+        }
+    }
+}
+
+#[test]
+fn world_time_runs_on_when_the_host_has_gone() {
+    let mut game = joined(0.1, 60.0, 1, 500.0);
+    game.run(3.0);
+    let before = game.peer(2).session.last_tick().world;
+    game.leave(HOST);
+    game.run(1.0);
+    assert!((game.peer(2).session.last_tick().world - before - 1.0).abs() < 0.02);
+}
+
+#[test]
+fn every_peer_knows_each_players_round_trip_and_loss() {
+    let mut game = joined(0.2, 60.0, 1, 0.0);
+    game.link.conditions.loss = 0.1;
+    game.run(30.0);
+    game.join(3, 60.0);
+    game.run(3.0);
+    for id in 1..=3 {
+        let session = &game.peer(id).session;
+        let (line, hosts) = (session.line_quality(2), session.line_quality(HOST));
+        assert!(
+            (185..215).contains(&line.round_trip) && (60..140).contains(&line.loss),
+            "{line:?}"
+        );
+        assert!(session.line_quality(3).round_trip > 0 && hosts.round_trip == 0);
+    }
+    game.leave(2);
+    game.run(3.0);
+    assert_eq!(game.peer(3).session.line_quality(2).round_trip, 0);
 }
 
 #[test]

@@ -24,6 +24,8 @@ pub struct Machine {
     pub pace: f64,
     /// The true time of its next tick. Adding to it stalls the machine.
     pub next_tick: f64,
+    /// Whether it knows how long it has stalled, as a real machine does.
+    pub notices_stalls: bool,
     /// The true time of its last tick.
     pub last_tick: f64,
     pub poses: BTreeMap<Handle, Pose>,
@@ -81,6 +83,7 @@ impl Game {
             step: tick_rate.recip(),
             pace: 1.0,
             next_tick: self.now,
+            notices_stalls: true,
             last_tick: self.now,
             poses: BTreeMap::new(),
             events: Vec::new(),
@@ -163,12 +166,14 @@ impl Machine {
     }
 
     fn tick(&mut self, id: PeerId, link: &mut Link) {
-        let late =
-            self.next_tick - std::mem::replace(&mut self.last_tick, self.next_tick) - self.step;
+        let waited = self.next_tick - std::mem::replace(&mut self.last_tick, self.next_tick);
+        let lost = waited * self.pace - self.step;
         self.next_tick += self.step / self.pace;
+        if lost > self.step / 2.0 && self.notices_stalls {
+            self.session.note_stall(lost);
+        }
         self.local = self.local + self.step;
         self.session.tick(self.local, self.step);
-        self.session.note_delay(late);
         for (&handle, pose) in &mut self.poses {
             if self.session.vehicle(handle).is_local() {
                 pose.position = DVec3::new(SPEED * self.last_tick, self.altitude, pose.position.z);

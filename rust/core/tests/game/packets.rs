@@ -7,7 +7,7 @@ use vehicle_replica_core::wire::{
 
 use std::collections::HashMap;
 
-/// The bytes of a header with no `sync` and no acknowledgement.
+/// The bytes of a header with no echo and no acknowledgement.
 pub const BARE_HEADER: usize = 6;
 
 /// Reads a stream of packets, as a receiver that has had all of them.

@@ -6,13 +6,16 @@
 
 /// The share by which the pace changes when drifting clocks make it slip a tick.
 const SLIP_PACE: f64 = 0.005;
-/// The same on the way to or from a lead, and after a stall: for a few ticks, and for more.
+/// The same on the way to or from a lead, and after joining: for a few ticks, and for more.
 const GENTLE_PACE: f64 = 0.05;
 const BRISK_PACE: f64 = 0.25;
 const FEW_TICKS: f64 = 2.5;
+/// The same once it is further off than any lead, in seconds, as after a host in slow motion.
+const DESPERATE_PACE: f64 = 0.9;
+const FAR_OFF: f64 = 1.0;
 /// It slips once it is this many ticks from the shared clock. The part beyond a half keeps the
 /// clock's noise from making it slip back and forth.
-const SLIP_AT: f64 = 0.65;
+const SLIP_AT: f64 = 0.75;
 /// A lead is cut once it has been this many ticks too long for `EXCESS_TIME` seconds.
 const EXCESS_TICKS: f64 = 2.0;
 const EXCESS_TIME: f64 = 5.0;
@@ -57,7 +60,7 @@ pub struct Aim {
     pub grid: Option<TickGrid>,
     /// The least that it must run ahead of the shared clock, in seconds.
     pub lead: Option<f64>,
-    /// Whether nothing would show a jump to that lead.
+    /// Whether nothing would show a jump ahead to that lead.
     pub may_jump: bool,
 }
 
@@ -102,12 +105,13 @@ impl WorldClock {
         }
     }
 
-    /// Follows a jump of the shared clock.
-    pub fn shift(&mut self, jump: f64, step: f64) {
+    /// Follows a `jump` ahead of the shared clock, to the offset `shared`, by whole ticks.
+    pub fn shift(&mut self, jump: f64, shared: f64, step: f64) {
         if step > 0.0
             && let Some(ramp) = self.ramp.as_mut()
         {
-            let whole = (jump / step).round() * step;
+            let wanted = if self.has_lead { jump } else { (shared - ramp.to).max(0.0) };
+            let whole = (wanted / step).round() * step;
             (ramp.from, ramp.to) = (ramp.from + whole, ramp.to + whole);
         }
     }
@@ -123,10 +127,11 @@ impl WorldClock {
             (excess > EXCESS_TICKS).then(|| self.excessive_since.unwrap_or(local));
         let is_overdue = self.excessive_since.is_some_and(|since| local - since > EXCESS_TIME);
         self.has_lead = true;
-        if aim.may_jump {
+        let from = self.offset(local).unwrap_or(aim.shared);
+        if aim.may_jump && to >= from {
             self.hurry(to, to, local, step);
         } else if excess < -0.5 || is_overdue {
-            self.hurry(self.offset(local).unwrap_or(aim.shared), to, local, step);
+            self.hurry(from, to, local, step);
         }
     }
 
@@ -156,7 +161,11 @@ impl WorldClock {
     }
 
     fn hurry(&mut self, from: f64, to: f64, local: f64, step: f64) {
-        let rate = if (to - from).abs() < FEW_TICKS * step { GENTLE_PACE } else { BRISK_PACE };
+        let rate = match (to - from).abs() {
+            way if way < FEW_TICKS * step => GENTLE_PACE,
+            way if way < FAR_OFF => BRISK_PACE,
+            _ => DESPERATE_PACE,
+        };
         self.ramp = Some(Ramp { from, to, since: local, rate });
     }
 }

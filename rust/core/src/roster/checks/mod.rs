@@ -75,8 +75,6 @@ pub struct Surroundings {
     pub unsupported: bool,
     /// The host's gravity where the vehicle is, if that is known.
     pub gravity: DVec3,
-    /// Seconds that the host's clock has just lost in a stall, while the client drove on.
-    pub lost_time: f64,
     /// The size of what carries it, in metres from the middle.
     pub carrier_radius: f64,
     /// Where the host's own node was made.
@@ -109,8 +107,6 @@ pub struct Watch {
     hovering_for: f64,
     thrown_until: f64,
     carrier: Option<u16>,
-    /// How much of the host's lost time has explained its moves, in seconds.
-    excused: f64,
     /// Whether its next snapshot is from a new node.
     is_renewed: bool,
     /// Whether it was first seen far from home, as a node is that has outlasted the host's restart.
@@ -226,8 +222,7 @@ impl Watch {
             limit
         };
         let distance = flat(moved).length().hypot(moved.dot(up).max(0.0));
-        let step_excess =
-            distance - explained * (elapsed + self.excuse(distance / explained - elapsed, around));
+        let step_excess = distance - explained * elapsed;
         self.excess = (self.excess + step_excess).max(0.0);
         let counted = elapsed.min(0.25);
         self.speeding_for = if speed <= limit {
@@ -257,13 +252,6 @@ impl Watch {
         };
         (self.excess, self.speeding_for, self.hovering_for) = (0.0, 0.0, 0.0);
         Err(violation)
-    }
-
-    /// Gives as much of the `wanted` seconds as is left of the host's lost time.
-    fn excuse(&mut self, wanted: f64, around: Surroundings) -> f64 {
-        let before = self.excused.min(around.lost_time);
-        self.excused = (before + wanted.max(0.0)).min(around.lost_time);
-        self.excused - before
     }
 
     /// A passenger goes as fast as its carrier, but must board from nearby and stay aboard.

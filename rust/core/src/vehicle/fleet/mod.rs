@@ -160,14 +160,6 @@ impl Fleet {
         self.wake(handle).seat(has_driver, is_an_end, is_new);
         _ = if is_an_end { self.connected.insert(handle) } else { self.connected.remove(&handle) };
     }
-
-    /// Makes all replicas coast until new snapshots come.
-    pub fn forget_snapshots(&mut self) {
-        for (handle, vehicle) in self.vehicles.iter_mut() {
-            vehicle.forget_snapshots();
-            self.slots[handle.0].step_due = LocalTime::LONG_AGO;
-        }
-    }
 }
 
 /// A tick.

@@ -222,7 +222,7 @@ impl Replica {
         true
     }
 
-    /// Forgets all snapshots, since their authority or their clock is gone. The body coasts.
+    /// Forgets all snapshots, since their authority is gone. The body coasts.
     pub fn forget(&mut self) {
         self.buffer.clear();
         self.habit.interrupt();

@@ -273,7 +273,9 @@ impl Vehicle {
         (self.body.placement, self.body.takeover) = (Some(placement), None);
         self.mismatched_since = None;
         self.body.mooring = self.body.mooring.take().and_then(|it| it.after_jump());
-        self.forget_snapshots();
+        if let Some(replica) = self.mode.replica_mut() {
+            replica.forget();
+        }
         self.past.begin_anew(true);
         if let Some(publisher) = self.mode.publisher_mut() {
             *publisher = Publisher::default();
@@ -304,10 +306,6 @@ impl Vehicle {
         {
             replica.follow_stand_in(snapshot, &self.values);
         }
-    }
-
-    pub(crate) fn forget_snapshots(&mut self) {
-        self.mode.replica_mut().into_iter().for_each(Replica::forget);
     }
 
     /// The snapshot that is due, if any, with its entry. `phase` is as in [`Audience`].

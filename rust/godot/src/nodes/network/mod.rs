@@ -353,9 +353,9 @@ impl VehicleNetwork {
         VehicleRecording::of(&self.hub.session.borrow().recording("The game asked for it"))
     }
 
-    /// The shared clock: the host's physics time in seconds, as this peer estimates it. In a
-    /// physics tick it is that tick's time. It jumps when this peer joins a host, and after a
-    /// stall.
+    /// The shared clock: the host's time in seconds, as this peer estimates it. In a
+    /// physics tick it is that tick's time. It is set when this peer joins a host, and jumps
+    /// ahead when this peer has stalled.
     #[func]
     fn get_time(&self) -> f64 {
         self.hub.session.borrow().at(self.hub.time().now()).shared.0
@@ -364,7 +364,8 @@ impl VehicleNetwork {
     /// The time that this peer's world shows, in seconds. Ticks with the same world time are the
     /// same moment on every peer, so use it for starts, shots and whatever moves by the clock. It is
     /// [method get_time] put on the host's nearest tick, plus this peer's lead if it drives a
-    /// vehicle that the server simulates. It is 0 on a client for about a round trip after connecting.
+    /// vehicle that the server simulates. It never steps back within a game, and jumps ahead when this
+    /// peer has stalled. It is 0 on a client for about a round trip after connecting.
     #[func(gd_self)]
     fn get_world_time(this: Gd<Self>) -> f64 {
         let hub = this.bind().hub.clone();
@@ -376,6 +377,21 @@ impl VehicleNetwork {
             Self::connect(&this);
         }
         hub.session.borrow().world_time(hub.time().now())
+    }
+
+    /// Any player's ping: the seconds that a packet takes from `peer` to the host and back. All peers
+    /// have the same figure, about once a second. It is 0 for the host, for a peer that is not in
+    /// the game, and just after one has joined.
+    #[func]
+    fn get_round_trip(&self, peer: i32) -> f64 {
+        f64::from(self.hub.session.borrow().line_quality(peer).round_trip) / 1000.0
+    }
+
+    /// The share of the packets between `peer` and the host that were lost in about the last 20 s,
+    /// from 0 to 1. It is known wherever [method get_round_trip] is.
+    #[func]
+    fn get_loss(&self, peer: i32) -> f64 {
+        f64::from(self.hub.session.borrow().line_quality(peer).loss) / 1000.0
     }
 
     /// Says that this peer has just moved its whole world by `by`, vehicles and traffic included, as
@@ -413,6 +429,12 @@ impl VehicleNetwork {
             "bytes_received" => stats.bytes_received as i64,
             "dropped" => &dropped,
         }
+    }
+
+    // The test kit can give peers the engine's ticks in turns. Only it knows then which one has stalled.
+    #[func]
+    fn _take_turn(&mut self, seconds_lost: f64) {
+        self.stopwatch.name_loss(if seconds_lost.is_finite() { seconds_lost } else { 0.0 });
     }
 
     // Godot delivers an empty array as no argument at all, hence the defaults.

@@ -5,6 +5,7 @@
 
 use std::rc::Rc;
 
+use godot::classes::Engine;
 use godot::classes::node::ProcessMode;
 use godot::prelude::*;
 use vehicle_replica_core::model::{Event, LocalTime};
@@ -80,6 +81,9 @@ impl VehicleNetwork {
     pub(super) fn tick(mut this: Gd<Self>, step: f64) {
         let hub = Self::connect(&this);
         hub.advance(step);
+        let lost = this.bind_mut().stopwatch.tick(hub.time().tick, step);
+        hub.session.borrow_mut().note_stall(lost);
+        hub.session.borrow_mut().set_time_scale(Engine::singleton().get_time_scale());
         if step <= 0.0 || !Self::runs(&this) {
             return;
         }
@@ -92,8 +96,6 @@ impl VehicleNetwork {
         Self::announce(&this, &hub);
         if Self::runs(&this) {
             this.bind_mut().pass_settings();
-            let late = this.bind_mut().stopwatch.lap(step);
-            hub.session.borrow_mut().note_delay(late);
             hub.tick(this.get_tree().is_paused());
             Self::announce(&this, &hub);
         }
@@ -102,6 +104,7 @@ impl VehicleNetwork {
     pub(super) fn end_frame(mut this: Gd<Self>) {
         let hub = Self::connect(&this);
         let time = hub.time();
+        this.bind_mut().stopwatch.end_frame(time.now());
         let (last_time, ticks) =
             std::mem::replace(&mut this.bind_mut().last_frame, (time.now(), time.count));
         if ticks != time.count {

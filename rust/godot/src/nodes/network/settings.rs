@@ -1,6 +1,5 @@
 //! Handing the node's settings to the core, each within its range.
 
-use godot::classes::Engine;
 use godot::prelude::*;
 use vehicle_replica_core::record::RecordingRules;
 use vehicle_replica_core::roster::{CheckRules, Rules, SeatRules};
@@ -105,7 +104,6 @@ impl VehicleNetwork {
         self.apply_bad_network(conditions);
         let mut session = self.hub.session.borrow_mut();
         session.configure_peer(|old| *old = settings);
-        session.set_time_scale(Engine::singleton().get_time_scale());
         let viewpoint = self.get_viewpoint().filter(|node| node.is_inside_tree());
         session.set_viewpoint(
             viewpoint.map(|node| self.hub.origin.to_core(node.get_global_position())),

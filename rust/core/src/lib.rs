@@ -8,6 +8,7 @@
 #![deny(missing_docs)]
 
 pub mod gates;
+mod journal;
 pub mod link;
 pub mod model;
 pub mod net;

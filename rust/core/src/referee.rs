@@ -1,11 +1,12 @@
 //! Ruling on crashes, on the host, from the authorities' own accounts.
 //!
 //! Nobody reports a crash. An impact that an authority has felt only says when to look, and the two
-//! paths must then meet. So no client can make one up without driving there.
+//! paths must then meet. So no client can make one up without driving there. News that
+//! has come too late for the other side to see convicts nobody who has felt nothing.
 
 use glam::{DQuat, DVec3};
 
-use crate::model::{Crash, Handle, Hull, Motion, Past, Pose, WorldTime};
+use crate::model::{Crash, Handle, Hull, Motion, Past, Pose, SMOOTH_GAP, TOO_LATE, WorldTime};
 
 /// How near two hulls must come, in metres: when one authority has felt an impact, and when both have.
 /// Each has then hit a replica, which may have been that far from the real vehicle.
@@ -19,12 +20,8 @@ const AFTER: f64 = 0.1;
 const STEP: f64 = 1.0 / 120.0;
 /// The looks in the usual time between two snapshots.
 const SMEAR: u32 = 6;
-/// Further blows between two vehicles within this many seconds belong to the same crash.
-const SAME_CRASH: f64 = 0.5;
-/// The longest that a case waits for a vehicle's news, in seconds. One at rest would have told within
-/// the second time that it moves.
-const PATIENCE: f64 = 2.0;
-const RESTING_DOUBT: f64 = 0.5;
+/// The longest that a case waits for a vehicle's news, in seconds. The other's past is no longer.
+const PATIENCE: f64 = 4.5;
 /// The most open cases. A pile-up of a hundred vehicles has a few hundred.
 const MAX_CASES: usize = 4096;
 
@@ -33,6 +30,8 @@ const MAX_CASES: usize = 4096;
 pub struct Party<'a> {
     /// Its authority's account.
     pub past: &'a Past,
+    /// Had it set off before this time, that would be in there.
+    pub told_until: f64,
     /// Its size.
     pub hull: Hull,
     /// Whether it is the sphere within that.
@@ -41,23 +40,30 @@ pub struct Party<'a> {
     pub is_on_foot: bool,
     /// The least closing speed of a crash.
     pub impact_speed: f64,
+    /// It hits no harder than at this speed.
+    pub speed_limit: f64,
 }
 
 impl Party<'_> {
-    fn has_told(&self, time: f64, now: f64) -> bool {
+    fn has_told(&self, time: f64) -> bool {
         let newest = self.past.newest();
-        newest.is_none_or(|it| it.time >= time || (!it.is_moving && now - time > RESTING_DOUBT))
+        newest.is_none_or(|it| it.time >= time || (!it.is_moving && self.told_until >= time))
+    }
+
+    fn has_gap(&self, from: f64, to: f64) -> bool {
+        self.past.stretches_after(from).take_while(|it| it.times()[0] < to).any(|it| it.is_gap())
     }
 
     fn has_felt(&self, from: f64, to: f64) -> bool {
-        self.past.after(from).take_while(|it| it.time <= to).any(|it| it.has_crashed)
+        let stretches = self.past.stretches_after(from);
+        stretches.take_while(|it| it.times()[1] <= to).any(|it| it.has_crashed())
     }
 
     /// None unless it was in the world by itself, and has told of that.
     fn at(&self, time: f64) -> Option<Motion> {
         let standing = || self.past.newest().filter(|it| it.time < time && !it.is_moving);
-        let state = self.past.at(time).or_else(|| Some(standing()?.state))?;
-        state.carrier.is_none().then_some(state.motion)
+        let (state, gap) = self.past.at(time).or_else(|| Some((standing()?.state, 0.0)))?;
+        (state.carrier.is_none() && gap <= SMOOTH_GAP).then_some(state.motion)
     }
 
     /// A pose at which its hull is as far from `point` as it is itself.
@@ -76,63 +82,75 @@ impl Party<'_> {
 struct Case {
     pair: [Handle; 2],
     time: f64,
+    /// When it is closed with whatever is known.
+    due: f64,
 }
 
-/// One peer's open cases and last verdicts.
+/// What has come of a case.
+#[derive(Clone, Copy, Debug)]
+pub enum Finding {
+    /// The first vehicle has run into the second. Several cases may find the same crash.
+    Crash([Handle; 2], Crash),
+    /// It waits until this vehicle's authority has filled the gaps after this time.
+    Gap(Handle, f64),
+}
+
+/// One peer's open cases.
 #[derive(Debug)]
 pub struct Referee {
     open: Vec<Case>,
-    ruled: Vec<Case>,
 }
 
 impl Default for Referee {
     fn default() -> Self {
-        Self { open: Vec::with_capacity(64), ruled: Vec::with_capacity(64) }
+        Self { open: Vec::with_capacity(64) }
     }
 }
 
 impl Referee {
     /// Has it look at two vehicles about `time`, once both have told of that.
-    pub fn suspect(&mut self, one: Handle, two: Handle, time: f64) {
+    pub fn suspect(&mut self, one: Handle, two: Handle, time: f64, now: WorldTime) {
         let pair = [one.min(two), one.max(two)];
         let is_same = |it: &Case| it.pair == pair && (it.time - time).abs() < AFTER / 2.0;
         if self.open.len() < MAX_CASES && !self.open.iter().any(is_same) {
-            self.open.push(Case { pair, time });
+            self.open.push(Case { pair, time, due: now.0 + PATIENCE });
         }
     }
 
     /// Forgets a vehicle that is gone.
     pub fn forget(&mut self, gone: Handle) {
         self.open.retain(|case| !case.pair.contains(&gone));
-        self.ruled.retain(|case| !case.pair.contains(&gone));
     }
 
-    /// Closes the cases that are ripe, and calls `rule` for each crash, with the vehicle that has run
-    /// into the other first.
+    /// Drops all cases, since another peer is the host now.
+    pub fn stand_down(&mut self) {
+        self.open.clear();
+    }
+
+    /// Closes the cases that are ripe.
     pub fn judge<'a>(
         &mut self,
         party: impl Fn(Handle) -> Party<'a>,
-        WorldTime(now): WorldTime,
-        mut rule: impl FnMut([Handle; 2], Crash),
-    ) {
-        self.ruled.retain(|case| (now - case.time).abs() < 2.0 * PATIENCE);
-        self.open.retain(|&Case { pair, time }| {
-            let parties = pair.map(&party);
-            let is_told = parties.iter().all(|it| it.has_told(time + AFTER, now));
-            if !is_told && (now - time).abs() < PATIENCE {
+        now: WorldTime,
+    ) -> Vec<Finding> {
+        let mut findings = Vec::new();
+        self.open.retain(|&Case { pair, time, due }| {
+            let (parties, from, to) = (pair.map(&party), time - BEFORE, time + AFTER);
+            let mut is_told = parties.iter().all(|it| it.has_told(to));
+            for (handle, _) in pair.iter().zip(&parties).filter(|it| it.1.has_gap(from, to)) {
+                findings.push(Finding::Gap(*handle, from));
+                is_told = false;
+            }
+            if !is_told && now.0 < due {
                 return true;
             }
-            if let Some(Meeting { crash, is_by_first, .. }) = crash_about(&parties, time)
-                && !self
-                    .ruled
-                    .iter()
-                    .any(|it| it.pair == pair && (it.time - crash.time).abs() < SAME_CRASH)
-            {
-                self.ruled.push(Case { pair, time: crash.time });
-                rule(if is_by_first { pair } else { [pair[1], pair[0]] }, crash);
+            if let Some(Meeting { crash, is_by_first, .. }) = crash_about(&parties, time, now) {
+                let pair = if is_by_first { pair } else { [pair[1], pair[0]] };
+                findings.push(Finding::Crash(pair, crash));
             }
             false
         });
+        findings
     }
 }
 
@@ -146,9 +164,10 @@ struct Meeting {
     is_by_first: bool,
 }
 
-fn crash_about(parties: &[Party; 2], time: f64) -> Option<Meeting> {
+fn crash_about(parties: &[Party; 2], time: f64, now: WorldTime) -> Option<Meeting> {
     let (from, to) = (time - BEFORE, time + AFTER);
-    let allowed = match parties.each_ref().map(|it| it.has_felt(from, to)) {
+    let have_felt = parties.each_ref().map(|it| it.has_felt(from, to));
+    let allowed = match have_felt {
         [true, true] => TOUCHING_BOTH,
         [false, false] if !parties.iter().any(|it| it.is_on_foot) => return None,
         _ => TOUCHING,
@@ -157,15 +176,19 @@ fn crash_about(parties: &[Party; 2], time: f64) -> Option<Meeting> {
     let times = (0..).map(|index| from + f64::from(index) * STEP).take_while(|it| *it <= to);
     // Once they touch, the blow has taken the closing speed, and the way out may lead anywhere.
     let mut hardest = None::<Meeting>;
-    for now in times.filter_map(|time| meeting(parties, time)) {
-        let Meeting { gap, crash: Crash { closing_speed, .. }, .. } = now;
+    for next in times.filter_map(|time| meeting(parties, time)) {
+        let Meeting { gap, crash: Crash { closing_speed, .. }, .. } = next;
         if hardest.is_some_and(|it| gap <= 0.0 || closing_speed < 0.8 * it.crash.closing_speed) {
             break;
         } else if closing_speed >= least && gap <= allowed.max(closing_speed * STEP) {
-            hardest = Some(now);
+            hardest = Some(next);
         }
     }
     let mut found = hardest?;
+    let are_late = parties.each_ref().map(|it| it.past.lateness(found.crash.time, now) > TOO_LATE);
+    if (are_late[0] && !have_felt[1]) || (are_late[1] && !have_felt[0]) {
+        return None;
+    }
     // Between two snapshots a blow is smeared, so that the two seem to have slowed before they touch.
     let earlier =
         (1..=SMEAR).filter_map(|back| meeting(parties, found.crash.time - f64::from(back) * STEP));
@@ -190,7 +213,8 @@ fn meeting([one, two]: &[Party; 2], time: f64) -> Option<Meeting> {
     });
     let speed = |party: &Party, Motion { pose, velocity }: Motion| {
         let swing = velocity.angular.cross(position - pose.position);
-        (velocity.linear + if party.is_round { DVec3::ZERO } else { swing }).dot(normal)
+        let there = velocity.linear + if party.is_round { DVec3::ZERO } else { swing };
+        there.clamp_length_max(party.speed_limit).dot(normal)
     };
     let (forwards, back) = (-speed(one, first), speed(two, second));
     let crash = Crash { time, position, closing_speed: forwards + back };
@@ -205,6 +229,16 @@ mod tests {
     /// The verdicts on a car at 20 m/s that feels an impact and stands at 1 s, with its nose `short` of
     /// where a parked one's tail is, and `aside` from that.
     fn verdicts(short: f64, aside: f64, do_both_feel_it: bool) -> Vec<([Handle; 2], Crash)> {
+        held_up_verdicts(short, aside, do_both_feel_it, |_| 0.0)
+    }
+
+    /// The same, if the car's snapshot of each time is `held_up` by some seconds.
+    fn held_up_verdicts(
+        short: f64,
+        aside: f64,
+        do_both_feel_it: bool,
+        held_up: impl Fn(f64) -> f64,
+    ) -> Vec<([Handle; 2], Crash)> {
         let mut pasts = [Past::default(), Past::default()];
         for time in (0..40).map(|index| f64::from(index) / 20.0) {
             let (mut car, is_after) = (Snapshot { time, ..Snapshot::default() }, time > 1.01);
@@ -212,8 +246,8 @@ mod tests {
             parked.motion.pose.position = DVec3::new(aside, 0.0, 4.2 + short);
             car.motion.pose.position.z = 20.0 * (time - 1.0 - 2.0 / 60.0).min(0.0);
             car.motion.velocity.linear.z = if is_after { 0.0 } else { 20.0 };
-            pasts[0].note(&parked);
-            pasts[1].note(&Snapshot { impacts: u8::from(is_after), ..car });
+            pasts[0].note(&parked, 0.05);
+            pasts[1].note(&Snapshot { impacts: u8::from(is_after), ..car }, 0.05 + held_up(time));
         }
         let hull = Hull { centre: DVec3::ZERO, half_size: DVec3::new(0.9, 0.45, 2.1) };
         let party = |handle: Handle| Party {
@@ -222,15 +256,28 @@ mod tests {
             is_round: false,
             is_on_foot: false,
             impact_speed: 1.5,
+            told_until: 2.0,
+            speed_limit: f64::INFINITY,
         };
-        let (mut referee, mut verdicts) = (Referee::default(), Vec::new());
-        [1.05, 1.11].into_iter().for_each(|time| referee.suspect(Handle(1), Handle(0), time));
-        referee.judge(party, WorldTime(2.0), |pair, crash| verdicts.push((pair, crash)));
-        verdicts
+        let (mut referee, now) = (Referee::default(), WorldTime(2.0));
+        referee.suspect(Handle(1), Handle(0), 1.05, now);
+        let crash = |finding| match finding {
+            Finding::Crash(pair, crash) => (pair, crash),
+            Finding::Gap(..) => panic!("there is no gap"),
+        };
+        referee.judge(party, now).into_iter().map(crash).collect()
     }
 
     #[test]
-    fn a_crash_is_ruled_once_with_the_hitter_first() {
+    fn late_news_makes_a_crash_only_if_the_other_side_has_felt_it() {
+        let lag_switch = |time: f64| if time > 0.7 { (1.5 - time).max(0.0) } else { 0.0 };
+        assert_eq!(held_up_verdicts(0.0, 0.0, false, lag_switch).len(), 0);
+        assert_eq!(held_up_verdicts(0.0, 0.0, true, lag_switch).len(), 1);
+        assert_eq!(held_up_verdicts(0.0, 0.0, false, |_| 0.5).len(), 1);
+    }
+
+    #[test]
+    fn a_crash_is_ruled_with_the_hitter_first() {
         let [(pair, crash)] = verdicts(0.0, 0.0, false)[..] else { panic!("not one verdict") };
         assert_eq!(pair, [Handle(1), Handle(0)]);
         assert!((crash.time - 1.033).abs() < 0.005 && (crash.closing_speed - 20.0).abs() < 0.1);

@@ -51,7 +51,7 @@ pub use impulse::{Impulse, shows_impulse};
 pub use motion::{Motion, Pose, Twist, flat};
 pub use mover::{Mover, Outlook};
 pub use notices::Notices;
-pub use past::{PAST_LENGTH, Past, PastState, Waypoint};
+pub use past::{Excerpt, PAST_LENGTH, Past, PastState, SMOOTH_GAP, Stretch, TOO_LATE, Waypoint};
 pub use prediction::predict;
 pub(crate) use prediction::{path_turn, rebound};
 pub use profile::{OutOfRange, Prediction, Profile, Smoothing};

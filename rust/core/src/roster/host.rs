@@ -181,7 +181,7 @@ impl Host<'_> {
     pub(super) fn publish_terms(&mut self, id: VehicleId) {
         let Some(handle) = self.register.handle_of(id) else { return };
         let SeatTerms { is_locked, expected_top_speed, .. } = self.register.member(handle).terms;
-        let speed = self.rules.checks.enforced_limit(expected_top_speed);
+        let speed = self.rules.checks.hitting_limit(expected_top_speed);
         let terms = self.register.has_heirs().then_some((is_locked, expected_top_speed));
         let Some(entry) = self.register.ledger.get_mut(id) else { return };
         let before = (

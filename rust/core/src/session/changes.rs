@@ -103,6 +103,9 @@ impl Session {
             && let Ok(mut host) = self.roster.host(last_tick)
         {
             host.put_back(id, motion);
+            if let Some(handle) = self.register().handle_of(id) {
+                self.fleet.get_mut(handle).past_mut().hand_over_at(motion, last_tick.world);
+            }
         }
     }
 }

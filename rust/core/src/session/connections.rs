@@ -61,6 +61,7 @@ impl Session {
             }
         });
         if host != last_host {
+            self.pass_rulings(now.world);
             self.events.push(Event::HostChanged(last_host, host));
         }
     }

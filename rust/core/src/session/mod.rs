@@ -4,7 +4,7 @@
 //! The caller uses four kinds of method:
 //!
 //! 1. At any time, those in `connections`: peers coming and going. And those in `setup`: adding and
-//!    configuring vehicles, and the game's own calls. `verdicts`, `props` and `sight` have those for races
+//!    configuring vehicles, and the game's own calls. `verdicts`, `rulings`, `props` and `sight` have those for races
 //!    and fights.
 //! 2. Each tick, those in `ticks`: [`Session::step`] for each simulated body, then
 //!    [`Session::tick`], then [`Session::commands`] for each vehicle that [`Session::next_visit`]
@@ -18,6 +18,7 @@ mod connections;
 mod props;
 mod questions;
 mod receiving;
+mod rulings;
 mod sending;
 mod setup;
 mod sight;
@@ -27,6 +28,7 @@ mod verdicts;
 use glam::DVec3;
 
 use crate::gates::Gates;
+use crate::journal::Journal;
 use crate::model::{Event, Events, Handle, LocalTime, Motion, PeerId, Pose, Snapshot, VehicleId};
 use crate::net::{Net, Transmit};
 use crate::record::{Observer, RecordingRules};
@@ -74,6 +76,7 @@ pub struct Session {
     fleet: Fleet,
     gates: Gates,
     referee: Referee,
+    journal: Journal,
     observer: Observer,
     events: Events,
     /// This peer's id when it was last connected.

@@ -2,8 +2,8 @@
 
 use super::Session;
 use crate::model::{
-    Activity, DropReason, Handle, LocalTime, MAX_LEAD, Moment, PeerId, Snapshot, VehicleId,
-    WorldTime,
+    Activity, DropReason, Handle, LocalTime, MAX_LEAD, Moment, PeerId, Snapshot, TOO_LATE,
+    VehicleId, WorldTime,
 };
 
 /// A client may have seen a prop this many metres from its place, and this many seconds of its travel.
@@ -53,6 +53,7 @@ impl Session {
         now: &Moment,
     ) -> Result<(), DropReason> {
         let is_plausible = (-MAX_LEAD..OLDEST_CLAIM).contains(&(now.world - time))
+            && self.was_in_sight(by, time, now.world)
             && self.was_in_reach(id, by, time, now.local) == Some(true);
         let judged =
             self.as_host(now.local, |host| host.judge_claim(from, (id, epoch), by, is_plausible));
@@ -67,6 +68,12 @@ impl Session {
         {
             _ = self.assign_authority(handle, self.host());
         }
+    }
+
+    /// Whether the news of where a vehicle was at `time` has come soon enough for others to answer it.
+    fn was_in_sight(&self, id: VehicleId, time: WorldTime, now: WorldTime) -> bool {
+        let vehicle = self.register().handle_of(id).map(|handle| self.fleet.get(handle));
+        vehicle.is_some_and(|it| it.past().lateness(time.0, now) <= TOO_LATE)
     }
 
     fn was_in_reach(

@@ -46,12 +46,16 @@ impl Session {
         match heard {
             Heard::Nothing => {}
             Heard::Joined => {
+                self.repeat_rulings(from);
                 _ = self.as_host(now.local, |host| host.greet(from));
                 self.register().all().into_iter().for_each(|handle| self.pass_sight(handle));
             }
             Heard::Welcomed { has_lost_game } => {
                 if has_lost_game {
                     self.with_roster(Roster::forget_host);
+                }
+                if now.is_settling {
+                    self.begin_rulings(now.world);
                 }
                 self.roster.client().iter_mut().for_each(Client::begin_ledger);
             }
@@ -69,6 +73,10 @@ impl Session {
             }
             Heard::Message(Message::Crashed { first, second, crash }) => {
                 return self.hear_crash(from, [first, second], crash);
+            }
+            Heard::Message(Message::Ask { id, times }) => return self.answer(from, id, times),
+            Heard::Message(Message::Account { id, excerpt }) => {
+                return self.hear_account(from, id, &excerpt);
             }
             Heard::Message(Message::Claim { id, epoch, by, time }) => {
                 return self.hear_claim(from, (id, epoch), (by, WorldTime(time)), &now);
@@ -170,7 +178,7 @@ impl Session {
         {
             self.observer.note_snapshot(handle, snapshot, now);
             self.observer.note_values(handle, (&record.values, snapshot.time), now);
-            self.look_into_impact(handle, now.world);
+            self.look_into_impacts(handle, now.world);
             if passes_on {
                 self.take_back_prop(handle, snapshot);
             }

@@ -71,6 +71,7 @@ impl Session {
         self.fleet.remove(handle);
         self.gates.forget(handle);
         self.referee.forget(handle);
+        self.journal.forget(handle);
         self.unrecorded.retain(|other| *other != handle);
         self.events.forget(handle);
     }

@@ -29,8 +29,7 @@ impl Session {
         }
         self.keep_world_time();
         self.fleet.tick(&self.at(now), !self.is_offline());
-        self.judge_gates(self.at(now).world);
-        self.judge_crashes(self.at(now).world);
+        self.keep_rulings(&self.at(now));
         self.set_recorder_clock();
     }
 
@@ -174,8 +173,9 @@ impl Session {
 
     /// Shows a body as it goes into a tick to its own past, and to the observer.
     fn watch(&mut self, handle: Handle, sighting: Option<&Sighting>, now: &Moment) {
-        self.fleet.get_mut(handle).note_own_past(now);
-        self.look_into_impact(handle, now.world);
+        let is_host = self.is_host();
+        self.fleet.get_mut(handle).note_own_past(now, is_host);
+        self.look_into_impacts(handle, now.world);
         let (Some(&Sighting { mut motion, has_jumped, physics }), true) =
             (sighting, self.observer.is_watching())
         else {

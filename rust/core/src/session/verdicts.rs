@@ -1,17 +1,12 @@
-//! What races and fights need: the past, gates, crashes and impulses.
+//! What races and fights need: the past, and impulses.
 
 use super::Session;
-use crate::gates::Gate;
 use crate::model::{
-    Crash, Crossing, DropReason, Event, Handle, Impulse, LocalTime, Motion, NOBODY, PAST_LENGTH,
-    PeerId, Twist, VehicleId, WorldTime,
+    DropReason, Event, Handle, Impulse, LocalTime, Motion, NOBODY, PAST_LENGTH, PeerId, Twist,
+    VehicleId, WorldTime,
 };
 use crate::record::Incident;
-use crate::referee::Party;
 use crate::wire::Message;
-
-/// A vehicle may be this many seconds of its travel from where the host shows it.
-const SHOWN_DOUBT: f64 = 0.15;
 
 /// Why an impulse was refused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -54,11 +49,6 @@ impl Session {
             angular: carried.angular + frame.rotation * velocity.angular,
         };
         Some((Motion { pose, velocity }, is_confirmed && is_frame_confirmed))
-    }
-
-    /// Adds, moves or removes the gate whose name has this digest.
-    pub fn set_gate(&mut self, name: u32, gate: Option<Gate>) {
-        self.gates.set(name, gate, self.last_tick().world);
     }
 
     /// Announces an impulse. If this succeeds, the caller applies it to the body, and passes what this
@@ -114,81 +104,6 @@ impl Session {
         );
     }
 
-    /// On the host: announces the crossings that have become certain.
-    pub(super) fn judge_gates(&mut self, now: WorldTime) {
-        if self.gates.is_empty() || !self.is_host() {
-            return;
-        }
-        let pasts = self.fleet.iter().map(|(handle, vehicle)| (handle, vehicle.past()));
-        for (handle, crossing) in self.gates.judge(pasts, now) {
-            if let Some(id) = self.fleet.get(handle).id() {
-                self.broadcast(&Message::Crossed { id, crossing }, NOBODY);
-            }
-            self.events.push(Event::Crossed(handle, crossing));
-        }
-    }
-
-    /// On the host: has the referee look at an impact that has just come into a vehicle's past.
-    pub(super) fn look_into_impact(&mut self, handle: Handle, now: WorldTime) {
-        if let Some(time) = self.fleet.get_mut(handle).take_impact().filter(|_| self.is_host()) {
-            let others =
-                self.fleet.within_reach(handle, (now.0 - time).clamp(0.0, 1.0) + SHOWN_DOUBT);
-            others.for_each(|other| self.referee.suspect(handle, other, time));
-        }
-    }
-
-    /// On the host: announces the crashes that have become certain.
-    pub(super) fn judge_crashes(&mut self, now: WorldTime) {
-        if !self.is_host() {
-            return;
-        }
-        for walker in self.fleet.endangered() {
-            let others = self.fleet.within_reach(walker, SHOWN_DOUBT);
-            others.for_each(|other| self.referee.suspect(walker, other, now.0));
-        }
-        let party = |handle| {
-            let vehicle = self.fleet.get(handle);
-            Party {
-                past: vehicle.past(),
-                hull: vehicle.hull(),
-                is_round: vehicle.config().is_round,
-                is_on_foot: vehicle.is_on_foot(),
-                impact_speed: vehicle.config().profile.impact_speed,
-            }
-        };
-        let mut crashes = Vec::new();
-        self.referee.judge(party, now, |pair, crash| crashes.push((pair, crash)));
-        for ([one, two], crash) in crashes {
-            if let Some((first, second)) = self.fleet.get(one).id().zip(self.fleet.get(two).id()) {
-                self.broadcast(&Message::Crashed { first, second, crash }, NOBODY);
-            }
-            self.events.push(Event::Crashed(one, two, crash));
-        }
-    }
-
-    pub(super) fn hear_crash(
-        &mut self,
-        from: PeerId,
-        pair: [VehicleId; 2],
-        crash: Crash,
-    ) -> Result<(), DropReason> {
-        let [first, second] = pair.map(|id| self.hosts_word_on(from, id));
-        self.events.push(Event::Crashed(first?, second?, crash));
-        Ok(())
-    }
-
-    pub(super) fn hear_crossing(
-        &mut self,
-        from: PeerId,
-        id: VehicleId,
-        crossing: Crossing,
-    ) -> Result<(), DropReason> {
-        let handle = self.hosts_word_on(from, id)?;
-        self.gates.note_announced(handle, &crossing);
-        self.events.push(Event::Crossed(handle, crossing));
-        Ok(())
-    }
-
     pub(super) fn hear_impulse(
         &mut self,
         from: PeerId,
@@ -203,7 +118,7 @@ impl Session {
     }
 
     /// The vehicle that a message is about, which only the host may send.
-    fn hosts_word_on(&self, from: PeerId, id: VehicleId) -> Result<Handle, DropReason> {
+    pub(super) fn hosts_word_on(&self, from: PeerId, id: VehicleId) -> Result<Handle, DropReason> {
         if self.is_host() || from != self.host() {
             return Err(DropReason::NotAuthority);
         }

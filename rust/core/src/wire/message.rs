@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{EPOCH_PERIOD, MAX_VEHICLES, VERSION};
 use crate::model::{
-    Crash, Crossing, DropReason, Impulse, Motion, PeerId, PlayerKey, PropertyName, Refusal,
-    VehicleId,
+    Crash, Crossing, DropReason, Excerpt, Impulse, Motion, PeerId, PlayerKey, PropertyName,
+    Refusal, VehicleId,
 };
 
 /// The longest name of a vehicle, in bytes of UTF-8.
@@ -168,7 +168,7 @@ pub enum Message {
         /// Whether clients must send them to it alone.
         is_relayed: bool,
     },
-    /// The host enforces a speed limit on a vehicle, or no longer does.
+    /// A vehicle may hit others at no more than this speed, or at any.
     Limit {
         /// The vehicle's number.
         id: VehicleId,
@@ -267,6 +267,20 @@ pub enum Message {
         /// None once it has left.
         line: Option<LineQuality>,
     },
+    /// The host lacks a part of the path of a vehicle that this client simulates.
+    Ask {
+        /// The vehicle's number.
+        id: VehicleId,
+        /// When that part begins and ends, in world time.
+        times: [f64; 2],
+    },
+    /// The client's answer.
+    Account {
+        /// The vehicle's number.
+        id: VehicleId,
+        /// What it has of that part.
+        excerpt: Excerpt,
+    },
 }
 
 impl Message {
@@ -332,6 +346,8 @@ impl Message {
             | Self::Sight { .. }
             | Self::Direct { .. } => true,
             Self::Line { line, .. } => line.is_none_or(|line| line.loss <= 1000),
+            Self::Ask { times, .. } => times.iter().all(is_time),
+            Self::Account { excerpt, .. } => excerpt.is_sane(),
             Self::Claim { id, epoch, time, .. } => is_vehicle(id, epoch) && is_time(time),
             Self::Crashed { first, second, crash: Crash { time, position, closing_speed } } => {
                 first != second

@@ -121,6 +121,16 @@ macro_rules! define_link {
                 }
             }
 
+            // For tests: one peer's outage.
+            #[func]
+            fn _black_out_peer(&mut self, peer: i32, seconds: f64) {
+                if is_duration(seconds, "_black_out_peer") {
+                    let mut board = self.board.borrow_mut();
+                    let until = board.now() + seconds;
+                    board.link.black_out_peer(peer, until);
+                }
+            }
+
             // For the benchmark: gives a peer the recorded line whose two files have these texts.
             #[func]
             fn _set_trace(&mut self, peer: i32, has_delays: bool, up: GString, down: GString) {

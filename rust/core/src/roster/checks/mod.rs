@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use crate::model::{Activity, Pose, Snapshot, Violation};
+use crate::model::{Activity, Pose, SMOOTH_GAP, Snapshot, Violation};
 
 /// How long a vehicle may be over the limit before it counts, in seconds.
 const SPEEDING_TIME: f64 = 1.0;
@@ -21,6 +21,8 @@ const SINKING: f64 = 3.0;
 const UNCHECKED_SLACK: f64 = 50.0;
 /// How far beyond its carrier's size a passenger can be, in metres: on a trailer, say.
 const CARRIER_REACH: f64 = 30.0;
+/// A passenger who has got in or out in a gap may have been carried this many metres a second in that.
+const CARRIED_SPEED: f64 = 120.0;
 /// A pose is known to be good once all has stayed well for this many seconds after it, since what
 /// is under a vehicle is looked at only now and then.
 const PROBATION: f64 = 0.5;
@@ -45,10 +47,9 @@ impl Default for CheckRules {
 }
 
 impl CheckRules {
-    /// The speed that a vehicle with this expected `top_speed` is held to, if it is.
-    pub(super) fn enforced_limit(&self, top_speed: f64) -> Option<f64> {
-        let limit = self.limit(top_speed);
-        (self.enforced && limit.is_finite()).then_some(limit)
+    /// The speed that a vehicle with this expected `top_speed` may hit others at, if there is a limit.
+    pub(super) fn hitting_limit(&self, top_speed: f64) -> Option<f64> {
+        Some(self.limit(top_speed)).filter(|limit| limit.is_finite())
     }
 
     fn limit(&self, top_speed: f64) -> f64 {
@@ -190,12 +191,19 @@ impl Watch {
             ((now.time - last.time).max(0.001), pose.position - last.pose.position);
         now.climb = moved.dot(up) / elapsed;
         self.last = Some(now);
+        let unseen = if elapsed > SMOOTH_GAP { elapsed } else { 0.0 };
         if snapshot.carrier.is_some() {
-            self.ride(snapshot, moved.length(), around.carrier_radius, rules)?;
+            self.ride(
+                snapshot,
+                moved.length() - CARRIED_SPEED * unseen,
+                around.carrier_radius,
+                rules,
+            )?;
             self.good = Some(pose);
             return Ok(());
         }
-        if self.carrier.take().is_some() || now.impacts != last.impacts {
+        let has_alighted = self.carrier.take().is_some();
+        if has_alighted || now.impacts != last.impacts {
             self.thrown_until = now.time + THROWN_TIME;
         }
 
@@ -222,7 +230,8 @@ impl Watch {
             limit
         };
         let distance = flat(moved).length().hypot(moved.dot(up).max(0.0));
-        let step_excess = distance - explained * elapsed;
+        let ridden = if has_alighted { CARRIED_SPEED * unseen } else { 0.0 };
+        let step_excess = distance - (explained * elapsed).max(ridden);
         self.excess = (self.excess + step_excess).max(0.0);
         let counted = elapsed.min(0.25);
         self.speeding_for = if speed <= limit {
@@ -284,7 +293,10 @@ impl Watch {
                 + (last.climb.min(now.climb) * elapsed).min(0.0) / 30.0)
                 .max(0.0);
         } else if !paused {
-            self.hovering_for += elapsed.min(2.0);
+            // What is under the host's copy says nothing of a gap in which the vehicle has moved on.
+            let longest =
+                if now.pose.position.distance(last.pose.position) < 1.0 { 2.0 } else { 0.5 };
+            self.hovering_for += elapsed.min(longest);
         }
     }
 }

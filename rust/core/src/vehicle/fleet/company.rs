@@ -1,7 +1,7 @@
 //! What the host's checks and verdicts need to know of a vehicle among others.
 
 use super::Fleet;
-use crate::model::{Handle, Mover};
+use crate::model::{Handle, Mover, Past, WorldTime};
 use crate::vehicle::governor::REACH_TIME;
 use crate::vehicle::single::Support;
 
@@ -55,6 +55,21 @@ impl Fleet {
         near.map(|(other, _)| other).filter(move |other| {
             self.get(*other).tug() != Some(handle) && self.get(handle).tug() != Some(*other)
         })
+    }
+
+    /// The pasts of all vehicles.
+    pub fn pasts_mut(&mut self) -> impl Iterator<Item = &mut Past> {
+        self.vehicles.iter_mut().map(|(_, vehicle)| vehicle.past_mut())
+    }
+
+    /// Notes where the replicas are `now` whose authorities have long been silent.
+    pub fn guess_at_silent_ones(&mut self, now: WorldTime) {
+        for (handle, mover) in self.nearby.movers() {
+            let vehicle = &mut self.vehicles[handle];
+            if !vehicle.is_local() {
+                vehicle.past_mut().guess_if_silent(mover.motion, now);
+            }
+        }
     }
 
     /// Whether a vehicle could soon hit another at `speed`.

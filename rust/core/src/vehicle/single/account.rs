@@ -5,6 +5,10 @@ use crate::model::{Moment, Past, PastState, WorldTime, predict};
 
 /// The furthest that a state is predicted past the newest news, in seconds.
 const MAX_AHEAD: f64 = 1.0;
+/// Between snapshots that are further apart than this many seconds, a state is only a guess.
+const LONGEST_CONFIRMED: f64 = 0.75;
+/// A client can tell the host of this many seconds. After a longer silence it has lost its vehicles.
+const ANSWERABLE: f64 = 32.0;
 /// In metres.
 const MAX_WALKER_RADIUS: f64 = 4.0;
 
@@ -13,9 +17,8 @@ impl Vehicle {
         &self.past
     }
 
-    /// The time of an impact that has come into that since the last call.
-    pub(crate) fn take_impact(&mut self) -> Option<f64> {
-        self.past.take_impact()
+    pub(crate) fn past_mut(&mut self) -> &mut Past {
+        &mut self.past
     }
 
     /// Whether it is a person or the like, which physics does not move. A ferry is too large for that.
@@ -23,11 +26,15 @@ impl Vehicle {
         !self.config.is_rigid && self.hull().radius() < MAX_WALKER_RADIUS
     }
 
-    /// Adds the body as it was last seen, if this peer simulates it.
-    pub(crate) fn note_own_past(&mut self, now: &Moment) {
+    /// Adds the body as it was last seen, if this peer simulates it. A client keeps more of that, in
+    /// case the host asks.
+    pub(crate) fn note_own_past(&mut self, now: &Moment, is_host: bool) {
         let last = self.mode.publisher().and_then(|it| it.last(now));
         if let Some(last) = last.filter(|last| last.motion.is_sane()) {
-            self.past.note(&last);
+            if !is_host {
+                self.past.keep_from(now.world.0 - ANSWERABLE, now.world);
+            }
+            self.past.note_own(&last);
         }
     }
 
@@ -35,7 +42,8 @@ impl Vehicle {
     pub(crate) fn state_at(&self, WorldTime(time): WorldTime) -> Option<(PastState, bool)> {
         let newest = self.past.newest()?;
         if time <= newest.time + 1e-6 {
-            return Some((self.past.at(time.min(newest.time))?, true));
+            let (state, gap) = self.past.at(time.min(newest.time))?;
+            return Some((state, gap <= LONGEST_CONFIRMED));
         }
         let (ahead, prediction) =
             ((time - newest.time).min(MAX_AHEAD), self.config.profile.prediction);

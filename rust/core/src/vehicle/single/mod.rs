@@ -122,7 +122,7 @@ impl Vehicle {
     }
 
     /// The speed that this peer must hold it to.
-    fn speed_limit(&self) -> Option<f64> {
+    pub(crate) fn speed_limit(&self) -> Option<f64> {
         if self.is_local() { None } else { self.listing.limit }
     }
 
@@ -207,8 +207,10 @@ impl Vehicle {
         latest: Option<(Snapshot, &Values)>,
     ) {
         (self.listing.id, self.body.placement) = (Some(id), placement);
-        self.past.begin_anew(false);
-        latest.filter(|_| !is_own).inspect(|(snapshot, _)| self.past.note(snapshot));
+        self.past.change_hands();
+        if let Some((snapshot, _)) = latest.filter(|_| !is_own) {
+            self.past.note(&snapshot, f64::MAX);
+        }
         match self.mode.replica_mut() {
             None if is_own => {}
             Some(_) if is_own => self.transition(Transition::Simulate),
@@ -232,7 +234,7 @@ impl Vehicle {
         is_own: bool,
         last_tick: &Moment,
     ) -> Option<Option<Snapshot>> {
-        self.past.begin_anew(false);
+        self.past.change_hands();
         if is_own {
             self.transition(Transition::Simulate);
         } else if let Some(replica) = self.mode.replica_mut() {
@@ -276,7 +278,7 @@ impl Vehicle {
         if let Some(replica) = self.mode.replica_mut() {
             replica.forget();
         }
-        self.past.begin_anew(true);
+        self.past.note_placement(placement.time);
         if let Some(publisher) = self.mode.publisher_mut() {
             *publisher = Publisher::default();
         }
@@ -293,7 +295,7 @@ impl Vehicle {
         let is_used = self.mode.replica_mut().is_some_and(|it| it.receive(snapshot, values, now));
         if is_used {
             self.count(size);
-            self.past.note(snapshot);
+            self.past.note(snapshot, now.0 - snapshot.time);
         }
         is_used
     }

@@ -1,0 +1,143 @@
+//! The latest rulings, which every peer keeps, so that each comes once and in order whoever the host is.
+//!
+//! A host that goes may have told some peers more than others. The next one looks at the last seconds
+//! again, and repeats what it has heard to each peer that joins it. Each peer drops what it has had.
+
+use std::collections::VecDeque;
+
+use crate::model::{Crash, Crossing, Event, Handle, WorldTime};
+
+/// Seconds for which a ruling is kept. Transports give up on a host sooner.
+const MEMORY: f64 = 60.0;
+/// The most rulings that are kept.
+const CAPACITY: usize = 4096;
+/// Two hosts' times for one crossing differ by less than this many seconds.
+pub const SAME_CROSSING: f64 = 0.1;
+/// Further blows between two vehicles within this many seconds belong to the same crash.
+const SAME_CRASH: f64 = 0.5;
+/// A crossing that is found after a later one has been announced comes this many seconds after that.
+const LATE_MARGIN: f64 = 0.001;
+
+/// What a host has decided.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Ruling {
+    /// A vehicle has crossed a gate.
+    Crossed(Handle, Crossing),
+    /// The first vehicle has run into the second.
+    Crashed(Handle, Handle, Crash),
+}
+
+impl Ruling {
+    fn time(&self) -> f64 {
+        match self {
+            Self::Crossed(_, crossing) => crossing.time,
+            Self::Crashed(.., crash) => crash.time,
+        }
+    }
+
+    fn is_same(&self, other: &Self) -> bool {
+        let apart = (self.time() - other.time()).abs();
+        match (*self, *other) {
+            (Self::Crossed(one, first), Self::Crossed(two, second)) => {
+                (one, first.gate, first.is_forwards) == (two, second.gate, second.is_forwards)
+                    && apart < SAME_CROSSING
+            }
+            (Self::Crashed(one, two, _), Self::Crashed(three, four, _)) => {
+                ([one, two] == [three, four] || [one, two] == [four, three]) && apart < SAME_CRASH
+            }
+            _ => false,
+        }
+    }
+}
+
+impl From<Ruling> for Event {
+    fn from(ruling: Ruling) -> Self {
+        match ruling {
+            Ruling::Crossed(handle, crossing) => Self::Crossed(handle, crossing),
+            Ruling::Crashed(first, second, crash) => Self::Crashed(first, second, crash),
+        }
+    }
+}
+
+/// One peer's rulings, in the order in which it has had them.
+#[derive(Debug, Default)]
+pub struct Journal {
+    rulings: VecDeque<Ruling>,
+    last_crossing: f64,
+    /// The last time at which the host is known to have been at work, if that is another peer.
+    host_seen: f64,
+}
+
+impl Journal {
+    /// For a peer that has joined a game at `time`.
+    pub fn joining_at(WorldTime(time): WorldTime) -> Self {
+        Self { host_seen: time, ..Self::default() }
+    }
+
+    /// On a client: notes that the host was still at work at `time`.
+    pub fn see_host(&mut self, time: f64) {
+        self.host_seen = self.host_seen.max(time);
+    }
+
+    /// The last such time.
+    pub fn host_seen(&self) -> f64 {
+        self.host_seen
+    }
+
+    /// The time of the last crossing that has been announced.
+    pub fn last_crossing(&self) -> f64 {
+        self.last_crossing
+    }
+
+    /// On the host: takes what it has found. Returns what to announce, unless that has been.
+    pub fn enter(&mut self, mut ruling: Ruling) -> Option<Ruling> {
+        if self.has(&ruling) {
+            return None;
+        }
+        if let Ruling::Crossed(_, crossing) = &mut ruling
+            && crossing.time < self.last_crossing
+        {
+            crossing.time = self.last_crossing + LATE_MARGIN;
+        }
+        self.keep(ruling);
+        Some(ruling)
+    }
+
+    /// On a client: takes the host's word. Returns whether it is news.
+    pub fn hear(&mut self, ruling: Ruling) -> bool {
+        let is_news = !self.has(&ruling);
+        if is_news {
+            self.keep(ruling);
+        }
+        is_news
+    }
+
+    /// All that it keeps.
+    pub fn rulings(&self) -> impl Iterator<Item = Ruling> {
+        self.rulings.iter().copied()
+    }
+
+    /// Forgets a vehicle that is gone.
+    pub fn forget(&mut self, gone: Handle) {
+        self.rulings.retain(|ruling| match *ruling {
+            Ruling::Crossed(handle, _) => handle != gone,
+            Ruling::Crashed(first, second, _) => first != gone && second != gone,
+        });
+    }
+
+    fn has(&self, ruling: &Ruling) -> bool {
+        self.rulings.iter().any(|kept| kept.is_same(ruling))
+    }
+
+    fn keep(&mut self, ruling: Ruling) {
+        let is_old = |first: &mut Ruling| first.time() < ruling.time() - MEMORY;
+        while self.rulings.pop_front_if(is_old).is_some() {}
+        if self.rulings.len() == CAPACITY {
+            self.rulings.pop_front();
+        }
+        self.rulings.push_back(ruling);
+        if let Ruling::Crossed(_, crossing) = ruling {
+            self.last_crossing = self.last_crossing.max(crossing.time);
+        }
+    }
+}

@@ -3,6 +3,7 @@
 
 mod demo;
 mod enet;
+mod freeze;
 mod hosts;
 mod kicks;
 mod party;

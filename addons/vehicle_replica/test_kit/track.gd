@@ -13,7 +13,7 @@ var contacts := 0
 var touching_ticks := 0
 
 
-## After a stall of the host's, world time goes back, and what was recorded since then is dropped.
+## Joining a game sets a peer's time back, and what was recorded since that time is dropped.
 func record(time: float, pose: Transform3D) -> void:
 	if times and times[-1] >= time:
 		times.resize(times.bsearch(time))

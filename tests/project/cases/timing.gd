@@ -35,10 +35,7 @@ func test_the_gap_is_normal_within_3_s_of_a_stall():
 			await run.stage.run_for(3.0)
 			run.stage.peers[stalled].next_tick += 5.0
 			await run.stage.run_for(13.0)
-			# World time is the host's, and stands still while that does.
-			var worst = (
-				following(run, 6.0 if stalled == 1 else 11.0, INF, 3 - authority).worst_gap()
-			)
+			var worst = following(run, 11.0, INF, 3 - authority).worst_gap()
 			check_less(
 				worst, 0.15, "largest gap of %d's car after %d stalls" % [authority, stalled]
 			)

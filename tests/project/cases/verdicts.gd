@@ -119,11 +119,12 @@ func meetings(run, pair):
 	return found
 
 
-## Counts the verdicts and the paths' meetings in one derby, and those of each that the other lacks.
-func derby(round_trip, is_served, run_seed):
+## Plays a derby. Gives its run and each peer's verdicts, with times since its start.
+func play_derby(round_trip, is_served, run_seed, line = SimulatedLink.LINE_WIRED):
 	var scenario = Contacts.scenario("derby", run_seed)
 	scenario.serve(is_served)
 	var run = prepare(scenario, "default", round_trip, run_seed)
+	run.stage.line = line
 	await run.start()
 	var actors = {}
 	for id in run.stage.peers:
@@ -131,11 +132,22 @@ func derby(round_trip, is_served, run_seed):
 	var all = verdicts(run.stage, func(replica): return actors[replica])
 	await seconds(scenario.duration - run.elapsed())
 	var start = run.stage.peers[1].network.get_world_time() - run.elapsed_on(1)
+	for id in all:
+		for verdict in all[id]:
+			verdict[2] -= start
+	return [run, all]
+
+
+## Counts the verdicts and the paths' meetings in one derby, and those of each that the other lacks.
+func derby(round_trip, is_served, run_seed):
+	var played = await play_derby(round_trip, is_served, run_seed)
+	var run = played[0]
+	var all = played[1]
 	var count = Vector4i(all[1].size(), 0, 0, 0)
 	for id in all:
 		check_equal(all[id], all[1].slice(0, all[id].size()), "peer %d's verdicts" % id)
 	for verdict in all[1]:
-		count.y += int(separation(run, verdict.slice(0, 2), verdict[2] - start) > 0.5)
+		count.y += int(separation(run, verdict.slice(0, 2), verdict[2]) > 0.5)
 	for one in 6:
 		for two in one:
 			var ruled = all[1].filter(
@@ -143,7 +155,7 @@ func derby(round_trip, is_served, run_seed):
 			)
 			for time in meetings(run, [one, two]):
 				count.z += 1
-				count.w += int(not ruled.any(func(it): return absf(it[2] - start - time) < 0.5))
+				count.w += int(not ruled.any(func(it): return absf(it[2] - time) < 0.5))
 	run.free()
 	return count
 
@@ -159,3 +171,30 @@ func test_the_derbys_verdicts_agree_with_the_authorities_paths():
 		total += count
 	check_greater(total.z, 20, "meetings")
 	check_less(100.0 * (total.y + total.w) / (total.x + total.w), 1.0, "disagreements in 100")
+
+
+## The highest speed at which the real bodies close, at a verdict's place, in the ticks up to its time.
+func real_closing_speed(run, verdict):
+	var pair = verdict.slice(0, 2)
+	var speeds = [0.0]
+	for back in range(-1, 4):
+		var time = verdict[2] - back / 60.0
+		speeds.append((separation(run, pair, time - 1.0 / 60.0) - separation(run, pair, time)) * 60.0)
+	return speeds.max()
+
+
+func test_the_closing_speed_is_the_real_one_on_every_line():
+	var errors = PackedFloat64Array()
+	for line in 5:
+		for index in maxi(1, int(OS.get_environment("DERBIES"))):
+			var is_served = (line + index) % 2 == 1
+			var played = await play_derby(100.0, is_served, 1_000_000 + 5 * index + line, line)
+			for verdict in played[1][1]:
+				var real = real_closing_speed(played[0], verdict)
+				errors.append(absf(verdict[4] - real) / maxf(1.0, 0.25 * real))
+				if errors[-1] > 1.0:
+					print("line %d: ruled %.1f m/s, really %.1f" % [line, verdict[4], real])
+			played[0].free()
+	errors.sort()
+	check_greater(errors.size(), 50, "verdicts")
+	check_less(errors[int(errors.size() * 0.99)], 1.0, "99th percentile, in 25% or 1 m/s")

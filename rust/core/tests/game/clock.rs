@@ -1,4 +1,4 @@
-use vehicle_replica_core::link::Line;
+use vehicle_replica_core::link::{Line, Trace, TraceFormat};
 use vehicle_replica_core::model::{DropReason, PeerId};
 
 use crate::fixture::{Game, HOST};
@@ -219,4 +219,16 @@ fn snapshots_keep_coming_while_a_slow_client_loses_time() {
     let stats = game.peer(2).session.stats();
     assert!(stats.clock_jumps > 10);
     assert_eq!(stats.dropped(DropReason::Incomplete), 0);
+}
+
+#[test]
+fn a_download_that_gets_ever_slower_does_not_hold_it_back() {
+    let mut game = joined(0.06, 60.0, 1, 0.0);
+    game.run(4.0);
+    for delay in (0..3000).step_by(10) {
+        let [up, down] = [0, delay].map(|ms| Trace::parse(TraceFormat::Delay, &format!("10 {ms}")));
+        game.link.set_trace(2, up.unwrap(), down.unwrap(), game.now);
+        let worst = worst_error(&mut game, 2, 0.1);
+        assert!(worst < 0.01, "{worst} with {delay} ms");
+    }
 }

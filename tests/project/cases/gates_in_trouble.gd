@@ -1,0 +1,163 @@
+extends "res://gate_case.gd"
+## Crossings while machines stall, lines fail and hosts go.
+
+const ENGINES = ["jolt"]
+
+
+## Peer 2's car leads peer 3's by 0.2 s at 25 m/s. It returns once the leader is `distance` from the line.
+func approach(distance, is_mesh = false, equip = null):
+	await start(100.0, is_mesh)
+	spawn_timed("Leader", 2, Vector2(-4.0, -60.0 - distance), 25.0, equip)
+	spawn_timed("Second", 3, Vector2(4.0, -65.0 - distance), 25.0, equip)
+	while game.car("Leader", 1 if equip else 2).position.z < -distance:
+		await ticks(1)
+
+
+func cut_off(id, duration):
+	game.link.call("_black_out_peer", id, duration)
+
+
+func check_finish(label, within_ms = 2.0):
+	check_equal(agreed(), [["Leader", true], ["Second", true]], "the finish " + label)
+	for crossing in crossings.values()[-1]:
+		var error = absf(crossing[2] - truths[crossing[1]]) * 1000.0
+		check_less(error, within_ms, "%s's error in ms %s" % [crossing[1], label])
+
+
+func test_a_stall_of_any_other_peer_changes_no_time():
+	for distance in [40.0, 7.0, 0.5]:
+		for duration in [0.3, 5.0]:
+			await approach(distance)
+			var due = game.network(2).get_world_time() - game.car("Leader", 2).position.z / 25.0
+			game.stall(1, true)
+			await seconds(duration)
+			game.stall(1, false)
+			await seconds(3.0)
+			check_finish("with %s s from %s m" % [duration, distance])
+			check_less(absf(truths.Leader - due), 0.005, "the leader's clock has moved by")
+			check_equal(game.violations, [], "violations")
+
+
+func test_a_stall_of_the_machine_that_simulates_a_car_costs_it_that_time():
+	for equip in [null, Game.serve]:
+		await approach(10.0, false, equip)
+		var id = 1 if equip else 2
+		var due = game.network(id).get_world_time() - game.car("Leader", id).position.z / 25.0
+		game.stall(id, true)
+		await seconds(1.0)
+		game.stall(id, false)
+		await seconds(2.0)
+		var told = crossings[3].filter(func(it): return it[1] == "Leader")
+		check_equal([agreed().size(), told.size()], [2, 1], "crossings, and the leader's")
+		check_less(absf(told[0][2] - due - 1.0), 0.02, "seconds off")
+
+
+func test_the_others_wait_for_a_silent_leader():
+	for duration in [0.6, 3.0, 5.0, 9.0]:
+		await approach(5.0)
+		cut_off(2, duration)
+		await seconds(duration + 1.5)
+		check_finish("after %s s" % duration)
+
+
+func test_a_car_is_timed_by_its_own_path_where_the_hosts_copy_misses_the_gate():
+	await start()
+	spawn_timed("Car", 2, Vector2(-14.0, -100.0), 20.0)
+	await seconds(1.5)
+	cut_off(2, 5.0)
+	game.car("Car", 2).steering = 0.016
+	await seconds(4.5)
+	check_less(game.car("Car", 1).position.x, -10.0, "where the host's copy passes")
+	await seconds(2.0)
+	check_equal(agreed(), [["Car", true]], "crossings")
+	check_less(absf(crossings[3][0][2] - truths.Car) * 1000.0, 2.0, "error in ms")
+
+
+func test_a_parked_car_that_sets_off_in_an_outage_is_waited_for():
+	await start()
+	spawn_timed("Leader", 2, Vector2(-4.0, -3.0), 0.0)
+	spawn_timed("Second", 3, Vector2(4.0, -125.0), 25.0)
+	await seconds(2.0)
+	cut_off(2, 5.0)
+	game.car("Leader", 2).engine_force = 1500.0
+	await seconds(6.5)
+	check_finish("from rest")
+
+
+func test_after_ten_seconds_the_hosts_copy_counts_and_the_real_car_does_not_again():
+	for is_stalled in [false, true]:
+		await approach(5.0)
+		if is_stalled:
+			game.stall(2, true)
+		else:
+			cut_off(2, 14.0)
+		await seconds(9.5)
+		check_equal(crossings[3], [], "crossings before")
+		await seconds(1.0)
+		check_equal(crossings[3].map(func(it): return it[1]), ["Leader", "Second"], "and after")
+		await seconds(3.5)
+		game.stall(2, false)
+		await seconds(3.0)
+		check_equal(agreed().size(), 2, "crossings in the end")
+
+
+func test_a_player_who_returns_keeps_the_gate_that_the_car_has_coasted_through():
+	for absence in [0.6, 2.0, 4.0]:
+		await approach(10.0)
+		game.network(1).set_player_key(2, "ada")
+		game.stall(2, true)
+		await seconds(absence)
+		game.join(4)
+		add_gate("Line", 0.0, [4])
+		game.spawn_on(4, "Leader", 2, Vector2(300.0, 0.0))
+		game.spawn_on(4, "Second", 3, Vector2(310.0, 0.0))
+		await seconds(0.5)
+		game.network(1).set_player_key(4, "ada")
+		await seconds(2.0)
+		game.leave(2)
+		check_equal(agreed(), [["Leader", true], ["Second", true]], "after %s s" % absence)
+
+
+func test_a_teleport_just_past_the_line_undoes_nothing():
+	for caller in [2, 1]:
+		for step in 6:
+			await approach(0.1 + step * 0.13)
+			while game.car("Leader", caller).position.z <= 0.0:
+				await ticks(1)
+			game.replica("Leader", caller).teleport(Props.standing(Vector2(-4.0, -30.0), 0.0))
+			await seconds(1.5)
+			check_equal(agreed(), [["Leader", true], ["Second", true]], "by peer %d" % caller)
+
+
+func test_a_car_that_the_host_has_taken_away_crosses_nothing_before_it_knows():
+	await approach(20.0)
+	cut_off(2, 2.0)
+	game.replica("Leader", 1).teleport(Props.standing(Vector2(-4.0, -60.0), 0.0))
+	await seconds(4.0)
+	check_equal([agreed(), game.violations], [[["Second", true]], []], "crossings, violations")
+
+
+func test_the_next_host_rules_what_one_that_has_crashed_has_left_open():
+	for is_relayed in [false, true]:
+		for notice in [0.1, 6.0, 20.0]:
+			await approach(20.0, true)
+			game.network(1).route_through_host = is_relayed
+			await seconds(0.6)
+			game.stall(1, true)
+			await seconds(notice)
+			game.leave(1)
+			await seconds(2.0)
+			check_finish("noticed after %s s, relayed %s" % [notice, is_relayed])
+
+
+func test_a_crossing_that_only_some_have_had_from_the_last_host_comes_once_to_all():
+	for deaf in [2, 3]:
+		await start(100.0, true)
+		spawn_timed("Car", 5 - deaf, Vector2(0.0, -50.0), 25.0)
+		await seconds(1.8)
+		cut_off(deaf, 1.0)
+		await seconds(0.7)
+		check_equal([crossings[5 - deaf].size(), crossings[deaf].size()], [1, 0], "heard so far")
+		game.leave(1)
+		await seconds(3.0)
+		check_equal(agreed(), [["Car", true]], "crossings with peer %d deaf" % deaf)

@@ -70,6 +70,19 @@ fn it_says_when_nothing_is_better_and_keeps_the_old_file() {
 }
 
 #[test]
+fn it_plays_over_the_line_that_it_is_given() {
+    folder("line", &[]);
+    let starting_gap = |line: &str| {
+        let arguments = format!("{CAR} {SMALLEST} --out line/car.tres --overwrite --line {line}");
+        let log = tune(&arguments, 3);
+        assert!(log.contains(&format!("- Line: {line}")), "{log}");
+        let row = log.lines().find(|row| row.starts_with("| Gap")).unwrap();
+        row.split('|').find_map(|cell| cell.trim().parse::<f64>().ok()).unwrap()
+    };
+    assert!(starting_gap("mobile") > starting_gap("wired") * 1.5);
+}
+
+#[test]
 fn bad_input_is_named_and_nothing_is_lost() {
     let files = [
         ("old.tres", OLD),

@@ -23,15 +23,16 @@ var _vehicle: KitVehicle
 var _round_trip_ms: float
 var _jitter: float
 var _loss: float
+var _line: int
 
 
-func _init(
-	vehicle: KitVehicle, round_trip_ms: float, jitter_percent: float, loss_percent: float
-) -> void:
+## [param options] are the command's.
+func _init(vehicle: KitVehicle, options: Dictionary) -> void:
 	_vehicle = vehicle
-	_round_trip_ms = round_trip_ms
-	_jitter = jitter_percent / 100.0
-	_loss = loss_percent / 100.0
+	_round_trip_ms = options.round_trip
+	_jitter = options.jitter / 100.0
+	_loss = options.loss / 100.0
+	_line = options.line
 
 
 ## The reply to the search: the figures for each profile, or a problem.
@@ -69,7 +70,7 @@ func _drive(index: int, trial_seed: int, rows: Variant) -> KitScenario:
 
 
 func _figures(driven: KitRun, crashed: KitRun, reference: KitRun) -> Dictionary[String, float]:
-	var from := 1.0 + _round_trip_ms / 1000.0
+	var from := driven.measuring_start(0, 2, 1.0 + _round_trip_ms / 1000.0)
 	var following := KitFollowFigures.new(driven.track(0, 2), driven.track(0), from)
 	var figures: Dictionary[String, float] = {
 		"gap": following.gap(),
@@ -91,6 +92,7 @@ func _play(scenario: KitScenario, profile: ReplicaProfile, run_seed: int) -> Kit
 	run.replication.profile = profile
 	run.stage.link.jitter = _jitter
 	run.stage.link.loss = _loss
+	run.stage.line = _line
 	run.populated.connect(func(peer: KitRun.KitPeer) -> void: peer.network.recording_seconds = 0.0)
 	await run.play_in(self)
 	return run

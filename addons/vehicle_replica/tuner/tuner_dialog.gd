@@ -7,6 +7,8 @@ const TunerJob := preload("job.gd")
 const TunerLaunch := preload("launch.gd")
 const TunerPathField := preload("path_field.gd")
 
+## What the command calls each entry of the menu of lines.
+const LINES: Array[String] = ["wired", "wifi", "mobile", "congested", "satellite"]
 const ENDINGS: Dictionary[int, String] = {
 	0: "Saved a better profile. Give it to the VehicleReplica.",
 	3: "Nothing better was found, and nothing was saved."
@@ -51,6 +53,7 @@ func _begin(may_overwrite: bool) -> void:
 	arguments.append("--round-trip=%s" % %RoundTrip.value)
 	arguments.append("--jitter=%s" % %Jitter.value)
 	arguments.append("--loss=%s" % %Loss.value)
+	arguments.append("--line=" + LINES[%Line.selected])
 	arguments.append("--seconds=%d" % %Seconds.value)
 	if %Profile.text:
 		arguments.append("--profile=" + %Profile.text)

@@ -25,7 +25,7 @@ func _initialize() -> void:
 		_reply({"problem": problem})
 		return
 	_reply({"vehicle": {"description": _describe(), "values": TunerProfileValues.read(_profile)}})
-	var trials := TunerTrials.new(_vehicle, _options.round_trip, _options.jitter, _options.loss)
+	var trials := TunerTrials.new(_vehicle, _options)
 	root.add_child(trials)
 	while true:
 		var job: Dictionary = JSON.parse_string(_tuner.next_job())

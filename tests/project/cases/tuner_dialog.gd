@@ -56,6 +56,17 @@ func test_it_shows_the_commands_error() -> void:
 	check("cannot read the drive in no such lap.csv" in part("Report").text, part("Report").text)
 
 
+func test_its_menu_of_lines_names_each_as_the_command_does() -> void:
+	for index: int in part("Line").item_count:
+		var option: String = "--line=" + _dialog.LINES[index]
+		var parsed := VehicleTunerInternal.new().parse(["--scene=a", "--out=b", option])
+		var constant: String = (
+			"LINE_" + part("Line").get_item_text(index).replace("-", "").to_upper()
+		)
+		var wanted := ClassDB.class_get_integer_constant("SimulatedLink", constant)
+		check_equal(int(JSON.parse_string(parsed).options.line), wanted, constant)
+
+
 func test_a_file_that_appears_during_the_search_is_kept() -> void:
 	var output := Output.new(_out, false)
 	check_equal(output.check(), "", "problem before")

@@ -1,7 +1,8 @@
 //! The command line.
 
 use clap::{Parser, value_parser};
-use serde::Serialize;
+use serde::{Serialize, Serializer};
+use vehicle_replica_core::link::Line;
 
 use super::budget::Budget;
 
@@ -46,6 +47,10 @@ pub struct Options {
     /// Packets lost, up to 30
     #[arg(long, value_name = "PERCENT", default_value_t = 2.0, value_parser = up_to::<30>)]
     pub loss: f64,
+    /// Each client's way to the internet, on top of those: wired, wifi, mobile, congested or satellite
+    #[arg(long, value_name = "NAME", default_value = "wired", value_parser = line_named)]
+    #[serde(serialize_with = "line_number")]
+    pub line: Line,
     /// The time budget, from 10 to 86400. The closing comparisons are always played in full
     #[arg(long, value_name = "SECONDS", default_value_t = 240, value_parser = value_parser!(u32).range(10..=86_400))]
     pub seconds: u32,
@@ -98,6 +103,16 @@ fn up_to<const MOST: u16>(text: &str) -> Result<f64, String> {
     number.ok_or_else(|| format!("give a plain number from 0 to {MOST}"))
 }
 
+fn line_named(name: &str) -> Result<Line, String> {
+    Line::from_name(name)
+        .ok_or_else(|| format!("give one of {}", Line::ALL.map(Line::name).join(", ")))
+}
+
+/// The workers take a line as `SimulatedLink`'s constant.
+fn line_number<S: Serializer>(line: &Line, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_i32(*line as i32)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -114,5 +129,7 @@ mod tests {
             let message = mistake(&format!("--scene a --out b --loss {loss}"));
             assert!(message.contains("--loss") && message.contains("from 0 to 30"), "{message}");
         }
+        let message = mistake("--scene a --out b --line dsl");
+        assert!(message.contains("--line") && message.contains("wired, wifi, mobile"), "{message}");
     }
 }

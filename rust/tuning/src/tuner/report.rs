@@ -103,6 +103,7 @@ fn set_up(options: &Options, vehicle: &Vehicle, finding: &Finding) -> String {
         format!("Vehicle: {}", vehicle.description),
         format!("Starting profile: {}", options.profile.as_deref().unwrap_or("the scene's own")),
         format!("Link: {round_trip} ms round trip, {jitter}% jitter, {loss}% loss"),
+        format!("Line: {}", options.line.name()),
         format!("Search: {} profiles, runs for each: {runs}, seed: {seed}", finding.evaluations),
     ];
     lines.extend(options.driver.iter().map(|driver| format!("Driver: {driver}")));

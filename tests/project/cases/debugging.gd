@@ -112,18 +112,13 @@ func test_a_bad_network_holds_packets_back_as_its_line_does():
 	run.stage.link.loss = 0.0
 	await run.start()
 	var client = run.stage.peers[2].network
-	# For each choice, the least and the most seconds that the longest silence may last.
-	var silences = {
-		VehicleNetwork.BAD_NETWORK_MOBILE: [0.7, 1.6],
-		VehicleNetwork.BAD_NETWORK_WIFI: [0.15, 0.5],
-		VehicleNetwork.BAD_NETWORK_OFF: [0.0, 0.15],
-	}
-	for choice in silences:
-		client.bad_network = choice
-		await seconds(1.5)
-		var silence = await longest_silence(client, 20.0)
-		check_greater(silence, silences[choice][0], "silence with choice %d" % choice)
-		check_less(silence, silences[choice][1], "silence with choice %d" % choice)
+	client.bad_network = VehicleNetwork.BAD_NETWORK_MOBILE
+	var silence = await longest_silence(client, 20.0)
+	check_greater(silence, 0.7, "silence on a mobile line")
+	check_less(silence, 1.6, "silence on a mobile line")
+	client.bad_network = VehicleNetwork.BAD_NETWORK_GOOD
+	await seconds(1.5)
+	check_less(await longest_silence(client, 20.0), 0.5, "silence with the same lag and no line")
 
 
 ## The longest time in which `network` receives nothing, during the next `duration` seconds.

@@ -8,6 +8,8 @@ const MARGIN := 12
 const GO_COLOUR := Color("5dffb0")
 ## How long "Go!" stays, in seconds.
 const GO_TIME := 0.8
+## Room for the longest ping and loss, so that a card keeps its size as they change.
+const CONNECTION_WIDTH := 104
 
 ## The large text in the middle.
 var banner := label(72)
@@ -64,6 +66,26 @@ static func outlined(headline: Label) -> Label:
 ## A car's colour, made light enough to read on a card.
 static func ink(car: int) -> Color:
 	return Paints.COLOURS[car].lightened(0.2)
+
+
+## A small, dim label for [method _connection_of].
+static func connection_label() -> Label:
+	var made := label(12)
+	made.horizontal_alignment = HORIZONTAL_ALIGNMENT_RIGHT
+	made.custom_minimum_size.x = CONNECTION_WIDTH
+	made.modulate.a = 0.75
+	return made
+
+
+## The ping to the host and the loss of the player who drives [param car], if one does.
+func _connection_of(car: int) -> String:
+	var driver := _rules.cars[car].get_driver()
+	if driver == 0:
+		return ""
+	if driver == _rules.network.host_peer:
+		return "host"
+	var ping := roundi(_rules.network.get_round_trip(driver) * 1000.0)
+	return "%d ms, %d%% loss" % [ping, roundi(_rules.network.get_loss(driver) * 100.0)]
 
 
 ## Override this to bring the card up to date in each frame.

@@ -1,5 +1,5 @@
 extends "../contest/hud.gd"
-## The score, and after a goal who has scored it.
+## The score and each player's ping, and after a goal who has scored it.
 
 const FootballRules := preload("football_rules.gd")
 
@@ -8,6 +8,8 @@ var scorer := label(26)
 
 var _football: FootballRules
 var _score := label(32)
+## One for each side.
+var _connections: Array[Label] = []
 
 
 func _init(football: FootballRules) -> void:
@@ -18,7 +20,13 @@ func _init(football: FootballRules) -> void:
 	for side in 2:
 		var side_name := label(18, Paints.NAMES[side])
 		side_name.modulate = ink(side)
-		row.add_child(side_name)
+		_connections.append(connection_label())
+		var column := VBoxContainer.new()
+		column.add_theme_constant_override("separation", 0)
+		for part: Label in [side_name, _connections[side]]:
+			part.horizontal_alignment = HORIZONTAL_ALIGNMENT_CENTER
+			column.add_child(part)
+		row.add_child(column)
 	row.add_child(_score)
 	row.move_child(_score, 1)
 	_card.add_child(row)
@@ -30,6 +38,8 @@ func _init(football: FootballRules) -> void:
 
 func _refresh() -> void:
 	_score.text = "%d : %d" % [_football.score[0], _football.score[1]]
+	for side in 2:
+		_connections[side].text = _connection_of(side)
 	scorer.text = ""
 	if is_inf(_football.goal_time):
 		return

@@ -1,5 +1,5 @@
 extends "../contest/hud.gd"
-## The lap, the positions and the best lap, and after the race its photo finish.
+## The lap, the positions with each player's ping, the best lap, and after the race its photo finish.
 
 const PhotoFinish := preload("photo_finish.gd")
 const RaceRules := preload("race_rules.gd")
@@ -16,6 +16,7 @@ var _best := label(14)
 ## One of each for every position.
 var _names: Array[Label] = []
 var _gaps: Array[Label] = []
+var _connections: Array[Label] = []
 
 
 func _init(screen: Screen, race: RaceRules) -> void:
@@ -23,7 +24,7 @@ func _init(screen: Screen, race: RaceRules) -> void:
 	_race = race
 	_screen = screen
 	var table := GridContainer.new()
-	table.columns = 2
+	table.columns = 3
 	table.add_theme_constant_override("v_separation", 0)
 	for _car in race.cars:
 		_names.append(label(14))
@@ -31,8 +32,9 @@ func _init(screen: Screen, race: RaceRules) -> void:
 		_gaps.append(label(14))
 		_gaps[-1].horizontal_alignment = HORIZONTAL_ALIGNMENT_RIGHT
 		_gaps[-1].custom_minimum_size.x = TIME_WIDTH
-		table.add_child(_names[-1])
-		table.add_child(_gaps[-1])
+		_connections.append(connection_label())
+		for cell: Label in [_names[-1], _gaps[-1], _connections[-1]]:
+			table.add_child(cell)
 	for part: Control in [_lap, table, _best]:
 		_card.add_child(part)
 	photo = PhotoFinish.new(race)
@@ -53,6 +55,7 @@ func _refresh() -> void:
 		_names[place].text = "%d  %s%s" % [place + 1, Paints.NAMES[car], " (bot)" if is_bot else ""]
 		_names[place].modulate = ink(car)
 		_gaps[place].text = _gap_of(car) if place > 0 else ""
+		_connections[place].text = _connection_of(car)
 	_best.visible = _race.best_lap_car >= 0
 	if _best.visible:
 		_best.text = "Best lap  %.3f s" % _race.best_lap

@@ -84,6 +84,25 @@ func test_the_bot_scores_against_a_user_who_stands_aside():
 	await until(func(): return shows("0 : 1") and shows("Scored by Blue"), 40.0, "the bot's goal")
 
 
+func test_the_standings_and_the_score_show_each_players_ping_and_loss():
+	await open()
+	control("RoundTrip").value = 200
+	control("Loss").value = 10
+	var pattern = RegEx.create_from_string(r"^(\d+) ms, (\d+)% loss$")
+	for contest in [[RACE, 5], [FOOTBALL, 1]]:
+		pick(contest[0])
+		await demo.activity.screens_changed
+		await seconds(10.0)
+		var labels = control("Hud").find_children("*", "Label", true, false)
+		var clients = labels.map(func(label): return pattern.search(label.text))
+		clients = clients.filter(func(found): return found != null)
+		check(shows("host"), "the host is not named")
+		check_equal(clients.size(), contest[1], "clients with a ping")
+		for client in clients:
+			check_less(absi(int(client.get_string(1)) - 200), 40, "ms off the round trip")
+			check_less(absi(int(client.get_string(2)) - 10), 5, "points off the loss")
+
+
 ## Waits until `holds` returns true, and fails if that takes more than `limit` seconds.
 func until(holds, limit, label):
 	var waited = 0.0

@@ -1,5 +1,5 @@
 extends "../contest/hud.gd"
-## The lap, the positions with each player's ping, the best lap, and after the race its photo finish.
+## The lap, the positions with each player's ping and the best lap, and then the photo finish.
 
 const PhotoFinish := preload("photo_finish.gd")
 const RaceRules := preload("race_rules.gd")

@@ -160,4 +160,6 @@ func test_a_crossing_that_only_some_have_had_from_the_last_host_comes_once_to_al
 		check_equal([crossings[5 - deaf].size(), crossings[deaf].size()], [1, 0], "heard so far")
 		game.leave(1)
 		await seconds(3.0)
-		check_equal(agreed(), [["Car", true]], "crossings with peer %d deaf" % deaf)
+		for id in [2, 3]:
+			check_equal(crossings[id].size(), 1, "peer %d's crossings with %d deaf" % [id, deaf])
+			check_less(absf(crossings[id][0][2] - truths.Car) * 1000.0, 1.0, "error in ms")

@@ -34,7 +34,7 @@ func fly(body, to, speed, drift = Vector3.ZERO):
 
 
 ## Peer 3 swerves into peer 2 at 25 m/s, and its uplink loses all from tick `from` to tick `to`.
-## Gives the tick of the hit, and the speed with which the cars close in that.
+## Gives the tick of the hit, and the speed with which its front corner closes in that.
 func side_swipe(from, to):
 	await start()
 	game.spawn("Victim", 2, Vector2(0.0, -300.0), 25.0)
@@ -47,7 +47,9 @@ func side_swipe(from, to):
 		switch.uplink = LagSwitch.Uplink.LOSING if tick >= from and tick < to else LagSwitch.Uplink.OPEN
 		game.car("Car", 3).steering = 0.1 if tick > 20 and hits.is_empty() else 0.0
 		if hits.is_empty():
-			speed = game.car("Car", 3).linear_velocity.x
+			var car = game.car("Car", 3)
+			var corner = car.basis * (Props.CAR_SIZE * Vector3(0.5, 0.0, 0.5))
+			speed = maxf(speed, (car.linear_velocity + car.angular_velocity.cross(corner)).x)
 		await ticks(1)
 		if hits and hit.is_empty():
 			hit = [tick, speed]
@@ -110,15 +112,15 @@ func test_a_ball_is_won_only_by_a_hit_that_the_others_could_see():
 
 func test_with_default_settings_no_hit_is_harder_than_the_limit_and_no_victim_is_reported():
 	var fastest = 0.0
-	for distance in range(30, 70, 4):
+	for speed in range(125, 320, 25):
 		expect_message("it goes too fast")
 		await start()
 		game.spawn("Victim", 2)
-		game.spawn("Cheat", 3, Vector2(0.0, -distance))
+		game.spawn("Cheat", 3, Vector2(0.0, -20.0))
 		await seconds(2.0)
 		game.car("Cheat", 3).add_collision_exception_with(game.car("Victim", 3))
 		for tick in 240:
-			game.car("Cheat", 3).linear_velocity.z = 300.0 if tick < 80 else 0.0
+			game.car("Cheat", 3).linear_velocity.z = speed if tick < 90 else 0.0
 			await ticks(1)
 			fastest = maxf(fastest, game.car("Victim", 2).linear_velocity.length())
 		check(game.violations.all(func(it): return it[0] == 3), "only the cheat may be reported")

@@ -89,7 +89,7 @@ func end_race(host, peers, finish):
 	var all = until_finish.call(witness if witness else host)
 	for peer in peers:
 		var own = until_finish.call(peer)
-		if own != (all if peer in _starters else all.slice(all.size() - own.size())):
+		if not _are_alike(own, all if peer in _starters else all.slice(all.size() - own.size())):
 			faults.append("peer %d has heard other crossings than peer %s" % [peer, witness])
 	for index in range(1, all.size()):
 		if all[index][2] < all[index - 1][2]:
@@ -97,6 +97,14 @@ func end_race(host, peers, finish):
 	for car in _real:
 		_judge_car(all.filter(func(it): return it[0] == car), _real[car], finish, witness != null)
 	crossings += all.size()
+
+
+## Two hosts may each have told some peers of a crossing, with times that differ in the last digits.
+func _are_alike(ones, others):
+	var is_alike = func(index):
+		var pair = [ones[index], others[index]].map(func(it): return [it[0], it[1], it[3]])
+		return pair[0] == pair[1] and absf(ones[index][2] - others[index][2]) < 0.001
+	return ones.size() == others.size() and range(ones.size()).all(is_alike)
 
 
 func _judge_car(told, real, finish, is_from_start):

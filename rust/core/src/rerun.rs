@@ -9,7 +9,7 @@ use crate::model::{
     Felt, Motion, Outlook, Physics, Profile, Reading, SharedTime, Steering, Twist, Values,
     WorldTime,
 };
-use crate::record::{Following, Frame, Incident, Recording, Track};
+use crate::record::{FileProblem, Following, Frame, Incident, Recording, Track};
 use crate::vehicle::{Replica, Tick};
 
 /// A body this many metres further from an obstacle than in the recording does not touch it.
@@ -19,14 +19,14 @@ const GROUND_PULL: f64 = 0.2;
 
 impl Recording {
     /// The same snapshots, arriving at the same times, followed with `profile`.
-    pub fn rerun(&self, profile: &Profile) -> Self {
-        let tracks = self.tracks.iter().map(|track| rerun(track, profile)).collect();
-        Self { peer: self.peer, reason: self.reason.clone(), tracks }
+    pub fn rerun(&self, profile: &Profile) -> Result<Self, FileProblem> {
+        self.rewrite(|track| rerun(&track, profile))
     }
 }
 
 fn rerun(track: &Track, profile: &Profile) -> Track {
-    let mut result = Track { frames: Vec::with_capacity(track.frames.len()), ..track.clone() };
+    let mut result = track.clone();
+    result.frames.clear();
     let mut replica = Replica::taking_over_from(None);
     let mut snapshots = track.snapshots.iter().peekable();
     let mut newest = None;

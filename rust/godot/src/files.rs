@@ -16,14 +16,14 @@ pub struct Failure {
 }
 
 /// The file's bytes, unless it is longer than `limit`.
-pub fn read(path: &GString, limit: u64) -> Result<Option<PackedByteArray>, String> {
+pub fn read(path: &GString, limit: u64) -> Result<Option<Vec<u8>>, String> {
     let mut file = FileAccess::open(path, ModeFlags::READ).ok_or_else(|| {
         let cause =
             if FileAccess::file_exists(path) { "may not be read" } else { "does not exist" };
         format!("it {cause}. Check the path")
     })?;
     let length = file.get_length();
-    Ok((length <= limit).then(|| file.get_buffer(length as i64)))
+    Ok((length <= limit).then(|| file.get_buffer(length as i64).to_vec()))
 }
 
 /// Makes the folder, and replaces the file all at once: it is never seen half written, and a

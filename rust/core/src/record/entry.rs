@@ -7,7 +7,8 @@ use std::borrow::Cow;
 use glam::{DQuat, DVec3, DVec4};
 use serde::{Deserialize, Serialize};
 
-use super::{Following, Incident};
+use super::file::MAX_TIME;
+use super::{Following, Frame, Incident};
 use crate::model::{
     Activity, Felt, MAX_VALUES, Motion, PeerId, Physics, Pose, Snapshot, Twist, Violation,
 };
@@ -64,39 +65,39 @@ pub(super) enum Entry<'a> {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct StoredMotion {
-    position: Vector,
-    rotation: [i16; 4],
-    velocity: [Vector; 2],
+    pub position: Vector,
+    pub rotation: [i16; 4],
+    pub velocity: [Vector; 2],
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct StoredFollowing {
-    offset: u16,
-    error: u32,
-    weight: u8,
-    likelihood: u8,
-    placed: bool,
-    physics: Option<StoredPhysics>,
+    pub offset: u16,
+    pub error: u32,
+    pub weight: u8,
+    pub likelihood: u8,
+    pub placed: bool,
+    pub physics: Option<StoredPhysics>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-struct StoredPhysics {
-    steered: [Vector; 2],
-    gravity: i32,
-    flags: u8,
-    normal: Option<Vector>,
+pub(super) struct StoredPhysics {
+    pub steered: [Vector; 2],
+    pub gravity: i32,
+    pub flags: u8,
+    pub normal: Option<Vector>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct StoredSnapshot {
     /// In microseconds.
-    age: i32,
-    motion: StoredMotion,
-    acceleration: Vector,
-    yaw_acceleration: i32,
-    activity: u8,
-    impacts: u8,
-    teleports: u8,
+    pub age: i32,
+    pub motion: StoredMotion,
+    pub acceleration: Vector,
+    pub yaw_acceleration: i32,
+    pub activity: u8,
+    pub impacts: u8,
+    pub teleports: u8,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -110,6 +111,72 @@ pub(super) enum StoredIncident {
     Crossing(bool),
     Impulse(Vector),
     Lagging(bool),
+}
+
+/// When the entries after an [`Entry::Time`] are, and the length of that tick.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Tick {
+    pub time: f64,
+    pub step: f64,
+}
+
+/// What an entry or a row adds to its vehicle's track.
+pub(super) enum Piece {
+    Frame(Frame),
+    Snapshot {
+        arrival: f64,
+        /// None if it comes after just the frames that stand before it in the file.
+        after_frames: Option<usize>,
+        snapshot: Snapshot,
+    },
+    Values(f64, Box<[i32]>),
+    Incident(f64, Incident),
+}
+
+impl Tick {
+    /// `at` microseconds after `start`, and `step` microseconds long.
+    pub fn after(start: f64, at: i32, step: u32) -> Self {
+        Self { time: later(start, at.into()), step: f64::from(step) / 1e6 }
+    }
+}
+
+impl Entry<'_> {
+    /// The number of the vehicle that it is of.
+    pub fn vehicle(&self) -> Option<u32> {
+        match *self {
+            Self::Time { .. } => None,
+            Self::Frame { vehicle, .. }
+            | Self::Snapshot { vehicle, .. }
+            | Self::Incident { vehicle, .. }
+            | Self::Values { vehicle, .. }
+            | Self::EarlierIncident { vehicle, .. } => Some(vehicle),
+        }
+    }
+
+    /// None if it is of no vehicle, or out of range.
+    pub fn restore(self, tick: Tick) -> Option<Piece> {
+        let Tick { time, step } = tick;
+        let earlier = |age| Some(later(time, -f64::from(age))).filter(|time| time.abs() < MAX_TIME);
+        let time = earlier(0)?;
+        Some(match self {
+            Self::Frame { motion, following, .. } => {
+                let following = following.as_ref().map(StoredFollowing::restore);
+                Piece::Frame(Frame { time, step, motion: motion.restore()?, following })
+            }
+            Self::Snapshot { snapshot, .. } => {
+                let snapshot = snapshot.restore(time)?;
+                Piece::Snapshot { arrival: time, after_frames: None, snapshot }
+            }
+            Self::Incident { incident, .. } => Piece::Incident(time, incident.restore()?),
+            Self::EarlierIncident { age, incident, .. } => {
+                Piece::Incident(earlier(age)?, incident.restore()?)
+            }
+            Self::Values { age, steps, .. } if (1..=MAX_VALUES).contains(&steps.len()) => {
+                Piece::Values(earlier(age)?, steps.into())
+            }
+            Self::Time { .. } | Self::Values { .. } => return None,
+        })
+    }
 }
 
 impl StoredMotion {
@@ -242,6 +309,11 @@ impl StoredIncident {
             }
         })
     }
+}
+
+/// Times are whole microseconds, so that they stay the same through any number of files.
+pub(super) fn later(time: f64, microseconds: f64) -> f64 {
+    ((time * 1e6).round() + microseconds) / 1e6
 }
 
 fn index_in<T: PartialEq>(all: &[T], one: T) -> u8 {

@@ -1,13 +1,13 @@
 //! A recording's file: a header, then blocks that can each be found and checked on their own.
 
-use crc::{CRC_32_ISO_HDLC, Crc};
+use crc::{CRC_32_ISO_HDLC, Crc, Table};
 use serde::{Deserialize, Serialize};
 
 use super::entry::Vector;
 use crate::model::PeerId;
 
 /// The version that is written. Every older one is read.
-pub const FORMAT_VERSION: u16 = 2;
+pub const FORMAT_VERSION: u16 = 3;
 /// The largest file that is opened: twice what the recorder can hold.
 pub const MAX_FILE_BYTES: u64 = 128_000_000;
 
@@ -15,7 +15,13 @@ pub const MAX_FILE_BYTES: u64 = 128_000_000;
 pub(super) const MAGIC: &[u8; 6] = b"VREC\r\n";
 pub(super) const HEADER_BYTES: usize = MAGIC.len() + 2;
 const MARKER: &[u8; 4] = b"\xF7BLK";
-const CHECKSUM: Crc<u32> = Crc::<u32>::new(&CRC_32_ISO_HDLC);
+/// A block's content comes after its marker, kind and length.
+pub(super) const CONTENT_OFFSET: usize = MARKER.len() + 3;
+/// The latest time that is believed, in seconds.
+pub(super) const MAX_TIME: f64 = 1e9;
+/// The most stints in a file.
+pub(super) const MAX_STINTS: usize = 1000;
+static CHECKSUM: Crc<u32, Table<16>> = Crc::<u32, Table<16>>::new(&CRC_32_ISO_HDLC);
 
 /// The kinds of block. None ever changes its meaning, so any release reads those that it knows.
 pub(super) mod kind {
@@ -27,6 +33,8 @@ pub(super) mod kind {
     pub const ENTRIES: u8 = 5;
     pub const LEGEND: u8 = 6;
     pub const RELIABLE: u8 = 7;
+    pub const STINTS: u8 = 8;
+    pub const PACKED: u8 = 9;
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -41,6 +49,13 @@ pub(super) struct StoredVehicle {
     pub key: String,
     pub centre: Vector,
     pub half_size: Vector,
+}
+
+/// The player's car from a time on.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Stint {
+    pub from: f64,
+    pub vehicle: u32,
 }
 
 pub(super) fn start() -> Vec<u8> {
@@ -58,15 +73,26 @@ pub(super) fn add_block(file: &mut Vec<u8>, kind: u8, content: &[u8]) {
     file.extend(checksum.to_le_bytes());
 }
 
-/// The kind and content of the intact block at the start of `bytes`, and what follows it.
-pub(super) fn take_block(bytes: &[u8]) -> Option<(u8, &[u8], &[u8])> {
+/// What follows the block at the start of `bytes`, if that is intact.
+pub(super) fn skip_block(bytes: &[u8]) -> Option<&[u8]> {
     let block = bytes.strip_prefix(MARKER)?;
-    let &[kind, low, high] = block.first_chunk()?;
+    let &[_, low, high] = block.first_chunk()?;
     let (checked, rest) =
         block.split_at_checked(3 + usize::from(u16::from_le_bytes([low, high])))?;
     let (checksum, rest) = rest.split_first_chunk()?;
-    (CHECKSUM.checksum(checked) == u32::from_le_bytes(*checksum))
-        .then(|| (kind, &checked[3..], rest))
+    (CHECKSUM.checksum(checked) == u32::from_le_bytes(*checksum)).then_some(rest)
+}
+
+/// The kind and content of a block that has been found intact at `offset`.
+pub(super) fn block_at(file: &[u8], offset: usize) -> (u8, &[u8]) {
+    let block = &file[offset + MARKER.len()..];
+    (block[0], &block[3..][..u16::from_le_bytes([block[1], block[2]]).into()])
+}
+
+/// The time that a block of entries begins with, and the entries.
+pub(super) fn split_entries(content: &[u8]) -> Option<(f64, &[u8])> {
+    let (start, entries) = content.split_first_chunk()?;
+    Some((f64::from_le_bytes(*start), entries)).filter(|(start, _)| start.abs() < MAX_TIME)
 }
 
 /// `bytes` from the next place after their start where a block may begin.

@@ -2,14 +2,18 @@
 //!
 //! These types are the file format. A change to them needs a new kind of block.
 
+use std::ops::Range;
+
+use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-use super::Build;
 use super::entry::{Vector, pack};
-use crate::model::{Channel, Interpolation, Item, Legend, LocalTime, NamedField, PropertyName};
+use crate::model::{Channel, Interpolation, Item, Legend, NamedField, PropertyName};
 
 /// A longer path is left out, so that all of a vehicle's fit in one block.
 const MAX_PATH_BYTES: usize = 400;
+/// More paths than a vehicle can list. A ghost works through all of them in every tick.
+const MAX_PATHS: usize = 128;
 /// The most bytes of one reliable value, which must fit in a block too, and of all of a vehicle's.
 const MAX_VALUE_BYTES: usize = 60_000;
 const MAX_HISTORY_BYTES: usize = 128_000;
@@ -38,15 +42,15 @@ struct StoredField {
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub(super) struct StoredReliable {
+pub(super) struct StoredReliable<'a> {
     pub vehicle: u32,
     pub time: f64,
     pub name: PropertyName,
-    pub bytes: Vec<u8>,
+    pub bytes: &'a [u8],
 }
 
 impl StoredLegend {
-    pub fn new(vehicle: u32, build: &Build, legend: &Legend) -> Self {
+    pub fn new(vehicle: u32, centre_of_mass: DVec3, legend: &Legend) -> Self {
         let field = |it: &NamedField| StoredField {
             path: it.path.clone(),
             heading: it.item.heading(),
@@ -63,7 +67,7 @@ impl StoredLegend {
         };
         Self {
             vehicle,
-            centre_of_mass: pack(build.centre_of_mass),
+            centre_of_mass: pack(centre_of_mass),
             fields: legend
                 .fields
                 .iter()
@@ -81,6 +85,12 @@ impl StoredLegend {
 
     /// None if any of it is out of range.
     pub fn restore(self) -> Option<Legend> {
+        let mut paths = self.fields.iter().map(|field| &field.path).chain(&self.reliable);
+        if self.fields.len() + self.reliable.len() > MAX_PATHS
+            || paths.any(|path| path.len() > MAX_PATH_BYTES || path.contains('\0'))
+        {
+            return None;
+        }
         let field = |it: StoredField| {
             let (item, offset, width) =
                 (Item::from_heading(it.heading), it.offset.into(), it.width.into());
@@ -105,39 +115,45 @@ impl StoredLegend {
     }
 }
 
+impl NamedField {
+    /// The same field, whose numbers never leave the range from `min` to `max` whatever the file says.
+    /// None if it has nothing in that range.
+    pub fn within(&self, min: f64, max: f64) -> Option<Self> {
+        let (channel, (low, high)) = (self.channel, self.channel.range());
+        let make = if channel.is_loose() { Channel::loose } else { Channel::new };
+        let channel =
+            make(low.max(min), high.min(max), channel.precision(), channel.interpolation());
+        Some(Self { channel: channel.ok()?, ..self.clone() })
+    }
+}
+
 /// One vehicle's reliable values, in order of time. They change too seldom to be among the entries,
 /// where the one that still holds would be dropped with the oldest block.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Reliables(Vec<(LocalTime, PropertyName, Vec<u8>)>);
+pub(super) struct Reliables(Vec<(f64, PropertyName, Vec<u8>)>);
 
 impl Reliables {
-    /// Adds a value if it is new, and drops those that no longer held `seconds` ago.
-    pub fn note(&mut self, (name, bytes): (PropertyName, &[u8]), now: LocalTime, seconds: f64) {
+    /// Adds a value at the end of `kept` if it is new, and drops those that ended before its start.
+    pub fn note(&mut self, name: PropertyName, bytes: &[u8], kept: Range<f64>) {
         let last = self.0.iter().rfind(|it| it.1 == name);
         if bytes.len() > MAX_VALUE_BYTES || last.is_some_and(|it| it.2 == bytes) {
             return;
         }
-        self.0.push((now, name, bytes.to_vec()));
+        self.0.push((kept.end, name, bytes.to_vec()));
         let size = |all: &Self| all.0.iter().map(|it| it.2.len() + size_of_val(it)).sum::<usize>();
         while let Some((index, ended)) = self.first_replaced()
-            && (now - ended > seconds || size(self) > MAX_HISTORY_BYTES)
+            && (ended < kept.start || size(self) > MAX_HISTORY_BYTES)
         {
             self.0.remove(index);
         }
     }
 
-    /// For the file, whose clock is `offset` ahead of the local one.
-    pub fn stored(&self, vehicle: u32, offset: f64) -> impl Iterator<Item = StoredReliable> {
-        self.0.iter().map(move |(time, name, bytes)| StoredReliable {
-            vehicle,
-            time: time.0 + offset,
-            name: *name,
-            bytes: bytes.clone(),
-        })
+    pub fn all(&self) -> &[(f64, PropertyName, Vec<u8>)] {
+        &self.0
     }
 
     /// The index of the oldest that another has followed, and the time of that.
-    fn first_replaced(&self) -> Option<(usize, LocalTime)> {
+    fn first_replaced(&self) -> Option<(usize, f64)> {
         self.0.iter().enumerate().find_map(|(index, old)| {
             Some((index, self.0[index + 1..].iter().find(|it| it.1 == old.1)?.0))
         })

@@ -1,15 +1,23 @@
 //! Watching what a peer's steps come to: the flight recorder, its files, and trajectories.
 
 mod alarm;
+mod crop;
 mod entry;
 mod file;
+mod index;
 mod legend;
 mod observer;
+mod packing;
 mod playback;
+mod player;
 mod reading;
 mod recorder;
+mod recording;
+mod rows;
 mod table;
+mod tape;
 mod trajectory;
+mod writing;
 
 use glam::DVec3;
 
@@ -17,33 +25,15 @@ use crate::model::{
     Hull, Legend, Motion, PeerId, Physics, PropertyName, ReplicaStats, Snapshot, Violation,
 };
 
+pub use crop::CropError;
 pub use file::{FORMAT_VERSION, MAX_FILE_BYTES};
 pub use observer::Observer;
-pub use playback::Still;
-pub use reading::FileProblem;
-pub use recorder::RecordingRules;
+pub use playback::{NotKept, Playback, Still};
+pub use player::Driving;
+pub use reading::{FileProblem, Limit};
+pub use recorder::{Extent, RecordingRules};
+pub use recording::Recording;
 pub use trajectory::{Sketch, Trajectory};
-
-/// What one peer saw. All times are on the shared clock, and poses are of the centre of mass.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Recording {
-    /// The peer that made it; 0 if that is lost.
-    pub peer: PeerId,
-    /// Why it was saved, in words.
-    pub reason: String,
-    /// The peer's own vehicles first.
-    pub tracks: Vec<Track>,
-}
-
-impl Recording {
-    /// The times of its first and last frames.
-    pub fn span(&self) -> Option<(f64, f64)> {
-        self.tracks
-            .iter()
-            .filter_map(Track::span)
-            .reduce(|all, one| (all.0.min(one.0), all.1.max(one.1)))
-    }
-}
 
 /// One vehicle on one peer. Each list is in order of time.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -64,7 +54,8 @@ pub struct Track {
     pub legend: Legend,
     /// Those of each snapshot, with that one's time.
     pub values: Vec<(f64, Box<[i32]>)>,
-    /// Each value of a reliable property, from its time on. It is plain, finite data of any type.
+    /// Each value of a reliable property, from its time on, property by property. It is plain, finite
+    /// data of any type.
     pub reliable: Vec<(f64, PropertyName, Vec<u8>)>,
 }
 

@@ -1,7 +1,8 @@
 //! Feeding the flight recorder and the trajectory overlay with what a peer's steps come to.
 
 use super::alarm::Alarm;
-use super::recorder::{Description, Recorder, RecordingRules};
+use super::player::{Driving, Player};
+use super::recorder::{Description, Extent, Recorder, RecordingRules, Role, Subject};
 use super::trajectory::Trajectory;
 use super::{Build, Frame, Incident};
 use crate::model::{
@@ -20,8 +21,9 @@ const VALUES_INTERVAL: f64 = 0.049;
 /// What is kept of one vehicle.
 #[derive(Debug)]
 struct Observed {
-    /// Its number in recordings, which no other vehicle has ever had.
-    number: u32,
+    subject: Subject,
+    /// The last time at which this peer was not its driver.
+    last_undriven: Option<LocalTime>,
     description: Box<Description>,
     values_due: LocalTime,
     /// The time and the pose of its last recorded frame.
@@ -38,6 +40,7 @@ pub struct Observer {
     /// How many vehicles there have ever been.
     added: u32,
     recorder: Recorder,
+    player: Player,
     alarm: Alarm,
 }
 
@@ -68,20 +71,22 @@ impl Observer {
     /// Starts watching the vehicle that every peer knows as `key`.
     pub fn add(&mut self, handle: Handle, key: &str) {
         self.added = self.added.wrapping_add(1);
-        let number = self.added;
-        let description =
-            Box::new(Description { number, key: key.to_owned(), ..Description::default() });
-        let values_due = LocalTime::LONG_AGO;
-        self.vehicles.insert(
-            handle,
-            Observed { number, description, values_due, last: None, trajectory: None },
-        );
+        let vehicle = Observed {
+            subject: Subject::new(self.added),
+            last_undriven: None,
+            description: Box::new(Description { key: key.to_owned(), ..Description::default() }),
+            values_due: LocalTime::LONG_AGO,
+            last: None,
+            trajectory: None,
+        };
+        self.vehicles.insert(handle, vehicle);
     }
 
     /// Stops watching a vehicle.
     pub fn remove(&mut self, handle: Handle, build: Build) {
         if let Some(vehicle) = self.vehicles.remove(handle) {
-            self.recorder.depart(*vehicle.description, build);
+            self.player.leave(vehicle.subject.number);
+            self.recorder.depart(&vehicle.subject, *vehicle.description, build);
         }
     }
 
@@ -93,6 +98,24 @@ impl Observer {
     /// Ends a vehicle's trajectory, so that no line leads across the map.
     pub fn note_jump(&mut self, handle: Handle) {
         self.vehicles[handle].trajectory.iter_mut().for_each(|trajectory| trajectory.jump());
+    }
+
+    /// Notes whether this peer is a vehicle's driver, which decides how long that is kept.
+    pub fn note_driving(&mut self, handle: Handle, driving: Option<Driving>, now: LocalTime) {
+        let vehicle = &mut self.vehicles[handle];
+        let number = vehicle.subject.number;
+        if let Some(driving) = driving {
+            self.player.drive(number, driving, vehicle.last_undriven);
+        } else {
+            self.player.leave(number);
+            vehicle.last_undriven = Some(now);
+        }
+        let role = match driving {
+            _ if self.player.car() == Some(number) => Role::Player,
+            Some(_) => Role::Driven,
+            None => Role::Other,
+        };
+        self.recorder.set_role(&mut vehicle.subject, role, now.0);
     }
 
     /// Notes a body at the start of a tick. The frame's own time and step are not used.
@@ -118,7 +141,7 @@ impl Observer {
         // A weight of 1 may also be endless coasting.
         if is_eventful || (0.0 < weight && weight < 1.0) || !is_still {
             vehicle.last = Some((now.local, pose));
-            self.recorder.frame(vehicle.number, frame, now.local.0);
+            self.recorder.frame(&mut vehicle.subject, frame, now.local.0);
         }
     }
 
@@ -127,7 +150,7 @@ impl Observer {
         if snapshot.carrier.is_none() && !now.is_settling {
             let vehicle = &mut self.vehicles[handle];
             vehicle.trajectory.iter_mut().for_each(|it| it.receive(snapshot, now.world.0));
-            self.recorder.snapshot(vehicle.number, snapshot, now.local.0);
+            self.recorder.snapshot(&mut vehicle.subject, snapshot, now.local.0);
         }
     }
 
@@ -144,18 +167,17 @@ impl Observer {
     /// Notes a vehicle's values, which are of this world time.
     pub fn note_values(&mut self, handle: Handle, (values, time): (&Values, f64), now: &Moment) {
         if !values.steps().is_empty() && self.recorder.is_on() {
-            self.recorder.values(
-                self.vehicles[handle].number,
-                (values, now.world.0 - time),
-                now.local.0,
-            );
+            let subject = &mut self.vehicles[handle].subject;
+            self.recorder.values(subject, values, now.world.0 - time, now.local.0);
         }
     }
 
     /// Notes the value of a reliable property, if it is new.
     pub fn note_reliable(&mut self, handle: Handle, value: (PropertyName, &[u8]), now: LocalTime) {
         if self.rules.seconds > 0.0 {
-            self.vehicles[handle].description.reliable.note(value, now, self.rules.seconds);
+            let (vehicle, (name, bytes)) = (&mut self.vehicles[handle], value);
+            let kept = self.recorder.kept_times(&vehicle.subject, now.0);
+            vehicle.description.reliable.note(name, bytes, kept);
         }
     }
 
@@ -198,19 +220,16 @@ impl Observer {
 
     /// Notes what has happened to a vehicle after `last_tick`.
     pub fn note_incident(&mut self, handle: Handle, incident: &Incident, last_tick: LocalTime) {
-        let (vehicle, time) = (&self.vehicles[handle], self.recorder.now().max(last_tick.0));
+        let (vehicle, time) = (&mut self.vehicles[handle], self.recorder.now().max(last_tick.0));
         if matches!(incident, Incident::Violation(..)) && self.recorder.is_on() {
             self.alarm.raise(time, || format!("\"{}\": {incident}", vehicle.description.key));
         }
-        self.recorder.incident(vehicle.number, incident, time);
+        self.recorder.incident(&mut vehicle.subject, incident, time);
     }
 
     fn note_verdict(&mut self, handle: Handle, incident: &Incident, time: f64, last_tick: &Moment) {
-        self.recorder.earlier_incident(
-            self.vehicles[handle].number,
-            (incident, last_tick.world.0 - time),
-            last_tick.local.0,
-        );
+        let (subject, age) = (&mut self.vehicles[handle].subject, last_tick.world.0 - time);
+        self.recorder.earlier_incident(subject, incident, age, last_tick.local.0);
     }
 
     /// The reason for saving the recording `now`, if a large correction or a violation has given
@@ -219,10 +238,19 @@ impl Observer {
         self.alarm.poll(now.0)
     }
 
-    /// The file of all that the recorder of `peer` holds. `reason` is for whoever opens it.
-    pub fn file(&self, peer: PeerId, reason: &str, build_of: impl Fn(Handle) -> Build) -> Vec<u8> {
-        let present = self.vehicles.iter().map(|(handle, it)| (&*it.description, build_of(handle)));
-        self.recorder.file(peer, reason, present)
+    /// A file of what the recorder of `peer` holds. `reason` is for whoever opens it.
+    pub fn file(
+        &self,
+        peer: PeerId,
+        reason: &str,
+        extent: Extent,
+        build_of: impl Fn(Handle) -> Build,
+    ) -> Vec<u8> {
+        let present = self
+            .vehicles
+            .iter()
+            .map(|(handle, it)| (it.subject.number, &*it.description, build_of(handle)));
+        self.recorder.file(peer, reason, extent, present)
     }
 
     /// Adds the memory that it reads for a vehicle's next frame.

@@ -12,7 +12,7 @@ impl Recording {
     pub fn write_csv(&self, out: impl std::io::Write) -> std::io::Result<()> {
         let mut table = csv::Writer::from_writer(out);
         table.write_record(COLUMNS.split(','))?;
-        for track in &self.tracks {
+        for track in self.tracks() {
             let key = as_text(&track.key);
             let mut snapshots = track.snapshots.iter().peekable();
             let mut incidents = track.incidents.iter().peekable();

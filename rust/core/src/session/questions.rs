@@ -8,7 +8,7 @@ use crate::model::{
     USUAL_HOST, WorldTime,
 };
 use crate::net::Stats;
-use crate::record::{Build, Sketch};
+use crate::record::{Build, Extent, Sketch};
 use crate::roster::Register;
 use crate::vehicle::{Fleet, Presence, Vehicle, VehicleStats};
 
@@ -87,7 +87,12 @@ impl Session {
 
     /// The file of all that the flight recorder holds. `reason` is for whoever opens it.
     pub fn recording(&self, reason: &str) -> Vec<u8> {
-        self.observer.file(self.last_id(), reason, |handle| self.build_of(handle))
+        self.observer.file(self.last_id(), reason, Extent::All, |handle| self.build_of(handle))
+    }
+
+    /// A file of only the last seconds, which is enough to show a bug.
+    pub fn recent_recording(&self, reason: &str) -> Vec<u8> {
+        self.observer.file(self.last_id(), reason, Extent::Recent, |handle| self.build_of(handle))
     }
 
     /// The vehicles that have a driver, and the avatars, each with the peer that simulates it.

@@ -4,7 +4,7 @@ use glam::DQuat;
 
 use super::Session;
 use crate::model::{Controls, Handle, LocalTime, Moment, Motion, Pose, Reading, Steering};
-use crate::record::{Following, Frame};
+use crate::record::{Driving, Following, Frame};
 use crate::vehicle::{Boarding, Commands, Request, Sighting, Vehicle};
 
 impl Session {
@@ -192,6 +192,10 @@ impl Session {
                 vehicle.with_hint(self.fleet.nearby().outlook(handle)).likelihood,
             )
         });
+        let is_driver = self.register().seat_of(handle).driver == self.register().own_id();
+        let driving = is_driver
+            .then(|| Driving::new(vehicle.config(), &vehicle.hull(), vehicle.carrier().is_some()));
+        self.observer.note_driving(handle, driving, now.local);
         if following.is_none()
             && !self.can_publish()
             && self.observer.wants_values(handle, now.local)

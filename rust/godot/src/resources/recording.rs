@@ -1,18 +1,20 @@
 //! `VehicleRecording`: a saved recording, for the viewer and for scripts.
 
+use std::cell::Cell;
+
 use godot::global::Error;
 use godot::prelude::*;
 use vehicle_replica_core::glam::DVec3;
 use vehicle_replica_core::model::Motion;
 use vehicle_replica_core::record::{
-    FileProblem, Following, Incident, MAX_FILE_BYTES, Recording, Track,
+    FileProblem, Following, Incident, MAX_FILE_BYTES, Playback, Recording, Track,
 };
 
 use crate::bridge::convert::{self, to_godot};
 use crate::files;
 use crate::resources::{ReplicaProfile, Tuning};
 
-/// What one peer saw of its vehicles, from a file that [method VehicleNetwork.save_recording] wrote.
+/// What one peer saw of its vehicles, from [method VehicleNetwork.get_recording] or a file.
 ///
 /// Times are world times, in seconds, so the recordings of several peers line up. Positions
 /// and velocities are those of the centre of mass.
@@ -21,6 +23,8 @@ use crate::resources::{ReplicaProfile, Tuning};
 pub struct VehicleRecording {
     recording: Recording,
     problem: String,
+    /// Whether it has logged why it cannot be cropped as asked.
+    has_complained: Cell<bool>,
 }
 
 #[godot_api]
@@ -30,7 +34,7 @@ impl VehicleRecording {
     #[func]
     fn open(path: GString) -> Gd<Self> {
         let read = files::read(&path, MAX_FILE_BYTES).map(|bytes| match bytes {
-            Some(bytes) => Recording::read(bytes.as_slice()),
+            Some(bytes) => Recording::read(bytes),
             None => (Recording::default(), Some(FileProblem::TooLarge)),
         });
         let (recording, problem) = match read {
@@ -38,10 +42,48 @@ impl VehicleRecording {
             Err(problem) => (Recording::default(), Some(problem)),
         };
         let problem = problem.map_or(String::new(), |problem| format!("\"{path}\": {problem}."));
-        Gd::from_object(Self { recording, problem })
+        Self::wrap(recording, problem)
     }
 
-    /// Why the file did not open whole, and what to do about it. Empty if it did.
+    /// As [method open], for what [method to_bytes] has given. The bytes may come from anyone.
+    #[func]
+    fn from_bytes(bytes: PackedByteArray) -> Gd<Self> {
+        Self::of(bytes.as_slice())
+    }
+
+    /// The content of its file, to send or to store.
+    #[func]
+    fn to_bytes(&self) -> PackedByteArray {
+        self.recording.bytes().into()
+    }
+
+    /// Writes its file, and makes the folder if need be. It replaces any file at `path`, but leaves
+    /// that as it was if the writing fails or the recording is empty.
+    #[func]
+    fn save(&self, path: GString) -> Error {
+        if self.keys().next().is_none() {
+            godot_error!(
+                "VehicleRecording: \"{path}\" is not written, since the recording is empty. Ask its get_problem(), or set recording_seconds above 0."
+            );
+            return Error::ERR_INVALID_DATA;
+        }
+        write(&path, |out| out.write_all(self.recording.bytes()))
+    }
+
+    /// A new, compressed recording between two world times, of one `vehicle` or else of all. If either
+    /// time was not kept, it logs that, and gives what there is with the cause in [method get_problem].
+    #[func]
+    fn crop(&self, from: f64, to: f64, #[opt(default = "")] vehicle: GString) -> Gd<Self> {
+        let (cropped, error) = self.recording.crop(from, to, &vehicle.to_string());
+        let Some(error) = error else { return Self::wrap(cropped, self.problem.clone()) };
+        let problem = format!("crop() lacks what was asked for: {error}.");
+        if !self.has_complained.replace(true) {
+            godot_error!("VehicleRecording: {problem}");
+        }
+        Self::wrap(cropped, problem)
+    }
+
+    /// Why it is not whole, and what to do about it. Empty if it is.
     #[func]
     fn get_problem(&self) -> GString {
         (&self.problem).into()
@@ -71,7 +113,8 @@ impl VehicleRecording {
         self.recording.span().unwrap_or_default().1
     }
 
-    /// The vehicles' ids, which are the same on all peers. Those that the peer simulated come first.
+    /// The vehicles' ids, which are the same on all peers. The first is the car that the peer
+    /// has last driven.
     #[func]
     fn get_vehicles(&self) -> PackedStringArray {
         self.keys().map(GString::from).collect()
@@ -80,7 +123,7 @@ impl VehicleRecording {
     /// The box around a vehicle's collision shapes, in the axes of its recorded transforms.
     #[func]
     fn get_bounds(&self, vehicle: GString) -> Aabb {
-        let hull = self.track(&vehicle).hull;
+        let hull = self.recording.hull(&vehicle.to_string()).unwrap_or_default();
         Aabb::new(to_godot(hull.centre - hull.half_size), to_godot(hull.half_size * 2.0))
     }
 
@@ -106,7 +149,8 @@ impl VehicleRecording {
     /// `times`, `arrivals`, `transforms` and `velocities`.
     #[func]
     fn get_snapshots(&self, vehicle: GString) -> VarDictionary {
-        let received = self.track(&vehicle).snapshots.iter();
+        let track = self.track(&vehicle);
+        let received = track.snapshots.iter();
         let mut snapshots =
             motions(received.clone().map(|it| (it.snapshot.time, it.snapshot.motion)));
         snapshots.set("arrivals", &received.map(|it| it.arrival).collect::<PackedFloat64Array>());
@@ -119,11 +163,13 @@ impl VehicleRecording {
     /// verdict, has the first and the last of those. A change of driver or authority has `from` and `to`.
     #[func]
     fn get_events(&self) -> Array<VarDictionary> {
-        let mut events: Vec<_> = (self.recording.tracks.iter())
-            .flat_map(|track| track.incidents.iter().map(move |(time, it)| (*time, &track.key, it)))
-            .collect();
+        // All events of a vehicle share one string, however long its id is.
+        let mut events = Vec::new();
+        for (key, incidents) in self.keys().map(GString::from).zip(self.recording.incidents()) {
+            events.extend(incidents.into_iter().map(|(time, it)| (time, key.clone(), it)));
+        }
         events.sort_by(|one, two| one.0.total_cmp(&two.0));
-        events.into_iter().map(|(time, key, incident)| event(time, key, incident)).collect()
+        events.into_iter().map(|(time, key, incident)| event(time, &key, &incident)).collect()
     }
 
     /// The same snapshots, arriving at the same times, followed with `profile`, or with the
@@ -134,53 +180,60 @@ impl VehicleRecording {
             let report = |_, problem| godot_error!("VehicleRecording: the profile's {problem}.");
             profile.bind().tuning(report)
         });
-        let recording = self.recording.rerun(&tuning.profile);
-        Gd::from_object(Self { recording, problem: self.problem.clone() })
+        match self.recording.rerun(&tuning.profile) {
+            Ok(recording) => Self::wrap(recording, self.problem.clone()),
+            Err(problem) => Self::wrap(Recording::default(), format!("The rerun: {problem}.")),
+        }
     }
 
     /// Writes a row for each tick of each vehicle. It replaces any file at `path`.
     #[func]
     fn save_csv(&self, path: GString) -> Error {
-        let Err(failure) = files::write(&path, |out| self.recording.write_csv(out)) else {
-            return Error::OK;
-        };
-        godot_error!("VehicleRecording: {}.", failure.message);
-        failure.code
+        write(&path, |out| self.recording.write_csv(out))
     }
 }
 
 impl VehicleRecording {
-    /// Of a file's content, which this peer has just made.
+    /// Of a file's content.
     pub fn of(bytes: &[u8]) -> Gd<Self> {
-        let (recording, problem) = Recording::read(bytes);
-        Gd::from_object(Self {
-            recording,
-            problem: problem.map(|it| it.to_string()).unwrap_or_default(),
-        })
+        let (recording, problem) = if bytes.len() as u64 > MAX_FILE_BYTES {
+            (Recording::default(), Some(FileProblem::TooLarge))
+        } else {
+            Recording::read(bytes.to_vec())
+        };
+        Self::wrap(recording, problem.map_or(String::new(), |it| format!("The data: {it}.")))
     }
 
     pub fn problem(&self) -> &str {
         &self.problem
     }
 
-    pub fn keys(&self) -> impl Iterator<Item = &String> {
-        self.recording.tracks.iter().map(|track| &track.key)
+    pub fn keys(&self) -> impl Iterator<Item = &str> {
+        self.recording.keys()
     }
 
-    /// The track of `vehicle`, or the first if that is empty.
-    pub fn track_or_first(&self, vehicle: &GString) -> Option<&Track> {
-        self.recording
-            .tracks
-            .iter()
-            .find(|track| vehicle.is_empty() || *vehicle == track.key.as_str())
+    /// What a ghost plays for this `vehicle`, which may be empty.
+    pub fn playback(&self, vehicle: &GString) -> Option<Playback> {
+        self.recording.playback(&vehicle.to_string())
+    }
+
+    fn wrap(recording: Recording, problem: String) -> Gd<Self> {
+        Gd::from_object(Self { recording, problem, has_complained: Cell::default() })
     }
 
     /// An empty one for a vehicle that is not there, as when only another peer had it.
-    fn track(&self, vehicle: &GString) -> &Track {
-        static EMPTY: std::sync::LazyLock<Track> = std::sync::LazyLock::new(Track::default);
-        let key = vehicle.to_string();
-        self.recording.tracks.iter().find(|track| track.key == key).unwrap_or(&EMPTY)
+    fn track(&self, vehicle: &GString) -> Track {
+        self.recording.track(&vehicle.to_string()).unwrap_or_default()
     }
+}
+
+fn write(
+    path: &GString,
+    content: impl FnOnce(&mut dyn std::io::Write) -> std::io::Result<()>,
+) -> Error {
+    let Err(failure) = files::write(path, content) else { return Error::OK };
+    godot_error!("VehicleRecording: {}.", failure.message);
+    failure.code
 }
 
 fn motions(all: impl Iterator<Item = (f64, Motion)> + Clone) -> VarDictionary {
@@ -193,7 +246,7 @@ fn motions(all: impl Iterator<Item = (f64, Motion)> + Clone) -> VarDictionary {
     }
 }
 
-fn event(time: f64, vehicle: &str, incident: &Incident) -> VarDictionary {
+fn event(time: f64, vehicle: &GString, incident: &Incident) -> VarDictionary {
     let mut event = vdict! {
         "time" => time,
         "vehicle" => vehicle,

@@ -34,7 +34,7 @@ impl VehicleNetwork {
             crate::complain(&node, "nothing is saved, since recording_seconds is 0. Raise it");
             return Error::ERR_UNCONFIGURED;
         }
-        let bytes = hub.session.borrow().recording(reason);
+        let bytes = hub.session.borrow().recent_recording(reason);
         match files::write(path, |out| out.write_all(&bytes)) {
             Ok(()) => {
                 this.signals().recording_saved().emit(path);

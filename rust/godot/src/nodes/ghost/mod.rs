@@ -1,32 +1,38 @@
 //! `ReplicaGhost`.
 
+mod trailers;
+
 use std::rc::Rc;
 
+use godot::classes::node::PhysicsInterpolationMode;
 use godot::classes::notify::Node3DNotification;
 use godot::prelude::*;
-use vehicle_replica_core::record::Track;
+use vehicle_replica_core::record::{Playback, Track};
 
+use self::trailers::Trailers;
 use super::{VehicleNetwork, VehicleReplica};
 use crate::bridge::{Named, Puppet, WheelState};
 use crate::resources::VehicleRecording;
 
 /// Plays one vehicle of a recording on its children: a ghost lap, a kill cam or a replay.
 ///
-/// Put the vehicle's scene under it, or only a model. It moves itself, turns the wheels, and writes
-/// the controls and synced properties that its children have. They take no part in physics or in the
-/// network, and their `_physics_process` does not run.
+/// Put the vehicle's scene under it, or only a model. It moves itself, turns the wheels, places the
+/// trailers, and writes the controls and synced properties. Its children take no part in physics or in
+/// the network, and their `_physics_process` does not run.
 #[derive(GodotClass)]
 #[class(tool, init, base = Node3D)]
 pub struct ReplicaGhost {
     /// From [method VehicleNetwork.get_recording] or [method VehicleRecording.open].
     #[var(set)]
     recording: Option<Gd<VehicleRecording>>,
-    /// One of [method VehicleRecording.get_vehicles]. When empty, the first.
+    /// One of [method VehicleRecording.get_vehicles]. When empty, the car that the recording's peer
+    /// drove at [member time].
     #[export]
     #[var(set)]
     vehicle: GString,
     /// The moment that it shows, on the recording's clock. It runs on by itself, and stops at either
-    /// end. With a new recording that does not have this moment, it begins at the start.
+    /// end. With a new recording that does not have this moment, it begins at the start. Setting
+    /// a time that was not kept logs an error, once.
     #[var(set)]
     time: f64,
     /// 1 is as it happened, 0 holds it, and less plays backwards.
@@ -34,15 +40,29 @@ pub struct ReplicaGhost {
     #[init(val = 1.0)]
     #[var(set)]
     speed: f64,
-    /// None until it has looked at its children, and whenever they or its track have changed.
-    puppet: Option<Rc<Puppet>>,
+    /// None while the recording lacks the vehicle.
+    playback: Option<Rc<Playback>>,
+    /// None until it has looked at its children, and whenever they or its playback have changed.
+    cast: Option<Rc<Cast>>,
+    /// The time that the game has set since the last tick. It is checked only in the next, so that the
+    /// recording, the vehicle and the time may be set in any order.
+    asked_time: Option<f64>,
+    has_lacked_a_time: bool,
     last_complaint: String,
     base: Base<Node3D>,
+}
+
+/// The ghost's nodes, as they play one track.
+struct Cast {
+    track: usize,
+    puppet: Puppet,
+    trailers: Trailers,
 }
 
 #[godot_api]
 impl INode3D for ReplicaGhost {
     fn physics_process(&mut self, delta: f64) {
+        self.check_asked_time();
         if let Some((start, end)) = self.span() {
             self.time = (self.time + delta * self.speed).clamp(start, end);
         } else if let Some(problem) = self.missing_track() {
@@ -67,12 +87,13 @@ impl INode3D for ReplicaGhost {
         ) && self.base().is_inside_tree()
             && !crate::editor::is_running()
         {
-            self.puppet = None;
+            self.cast = None;
             // That is after the new nodes' `_ready`, and before the next step of physics.
             let id = self.base().instance_id();
             let take_over = move |_: &[&Variant]| {
                 if let Ok(mut this) = Gd::<Self>::try_from_instance_id(id) {
                     Puppet::stop_physics(&this.clone().upcast());
+                    keep_wheels_on(&this.clone().upcast());
                     this.bind_mut().show(false);
                 }
             };
@@ -93,7 +114,8 @@ impl ReplicaGhost {
     #[func]
     pub fn get_wheel(&self, index: i32) -> Option<Gd<WheelState>> {
         let index = index.try_into().ok()?;
-        self.with_track(|track| Puppet::wheel(track, self.time, index))?.map(WheelState::create)
+        let (_, track) = self.playback.as_ref()?.at(self.time);
+        Puppet::wheel(track, self.time, index).map(WheelState::create)
     }
 
     #[func]
@@ -115,6 +137,7 @@ impl ReplicaGhost {
                 "time stays, since it cannot be {time}. Set it to a time of the recording"
             ));
         }
+        self.asked_time = Some(time);
         self.time = self.span().map_or(time, |(start, end)| time.clamp(start, end));
         self.show(false);
     }
@@ -137,41 +160,43 @@ impl ReplicaGhost {
             .find_map(|node| node.try_cast().ok())
     }
 
-    fn with_track<R>(&self, work: impl FnOnce(&Track) -> R) -> Option<R> {
-        self.recording.as_ref()?.bind().track_or_first(&self.vehicle).map(work)
-    }
-
     fn span(&self) -> Option<(f64, f64)> {
-        self.with_track(Track::span)?
+        self.playback.as_deref().map(Playback::span)
     }
 
     fn change_track(&mut self) {
-        if let Some((start, _)) =
-            self.span().filter(|(start, end)| !(*start..=*end).contains(&self.time))
-        {
-            self.time = start;
+        let playback = self.recording.as_ref().and_then(|it| it.bind().playback(&self.vehicle));
+        (self.playback, self.cast) = (playback.map(Rc::new), None);
+        if let Some(playback) = &self.playback {
+            let (time, (start, end)) = (self.asked_time.unwrap_or(self.time), playback.span());
+            self.time = if playback.check(time).is_ok() { time.clamp(start, end) } else { start };
         }
-        self.puppet = None;
         self.show(false);
     }
 
+    fn check_asked_time(&mut self) {
+        if let (Some(time), Some(playback)) = (self.asked_time.take(), &self.playback)
+            && let Err(problem) = playback.check(time)
+            && !std::mem::replace(&mut self.has_lacked_a_time, true)
+        {
+            crate::complain(&self.to_gd().upcast(), problem);
+        }
+    }
+
     fn show(&mut self, played: bool) {
-        let (Some(recording), node) = (self.recording.clone(), self.base().clone()) else { return };
-        let recording = recording.bind();
-        let Some(track) = recording.track_or_first(&self.vehicle).filter(|_| node.is_inside_tree())
-        else {
+        let (Some(playback), node) = (self.playback.clone(), self.base().clone()) else { return };
+        if !node.is_inside_tree() {
             return;
-        };
-        let (time, known, open_to_calls) = (self.time, self.puppet.clone(), self.base_mut());
-        let puppet = known.unwrap_or_else(|| {
-            let hub = VehicleNetwork::find_hub(&node.clone().upcast());
-            let origin = hub.map(|hub| hub.origin.clone()).unwrap_or_default();
-            Rc::new(Puppet::new(node.clone(), named_under(&node), track, origin))
-        });
+        }
+        let (time, (number, track)) = (self.time, playback.at(self.time));
+        let known = self.cast.clone().filter(|cast| cast.track == number);
+        let open_to_calls = self.base_mut();
+        let cast = known.unwrap_or_else(|| Rc::new(Cast::find(&node, number, track)));
         drop(open_to_calls);
-        self.puppet = Some(puppet.clone());
+        self.cast = Some(cast.clone());
         let _open_to_calls = self.base_mut();
-        puppet.show(track, time, played);
+        cast.puppet.show(track, time, played);
+        cast.trailers.show(track, time, played);
     }
 
     fn missing_track(&self) -> Option<String> {
@@ -193,10 +218,34 @@ impl ReplicaGhost {
     }
 }
 
-/// What the first replica under `ghost` names, as far as that is under it too.
-fn named_under(ghost: &Gd<Node3D>) -> Option<Named> {
-    let replicas = ghost.find_children_ex("*").type_("VehicleReplica").owned(false).done();
-    let replica = replicas.front()?.try_cast::<VehicleReplica>().ok()?;
-    let body = VehicleReplica::find_body(&replica).ok().filter(|it| ghost.is_ancestor_of(it))?;
+impl Cast {
+    /// For the `track` with this `number`. The first replica under `ghost` says which node is which.
+    fn find(ghost: &Gd<Node3D>, number: usize, track: &Track) -> Self {
+        let hub = VehicleNetwork::find_hub(&ghost.clone().upcast());
+        let origin = hub.map(|hub| hub.origin.clone()).unwrap_or_default();
+        let replicas = ghost.find_children_ex("*").type_("VehicleReplica").owned(false).done();
+        let replica = replicas.front().and_then(|it| it.try_cast::<VehicleReplica>().ok());
+        let named = replica.as_ref().and_then(|replica| named_by(replica, ghost));
+        let trailers = replica.map(|replica| Trailers::find(ghost, &replica, origin.clone()));
+        Self {
+            track: number,
+            puppet: Puppet::new(ghost.clone(), named, track, origin),
+            trailers: trailers.unwrap_or_default(),
+        }
+    }
+}
+
+/// An interpolated `VehicleBody3D` draws its wheels where physics last had them. The ghost itself is
+/// still interpolated, and takes the body along.
+fn keep_wheels_on(ghost: &Gd<Node>) {
+    let bodies = ghost.find_children_ex("*").type_("VehicleBody3D").owned(false).done();
+    for mut body in bodies.iter_shared() {
+        body.set_physics_interpolation_mode(PhysicsInterpolationMode::OFF);
+    }
+}
+
+/// What `replica` names, as far as that is under `ghost` too.
+fn named_by(replica: &Gd<VehicleReplica>, ghost: &Gd<Node3D>) -> Option<Named> {
+    let body = VehicleReplica::find_body(replica).ok().filter(|it| ghost.is_ancestor_of(it))?;
     Some(Named { body, visual: replica.bind().get_visual().filter(|it| ghost.is_ancestor_of(it)) })
 }

@@ -1,14 +1,17 @@
 //! A recording's values and wheels, on the nodes of a ghost.
 
+mod permit;
+
 use std::cell::Cell;
 
 use godot::prelude::*;
 use vehicle_replica_core::model::{NamedField, ValueSample};
 use vehicle_replica_core::record::Track;
 
+use self::permit::Permit;
+use super::Reliable;
 use super::binding::Binding;
 use super::wheels::WheelNode;
-use super::{Property, Reliable};
 
 /// Those of a track's values that the nodes have a place for.
 pub struct RecordedValues {
@@ -21,20 +24,17 @@ pub struct RecordedValues {
 }
 
 impl RecordedValues {
-    /// Follows each path from the first of `bodies` that has it. A file may come from anyone, so a
-    /// path must stay within `ghost` and away from scripts.
+    /// Follows each path from the first of `bodies` that has it, as far as a file may write there.
     pub fn find(track: &Track, ghost: &Gd<Node>, bodies: &[Gd<Node3D>]) -> Self {
-        let find = |path: &str| {
-            bodies.iter().find_map(|body| {
-                let (node, property) = Property::locate(body, path).ok()?;
-                let is_within = node == *ghost || ghost.is_ancestor_of(&node);
-                let is_code = property.split(':').any(|name| name == "script");
-                (is_within && !is_code).then(|| Property::find(body, path).ok())?
-            })
+        let permit = Permit::new(ghost, bodies);
+        let field = |field: &NamedField| {
+            let (property, range) = permit.numbers(&field.path)?;
+            let field = field.within(*range.start(), *range.end())?;
+            Some((Binding::recorded(property, &field)?, field.offset))
         };
-        let field = |it: &NamedField| Some((Binding::recorded(find(&it.path)?, it)?, it.offset));
-        let reliable =
-            |path: &String| Some((Reliable::new(Some(find(path)?), path).ok()?, Cell::default()));
+        let reliable = |path: &String| {
+            Some((Reliable::new(Some(permit.reliable(path)?), path).ok()?, Cell::default()))
+        };
         let wheels = bodies.iter().map(WheelNode::find).find(|wheels| !wheels.is_empty());
         Self {
             fields: track.legend.fields.iter().filter_map(field).collect(),

@@ -5,7 +5,7 @@ const CarModel := preload("../looks/car_model.gd")
 const RaceRules := preload("race_rules.gd")
 const Screen := preload("../screen.gd")
 
-## The longest lap that it can repeat, in seconds.
+## The longest lap of another player that it can repeat, in seconds.
 const LONGEST_LAP := 45.0
 const COLOUR := Color(0.35, 0.9, 1.0, 0.5)
 
@@ -55,7 +55,7 @@ func _on_race_changed() -> void:
 	var start := INF if not recording or _race.has_finished(own) else _race.lap_starts[own]
 	if is_finite(start) and (has_new_lap or start != _rival_start):
 		# The news of a crossing comes late, so the lap is already under way.
-		time = _from + _race.now() - start
+		time = minf(_from + _race.now() - start, _to)
 	_rival_start = start
 
 

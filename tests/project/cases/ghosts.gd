@@ -104,6 +104,15 @@ func test_it_plays_at_any_speed_with_turning_wheels_and_stops_at_the_ends():
 	check_equal(ghost.time, recording.get_end_time(), "last time")
 
 
+func test_its_wheels_stay_on_with_physics_interpolation():
+	get_tree().physics_interpolation = true
+	var car = add_ghost(await drive_lap([1])).get_child(0)
+	await seconds(3.0)
+	await get_tree().process_frame
+	var wheel = car.get_child(1)
+	check_less(wheel.global_position.distance_to(car.global_position), 2.5, "a wheel's distance")
+
+
 func test_it_touches_nothing_joins_no_network_and_follows_the_origin():
 	var recording = await drive_lap([1])
 	game.replica("Car", 1).teleport(lap[0].pose, Vector3.BACK * 10.0)
@@ -162,6 +171,130 @@ func test_a_recording_of_version_2_plays_with_its_values():
 	)
 	check_less(absf(ghost.get_child(0).aim.x - 4.95), 0.06, "a value's error")
 	check_greater(ghost.get_wheel(3).spin, 50.0, "a wheel's spin")
+
+
+func test_a_recording_of_each_version_can_be_cropped_and_sent():
+	for version in [1, 2, 3]:
+		var whole = VehicleRecording.open("res://recordings/version-%d.vrec" % version)
+		var middle = (whole.get_start_time() + whole.get_end_time()) / 2.0
+		var cropped = whole.crop(middle - 0.3, middle + 0.3, whole.get_vehicles()[0])
+		var sent = VehicleRecording.from_bytes(cropped.to_bytes())
+		check_equal(sent.get_problem(), "", "problem of version %d" % version)
+		var ghosts = [add_ghost(whole), add_ghost(sent)]
+		for ghost in ghosts:
+			ghost.time = middle
+		check_less(ghosts[0].position.distance_to(ghosts[1].position), 0.001, "distance")
+
+
+func test_a_trailer_swings_as_it_did():
+	new_game()
+	game.add_peer(1, false).add_child(Props.ground())
+	var rig = truck_and_trailer()
+	game.peers[1].add_child(rig)
+	await seconds(1.0)
+	for tick in 240:
+		Keys.steer(rig.get_node("Truck"), 1.0 if tick < 150 else -1.0, 0.4)
+		Keys.pedal(rig.get_node("Truck"), 10.0)
+		await ticks(1)
+		var time = game.network(1).get_world_time()
+		lap.append({time = time, pose = rig.get_node("Trailer").global_transform})
+	await seconds(0.2)
+	var ghost = add_ghost(game.network(1).get_recording(), self, truck_and_trailer())
+	var trailer = ghost.get_child(0).get_node("Trailer")
+	var worst = Vector2.ZERO
+	for tick in lap:
+		ghost.time = tick.time
+		var apart = trailer.global_position.distance_to(tick.pose.origin)
+		worst = worst.max(Vector2(apart, trailer.global_basis.z.angle_to(tick.pose.basis.z)))
+	check_less(worst.x, 0.05, "distance")
+	check_less(worst.y, 0.02, "angle")
+
+
+## The trailer's drawbar puts its centre of mass off its origin.
+func truck_and_trailer():
+	var rig = Node3D.new()
+	var truck = Props.racer(3000.0)
+	var trailer = Props.vehicle(Props.CAR_SIZE, 400.0)
+	var drawbar = Props.box_shape(Vector3(0.4, 0.4, 1.0))
+	var hitch = PinJoint3D.new()
+	var replica = VehicleReplica.new()
+	truck.name = "Truck"
+	truck.transform = Props.standing(Vector2.ZERO, 0.0)
+	trailer.name = "Trailer"
+	trailer.transform = Props.standing(Vector2(0.0, -6.0), 0.0)
+	drawbar.position.z = 2.6
+	hitch.position = truck.position + Vector3(0.0, -0.3, -2.6)
+	hitch.node_a = "../Truck"
+	hitch.node_b = "../Trailer"
+	replica.attached_bodies.append(trailer)
+	trailer.add_child(drawbar)
+	truck.add_child(replica)
+	for node in [truck, trailer, hitch]:
+		rig.add_child(node)
+	return rig
+
+
+## A car with a lamp and a mesh, whose material other cars may share.
+func furnished_car(material):
+	var car = Gadget.make()
+	for node in [OmniLight3D.new(), MeshInstance3D.new()]:
+		node.name = node.get_class()
+		car.add_child(node)
+	car.get_node("MeshInstance3D").material_override = material
+	return car
+
+
+## The recording of a stranger, whose own game lists these paths with these values.
+func strangers_recording(reliable, numbers = {}):
+	new_game()
+	game.add_peer(1, false).add_child(Props.ground())
+	var equip = func(replica):
+		for path in reliable.keys() + numbers.keys():
+			var property = Game.synced(path, path in reliable)
+			property.max_value = 1000.0
+			replica.synced_properties.append(property)
+	game.spawn("Car", 1, Vector2.ZERO, 5.0, furnished_car.bind(StandardMaterial3D.new()), equip)
+	var values = reliable.merged(numbers)
+	for path in values:
+		var node = game.car("Car", 1).get_node(path.get_slice(":", 0) if path[0] != ":" else ".")
+		node.set_indexed(path.substr(path.find(":")), values[path])
+	await seconds(1.0)
+	return VehicleRecording.from_bytes(game.network(1).get_recording().to_bytes())
+
+
+func test_a_file_writes_only_what_is_harmless_on_a_bare_model():
+	var recording = await strangers_recording(
+		{
+			":livery": "red",
+			":process_priority": 7,
+			":multiplayer:server_relay": false,
+			"MeshInstance3D:material_override:albedo_color": Color.RED,
+		},
+		{"OmniLight3D:light_energy": 5.0, "MeshInstance3D:position:y": 2.0, ":mass": 900.0}
+	)
+	var shared = StandardMaterial3D.new()
+	var car = add_ghost(recording, self, furnished_car(shared)).get_child(0)
+	await seconds(0.5)
+	check_equal(car.livery, "red", "a script's variable")
+	check_less(absf(car.get_node("OmniLight3D").light_energy - 5.0), 0.02, "a lamp's error")
+	check_less(absf(car.get_node("MeshInstance3D").position.y - 2.0), 0.02, "a part's error")
+	check_equal([car.process_priority, car.mass], [0, Props.CAR_MASS], "the engine's properties")
+	check_equal(shared.albedo_color, Color.WHITE, "a shared material")
+	check(multiplayer.server_relay, "the game's own connection has changed")
+
+
+func test_a_file_writes_only_what_the_cars_scene_lists_and_within_its_range():
+	var paint = "MeshInstance3D:material_override:albedo_color"
+	var recording = await strangers_recording({":livery": "red", paint: Color.RED}, {":gear": 900})
+	var material = StandardMaterial3D.new()
+	var car = furnished_car(material)
+	var replica = VehicleReplica.new()
+	replica.synced_properties.assign([Game.synced(":gear"), Game.synced(paint, true)])
+	replica.synced_properties[0].max_value = 6.0
+	car.add_child(replica)
+	add_ghost(recording, self, car)
+	await seconds(0.5)
+	check_equal([car.livery, car.gear, material.albedo_color], ["", 6, Color.RED], "values")
 
 
 func test_a_file_cannot_write_outside_the_ghost():

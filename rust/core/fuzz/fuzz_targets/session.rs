@@ -59,7 +59,7 @@ impl Machine {
             sequence: 0,
         };
         machine.session.connect(Some(Transport { is_mesh: true, ..Transport::star(id) }));
-        let allegiance = Allegiance { host: HOST, is_heir: false };
+        let allegiance = Allegiance { host: HOST, is_heir: false, term: 0 };
         let greeting = match id {
             HOST => Message::Hello { sent: 0.0, allegiance },
             _ => Message::Welcome { hello_sent: 0.0, host_time: 0.0, allegiance },

@@ -1,6 +1,5 @@
 //! Peers coming and going: greetings, goodbyes, joining a host, and changing to another.
 
-use super::connection::Connection;
 use super::outbox::Outbox;
 use super::peers::Peers;
 use super::succession::{Continuity, Succession};
@@ -49,6 +48,9 @@ impl Net {
         }
         self.part_from(peer);
         self.peers.depart(peer);
+        if self.succession.successor() == Some(peer) {
+            self.succession.set_successor(None);
+        }
         match self.transport {
             _ if peer != self.host() => {}
             Some(Transport { own_id, is_mesh: true, .. }) => {
@@ -56,28 +58,43 @@ impl Net {
                 let others = self.peers.neighbours().map(|(peer, ..)| peer);
                 let heirs = others.filter(|peer| !knows_heirs || can_inherit(*peer));
                 let lowest = heirs.fold(own_id, PeerId::min);
-                self.follow(lowest, now);
+                self.follow(lowest, self.succession.term(), now);
             }
             _ => self.start_afresh(),
         }
     }
 
-    /// The game names the host. On the host of a game under way, that hands the game over.
+    /// The game names the host. On the host of a game under way, that makes it the successor.
     pub fn name_host(&mut self, host: PeerId, now: LocalTime) -> Result<(), Problem> {
         match self.transport {
             None => self.succession = Succession::under(host),
-            Some(_) if host == self.host() => {}
+            Some(_) if host == self.host() => self.succession.set_successor(None),
             Some(Transport { is_mesh: false, .. }) => return Err(Problem::NoMesh(host)),
             Some(_) if self.succession.shares_game() && !self.is_reachable(host) => {
                 return Err(Problem::AbsentHost(host));
             }
+            Some(_) if self.is_host() && self.succession.shares_game() => {
+                self.succession.set_successor(Some(host));
+            }
             Some(_) => {
                 self.send_messages(now);
-                self.follow(host, now);
+                self.follow(host, self.succession.term(), now);
             }
         }
         self.succession.name(host);
         Ok(())
+    }
+
+    /// On the host: hands the game to the successor, if there is one that `can_inherit` it. One that
+    /// hosts a game of its own never will, and is not waited for.
+    pub fn hand_over(&mut self, can_inherit: impl Fn(PeerId) -> bool, now: LocalTime) {
+        if let Some(successor) = self.succession.successor()
+            && let Some(neighbour) = self.peers.neighbour(successor)
+            && (neighbour.is_reported || can_inherit(successor))
+        {
+            self.send_messages(now);
+            self.follow(successor, self.succession.term().saturating_add(1), now);
+        }
     }
 
     /// On the host: says whether clients must send their snapshots to it alone.
@@ -106,10 +123,12 @@ impl Net {
         self.watch_host(now);
         let (allegiance, links) = (self.succession.allegiance(), self.links_to_clients());
         let claims = self.is_host() && is_mesh && self.succession.must_claim();
-        let mut has_company = false;
+        let (hearsay, mut has_company) = (self.succession.hearsay(), false);
         for (peer, neighbour, is_joined) in self.peers.neighbours() {
             let wants_answer = match peer == allegiance.host || claims {
                 true => !is_joined,
+                // If that peer is the host, a hello makes it say so.
+                false if hearsay == Some(peer) => true,
                 false => neighbour.is_misled || (links && !neighbour.has_answered),
             };
             if wants_answer && !neighbour.is_reported && neighbour.take_turn(now) {
@@ -139,21 +158,27 @@ impl Net {
         (hello_sent, arrival, now): (f64, LocalTime, LocalTime),
     ) -> Result<Heard, DropReason> {
         self.peers.neighbour(from).ok_or(DropReason::UnknownPeer)?.limits.admit_hello(now)?;
+        if self.is_host()
+            && theirs.host != self.host()
+            && let Some(connection) = self.peers.get_mut(from)
+        {
+            // It may have been this peer's client until now.
+            connection.leave();
+        }
         if theirs.host == from {
-            if self.is_host() {
-                // It may have been this peer's client until now.
-                self.peers.get_mut(from).into_iter().for_each(Connection::leave);
-            }
             return Ok(self.hear_claim(theirs, now));
         }
-        let is_handed_over =
-            self.is_mesh() && from == self.host() && self.is_reachable(theirs.host);
+        // Hellos and welcomes come in order, so a host's word after its welcome is always news.
+        let is_handed_over = self.is_mesh()
+            && from == self.host()
+            && self.is_reachable(theirs.host)
+            && (self.peers.is_joined(from) || self.succession.weigh(theirs));
         // A host whose network node is new may not know yet that it is one.
         let is_called = self.is_mesh()
             && self.own_id().is_none()
             && self.transport.is_some_and(|it| it.own_id == theirs.host);
         if is_handed_over || is_called {
-            self.follow(theirs.host, now);
+            self.follow(theirs.host, theirs.term, now);
         }
         let is_host = self.is_host();
         if !is_host && self.own_id() == Some(theirs.host) {
@@ -191,7 +216,7 @@ impl Net {
         if theirs.host != host || self.is_host() {
             return Err(DropReason::NotAuthority);
         } else if from == host {
-            return self.join_host(theirs.is_heir, trip, now);
+            return self.join_host(theirs, trip, now);
         }
         let neighbour = self.peers.neighbour(from).ok_or(DropReason::UnknownPeer)?;
         neighbour.is_misled = false;
@@ -260,12 +285,14 @@ impl Net {
         let (host, succession) = (self.host(), &self.succession);
         let follows = match self.is_host() {
             true => succession.yields_to(rival, self.is_relayed, now),
-            false => succession.is_open_to(rival.host, self.peers.is_in_reach(host)),
+            // It has given the game away and got it back, and this peer must join it again.
+            false if rival.host == host => self.peers.is_joined(host),
+            false => succession.is_open_to(rival, self.peers.is_in_reach(host)),
         };
         if !self.is_mesh() {
             return Heard::Nothing;
         } else if follows {
-            self.follow(rival.host, now);
+            self.follow(rival.host, rival.term, now);
         } else if self.is_host() && !succession.is_contested(now) && self.note_reported(rival.host)
         {
             return Heard::Problem(Problem::OtherHost(rival.host));
@@ -275,7 +302,7 @@ impl Net {
 
     fn join_host(
         &mut self,
-        is_heir: bool,
+        Allegiance { is_heir, term, .. }: Allegiance,
         trip: [f64; 3],
         now: LocalTime,
     ) -> Result<Heard, DropReason> {
@@ -286,7 +313,7 @@ impl Net {
             self.forget_game();
         }
         self.clock.hear_welcome(trip, shares_game && is_heir, now);
-        self.succession.confirm();
+        self.succession.confirm(term);
         self.peers.connect(host, now).join();
         self.peers.neighbour(host).into_iter().for_each(|it| it.has_answered = true);
         self.feeds.offer_all();
@@ -294,18 +321,18 @@ impl Net {
     }
 
     /// Takes `host` for the host from now on. The connections go on carrying snapshots meanwhile.
-    fn follow(&mut self, host: PeerId, now: LocalTime) {
+    fn follow(&mut self, host: PeerId, term: u32, now: LocalTime) {
         let (Some(Transport { own_id, .. }), was_host) = (self.transport, self.is_host()) else {
             return;
         };
         for (peer, neighbour, is_joined) in self.peers.neighbours() {
-            neighbour.is_misled = was_host && is_joined && peer != host;
+            neighbour.is_misled = (neighbour.is_misled || (was_host && is_joined)) && peer != host;
             neighbour.has_answered |= is_joined;
             neighbour.hurry();
         }
         self.peers.all_mut().for_each(|(_, connection)| connection.leave());
         self.peers.forget_direct();
-        if self.succession.follow(host, own_id, now) == Continuity::Lost {
+        if self.succession.follow(host, term, own_id, now) == Continuity::Lost {
             return self.start_afresh();
         } else if host == own_id {
             self.clock.take_over();

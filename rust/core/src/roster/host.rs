@@ -41,6 +41,7 @@ impl Host<'_> {
     /// Tells a peer that has joined all that it needs to know.
     pub fn greet(&mut self, peer: PeerId) {
         self.take_back(peer);
+        self.change_player(self.register.own_id(), |host| host.can_inherit = true);
         let Register { ledger, notices, players, .. } = &*self.register;
         let mut messages: Vec<_> =
             ledger.ids().into_iter().flat_map(|id| ledger.messages(id)).collect();

@@ -32,7 +32,16 @@ impl Session {
 
     /// The game names the host. On the host of a game under way, that hands the game over.
     pub fn name_host(&mut self, host: PeerId, now: LocalTime) -> Result<(), Problem> {
-        self.with_net(now, |net| net.name_host(host, now))
+        self.with_net(now, |net| net.name_host(host, now))?;
+        self.hand_over(now);
+        Ok(())
+    }
+
+    /// On a host that has named a successor: hands the game over, once that holds the whole ledger.
+    pub(super) fn hand_over(&mut self, now: LocalTime) {
+        let last_host = self.net.host();
+        self.net.hand_over(|heir| self.roster.can_inherit(heir), now);
+        self.follow_net(last_host, now);
     }
 
     /// Tells the other peers that this one's network node is going away.

@@ -27,6 +27,7 @@ impl Session {
                 &last_tick,
             );
         }
+        self.hand_over(now);
         if let Err(problem) = self.net.say_hellos(now) {
             self.events.push(Event::Problem(None, problem));
         }

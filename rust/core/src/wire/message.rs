@@ -29,6 +29,8 @@ pub struct Allegiance {
     pub host: PeerId,
     /// Whether it is the sender, and has taken over a game that was under way.
     pub is_heir: bool,
+    /// How often the game had been handed over when that peer got it.
+    pub term: u32,
 }
 
 /// What the host knows of a peer. The default is nothing.

@@ -163,7 +163,7 @@ fn values_that_are_not_finite_are_neither_sent_nor_accepted() {
 
 #[test]
 fn another_version_is_told_apart_from_noise() {
-    let allegiance = Allegiance { host: 1, is_heir: false };
+    let allegiance = Allegiance { host: 1, is_heir: false, term: 0 };
     let mut hello = Message::Hello { sent: 1.0, allegiance }.encode();
     hello[0] += 1;
     assert_eq!(Message::decode(&hello), Err(DropReason::WrongVersion));

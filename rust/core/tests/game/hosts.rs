@@ -13,7 +13,7 @@ fn integer(number: u8) -> Vec<u8> {
 }
 
 /// Each peer drives a car. Their own clocks are far apart, and so are their ticks.
-fn mesh(ids: &[PeerId], seed: u64) -> (Game, Vec<Handle>) {
+pub fn mesh(ids: &[PeerId], seed: u64) -> (Game, Vec<Handle>) {
     let mut game = Game::empty(0.1, seed, true);
     for &id in ids {
         let machine = game.join(id, 60.0);
@@ -33,7 +33,7 @@ fn mesh(ids: &[PeerId], seed: u64) -> (Game, Vec<Handle>) {
     (game, cars)
 }
 
-fn hosts(game: &Game) -> Vec<PeerId> {
+pub fn hosts(game: &Game) -> Vec<PeerId> {
     game.machines.values().map(|machine| machine.session.host()).collect()
 }
 

@@ -5,6 +5,7 @@ mod bandwidth;
 mod clock;
 mod estimator;
 mod fixture;
+mod handing_over;
 mod honesty;
 mod hosts;
 mod ledger;

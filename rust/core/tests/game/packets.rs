@@ -63,6 +63,6 @@ pub fn sealed(bytes: &[u8]) -> Vec<u8> {
 
 /// A client's hello to peer 1.
 pub fn hello() -> Vec<u8> {
-    let allegiance = Allegiance { host: 1, is_heir: false };
+    let allegiance = Allegiance { host: 1, is_heir: false, term: 0 };
     Message::Hello { sent: 0.0, allegiance }.encode()
 }

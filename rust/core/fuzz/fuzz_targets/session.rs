@@ -3,7 +3,7 @@
 
 #![no_main]
 
-use vehicle_replica_core::model::{
+use vehicle_replica_core::model::{Viewers, 
     Controls, Event, Handle, LocalTime, Motion, PeerId, Reading, State, Steering,
     USUAL_HOST as HOST, Verdict,
 };
@@ -81,7 +81,8 @@ impl Machine {
             });
             machine.session.list_values(handle, vec![Listing { name: 0, node: None }]);
             if served && authority == 3 {
-                machine.session.set_viewers(handle, &Some([HOST].into()));
+                let viewers = Viewers { is_restricted: true, peers: [HOST].into() };
+                machine.session.set_viewers(handle, viewers);
             }
             machine.bodies.push((handle, Motion::default()));
             if id != HOST {

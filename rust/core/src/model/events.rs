@@ -5,7 +5,9 @@ use std::mem::{Discriminant, discriminant};
 
 use glam::DVec3;
 
-use super::{Contact, Handle, Impulse, PeerId, Pose, Problem, PropertyName, Refusal, Violation};
+use super::{
+    Contact, Handle, HostTerms, Impulse, PeerId, Pose, Problem, PropertyName, Refusal, Violation,
+};
 
 /// A vehicle's passing through a gate.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -84,9 +86,9 @@ pub enum Event {
         /// Whether this is the vehicle's first of the kind, and so worth logging.
         first: bool,
     },
-    /// This peer has become the host, and takes over whether the last had locked the vehicle's seat,
-    /// and the top speed that it expected.
-    Terms(Handle, bool, f64),
+    /// This peer has become the host, and takes over the last one's settings for the vehicle. Its viewers
+    /// have changed with them.
+    Terms(Handle, HostTerms),
     /// The host has changed, from the first to the second.
     HostChanged(PeerId, PeerId),
     /// Something is wrong with a vehicle, or with the network as a whole. Each is reported once.

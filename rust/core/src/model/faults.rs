@@ -41,6 +41,12 @@ pub enum Problem {
         "peer {0} is a host too, so the two share no vehicles. Give every peer the same host_peer"
     )]
     OtherHost(PeerId),
+    /// A new host cannot tell how far players are from the seats that they ask for.
+    #[error(
+        "the host before this one had avatars and this one has none, so it refuses every request for \
+         a seat. Call set_avatar() on every peer, or in host_changed"
+    )]
+    NoAvatars,
     /// This peer's game runs at another speed than the host's.
     #[error(
         "Engine.time_scale differs from the host's, so the clock keeps jumping and vehicles stutter. \

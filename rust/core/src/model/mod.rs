@@ -10,6 +10,7 @@ mod events;
 mod faults;
 mod field;
 mod footprint;
+mod heritage;
 mod history;
 mod hull;
 mod ids;
@@ -41,6 +42,7 @@ pub use events::{Crash, Crossing, Event, Events};
 pub use faults::{Problem, Refusal, Verdict, Violation};
 pub use field::{Easing, Field, Legend, NamedField};
 pub use footprint::Footprint;
+pub use heritage::{Hooks, HostSettings, HostTerms, Viewers};
 pub use history::History;
 pub use hull::Hull;
 pub use ids::{

@@ -193,9 +193,11 @@ impl Net {
         self.feeds.offer_all();
         let connection = self.peers.connect(from, now);
         connection.greet_again(now);
-        // A slow handshake repeats its hello, and what has been sent so far still holds.
-        if !is_host || connection.awaits_first_word() {
+        if !is_host {
             return Ok(Heard::Nothing);
+        } else if connection.awaits_first_word() {
+            // A slow handshake repeats its hello, and what has been sent so far still holds.
+            return Ok(Heard::Greeted);
         }
         connection.join();
         self.succession.set_shares_game(true);

@@ -100,8 +100,7 @@ impl Net {
         self.peers.all().iter().filter(|(_, it)| it.is_joined()).map(|(peer, _)| *peer)
     }
 
-    /// On the host: sends a vehicle's records only to the clients that `may_see` it, and tells those
-    /// for which that is new.
+    /// On the host: tells each client whether it `may_see` a vehicle, if that is new.
     pub fn set_sight(&mut self, id: VehicleId, may_see: impl Fn(PeerId) -> bool) {
         for (peer, connection) in self.peers.all_mut() {
             let is_concealed = !may_see(peer);

@@ -69,6 +69,8 @@ pub enum Heard {
     Nothing,
     /// On the host: the sender has joined, and needs the whole ledger.
     Joined,
+    /// On the host: the sender has repeated its hello, and its connection has started afresh.
+    Greeted,
     /// On a client: the host has answered, and its ledger follows.
     Welcomed {
         /// Whether that is of another game than the one that this peer has been in.
@@ -307,7 +309,8 @@ impl Net {
             let eyes = viewpoints[first..].iter().take_while(|(peer, _)| *peer == to);
             let turn =
                 Turn { to, own_id, is_to_host, connection, clock_age, bytes_per_second, now };
-            self.schedule.choose(&turn, eyes.map(|(_, eye)| *eye), is_carried);
+            let is_sent = |id, authority| is_carried(authority) && subjects.may_see(id, to);
+            self.schedule.choose(&turn, eyes.map(|(_, eye)| *eye), is_sent);
             if !is_resting {
                 self.schedule.pack(turn, &self.feeds, subjects, &mut self.outbox);
             }

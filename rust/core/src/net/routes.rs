@@ -17,7 +17,7 @@ pub(super) struct Route {
     pub last_sent: LocalTime,
     /// The newest that the peer is known to have.
     pub acked: Mark,
-    /// Whether the peer may not see the vehicle.
+    /// On the host: whether the peer has been told that it may not see the vehicle.
     pub is_concealed: bool,
 }
 

@@ -39,6 +39,8 @@ pub struct Subject {
 pub trait Subjects {
     /// The vehicle of `record`, if this peer has it.
     fn describe(&self, record: &Record) -> Option<Subject>;
+    /// Whether `peer` may know where a vehicle is.
+    fn may_see(&self, id: VehicleId, peer: PeerId) -> bool;
     /// What goes to a vehicle's driver with each of its records, if anything.
     fn report(&self, id: VehicleId, timing: Option<Timing>) -> Option<DriverReport>;
     /// Notes that a record of a vehicle that this peer simulates has been sent.
@@ -99,12 +101,12 @@ impl Schedule {
 
     /// Lists what is due for a peer that looks from `eyes`, the most overdue first. One that has to
     /// wait grows more overdue, so a tight budget slows all and starves none. `is_carried` says
-    /// whether it gets the vehicles of an authority from this peer.
+    /// whether it gets a vehicle, which has that authority, from this peer.
     pub fn choose(
         &mut self,
         turn: &Turn,
         eyes: impl Iterator<Item = DVec3> + Clone,
-        is_carried: impl Fn(PeerId) -> bool,
+        is_carried: impl Fn(VehicleId, PeerId) -> bool,
     ) {
         self.chosen.clear();
         for (index, offer) in self.offers.iter_mut().enumerate() {
@@ -112,7 +114,7 @@ impl Schedule {
             let is_new = route.sent != offer.serial;
             // The last word on a vehicle that has stopped must arrive.
             let is_owed = offer.has_stopped && route.acked.serial < offer.serial;
-            if !(is_new || is_owed) || route.is_concealed || !is_carried(offer.subject.authority) {
+            if !(is_new || is_owed) || !is_carried(offer.id, offer.subject.authority) {
                 continue;
             }
             offer.is_wanted = true;

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Host, Seat};
-use crate::model::{Attendance, Event, Handle, LocalTime, NOBODY, PeerId, PlayerKey, USUAL_HOST};
+use crate::model::{Attendance, Handle, LocalTime, NOBODY, PeerId, PlayerKey, USUAL_HOST};
 use crate::wire::{Message, Player};
 
 /// A peer that has never been seen has this many seconds to turn up for its vehicles.
@@ -108,16 +108,20 @@ impl Host<'_> {
 
     /// Goes on with the ledger of `last_host`. What that simulated as the host is this peer's now.
     pub(super) fn take_over(&mut self, last_host: PeerId) {
+        let own_id = self.register.own_id();
         self.register.ledger.inherit(self.now.local);
         self.state.roll.nodes_due = Some(self.now.local + NODE_PATIENCE);
         for id in self.register.ledger.ids() {
             let Some(entry) = self.register.ledger.get_mut(id) else { continue };
+            let (viewers, seat) = (entry.viewers().clone(), entry.seat());
+            let has_seen =
+                viewers.include(own_id) || [seat.driver, seat.authority].contains(&own_id);
             (entry.placement, entry.is_released, entry.is_concealed) = (None, false, false);
-            if let Some((handle, (is_locked, speed))) = entry.handle.zip(entry.terms) {
-                let terms = &mut self.register.member_mut(handle).terms;
-                (terms.is_locked, terms.expected_top_speed) = (is_locked, speed);
-                self.register.announce(Event::Terms(handle, is_locked, speed));
+            if !has_seen {
+                entry.is_heard = false;
+                self.search_for(id);
             }
+            self.inherit_terms(id, viewers);
             self.note_hands(id);
             self.change_seat(id, |seat| {
                 if (seat.driver, seat.authority) == (NOBODY, last_host) {

@@ -16,6 +16,8 @@ pub enum Change {
     EpochBegan(VehicleId, u8),
     /// On a client: the same for an epoch that the host has yet to begin, and may not.
     EpochAnticipated(VehicleId, u8),
+    /// On the host: an entry has other viewers.
+    Viewed(VehicleId),
     /// On a client: it may no longer see this vehicle.
     Concealed(Handle),
     /// A vehicle has no ledger entry, and its node says who simulates it.

@@ -93,10 +93,12 @@ impl Client<'_> {
                 self.register.ledger.get_mut(id).ok_or(DropReason::UnknownVehicle)?.limit = speed;
                 self.register.follow_limit(id);
             }
-            Message::Terms { id, is_locked, expected_top_speed } => {
+            Message::Terms { id, terms } => {
                 let entry = self.register.ledger.get_mut(id).ok_or(DropReason::UnknownVehicle)?;
-                entry.terms = Some((is_locked, expected_top_speed));
+                entry.terms = Some(terms);
             }
+            Message::Viewers { id, viewers } => self.register.ledger.set_viewers(id, viewers),
+            Message::Settings(settings) => self.register.heritage.settings = Some(settings),
             Message::Timers { id, returns_at, kept } => {
                 let mut seat = self.register.seat(id).ok_or(DropReason::UnknownVehicle)?.clone();
                 seat.set_timers((returns_at, kept));

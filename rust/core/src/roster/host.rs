@@ -3,12 +3,13 @@
 use std::collections::BTreeSet;
 
 use super::attendance::Roll;
+use super::heritage::Searches;
 use super::police::Police;
 use super::seat::{Seat, Whereabouts};
 use super::{Change, Register, Rules};
 use crate::model::{
-    Attendance, DropReason, Event, Moment, Motion, NOBODY, PeerId, Placement, SeatTerms, VehicleId,
-    Violation,
+    Attendance, DropReason, Event, HostTerms, Moment, Motion, NOBODY, PeerId, Placement, SeatTerms,
+    VehicleId, Violation,
 };
 use crate::wire::Message;
 
@@ -24,6 +25,7 @@ pub struct NotHost;
 pub(super) struct HostState {
     pub police: Police,
     pub roll: Roll,
+    pub searches: Searches,
     /// The entries whose seats wait for a time.
     pub timed_seats: BTreeSet<VehicleId>,
 }
@@ -51,6 +53,7 @@ impl Host<'_> {
                 .map(|(name, value)| Message::Notice { name: name.into(), value: Some(value) }),
         );
         if self.register.has_heirs() {
+            messages.extend(self.register.heritage.settings.map(Message::Settings));
             messages.extend(self.state.timed_seats.iter().filter_map(|id| self.timers(*id)));
             messages
                 .extend(players.iter().map(|(&peer, &player)| Message::Player { peer, player }));
@@ -72,6 +75,9 @@ impl Host<'_> {
         let (is_locked, rules) = (self.register.member(handle).terms.is_locked, self.rules.seats);
         let mut result = Ok(());
         self.change_seat(id, |seat| result = seat.request(peer, is_locked, whereabouts, &rules));
+        if whereabouts == Whereabouts::Unknown {
+            self.register.miss_avatar();
+        }
         match result {
             Ok(()) => {}
             Err(reason) if peer == self.register.own_id() => {
@@ -173,6 +179,13 @@ impl Host<'_> {
                 }
             };
             self.register.list(handle, id);
+            if let Some(entry) = self.register.ledger.get(id) {
+                // A node that has come late must not give away what the last host has hidden.
+                let own = self.register.viewers(handle);
+                let viewers = if own.is_restricted { own } else { entry.viewers() };
+                self.inherit_terms(id, viewers.clone());
+            }
+            self.publish_viewers(id);
             self.change_seat(id, |_| {});
             self.publish_terms(id);
         }
@@ -181,9 +194,14 @@ impl Host<'_> {
     /// Tells everyone an entry's speed limit, and any heirs its terms, if those have changed.
     pub(super) fn publish_terms(&mut self, id: VehicleId) {
         let Some(handle) = self.register.handle_of(id) else { return };
-        let SeatTerms { is_locked, expected_top_speed, .. } = self.register.member(handle).terms;
+        let SeatTerms { is_locked, expected_top_speed, is_served, .. } =
+            self.register.member(handle).terms;
         let speed = self.rules.checks.enforced_limit(expected_top_speed);
-        let terms = self.register.has_heirs().then_some((is_locked, expected_top_speed));
+        let terms = self.register.has_heirs().then_some(HostTerms {
+            is_locked,
+            expected_top_speed,
+            is_served,
+        });
         let Some(entry) = self.register.ledger.get_mut(id) else { return };
         let before = (
             std::mem::replace(&mut entry.limit, speed),
@@ -193,8 +211,10 @@ impl Host<'_> {
             self.broadcast(Message::Limit { id, speed });
             self.register.follow_limit(id);
         }
-        if before.1 != terms {
-            self.broadcast(Message::Terms { id, is_locked, expected_top_speed });
+        if let Some(terms) = terms
+            && before.1 != Some(terms)
+        {
+            self.broadcast(Message::Terms { id, terms });
         }
     }
 
@@ -204,6 +224,7 @@ impl Host<'_> {
         self.register.ledger.retire(id, self.now.local);
         self.state.police.forget_vehicle(id);
         self.state.timed_seats.remove(&id);
+        self.state.searches.remove(&id);
         self.broadcast(Message::Close { id });
     }
 
@@ -223,7 +244,7 @@ impl Host<'_> {
         change(&mut seat);
         let is_served = entry.handle.is_some_and(|it| self.register.member(it).terms.is_served);
         if is_served || seat.authority == NOBODY {
-            seat.authority = self.register.own_id();
+            seat.authority = self.keeper_of(id, &Seat::new(seat.driver, before.authority));
         }
         let (timed, is_timed) = (&mut self.state.timed_seats, seat.is_due(f64::INFINITY));
         _ = if is_timed { timed.insert(id) } else { timed.remove(&id) };

@@ -4,7 +4,9 @@ use std::collections::{BTreeSet, HashMap, VecDeque};
 
 use super::seat::Seat;
 use super::values::Reliables;
-use crate::model::{Handle, LocalTime, NOBODY, PeerId, Placement, SharedTime, VehicleId};
+use crate::model::{
+    Handle, HostTerms, LocalTime, NOBODY, PeerId, Placement, SharedTime, VehicleId, Viewers,
+};
 use crate::wire::{EPOCH_PERIOD, MAX_VEHICLES, Message};
 
 /// The id of a closed entry is not used again for this many seconds, so that nothing which is still
@@ -22,8 +24,8 @@ pub(super) struct Entry {
     pub values: Reliables,
     /// The speed that the host holds it to, in metres a second.
     pub limit: Option<f64>,
-    /// In a mesh: whether the host has locked its seat, and the top speed that it expects.
-    pub terms: Option<(bool, f64)>,
+    /// In a mesh: the host's settings for it.
+    pub terms: Option<HostTerms>,
     /// The peer that it was spawned for.
     pub owner: PeerId,
     /// On the host: when it was opened, or last changed hands.
@@ -38,12 +40,20 @@ pub(super) struct Entry {
     pub is_claimed: bool,
     /// On a client: whether it may not see the vehicle.
     pub is_concealed: bool,
+    /// Whether a snapshot of it has come.
+    pub is_heard: bool,
     seat: Seat,
+    /// On the host, and in a mesh on all peers.
+    viewers: Viewers,
 }
 
 impl Entry {
     pub fn seat(&self) -> &Seat {
         &self.seat
+    }
+
+    pub fn viewers(&self) -> &Viewers {
+        &self.viewers
     }
 }
 
@@ -54,6 +64,8 @@ pub(super) struct Ledger {
     ids: HashMap<String, VehicleId>,
     /// The entries that have a driver.
     driven: BTreeSet<VehicleId>,
+    /// The entries that not every peer may see.
+    restricted: BTreeSet<VehicleId>,
     /// On the host: the ids of closed entries with the times of that, oldest first.
     retired: VecDeque<(VehicleId, LocalTime)>,
 }
@@ -113,6 +125,17 @@ impl Ledger {
         _ = if has_driver { self.driven.insert(id) } else { self.driven.remove(&id) };
     }
 
+    pub fn set_viewers(&mut self, id: VehicleId, viewers: Viewers) {
+        let is_restricted = viewers.is_restricted;
+        let Some(entry) = self.get_mut(id) else { return };
+        entry.viewers = viewers;
+        _ = if is_restricted { self.restricted.insert(id) } else { self.restricted.remove(&id) };
+    }
+
+    pub fn has_secrets(&self) -> bool {
+        !self.restricted.is_empty()
+    }
+
     /// On the host: an id for a new entry.
     pub fn free_id(&mut self, now: LocalTime) -> Option<VehicleId> {
         let fresh = (self.slots.len() < MAX_VEHICLES).then_some(self.slots.len() as VehicleId);
@@ -150,7 +173,9 @@ impl Ledger {
             is_released: false,
             is_claimed: false,
             is_concealed: false,
+            is_heard: false,
             seat: seat.clone(),
+            viewers: Viewers::default(),
         });
         self.set_seat(id, seat);
     }
@@ -159,6 +184,7 @@ impl Ledger {
         let entry = self.slots.get_mut(usize::from(id))?.entry.take()?;
         self.ids.remove(&entry.key);
         self.driven.remove(&id);
+        self.restricted.remove(&id);
         Some(entry)
     }
 
@@ -173,10 +199,8 @@ impl Ledger {
     pub fn messages(&self, id: VehicleId) -> Vec<Message> {
         let Some(entry) = self.get(id) else { return Vec::new() };
         let limit = entry.limit.map(|speed| Message::Limit { id, speed: Some(speed) });
-        let terms = entry.terms.map(|(is_locked, expected_top_speed)| Message::Terms {
-            id,
-            is_locked,
-            expected_top_speed,
+        let terms = entry.terms.map(|terms| {
+            [Message::Terms { id, terms }, Message::Viewers { id, viewers: entry.viewers.clone() }]
         });
         let place = entry.placement.map(|Placement { time, origin, is_centre }| Message::Place {
             is_centre,
@@ -186,6 +210,12 @@ impl Ledger {
             motion: origin,
         });
         let values = entry.values.messages(id);
-        self.message(id).into_iter().chain(limit).chain(terms).chain(place).chain(values).collect()
+        self.message(id)
+            .into_iter()
+            .chain(limit)
+            .chain(terms.into_iter().flatten())
+            .chain(place)
+            .chain(values)
+            .collect()
     }
 }

@@ -8,6 +8,7 @@ mod change;
 mod checks;
 mod claims;
 mod client;
+mod heritage;
 mod host;
 mod ledger;
 mod police;
@@ -30,7 +31,6 @@ pub use host::{Host, NotHost};
 pub use police::Evidence;
 pub use register::{AddError, Register, Standing};
 pub use seat::{Seat, SeatRules, Whereabouts};
-pub use sight::Viewers;
 pub use values::{Listing, ValueError};
 
 use client::ClientState;
@@ -275,6 +275,7 @@ impl Roster {
     pub fn advance(&mut self, attendance: impl Fn(PeerId) -> Attendance, now: Moment) {
         self.register.report_strays(now.local);
         if let Ok(mut host) = self.host(now) {
+            host.advance_searches();
             host.advance_seats();
             host.call_roll(attendance);
         }
@@ -284,7 +285,7 @@ impl Roster {
     /// with no entry or no host yet asks once it has both.
     pub fn use_seat(&mut self, handle: Handle, enter: bool, position: Option<DVec3>, now: Moment) {
         let (own_id, has_ledger) = (self.register.own_id(), self.has_ledger());
-        let whereabouts = whereabouts(self.avatars.as_ref(), own_id, position);
+        let whereabouts = whereabouts(&self.register, self.avatars.as_ref(), own_id, position);
         match (self.register.id_of(handle), self.host(now)) {
             (Some(id), Ok(mut host)) if enter => host.request_seat(id, own_id, whereabouts),
             (Some(id), Ok(mut host)) => host.leave_seat(id, own_id),
@@ -329,7 +330,7 @@ impl Roster {
         match side {
             Side::Host(state) => {
                 Host { state, register, rules, now }.serve(from, message, |it, id| {
-                    whereabouts(avatars.as_ref(), from, position_of(it, id))
+                    whereabouts(it, avatars.as_ref(), from, position_of(it, id))
                 })
             }
             Side::Client(state) if from == register.host() => {
@@ -373,18 +374,20 @@ impl Roster {
     /// more. Returns its vehicle.
     pub fn note_heard(&mut self, id: VehicleId) -> Option<Handle> {
         let entry = self.register.ledger.get_mut(id)?;
-        entry.placement = None;
+        (entry.placement, entry.is_heard) = (None, true);
         entry.handle
     }
 }
 
 /// Where `peer` is, as seen from a vehicle at `position`.
 fn whereabouts(
+    register: &Register,
     avatars: Option<&BTreeMap<PeerId, DVec3>>,
     peer: PeerId,
     position: Option<DVec3>,
 ) -> Whereabouts {
     match avatars.map(|avatars| avatars.get(&peer)) {
+        None if register.lacking_hooks().avatars => Whereabouts::Unknown,
         None => Whereabouts::Anywhere,
         Some(None) => Whereabouts::Unknown,
         Some(Some(avatar)) => {

@@ -4,12 +4,13 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 
 use slab::Slab;
 
+use super::heritage::Heritage;
 use super::ledger::Ledger;
 use super::seat::Seat;
 use super::values::{Listing, Stray};
-use super::{Change, Seating, Viewers};
+use super::{Change, Seating};
 use crate::model::{
-    Event, Handle, NOBODY, Notices, PeerId, SeatTerms, SharedTime, USUAL_HOST, VehicleId,
+    Event, Handle, NOBODY, Notices, PeerId, SeatTerms, SharedTime, USUAL_HOST, VehicleId, Viewers,
 };
 use crate::wire::{MAX_KEY_BYTES, MAX_VEHICLES, Player};
 
@@ -51,6 +52,7 @@ pub(super) struct Member {
     pub seat_wish: Option<bool>,
     /// Its reliable properties.
     pub listings: Vec<Listing>,
+    /// As its node has them.
     pub viewers: Viewers,
     /// Whether another peer has last simulated it, on this connection.
     was_replica: bool,
@@ -72,6 +74,7 @@ pub struct Register {
     pub(super) notices: Notices,
     /// On the host, and in a mesh on all peers.
     pub(super) players: BTreeMap<PeerId, Player>,
+    pub(super) heritage: Heritage,
     pub(super) strays: VecDeque<Stray>,
     members: Slab<Member>,
     handles: HashMap<String, Handle>,
@@ -221,6 +224,7 @@ impl Register {
     pub(super) fn connect(&mut self, standing: Option<Standing>) {
         let Some(before) = std::mem::replace(&mut self.standing, standing) else { return };
         self.players.clear();
+        self.heritage = Heritage::default();
         for handle in self.all() {
             let member = self.member(handle);
             let was_ours = member.claimed == before.own_id

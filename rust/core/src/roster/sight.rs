@@ -1,31 +1,58 @@
 //! Which peers may see a vehicle.
 
-use std::collections::BTreeSet;
-
-use super::{Change, Client, Register, Roster};
-use crate::model::{DropReason, Handle, PeerId, VehicleId};
+use super::{Change, Client, Host, Register, Roster};
+use crate::model::{DropReason, Handle, Moment, PeerId, VehicleId, Viewers};
 use crate::wire::Message;
 
-/// The only peers that may see a vehicle, or none if all may.
-pub type Viewers = Option<BTreeSet<PeerId>>;
-
 impl Roster {
-    /// Takes a vehicle's viewers, which count on the host. Returns whether they are others than before.
-    pub fn set_viewers(&mut self, handle: Handle, viewers: &Viewers) -> bool {
-        let known = &mut self.register.member_mut(handle).viewers;
-        let is_new = known != viewers;
-        known.clone_from(viewers);
-        is_new
+    /// Takes a vehicle's viewers, which count on the host.
+    pub fn set_viewers(&mut self, handle: Handle, viewers: Viewers, now: Moment) {
+        self.register.member_mut(handle).viewers = viewers;
+        if let (Some(id), Ok(mut host)) = (self.register.id_of(handle), self.host(now)) {
+            host.publish_viewers(id);
+        }
+    }
+}
+
+impl Host<'_> {
+    /// Puts a vehicle's viewers into its entry, and tells any heirs, if they have changed.
+    pub(super) fn publish_viewers(&mut self, id: VehicleId) {
+        let Some(entry) = self.register.ledger.get(id) else { return };
+        let Some(handle) = entry.handle else { return };
+        let viewers = self.register.viewers(handle).clone();
+        if viewers != *entry.viewers() {
+            self.register.ledger.set_viewers(id, viewers.clone());
+            self.register.push(Change::Viewed(id));
+            if self.register.has_heirs() {
+                self.broadcast(Message::Viewers { id, viewers });
+            }
+        }
     }
 }
 
 impl Register {
-    /// On the host: whether `peer` may know where an entry's vehicle is. Its driver and its authority
+    /// A vehicle's viewers, as the game has set them here or a host before this one had them.
+    pub fn viewers(&self, handle: Handle) -> &Viewers {
+        &self.member(handle).viewers
+    }
+
+    /// Whether any vehicle is kept from some peers.
+    pub fn has_secrets(&self) -> bool {
+        self.ledger.has_secrets()
+    }
+
+    /// Whether `peer` may know where an entry's vehicle is. The host, its driver and its authority
     /// always may.
     pub fn may_see(&self, id: VehicleId, peer: PeerId) -> bool {
-        let viewers = self.handle_of(id).and_then(|handle| self.member(handle).viewers.as_ref());
-        viewers.is_none_or(|viewers| viewers.contains(&peer))
-            || self.seat(id).is_some_and(|seat| [seat.driver, seat.authority].contains(&peer))
+        self.ledger.get(id).is_none_or(|entry| {
+            entry.viewers().include(peer)
+                || [self.host(), entry.seat().driver, entry.seat().authority].contains(&peer)
+        })
+    }
+
+    /// The ids of all entries.
+    pub fn ids(&self) -> Vec<VehicleId> {
+        self.ledger.ids()
     }
 
     /// On the host: what `peer` may have of a message.

@@ -26,6 +26,8 @@ impl Session {
     }
 
     pub(super) fn settle(&mut self) {
+        // Clients must stop sending to each other before they hear of a hidden vehicle.
+        self.pass_routing();
         while let Some(change) = self.roster.poll_change() {
             self.carry_out(change);
         }
@@ -38,6 +40,7 @@ impl Session {
             Change::Event(event) => self.events.push(event),
             Change::EpochBegan(id, epoch) => self.net.feeds_mut().begin_epoch(id, epoch),
             Change::EpochAnticipated(id, epoch) => self.net.feeds_mut().anticipate_epoch(id, epoch),
+            Change::Viewed(id) => self.pass_sight(id),
             Change::Concealed(handle) => self.fleet.wake(handle).conceal(),
             Change::Unlisted { handle, is_own } => self.fleet.wake(handle).unlist(is_own),
             Change::Overdue(handle) if self.fleet.get(handle).is_hidden() => {
@@ -58,7 +61,9 @@ impl Session {
             Change::Transferred { handle, is_own } => self.transfer(handle, is_own),
             Change::Seated(handle, Seating { has_driver, is_an_end, is_new }) => {
                 self.fleet.seat(handle, has_driver, is_an_end, is_new);
-                self.pass_sight(handle);
+                if let Some(id) = self.register().id_of(handle) {
+                    self.pass_sight(id);
+                }
             }
             Change::Placed(handle, placement) => self.fleet.wake(handle).place(placement),
             Change::Renewed(id) => {
@@ -98,7 +103,9 @@ impl Session {
     /// returned, must be told where that is.
     fn entrust(&mut self, id: VehicleId, authority: PeerId) {
         let last_tick = self.last_tick();
+        let handle = self.register().handle_of(id);
         if !self.net.has_acknowledged(authority, id)
+            && handle.is_some_and(|handle| !self.fleet.get(handle).is_hidden())
             && let Some(motion) = self.places().shown(id)
             && let Ok(mut host) = self.roster.host(last_tick)
         {

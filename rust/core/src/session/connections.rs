@@ -61,7 +61,9 @@ impl Session {
         let Some(continuity) = self.net.poll_change() else { return };
         let (own_id, host, has_heirs) = (self.net.own_id(), self.net.host(), self.net.is_mesh());
         self.last_id = own_id.or(self.last_id);
-        self.pass_routing();
+        if continuity == Continuity::Kept && own_id == Some(host) {
+            self.inherit_settings();
+        }
         let now = self.at(now);
         self.with_roster(|roster| match continuity {
             Continuity::Kept => roster.change_host(host, now),
@@ -69,6 +71,8 @@ impl Session {
                 roster.connect(own_id.map(|own_id| Standing { own_id, host, has_heirs }))
             }
         });
+        self.roster.bequeath(self.settings.of_host());
+        self.settle();
         if host != last_host {
             self.events.push(Event::HostChanged(last_host, host));
         }
@@ -79,7 +83,7 @@ impl Session {
         self.net.set_relayed(
             self.settings.routes_through_host
                 || self.settings.rules.checks.enforced
-                || self.has_secrets,
+                || self.register().has_secrets(),
         );
     }
 }

@@ -15,6 +15,7 @@
 
 mod changes;
 mod connections;
+mod heritage;
 mod props;
 mod questions;
 mod receiving;
@@ -47,6 +48,10 @@ pub struct Settings {
     pub bytes_per_second: f64,
     /// On the host: whether snapshots go through it even in a mesh, though no checks are enforced.
     pub routes_through_host: bool,
+    /// Whether the game judges clients' teleports itself.
+    pub has_teleport_validator: bool,
+    /// Whether it judges their reliable values.
+    pub has_property_validator: bool,
     /// For the flight recorder.
     pub recording: RecordingRules,
     /// Whether each vehicle's trajectory is kept, for the overlay.
@@ -59,6 +64,8 @@ impl Default for Settings {
             rules: Rules::default(),
             bytes_per_second: 30_000.0,
             routes_through_host: false,
+            has_teleport_validator: false,
+            has_property_validator: false,
             recording: RecordingRules::default(),
             trajectories: false,
         }
@@ -78,8 +85,8 @@ pub struct Session {
     events: Events,
     /// This peer's id when it was last connected.
     last_id: Option<PeerId>,
-    /// Whether any vehicle has ever been kept from some peers.
-    has_secrets: bool,
+    /// Whether the settings are another host's, and the caller has yet to hear of that.
+    has_inherited_settings: bool,
     /// While nothing is sent: the vehicles whose values the recorder wants in this frame.
     unrecorded: Vec<Handle>,
     /// Where each peer looks from in this frame. It is kept for its memory.

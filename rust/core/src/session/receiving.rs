@@ -48,8 +48,9 @@ impl Session {
             Heard::Nothing => {}
             Heard::Joined => {
                 _ = self.as_host(now.local, |host| host.greet(from));
-                self.register().all().into_iter().for_each(|handle| self.pass_sight(handle));
+                self.pass_all_sight();
             }
+            Heard::Greeted => self.pass_all_sight(),
             Heard::Welcomed { has_lost_game } => {
                 if has_lost_game {
                     self.with_roster(Roster::forget_host);

@@ -2,7 +2,7 @@
 
 use super::{Places, Session};
 use crate::model::{
-    DriverReport, Event, Events, Handle, LocalTime, Moment, Problem, Timing, VehicleId,
+    DriverReport, Event, Events, Handle, LocalTime, Moment, PeerId, Problem, Timing, VehicleId,
 };
 use crate::net::{Subject, Subjects};
 use crate::roster::Register;
@@ -103,6 +103,10 @@ impl Subjects for Outgoing<'_> {
             send_rate: profile.send_rate,
             full_rate_distance: profile.full_rate_distance,
         })
+    }
+
+    fn may_see(&self, id: VehicleId, peer: PeerId) -> bool {
+        !self.register.has_secrets() || self.register.may_see(id, peer)
     }
 
     fn report(&self, id: VehicleId, timing: Option<Timing>) -> Option<DriverReport> {

@@ -29,8 +29,8 @@ impl Session {
     pub fn configure_peer(&mut self, change: impl FnOnce(&mut Settings)) {
         change(&mut self.settings);
         let (rules, last_tick) = (self.settings.rules, self.last_tick());
+        self.roster.bequeath(self.settings.of_host());
         self.with_roster(|roster| roster.set_rules(rules, last_tick));
-        self.pass_routing();
         self.observer.configure(self.settings.recording, self.settings.trajectories);
     }
 

@@ -1,27 +1,27 @@
 //! Keeping vehicles from the peers that may not see them.
 
 use super::Session;
-use crate::model::{Handle, PeerId};
-use crate::roster::Viewers;
+use crate::model::{Handle, PeerId, VehicleId, Viewers};
 use crate::wire::Message;
 
 impl Session {
     /// Says which peers may see a vehicle. It counts on the host.
-    pub fn set_viewers(&mut self, handle: Handle, viewers: &Viewers) {
-        if self.roster.set_viewers(handle, viewers) {
-            self.has_secrets = true;
-            self.pass_routing();
-            self.pass_sight(handle);
+    pub fn set_viewers(&mut self, handle: Handle, viewers: Viewers) {
+        let now = self.last_tick();
+        self.with_roster(|roster| roster.set_viewers(handle, viewers, now));
+    }
+
+    /// Call it whenever an entry's viewers, its seat or the clients have changed.
+    pub(super) fn pass_sight(&mut self, id: VehicleId) {
+        let register = self.roster.register();
+        if register.is_host() {
+            self.net.set_sight(id, |peer| register.may_see(id, peer));
         }
     }
 
-    /// Call it whenever a vehicle's viewers, its seat or the clients have changed.
-    pub(super) fn pass_sight(&mut self, handle: Handle) {
-        let register = self.roster.register();
-        if let Some(id) = register.id_of(handle).filter(|_| self.has_secrets && register.is_host())
-        {
-            self.net.set_sight(id, |peer| register.may_see(id, peer));
-        }
+    /// Does that for all entries.
+    pub(super) fn pass_all_sight(&mut self) {
+        self.register().ids().into_iter().for_each(|id| self.pass_sight(id));
     }
 
     /// Sends what a peer may have of a message.
@@ -31,7 +31,7 @@ impl Session {
 
     /// On the host: the same for all clients but one.
     pub(super) fn broadcast(&mut self, message: &Message, except: PeerId) {
-        if !self.has_secrets {
+        if !self.register().has_secrets() {
             return self.net.broadcast(message, except);
         }
         let clients: Vec<_> = self.net.clients().filter(|peer| *peer != except).collect();

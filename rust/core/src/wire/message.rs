@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{EPOCH_PERIOD, MAX_VEHICLES, VERSION};
 use crate::model::{
-    Crash, Crossing, DropReason, Impulse, Motion, PeerId, PlayerKey, PropertyName, Refusal,
-    VehicleId,
+    Crash, Crossing, DropReason, HostSettings, HostTerms, Impulse, Motion, PeerId, PlayerKey,
+    PropertyName, Refusal, VehicleId, Viewers,
 };
 
 /// The longest name of a vehicle, in bytes of UTF-8.
@@ -193,10 +193,8 @@ pub enum Message {
     Terms {
         /// The vehicle's number.
         id: VehicleId,
-        /// Whether requests for its seat are refused.
-        is_locked: bool,
-        /// In metres a second.
-        expected_top_speed: f64,
+        /// The settings.
+        terms: HostTerms,
     },
     /// The host has timed a vehicle at a gate.
     Crossed {
@@ -252,6 +250,15 @@ pub enum Message {
         id: VehicleId,
         /// Whether it has stopped.
         is_concealed: bool,
+    },
+    /// In a mesh: the host's settings, for the next one.
+    Settings(HostSettings),
+    /// In a mesh: who may see a vehicle, for the next host and for clients that send to each other.
+    Viewers {
+        /// The vehicle's number.
+        id: VehicleId,
+        /// Who may.
+        viewers: Viewers,
     },
 }
 
@@ -329,7 +336,9 @@ impl Message {
             Self::Viewpoint { position, .. } => {
                 position.is_none_or(|it| it.length() < Motion::MAX_DISTANCE)
             }
-            Self::Terms { expected_top_speed, .. } => *expected_top_speed >= 0.0,
+            Self::Terms { terms, .. } => terms.expected_top_speed >= 0.0,
+            Self::Settings(settings) => settings.is_sane(),
+            Self::Viewers { viewers, .. } => viewers.peers.len() <= Viewers::MAX_PEERS,
             Self::Limit { speed, .. } => speed.is_none_or(|speed| speed > 0.0),
             Self::Timers { returns_at, kept, .. } => {
                 returns_at.iter().chain(kept.as_ref().map(|it| &it.1)).all(|time| !time.is_nan())

@@ -2,7 +2,7 @@
 
 use godot::prelude::*;
 use godot::sys;
-use vehicle_replica_core::model::Verdict;
+use vehicle_replica_core::model::{Hooks, Verdict};
 
 use super::VehicleNetwork;
 
@@ -11,6 +11,7 @@ pub struct Validator {
     name: &'static str,
     signature: &'static str,
     callable: fn(&VehicleNetwork) -> &Callable,
+    is_among: fn(Hooks) -> bool,
 }
 
 impl Validator {
@@ -18,17 +19,26 @@ impl Validator {
         name: "teleport_validator",
         signature: "func(peer: int, replica: VehicleReplica, to: Transform3D) -> bool",
         callable: |network| &network.teleport_validator,
+        is_among: |hooks| hooks.teleport_validator,
     };
     pub const PROPERTY: Self = Self {
         name: "property_validator",
         signature: "func(peer: int, replica: VehicleReplica, path: String, value: Variant) -> bool",
         callable: |network| &network.property_validator,
+        is_among: |hooks| hooks.property_validator,
     };
 
-    /// One that cannot be called, or gives no `bool`, is reported once.
+    /// One that cannot be called, gives no `bool`, or was set only on the host before, is reported once.
     pub fn ask(&self, network: &Gd<VehicleNetwork>, arguments: &[Variant]) -> Verdict {
         let callable = (self.callable)(&network.bind()).clone();
-        if !callable.is_valid() {
+        if !callable.is_valid() && (self.is_among)(network.bind().lacking_hooks()) {
+            let problem = format!(
+                "the host before this one had a {} and this one has none, so it allows nothing. Set it on every peer",
+                self.name
+            );
+            network.clone().bind_mut().complain_once(self.name, problem);
+            return Verdict::Unable;
+        } else if !callable.is_valid() {
             return Verdict::Unasked;
         }
         let cause = match try_call(&callable, arguments).map(|answer| answer.try_to()) {

@@ -3,8 +3,7 @@
 use std::rc::Rc;
 
 use godot::prelude::*;
-use vehicle_replica_core::model::{Contact, Handle, Impulse, Motion, Twist, WorldTime};
-use vehicle_replica_core::roster::Viewers;
+use vehicle_replica_core::model::{Contact, Handle, Impulse, Motion, Twist, Viewers, WorldTime};
 
 use super::Attachment;
 use crate::bridge::convert::{self, to_godot};
@@ -33,8 +32,14 @@ impl Attachment {
         self.hub.attachment(handle).filter(|other| other.node.is_instance_valid())
     }
 
-    pub fn set_viewers(&self, viewers: &Viewers) {
-        self.session().iter_mut().for_each(|session| session.set_viewers(self.handle, viewers));
+    pub fn set_viewers(&self, viewers: Viewers) {
+        if let Some(mut session) = self.session() {
+            session.set_viewers(self.handle, viewers);
+        }
+    }
+
+    pub fn viewers(&self) -> Option<Viewers> {
+        Some(self.session()?.register().viewers(self.handle).clone())
     }
 
     /// The vehicles among a body's `contacts`.

@@ -41,6 +41,7 @@ impl VehicleNetwork {
         let node = self.to_gd().upcast();
         let gone = self.connection.follow(&node, &self.hub, self.configure_enet);
         gone.iter().for_each(|peer| _ = self.avatars.remove(peer));
+        self.fetch_inherited_settings();
     }
 
     pub(super) fn start(&mut self) {
@@ -143,6 +144,7 @@ impl VehicleNetwork {
                 _ if !this.is_instance_valid() => {}
                 (Some(attachment), event) => VehicleReplica::handle_event(&attachment, event, this),
                 (None, Event::HostChanged(from, to)) => {
+                    this.clone().bind_mut().fetch_inherited_settings();
                     this.signals().host_changed().emit(from, to)
                 }
                 (None, Event::Problem(None, problem)) => {

@@ -2,6 +2,7 @@
 
 use godot::classes::Engine;
 use godot::prelude::*;
+use vehicle_replica_core::model::Hooks;
 use vehicle_replica_core::record::RecordingRules;
 use vehicle_replica_core::roster::{CheckRules, Rules, SeatRules};
 use vehicle_replica_core::session::Settings;
@@ -67,6 +68,8 @@ impl VehicleNetwork {
             },
             bytes_per_second: sound!(bytes_per_second, 1000.0, usual.bytes_per_second).min(1e9),
             routes_through_host: self.route_through_host,
+            has_teleport_validator: self.teleport_validator.is_valid(),
+            has_property_validator: self.property_validator.is_valid(),
             recording: RecordingRules {
                 seconds: sound!(recording_seconds, 0.0, usual.recording.seconds),
                 max_bytes: RecordingRules::MAX_BYTES.min((megabytes * MEGABYTE) as usize),
@@ -93,8 +96,31 @@ impl VehicleNetwork {
         }
     }
 
+    /// What the host before this peer has decided by, and the game has not given this one.
+    pub fn lacking_hooks(&self) -> Hooks {
+        self.hub.session.borrow().register().lacking_hooks()
+    }
+
+    /// Shows the settings of the host before this peer, if it has just taken over.
+    pub(super) fn fetch_inherited_settings(&mut self) {
+        let Some(settings) = self.hub.session.borrow_mut().poll_inherited_settings() else {
+            return;
+        };
+        let Rules { seats, checks, max_reliable_bytes } = settings.rules;
+        self.max_reliable_bytes = max_reliable_bytes as i64;
+        self.route_through_host = settings.routes_through_host;
+        self.seat_reach = seats.reach;
+        self.keep_authority_time = seats.keep_authority;
+        self.keep_seat_time = seats.keep_seat;
+        self.enforce_checks = checks.enforced;
+        self.speed_tolerance = checks.speed_tolerance;
+        self.jump_distance = checks.jump_distance;
+        self.hover_time = checks.hover_time;
+    }
+
     /// Hands the settings, the viewpoint and the avatars' positions to the core.
     pub(super) fn pass_settings(&mut self) {
+        self.fetch_inherited_settings();
         let mut problems = Vec::new();
         let settings = self.settings(|name, problem| problems.push((name, problem)));
         let conditions = self.bad_conditions(|name, problem| problems.push((name, problem)));

@@ -66,12 +66,7 @@ impl VehicleReplica {
                 }
                 network.signals().violation().emit(peer, &replica, violation as i32);
             }
-            Event::Terms(_, is_locked, top_speed) => {
-                let mut replica = replica.clone();
-                let mut node = replica.bind_mut();
-                (node.seat_locked, node.expected_top_speed) = (is_locked, top_speed);
-                node.note_change();
-            }
+            Event::Terms(_, terms) => replica.clone().bind_mut().inherit(terms),
             Event::Crossed(_, Crossing { gate, time, is_forwards }) => {
                 let gate = attachment
                     .gate(gate)

@@ -334,6 +334,7 @@ impl VehicleReplica {
 
     #[func]
     fn set_public_visibility(&mut self, public_visibility: bool) {
+        self.fetch_viewers();
         self.public_visibility = public_visibility;
         self.pass_viewers();
     }

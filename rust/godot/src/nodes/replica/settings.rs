@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use godot::prelude::*;
-use vehicle_replica_core::model::SeatTerms;
+use vehicle_replica_core::model::{HostTerms, SeatTerms};
 
 use super::VehicleReplica;
 use crate::bridge::{Attachment, Declaration, Owner};
@@ -35,6 +35,16 @@ impl VehicleReplica {
 
     fn top_speed(&self) -> Option<f64> {
         (self.expected_top_speed >= 0.0).then_some(self.expected_top_speed)
+    }
+
+    /// Shows the settings that the host before this peer had for the vehicle.
+    pub(super) fn inherit(&mut self, terms: HostTerms) {
+        (self.seat_locked, self.expected_top_speed) = (terms.is_locked, terms.expected_top_speed);
+        if terms.is_served != (self.authority_mode == Self::SERVER) {
+            self.authority_mode = if terms.is_served { Self::SERVER } else { Self::DRIVER };
+        }
+        self.fetch_viewers();
+        self.note_change();
     }
 
     pub(super) fn note_change(&self) {

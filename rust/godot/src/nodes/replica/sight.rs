@@ -1,6 +1,7 @@
 //! Which peers may see a vehicle.
 
 use godot::prelude::*;
+use vehicle_replica_core::model::Viewers;
 
 use super::VehicleReplica;
 
@@ -17,12 +18,17 @@ impl VehicleReplica {
             ..0 => "no peer has a negative id. Pass one from multiplayer.get_peers(), or 0 for all",
             _ => {
                 let mut node = this.bind_mut();
+                node.fetch_viewers();
                 match (peer, visible) {
                     (0, _) => node.public_visibility = visible,
                     (_, true) => _ = node.viewers.insert(peer),
                     (_, false) => _ = node.viewers.remove(&peer),
                 }
-                return node.pass_viewers();
+                if node.viewers.len() <= Viewers::MAX_PEERS {
+                    return node.pass_viewers();
+                }
+                node.viewers.remove(&peer);
+                "too many peers are named. Pass false for those that have left"
             }
         };
         Self::complain_once(&this, problem, format!("set_visibility_for() did nothing: {problem}"));
@@ -32,7 +38,16 @@ impl VehicleReplica {
 impl VehicleReplica {
     /// It does not wait for the next tick, as other settings do, since this frame may still send a snapshot.
     pub(super) fn pass_viewers(&self) {
-        let viewers = (!self.public_visibility).then(|| self.viewers.clone());
-        self.attachment.iter().for_each(|attachment| attachment.set_viewers(&viewers));
+        if let Some(attachment) = &self.attachment {
+            let peers = self.viewers.clone();
+            attachment.set_viewers(Viewers { is_restricted: !self.public_visibility, peers });
+        }
+    }
+
+    /// Takes the core's, which are the last host's if this peer has just taken over.
+    pub(super) fn fetch_viewers(&mut self) {
+        if let Some(viewers) = self.attachment.as_ref().and_then(|it| it.viewers()) {
+            (self.public_visibility, self.viewers) = (!viewers.is_restricted, viewers.peers);
+        }
     }
 }

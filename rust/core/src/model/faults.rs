@@ -95,6 +95,12 @@ pub enum Problem {
          the same vehicle_id, on every peer"
     )]
     Unlisted,
+    /// The host has made its node anew, and this peer has not.
+    #[error(
+        "the host has freed this vehicle and made it anew a minute ago, so this node takes no part \
+         in the game. Make it anew on this peer too"
+    )]
+    Outdated,
 }
 
 impl Problem {

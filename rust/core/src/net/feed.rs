@@ -14,6 +14,13 @@ pub(super) struct Mark {
     time: i64,
 }
 
+impl Mark {
+    /// Whether it names a record, which is later than that many `seconds` however its time was rounded.
+    pub fn is_after(self, seconds: f64) -> bool {
+        self.serial > 0 && (self.time - 1) as f64 > seconds * 1000.0
+    }
+}
+
 /// One vehicle's records.
 #[derive(Debug, Default)]
 pub(super) struct Feed {

@@ -40,7 +40,7 @@ use succession::Succession;
 use viewpoints::Viewpoints;
 
 use crate::model::{
-    Attendance, ControlRun, DropReason, LocalTime, Moment, PeerId, Problem, VehicleId,
+    Attendance, ControlRun, DropReason, LocalTime, Moment, PeerId, Problem, VehicleId, WorldTime,
 };
 use crate::wire::{Header, MAX_PACKET_BYTES, Message, PacketReader};
 
@@ -148,9 +148,14 @@ impl Net {
         }
     }
 
-    /// Whether `peer` has ever acknowledged a record with this id.
-    pub fn has_acknowledged(&self, peer: PeerId, id: VehicleId) -> bool {
-        self.peers.all().get(&peer).is_some_and(|it| it.routes().get(id).acked.serial > 0)
+    /// Whether `peer` has acknowledged a record with this id, from later than `after`.
+    pub fn has_acknowledged(&self, peer: PeerId, id: VehicleId, after: WorldTime) -> bool {
+        self.peers.all().get(&peer).is_some_and(|it| it.routes().get(id).acked.is_after(after.0))
+    }
+
+    /// On the host: whether client `from` sends its snapshots to `to` by itself.
+    pub fn is_direct(&self, from: PeerId, to: PeerId) -> bool {
+        self.peers.is_direct(from, to)
     }
 
     /// The three clocks.

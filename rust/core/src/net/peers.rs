@@ -135,6 +135,10 @@ impl Peers {
         }
     }
 
+    pub fn is_direct(&self, from: PeerId, to: PeerId) -> bool {
+        self.direct.contains(&(from, to))
+    }
+
     pub fn forget_direct(&mut self) {
         self.direct.clear();
     }

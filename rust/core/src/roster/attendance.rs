@@ -102,7 +102,7 @@ impl Host<'_> {
         if are_nodes_due {
             let mut ids = self.register.ledger.ids();
             ids.retain(|id| self.register.handle_of(*id).is_none());
-            ids.into_iter().for_each(|id| self.release(id));
+            ids.into_iter().for_each(|id| self.drop_entry(id));
         }
     }
 

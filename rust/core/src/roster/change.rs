@@ -1,6 +1,6 @@
 //! What the roster has decided, for the rest of the peer to carry out.
 
-use crate::model::{Event, Handle, PeerId, Placement, VehicleId};
+use crate::model::{Event, Handle, PeerId, Placement, VehicleId, WorldTime};
 use crate::wire::Message;
 
 /// One consequence of a call to the roster. They must be carried out in order.
@@ -60,8 +60,17 @@ pub enum Change {
     Seated(Handle, Seating),
     /// The host has teleported a vehicle.
     Placed(Handle, Placement),
-    /// On the host: this client has become an entry's authority, and may never have seen it.
-    Entrusted(VehicleId, PeerId),
+    /// On the host: a client has become an entry's authority, and may not know where that is.
+    Entrusted {
+        /// The entry.
+        id: VehicleId,
+        /// Its last authority.
+        from: PeerId,
+        /// The client.
+        to: PeerId,
+        /// Snapshots from before this time show it somewhere else.
+        jumped: WorldTime,
+    },
     /// On the host: an entry has gone back to a client that has made its node anew.
     Renewed(VehicleId),
 }

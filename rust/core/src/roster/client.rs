@@ -80,7 +80,13 @@ impl Client<'_> {
             Message::Entry { id, key, authority, driver, epoch } => {
                 self.learn_entry(id, &key, Seat::new(driver, authority), epoch);
             }
-            Message::Close { id } => self.close_entry(id),
+            Message::Close { id } => {
+                if let Some(handle) = self.register.handle_of(id) {
+                    self.register.outdate(handle);
+                }
+                self.close_entry(id);
+            }
+            Message::Dropped { id } => self.close_entry(id),
             Message::Notice { name, value } => match &mut self.state.handover {
                 Some(handover) => handover.notices.set(&name, value)?,
                 None => self.register.notices.set(&name, value)?,
@@ -126,6 +132,10 @@ impl Client<'_> {
     /// Ties vehicles to the entries that have come for them. The rest have waited `step` longer.
     pub(super) fn list_new_vehicles(&mut self, step: f64) {
         for handle in self.register.unlisted() {
+            if self.register.is_outdated(handle) {
+                self.register.report_outdated(handle);
+                continue;
+            }
             let (member, ledger) = (self.register.member(handle), &self.register.ledger);
             let is_open = |id: &VehicleId| {
                 ledger
@@ -210,7 +220,11 @@ impl Client<'_> {
         }
         self.register.ledger.open(id, key, seat);
         self.register.begin_epoch(id, epoch);
+        if self.state.is_complete {
+            self.register.expect_node(id);
+        }
         if let Some(handle) = self.register.find(key)
+            && !self.register.is_outdated(handle)
             && self.has_passed(self.register.member(handle).closing_until)
         {
             self.register.list(handle, id);
@@ -227,7 +241,6 @@ impl Client<'_> {
         let is_transferred = (entry.seat().authority, old_epoch) != (authority, epoch);
         entry.is_released = false;
         if is_transferred {
-            entry.placement = None;
             if authority != entry.seat().authority
                 && authority == self.register.own_id()
                 && !is_granted

@@ -8,8 +8,8 @@ use super::police::Police;
 use super::seat::{Seat, Whereabouts};
 use super::{Change, Register, Rules};
 use crate::model::{
-    Attendance, DropReason, Event, HostTerms, Moment, Motion, NOBODY, PeerId, Placement, SeatTerms,
-    VehicleId, Violation,
+    Attendance, DropReason, Event, HostTerms, Moment, NOBODY, PeerId, SeatTerms, VehicleId,
+    Violation,
 };
 use crate::wire::Message;
 
@@ -108,30 +108,6 @@ impl Host<'_> {
         self.change_seat(id, |seat| *seat = Seat::new(NOBODY, authority));
     }
 
-    /// Teleports the origin of a vehicle that another peer simulates.
-    pub fn place(&mut self, id: VehicleId, origin: Motion) {
-        self.impose_place(id, Placement { time: self.now.world, origin, is_centre: false });
-    }
-
-    /// Puts its centre of mass back to where it has been seen.
-    pub fn put_back(&mut self, id: VehicleId, centre: Motion) {
-        self.impose_place(id, Placement { time: self.now.world, origin: centre, is_centre: true });
-    }
-
-    fn impose_place(&mut self, id: VehicleId, placement: Placement) {
-        let Placement { time, origin, is_centre } = placement;
-        let Some(entry) = self.register.ledger.get_mut(id) else { return };
-        entry.placement = Some(placement);
-        let handle = entry.handle;
-        self.state.police.start_over(id, Some((origin.pose, time)));
-        self.register.begin_next_epoch(id);
-        let epoch = self.register.ledger.epoch(id);
-        self.broadcast(Message::Place { id, epoch, time: time.0, motion: origin, is_centre });
-        if let Some(handle) = handle {
-            self.register.push(Change::Placed(handle, placement));
-        }
-    }
-
     /// Takes a message from a client. `whereabouts` says where that is, as seen from a vehicle.
     pub(super) fn serve(
         &mut self,
@@ -165,6 +141,9 @@ impl Host<'_> {
     /// `attendance` says whether a peer is there.
     pub(super) fn list_new_vehicles(&mut self, attendance: impl Fn(PeerId) -> Attendance) {
         for handle in self.register.unlisted() {
+            if self.register.is_outdated(handle) {
+                continue;
+            }
             let key = self.register.member(handle).key.clone();
             // An entry without a node is from the host before.
             let id = match self.register.ledger.id_of(&key) {
@@ -174,6 +153,7 @@ impl Host<'_> {
                     let seat = self.first_seat(handle, &attendance);
                     self.register.ledger.open(id, &key, seat);
                     self.note_hands(id);
+                    self.note_jump(id);
                     self.broadcast_entry(id);
                     id
                 }
@@ -220,12 +200,22 @@ impl Host<'_> {
 
     /// This peer has freed the vehicle of an entry.
     pub(super) fn release(&mut self, id: VehicleId) {
+        self.close(id);
+        self.broadcast(Message::Close { id });
+    }
+
+    /// This peer has inherited an entry, and has no node for it.
+    pub(super) fn drop_entry(&mut self, id: VehicleId) {
+        self.close(id);
+        self.broadcast(Message::Dropped { id });
+    }
+
+    fn close(&mut self, id: VehicleId) {
         self.register.close(id);
         self.register.ledger.retire(id, self.now.local);
         self.state.police.forget_vehicle(id);
         self.state.timed_seats.remove(&id);
         self.state.searches.remove(&id);
-        self.broadcast(Message::Close { id });
     }
 
     /// Lets the seats' timers run.
@@ -273,14 +263,15 @@ impl Host<'_> {
         self.note_hands(id);
         let Some(entry) = self.register.ledger.get_mut(id) else { return };
         let (authority, names) = (entry.seat().authority, entry.values.names());
+        let jumped = entry.placing.jumped;
         let (is_transferred, is_renewed) =
             (authority != last_authority, std::mem::take(&mut entry.is_released));
         if is_transferred {
-            entry.placement = None;
             entry.values.forget_offers();
             if is_renewed {
                 entry.values = Default::default();
             }
+            self.pass_placement(id, authority);
             self.register.begin_next_epoch(id);
         }
         self.broadcast_entry(id);
@@ -289,9 +280,14 @@ impl Host<'_> {
             // The old authority may have changed some too late.
             names.into_iter().for_each(|name| self.restore_value(id, name, last_authority));
             if is_renewed {
-                self.register.push(Change::Renewed(id));
+                self.start_new_node(id);
             } else if authority != self.register.own_id() {
-                self.register.push(Change::Entrusted(id, authority));
+                self.register.push(Change::Entrusted {
+                    id,
+                    from: last_authority,
+                    to: authority,
+                    jumped,
+                });
             }
         }
     }
@@ -301,10 +297,11 @@ impl Host<'_> {
         if from != self.register.seat(id).ok_or(DropReason::UnknownVehicle)?.authority {
             return Err(DropReason::NotAuthority);
         }
-        self.note_renewal(id);
+        self.note_hands(id);
         self.register.begin_next_epoch(id);
         self.broadcast_entry(id);
         self.register.follow_entry(id, true);
+        self.start_new_node(id);
         Ok(())
     }
 

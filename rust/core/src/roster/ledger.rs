@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeSet, HashMap, VecDeque};
 
+use super::placing::Placing;
+use super::remakes::NodeHistory;
 use super::seat::Seat;
 use super::values::Reliables;
 use crate::model::{
@@ -28,10 +30,12 @@ pub(super) struct Entry {
     pub terms: Option<HostTerms>,
     /// The peer that it was spawned for.
     pub owner: PeerId,
-    /// On the host: when it was opened, or last changed hands.
+    /// On the host: when it was opened, or last changed hands or epochs.
     pub changed: LocalTime,
     /// The host keeps it until the authority is heard from, and a client until it has the node.
     pub placement: Option<Placement>,
+    pub placing: Placing,
+    pub nodes: NodeHistory,
     /// On a client that has freed its node: until when no new node may take over.
     pub closing_until: SharedTime,
     /// Whether its authority has freed its node, and the host has yet to begin an epoch for the next.
@@ -167,6 +171,8 @@ impl Ledger {
             limit: None,
             changed: LocalTime::default(),
             placement: None,
+            placing: Placing::in_epoch(self.epoch(id)),
+            nodes: NodeHistory::default(),
             closing_until: SharedTime::default(),
             owner: if seat.driver == NOBODY { seat.authority } else { seat.driver },
             terms: None,

@@ -11,8 +11,10 @@ mod client;
 mod heritage;
 mod host;
 mod ledger;
+mod placing;
 mod police;
 mod register;
+mod remakes;
 mod rulings;
 mod seat;
 mod sight;
@@ -273,6 +275,7 @@ impl Roster {
 
     /// Lets the time pass. `attendance` says whether a peer is there.
     pub fn advance(&mut self, attendance: impl Fn(PeerId) -> Attendance, now: Moment) {
+        self.register.now = now.local;
         self.register.report_strays(now.local);
         if let Ok(mut host) = self.host(now) {
             host.advance_searches();
@@ -373,8 +376,9 @@ impl Roster {
     /// Notes that an entry's authority has been heard from, so that no placement is needed any
     /// more. Returns its vehicle.
     pub fn note_heard(&mut self, id: VehicleId) -> Option<Handle> {
+        let epoch = self.register.ledger.epoch(id);
         let entry = self.register.ledger.get_mut(id)?;
-        (entry.placement, entry.is_heard) = (None, true);
+        (entry.placement, entry.is_heard, entry.placing.heard_epoch) = (None, true, epoch);
         entry.handle
     }
 }

@@ -6,11 +6,13 @@ use slab::Slab;
 
 use super::heritage::Heritage;
 use super::ledger::Ledger;
+use super::remakes::Vintage;
 use super::seat::Seat;
 use super::values::{Listing, Stray};
 use super::{Change, Seating};
 use crate::model::{
-    Event, Handle, NOBODY, Notices, PeerId, SeatTerms, SharedTime, USUAL_HOST, VehicleId, Viewers,
+    Event, Handle, LocalTime, NOBODY, Notices, PeerId, SeatTerms, SharedTime, USUAL_HOST,
+    VehicleId, Viewers,
 };
 use crate::wire::{MAX_KEY_BYTES, MAX_VEHICLES, Player};
 
@@ -60,6 +62,7 @@ pub(super) struct Member {
     pub unlisted_for: Option<f64>,
     /// On a client, after the host has closed its entry: until when it joins no new one.
     pub closing_until: SharedTime,
+    pub vintage: Vintage,
     id: Option<VehicleId>,
     /// The driver and the authority that the game has last been told of.
     announced: (PeerId, PeerId),
@@ -70,6 +73,8 @@ pub(super) struct Member {
 pub struct Register {
     /// None while offline.
     standing: Option<Standing>,
+    /// The time of the last tick.
+    pub(super) now: LocalTime,
     pub(super) ledger: Ledger,
     pub(super) notices: Notices,
     /// On the host, and in a mesh on all peers.
@@ -202,8 +207,13 @@ impl Register {
         } else if self.members.len() >= MAX_VEHICLES {
             return Err(AddError::Full);
         }
-        let member =
-            Member { key: key.to_owned(), claimed, unlisted_for: Some(0.0), ..Member::default() };
+        let member = Member {
+            key: key.to_owned(),
+            claimed,
+            unlisted_for: Some(0.0),
+            vintage: Vintage::made_at(self.now),
+            ..Member::default()
+        };
         let handle = Handle(self.members.insert(member));
         self.handles.insert(key.to_owned(), handle);
         self.unlist(handle);
@@ -215,6 +225,11 @@ impl Register {
         let member = self.members.remove(handle.0);
         self.handles.remove(&member.key);
         self.unlisted.remove(&handle);
+        if member.id.is_none()
+            && let Some(id) = self.ledger.id_of(&member.key)
+        {
+            self.expect_node(id);
+        }
         self.ledger.get_mut(member.id?)?.handle = None;
         member.id
     }
@@ -248,7 +263,10 @@ impl Register {
     pub(super) fn forget_host(&mut self) {
         self.ledger = Ledger::default();
         self.notices.replace(Notices::default());
-        self.all().into_iter().for_each(|handle| self.unlist(handle));
+        for handle in self.all() {
+            self.member_mut(handle).vintage.forget_host();
+            self.unlist(handle);
+        }
     }
 
     /// Puts a vehicle back to where it has no entry and its node says who simulates it.
@@ -271,6 +289,7 @@ impl Register {
         (member.id, member.unlisted_for) = (Some(id), None);
         let is_sent_home = is_own && member.was_replica;
         self.unlisted.remove(&handle);
+        self.date_node(handle, id);
         self.push(Change::Listed { handle, id, is_own, placement });
         if is_sent_home && placement.is_none() {
             self.push(Change::SentHome(handle));

@@ -72,6 +72,7 @@ impl Host<'_> {
         verdict: Verdict,
         evidence: &Evidence,
     ) -> Result<(), DropReason> {
+        self.note_jump(record.id);
         let (id, snapshot, police) = (record.id, record.snapshot(), &mut self.state.police);
         let time = WorldTime(snapshot.time);
         match verdict {

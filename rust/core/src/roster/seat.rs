@@ -116,6 +116,11 @@ impl Seat {
         }
     }
 
+    /// Whether it waits for any peer.
+    pub(super) fn is_awaited(&self) -> bool {
+        self.awaited.is_some()
+    }
+
     /// Whether it waits for `peer`.
     pub(super) fn awaits(&self, peer: PeerId) -> bool {
         self.awaited.is_some_and(|(awaited, _)| awaited == peer)

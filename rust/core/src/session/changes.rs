@@ -69,7 +69,7 @@ impl Session {
             Change::Renewed(id) => {
                 self.roster.host(self.last_tick()).iter_mut().for_each(|host| host.note_renewal(id))
             }
-            Change::Entrusted(id, authority) => self.entrust(id, authority),
+            Change::Entrusted { id, from, to, jumped } => self.entrust(id, from, to, jumped),
         }
     }
 
@@ -99,17 +99,17 @@ impl Session {
         }
     }
 
-    /// A new authority that has never had a snapshot of its vehicle, such as a player who has just
-    /// returned, must be told where that is.
-    fn entrust(&mut self, id: VehicleId, authority: PeerId) {
-        let last_tick = self.last_tick();
-        let handle = self.register().handle_of(id);
-        if !self.net.has_acknowledged(authority, id)
-            && handle.is_some_and(|handle| !self.fleet.get(handle).is_hidden())
-            && let Some(motion) = self.places().shown(id)
-            && let Ok(mut host) = self.roster.host(last_tick)
+    /// A new authority that has had no snapshot of its vehicle since that `jumped`, such as a player who
+    /// has just returned, must be told where it is.
+    fn entrust(&mut self, id: VehicleId, from: PeerId, to: PeerId, jumped: WorldTime) {
+        // The host is not told which snapshots have gone from one client to another.
+        let after = if self.net.is_direct(from, to) { WorldTime::LONG_AGO } else { jumped };
+        let Some(handle) = self.register().handle_of(id) else { return };
+        let shown = self.places().shown(id).filter(|_| !self.fleet.get(handle).is_hidden());
+        if !self.net.has_acknowledged(to, id, after)
+            && let Ok(mut host) = self.roster.host(self.last_tick())
         {
-            host.put_back(id, motion);
+            host.entrust(id, shown);
         }
     }
 }

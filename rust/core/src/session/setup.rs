@@ -141,8 +141,14 @@ impl Session {
         // Only a new epoch voids the claims on a prop that are on their way to the host.
         let may_be_claimed =
             self.is_host() && !self.is_offline() && self.fleet.get(handle).is_loose_prop();
+        let vehicle = self.fleet.get(handle);
+        if !self.is_host() && vehicle.is_local() && vehicle.is_being_placed() {
+            // The host's teleport has just come, and wins as it does over one that it crosses on the way.
+            return Ok(());
+        }
         if !may_be_claimed && self.fleet.teleport(handle, origin, now, &mut self.events) {
             self.observer.note_jump(handle);
+            _ = self.on_entry(handle, now, |host, id| host.note_teleport(id, origin));
             return Ok(());
         }
         let placed = self.on_entry(handle, now, |host, id| host.place(id, origin));

@@ -76,7 +76,7 @@ pub enum Message {
         /// The epoch that its records must have.
         epoch: u8,
     },
-    /// The vehicle is gone.
+    /// The host has freed its node of a vehicle.
     Close {
         /// Its number.
         id: VehicleId,
@@ -260,6 +260,11 @@ pub enum Message {
         /// Who may.
         viewers: Viewers,
     },
+    /// A new host gives up an entry that it has no node for.
+    Dropped {
+        /// The vehicle's number.
+        id: VehicleId,
+    },
 }
 
 impl Message {
@@ -312,6 +317,7 @@ impl Message {
             }
             Self::Goodbye
             | Self::Close { .. }
+            | Self::Dropped { .. }
             | Self::Seat { .. }
             | Self::Refused { .. }
             | Self::Value { .. }

@@ -348,6 +348,7 @@ impl Vehicle {
     pub(in crate::vehicle) fn teleport(&mut self, origin: Motion, now: LocalTime) -> bool {
         let Some(publisher) = self.mode.publisher_mut() else { return false };
         publisher.teleported(origin, self.body.centre_of_mass, now);
+        self.body.placement = None;
         self.function.iter_mut().for_each(|function| function.note_jump());
         self.visual.iter_mut().for_each(|visual| visual.jump(origin.pose.rotation));
         (self.body.berth, self.body.mooring) =
@@ -467,7 +468,7 @@ impl Vehicle {
     }
 
     /// Whether the host has teleported it, and its body has yet to jump.
-    pub(in crate::vehicle) fn is_being_placed(&self) -> bool {
+    pub(crate) fn is_being_placed(&self) -> bool {
         self.body.placement.is_some()
     }
 

@@ -210,6 +210,8 @@ impl Vehicle {
         self.past.begin_anew(false);
         latest.filter(|_| !is_own).inspect(|(snapshot, _)| self.past.note(snapshot));
         match self.mode.replica_mut() {
+            // The host's teleport voids any that the game has made here.
+            None if is_own && placement.is_some() => self.transition(Transition::Simulate),
             None if is_own => {}
             Some(_) if is_own => self.transition(Transition::Simulate),
             Some(replica) if replica.has_stand_in() => {

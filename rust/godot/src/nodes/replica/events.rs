@@ -2,7 +2,7 @@
 
 use godot::prelude::*;
 use vehicle_replica_core::glam::DVec3;
-use vehicle_replica_core::model::{Contact, Crash, Crossing, Event, PeerId, Verdict};
+use vehicle_replica_core::model::{Contact, Crash, Crossing, Event, PeerId, Problem, Verdict};
 
 use super::VehicleReplica;
 use crate::bridge::convert::to_godot;
@@ -88,6 +88,10 @@ impl VehicleReplica {
             Event::Impulse(_, number, impulse) => attachment.apply_impulse(Some(number), impulse),
             Event::Lagging(_, is_lagging) => replica.signals().lagging_changed().emit(is_lagging),
             Event::HostChanged(..) => {}
+            // It is no error, since a player may linger on a screen of results.
+            Event::Problem(_, problem @ Problem::Outdated) => {
+                godot_warn!("{}: {problem}.", crate::describe(&replica.upcast()));
+            }
             Event::Problem(_, problem) if problem.is_accident() => {
                 crate::complain(&replica.upcast(), problem)
             }

@@ -85,6 +85,7 @@ func test_a_wrong_call_says_why_and_does_nothing():
 		(
 			PackedByteArray([WIRE_VERSION, 22, 0, 1])
 			+ PackedFloat64Array([900, 0, 0, 0, 0, 0]).to_byte_array()
+			+ PackedByteArray([0])
 		)
 	)
 	await seconds(1.0)

@@ -6,7 +6,8 @@ use std::mem::{Discriminant, discriminant};
 use glam::DVec3;
 
 use super::{
-    Contact, Handle, HostTerms, Impulse, PeerId, Pose, Problem, PropertyName, Refusal, Violation,
+    Contact, Handle, HostTerms, Impulse, ImpulseNumber, PeerId, Pose, Problem, PropertyName,
+    Refusal, Violation,
 };
 
 /// A vehicle's passing through a gate.
@@ -51,7 +52,7 @@ pub enum Event {
     Crashed(Handle, Handle, Crash),
     /// The host's impulse with this number must be applied to the vehicle's body. The caller must then
     /// call [`Session::note_impulse`](crate::session::Session::note_impulse).
-    Impulse(Handle, u8, Impulse),
+    Impulse(Handle, ImpulseNumber, Impulse),
     /// The vehicle has begun to lag, or has ceased to.
     Lagging(Handle, bool),
     /// The vehicle's driver has changed, from the first to the second.
@@ -157,6 +158,19 @@ impl Events {
     pub fn has_value_for(&self, handle: Handle) -> bool {
         let mut events = self.waiting.iter();
         events.any(|it| matches!(it, Event::Value { .. }) && it.vehicle() == Some(handle))
+    }
+
+    /// Drops the impulses that wait for a vehicle, and returns the number of the last.
+    pub fn drop_impulses(&mut self, handle: Handle) -> Option<ImpulseNumber> {
+        let mut last = None;
+        self.waiting.retain(|event| match *event {
+            Event::Impulse(it, number, _) if it == handle => {
+                last = Some(number);
+                false
+            }
+            _ => true,
+        });
+        last
     }
 
     /// Drops all about a vehicle that is gone, whose handle another may get.

@@ -19,7 +19,10 @@ impl Impulse {
     }
 }
 
-/// Whether a snapshot whose count of such impulses is `count` shows number `number`. Both wrap.
-pub fn shows_impulse(count: u8, number: u8) -> bool {
-    count.wrapping_sub(number) < 128
+/// Counts the host's impulses for one vehicle. It wraps.
+pub type ImpulseNumber = u16;
+
+/// Whether a snapshot whose count of such impulses is `count` shows number `number`.
+pub fn shows_impulse(count: ImpulseNumber, number: ImpulseNumber) -> bool {
+    count.wrapping_sub(number) <= ImpulseNumber::MAX / 2
 }

@@ -49,7 +49,7 @@ pub use ids::{
     Attendance, ByHandle, Handle, NOBODY, PeerId, PlayerKey, PropertyName, USUAL_HOST, VehicleId,
     property_name,
 };
-pub use impulse::{Impulse, shows_impulse};
+pub use impulse::{Impulse, ImpulseNumber, shows_impulse};
 pub use motion::{Motion, Pose, Twist, flat};
 pub use mover::{Mover, Outlook};
 pub use notices::Notices;

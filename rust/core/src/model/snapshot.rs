@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::{Motion, Pose, Twist};
+use super::{ImpulseNumber, Motion, Pose, Twist};
 
 /// In metres a second squared.
 const FALLING: f64 = 7.0;
@@ -28,7 +28,7 @@ pub struct Snapshot {
     /// Counts the authority's own teleports, modulo [`Snapshot::COUNTER_PERIOD`].
     pub teleports: u8,
     /// The number of the last of the host's impulses that the motion shows.
-    pub impulses: u8,
+    pub impulses: ImpulseNumber,
     /// The authority's last teleport, while that is recent.
     pub landing: Option<Landing>,
     /// The ledger's number of the vehicle that the motion is relative to, if any.

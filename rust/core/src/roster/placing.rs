@@ -1,7 +1,7 @@
 //! The host's teleports, and seeing to it that whoever comes to simulate a vehicle starts where that is.
 
 use super::{Change, Host};
-use crate::model::{Motion, PeerId, Placement, VehicleId, WorldTime};
+use crate::model::{Motion, PeerId, Placement, Pose, Twist, VehicleId, WorldTime};
 use crate::wire::Message;
 
 /// For this many seconds after the host has put a vehicle on its start, a new node begins there too.
@@ -42,16 +42,19 @@ impl Host<'_> {
         self.note_jump(id);
     }
 
-    /// Tells a vehicle's new authority that its centre of mass is at `shown`. A body shows a teleport only
-    /// after its next step.
-    pub fn entrust(&mut self, id: VehicleId, shown: Option<Motion>) {
+    /// Tells a vehicle's new authority that its centre of mass is at `shown`, with that `velocity`. A body
+    /// shows a teleport only after its next step.
+    pub fn entrust(&mut self, id: VehicleId, shown: Option<Pose>, velocity: Twist) {
         let Some(entry) = self.register.ledger.get(id) else { return };
         let time = self.now.world;
-        let fresh = entry.placing.teleport.filter(|it| time - it.time < self.now.step);
-        let shown = shown.map(|origin| Placement { time, origin, is_centre: true });
-        if let Some(placement) = fresh.or(shown) {
-            self.impose_place(id, placement);
-        }
+        let (pose, is_centre) = match (entry.placing.teleport, shown) {
+            (Some(teleport), _) if time - teleport.time < self.now.step / 2.0 => {
+                (teleport.origin.pose, false)
+            }
+            (_, Some(shown)) => (shown, true),
+            (_, None) => return,
+        };
+        self.impose_place(id, Placement { time, origin: Motion { pose, velocity }, is_centre });
     }
 
     /// Puts its centre of mass back to where it has been seen.

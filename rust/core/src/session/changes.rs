@@ -2,7 +2,7 @@
 
 use super::Session;
 use crate::model::{
-    Event, Handle, LocalTime, PeerId, Placement, Problem, Snapshot, VehicleId, WorldTime,
+    Event, Handle, LocalTime, PeerId, Placement, Problem, Snapshot, Twist, VehicleId, WorldTime,
 };
 use crate::roster::{Change, Host, NotHost, Roster, Seating};
 use crate::wire::Record;
@@ -65,7 +65,13 @@ impl Session {
                     self.pass_sight(id);
                 }
             }
-            Change::Placed(handle, placement) => self.fleet.wake(handle).place(placement),
+            Change::Placed(handle, placement) => {
+                let vehicle = self.fleet.wake(handle);
+                vehicle.place(placement);
+                if let Some(number) = self.events.drop_impulses(handle) {
+                    vehicle.skip_impulses(number);
+                }
+            }
             Change::Renewed(id) => {
                 self.roster.host(self.last_tick()).iter_mut().for_each(|host| host.note_renewal(id))
             }
@@ -105,11 +111,13 @@ impl Session {
         // The host is not told which snapshots have gone from one client to another.
         let after = if self.net.is_direct(from, to) { WorldTime::LONG_AGO } else { jumped };
         let Some(handle) = self.register().handle_of(id) else { return };
-        let shown = self.places().shown(id).filter(|_| !self.fleet.get(handle).is_hidden());
+        let vehicle = self.fleet.get(handle);
+        let shown = self.places().shown(id).filter(|_| !vehicle.is_hidden());
+        let velocity = vehicle.placed_velocity().or(shown.map(|it| it.velocity));
         if !self.net.has_acknowledged(to, id, after)
             && let Ok(mut host) = self.roster.host(self.last_tick())
         {
-            host.entrust(id, shown);
+            host.entrust(id, shown.map(|it| it.pose), velocity.unwrap_or(Twist::ZERO));
         }
     }
 }

@@ -96,7 +96,11 @@ pub struct Session {
 impl Session {
     /// The next thing that has happened.
     pub fn poll_event(&mut self) -> Option<Event> {
-        let event = self.events.pop()?;
+        // An impulse is weighed only now, since the vehicle may have changed hands after it came.
+        let event = std::iter::from_fn(|| self.events.pop()).find(|event| match *event {
+            Event::Impulse(handle, number, _) => self.fleet.get(handle).lacks_impulse(number),
+            _ => true,
+        })?;
         self.observer.note_event(&event, &self.last_tick());
         Some(event)
     }

@@ -66,8 +66,8 @@ impl Session {
             Heard::Message(Message::Crossed { id, crossing }) => {
                 return self.hear_crossing(from, id, crossing);
             }
-            Heard::Message(Message::Impulse { id, number, impulse }) => {
-                return self.hear_impulse(from, id, (number, impulse));
+            Heard::Message(Message::Impulse { id, number, impulse, is_past }) => {
+                return self.hear_impulse(from, id, number, impulse, is_past);
             }
             Heard::Message(Message::Crashed { first, second, crash }) => {
                 return self.hear_crash(from, [first, second], crash);

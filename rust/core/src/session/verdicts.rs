@@ -3,8 +3,8 @@
 use super::Session;
 use crate::gates::Gate;
 use crate::model::{
-    Crash, Crossing, DropReason, Event, Handle, Impulse, LocalTime, Motion, NOBODY, PAST_LENGTH,
-    PeerId, Twist, VehicleId, WorldTime,
+    Crash, Crossing, DropReason, Event, Handle, Impulse, ImpulseNumber, LocalTime, Motion, NOBODY,
+    PAST_LENGTH, PeerId, Twist, VehicleId, WorldTime,
 };
 use crate::record::Incident;
 use crate::referee::Party;
@@ -67,7 +67,7 @@ impl Session {
         &mut self,
         handle: Handle,
         impulse: Impulse,
-    ) -> Result<Option<u8>, ImpulseError> {
+    ) -> Result<Option<ImpulseNumber>, ImpulseError> {
         self.list_vehicles();
         if !impulse.is_sane() {
             return Err(ImpulseError::OutOfRange);
@@ -78,7 +78,10 @@ impl Session {
         match vehicle.id() {
             Some(id) if self.is_host() => {
                 if !is_local {
-                    self.broadcast(&Message::Impulse { id, number, impulse }, NOBODY);
+                    self.broadcast(
+                        &Message::Impulse { id, number, impulse, is_past: false },
+                        NOBODY,
+                    );
                 }
                 Ok(Some(number))
             }
@@ -93,7 +96,7 @@ impl Session {
         let untold = self.fleet.get_mut(handle).hand_on_impulses(now);
         if let Some(id) = self.fleet.get(handle).id().filter(|_| self.is_host()) {
             for (number, impulse) in untold {
-                self.broadcast(&Message::Impulse { id, number, impulse }, NOBODY);
+                self.broadcast(&Message::Impulse { id, number, impulse, is_past: true }, NOBODY);
             }
         }
     }
@@ -102,11 +105,12 @@ impl Session {
     pub fn note_impulse(
         &mut self,
         handle: Handle,
-        number: Option<u8>,
+        number: Option<ImpulseNumber>,
         (impulse, gain): (Impulse, Twist),
     ) {
         let now = self.last_tick().world;
         self.fleet.wake(handle).note_impulse(number, (impulse, gain), now);
+        self.fleet.note_gain(handle, gain);
         self.observer.note_incident(
             handle,
             &Incident::Impulse(gain.linear),
@@ -193,12 +197,15 @@ impl Session {
         &mut self,
         from: PeerId,
         id: VehicleId,
-        (number, impulse): (u8, Impulse),
+        number: ImpulseNumber,
+        impulse: Impulse,
+        is_past: bool,
     ) -> Result<(), DropReason> {
         let handle = self.hosts_word_on(from, id)?;
-        if self.fleet.get_mut(handle).lacks_impulse(number) {
-            self.events.push(Event::Impulse(handle, number, impulse));
+        if !is_past {
+            self.fleet.get_mut(handle).note_fresh_impulse();
         }
+        self.events.push(Event::Impulse(handle, number, impulse));
         Ok(())
     }
 

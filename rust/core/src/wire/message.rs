@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{EPOCH_PERIOD, MAX_VEHICLES, VERSION};
 use crate::model::{
-    Crash, Crossing, DropReason, HostSettings, HostTerms, Impulse, Motion, PeerId, PlayerKey,
-    PropertyName, Refusal, VehicleId, Viewers,
+    Crash, Crossing, DropReason, HostSettings, HostTerms, Impulse, ImpulseNumber, Motion, PeerId,
+    PlayerKey, PropertyName, Refusal, VehicleId, Viewers,
 };
 
 /// The longest name of a vehicle, in bytes of UTF-8.
@@ -208,9 +208,11 @@ pub enum Message {
         /// The vehicle's number.
         id: VehicleId,
         /// Counts that vehicle's impulses.
-        number: u8,
+        number: ImpulseNumber,
         /// The impulse.
         impulse: Impulse,
+        /// Whether the host gave it while it simulated the vehicle itself, so that snapshots may have shown it.
+        is_past: bool,
     },
     /// A further place that a peer looks from.
     Viewpoint {

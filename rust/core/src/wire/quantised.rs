@@ -7,7 +7,7 @@ use std::f64::consts::FRAC_1_SQRT_2;
 
 use glam::{DQuat, DVec3, I64Vec3, IVec3};
 
-use crate::model::{Activity, Motion, Pose, Snapshot, Twist, VehicleId};
+use crate::model::{Activity, ImpulseNumber, Motion, Pose, Snapshot, Twist, VehicleId};
 
 /// In seconds.
 pub(super) const TIME_UNIT: f64 = 0.001;
@@ -51,7 +51,7 @@ pub struct Milestones {
     /// The count of the authority's own teleports.
     pub teleports: u8,
     /// The number of the host's last impulse.
-    pub impulses: u8,
+    pub impulses: ImpulseNumber,
     /// The vehicle that the motion is relative to.
     pub carrier: Option<VehicleId>,
 }

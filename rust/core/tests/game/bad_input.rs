@@ -109,6 +109,7 @@ fn message(id: impl Strategy<Value = u16>) -> impl Strategy<Value = Message> {
             id,
             number: 1,
             impulse: Impulse { push: DVec3::X, position: DVec3::ZERO },
+            is_past: false,
         },
         6 => Message::Claim { id, epoch: 0, by: OWN_CAR, time: 4.0 },
         7 => Message::Rebuffed { id },

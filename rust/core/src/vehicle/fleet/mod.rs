@@ -14,7 +14,8 @@ use super::single::Setting;
 use super::{Nearby, Request, Sighting, Vehicle};
 use crate::model::{
     ByHandle, Config, ControlRun, Controls, Event, Events, Felt, Footprint, Handle, LocalTime,
-    Moment, Motion, Physics, Pose, Problem, Reading, Snapshot, Steering, Timing, Values, VehicleId,
+    Moment, Motion, Physics, Pose, Problem, Reading, Snapshot, Steering, Timing, Twist, Values,
+    VehicleId,
 };
 
 /// Vehicles that are spawned together take turns to send, this many at a time, in this many phases.
@@ -300,6 +301,16 @@ impl Fleet {
             self.note_move(handle, origin, true, now, events);
         }
         is_local
+    }
+
+    /// Notes that an impulse has added `gain` to a body's velocity since its last step.
+    pub fn note_gain(&mut self, handle: Handle, gain: Twist) {
+        if let Some(mut mover) = self.nearby.mover(handle).copied() {
+            mover.motion.velocity = mover.motion.velocity + gain;
+            if mover.motion.is_sane() {
+                self.nearby.set(handle, Some(mover));
+            }
+        }
     }
 
     /// Adds the memory that a vehicle's next step reads.

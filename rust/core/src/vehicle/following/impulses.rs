@@ -4,7 +4,7 @@
 
 use glam::DVec3;
 
-use crate::model::{Activity, Snapshot, Twist, shows_impulse};
+use crate::model::{Activity, ImpulseNumber, Snapshot, Twist, shows_impulse};
 
 /// An impulse that no snapshot has shown after this many seconds is given up.
 const PATIENCE: f64 = 2.0;
@@ -17,14 +17,14 @@ const CAPACITY: usize = 100;
 #[derive(Debug, Default)]
 pub(super) struct Impulses {
     /// Each with its number, its time and what it has added to the velocity.
-    waiting: Vec<(u8, f64, Twist)>,
+    waiting: Vec<(ImpulseNumber, f64, Twist)>,
     gravity: DVec3,
     /// The number in the last snapshot that the body has been steered by.
-    pub followed: Option<u8>,
+    pub followed: Option<ImpulseNumber>,
 }
 
 impl Impulses {
-    pub fn expect(&mut self, number: u8, time: f64, gain: Twist, gravity: DVec3) {
+    pub fn expect(&mut self, number: ImpulseNumber, time: f64, gain: Twist, gravity: DVec3) {
         self.gravity = gravity;
         if self.waiting.len() < CAPACITY {
             self.waiting.push((number, time, gain));
@@ -40,7 +40,7 @@ impl Impulses {
             // Even one from before the impulse no longer means that silence is rest.
             snapshot.activity = Activity::Moving;
         }
-        let is_felt = |(_, time, _): &&(u8, f64, Twist)| {
+        let is_felt = |(_, time, _): &&(ImpulseNumber, f64, Twist)| {
             snapshot.time > *time && !snapshot.activity.is_immovable()
         };
         let (mut motion, mut airborne) = (snapshot.motion, None);

@@ -10,9 +10,9 @@ use super::impulses::Impulses;
 use super::tracker::{Knowledge, Tracker};
 use super::{Arrival, OffsetInputs, SnapshotBuffer, TimeOffset};
 use crate::model::{
-    Activity, Easing, Field, Footprint, Ground, Hull, Moment, Motion, Mover, Outlook, Pose,
-    Prediction, Profile, Reading, ReplicaStats, SharedTime, Snapshot, Steering, Touch, Twist,
-    ValueSample, Values, VehicleId, WorldTime, rebound,
+    Activity, Easing, Field, Footprint, Ground, Hull, ImpulseNumber, Moment, Motion, Mover,
+    Outlook, Pose, Prediction, Profile, Reading, ReplicaStats, SharedTime, Snapshot, Steering,
+    Touch, Twist, ValueSample, Values, VehicleId, WorldTime, rebound,
 };
 use crate::vehicle::berth;
 use crate::vehicle::publishing::HEARTBEAT;
@@ -230,19 +230,19 @@ impl Replica {
     }
 
     /// The number of the host's last impulse in the last snapshot that the body has been steered by.
-    pub fn impulses_followed(&self) -> Option<u8> {
+    pub fn impulses_followed(&self) -> Option<ImpulseNumber> {
         self.impulses.followed
     }
 
     /// The number of the host's last impulse that the newest snapshot shows.
-    pub fn impulses_shown(&self) -> Option<u8> {
+    pub fn impulses_shown(&self) -> Option<ImpulseNumber> {
         self.buffer.newest().map(|newest| newest.impulses)
     }
 
     /// Notes that the host's impulse has added `gain` to the body's velocity `now`.
     pub fn expect_impulse(
         &mut self,
-        number: u8,
+        number: ImpulseNumber,
         gain: Twist,
         gravity: DVec3,
         WorldTime(now): WorldTime,

@@ -4,8 +4,8 @@ use glam::DVec3;
 
 use super::acceleration::AccelerationFilter;
 use crate::model::{
-    Activity, Landing, LocalTime, Moment, Motion, Pose, Profile, Snapshot, Touch, Twist, Values,
-    VehicleId, predict,
+    Activity, ImpulseNumber, Landing, LocalTime, Moment, Motion, Pose, Profile, Snapshot, Touch,
+    Twist, Values, VehicleId, predict,
 };
 
 /// Seconds between snapshots of a body that does not move.
@@ -83,7 +83,7 @@ pub struct Publisher {
     debt: f64,
     impacts: u8,
     teleports: u8,
-    impulses: u8,
+    impulses: ImpulseNumber,
     /// Whether the game has given it an impulse since it was last seen.
     is_knocked: bool,
     carrier: Option<VehicleId>,
@@ -186,7 +186,7 @@ impl Publisher {
     }
 
     /// Takes the number of the host's last impulse, just before the body is seen with that.
-    pub fn set_impulses(&mut self, number: u8) {
+    pub fn set_impulses(&mut self, number: ImpulseNumber) {
         self.impulses = number;
     }
 

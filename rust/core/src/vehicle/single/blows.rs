@@ -1,20 +1,24 @@
 //! The host's impulses, each of which must act once on whichever peer comes to simulate the vehicle.
 //!
-//! They are numbered, and snapshots carry the number of the last that the authority has applied.
+//! The stream of messages brings each once, so the authority applies all that come. Only a replica can
+//! have had one before, through a snapshot. For that they are numbered, and snapshots carry the number of
+//! the last that the authority has applied.
+
+use std::collections::VecDeque;
 
 use super::Vehicle;
-use crate::model::{Impulse, Twist, WorldTime};
+use crate::model::{Impulse, ImpulseNumber, Motion, Twist, WorldTime, shows_impulse};
 use crate::vehicle::following::Replica;
 
 /// A peer that takes a vehicle over knows of all that has happened to it more than this many seconds ago.
 const MEMORY: f64 = 1.0;
-/// A number that is further behind the last than this is taken for a new one, as after joining late.
-const MAX_BEHIND: u8 = 16;
+/// The most impulses of that time that it is told of.
+const MAX_UNTOLD: usize = 1000;
 
 /// One that the host has given a vehicle which it simulated itself.
 #[derive(Clone, Copy, Debug)]
 struct Given {
-    number: u8,
+    number: ImpulseNumber,
     impulse: Impulse,
     /// What it has added to the velocity.
     gain: Twist,
@@ -24,77 +28,98 @@ struct Given {
 #[derive(Debug, Default)]
 pub(super) struct Blows {
     /// The number of the last that the body has had.
-    pub last: u8,
+    last: Option<ImpulseNumber>,
+    /// The last that it had from snapshots before this peer took it over, while older ones may still come.
+    followed: Option<ImpulseNumber>,
     /// Those that only snapshots have told the other peers of.
-    untold: Vec<Given>,
+    untold: VecDeque<Given>,
 }
 
 impl Blows {
-    fn count(&mut self, number: u8) {
-        if !has(self.last, number) {
-            self.last = number;
-        }
+    /// The number for the body's snapshots.
+    pub fn count(&self) -> ImpulseNumber {
+        self.last.unwrap_or(0)
     }
 }
 
-/// Whether a body whose `last` impulse had that number has had the one with `number`.
-fn has(last: u8, number: u8) -> bool {
-    last.wrapping_sub(number) < MAX_BEHIND
+/// The later of two numbers, either of which may be unknown.
+fn later(one: Option<ImpulseNumber>, two: Option<ImpulseNumber>) -> Option<ImpulseNumber> {
+    one.into_iter().chain(two).reduce(|one, two| if shows_impulse(one, two) { one } else { two })
 }
 
 impl Vehicle {
-    /// The number for the host's next impulse.
-    pub(crate) fn next_impulse(&self) -> u8 {
-        self.blows.last.wrapping_add(1)
+    /// The number for the host's next impulse. It goes on from those of any host before.
+    pub(crate) fn next_impulse(&self) -> ImpulseNumber {
+        let shown = self.mode.replica().and_then(Replica::impulses_shown);
+        later(self.blows.last, shown).unwrap_or(0).wrapping_add(1)
+    }
+
+    /// Notes that the host has just given an impulse. On the authority no snapshot can have shown that, nor
+    /// any that follows.
+    pub(crate) fn note_fresh_impulse(&mut self) {
+        self.blows.followed = None;
     }
 
     /// Whether its body still needs the host's impulse with this `number`. A snapshot that shows it may
     /// have come first.
-    pub(crate) fn lacks_impulse(&mut self, number: u8) -> bool {
-        let shown = self.mode.replica().and_then(Replica::impulses_shown);
-        let is_had = [Some(self.blows.last), shown].into_iter().flatten().any(|it| has(it, number));
-        if is_had {
-            self.blows.count(number);
-        }
-        !is_had
+    pub(crate) fn lacks_impulse(&self, number: ImpulseNumber) -> bool {
+        let had = self.mode.replica().map_or(self.blows.followed, Replica::impulses_shown);
+        had.is_none_or(|had| !shows_impulse(had, number))
+    }
+
+    /// Counts the impulses up to this `number` as had, since a teleport has undone them.
+    pub(crate) fn skip_impulses(&mut self, number: ImpulseNumber) {
+        self.blows.last = Some(number);
     }
 
     /// For a vehicle that this peer begins to simulate: counts those that its body has got from snapshots.
     pub(super) fn count_followed_impulses(&mut self) {
-        if let Some(number) = self.mode.replica().and_then(Replica::impulses_followed) {
-            self.blows.count(number);
+        if let Some(replica) = self.mode.replica() {
+            self.blows.followed = replica.impulses_followed().or(replica.impulses_shown());
+            self.blows.last = later(self.blows.last, self.blows.followed);
         }
     }
 
     pub(crate) fn note_impulse(
         &mut self,
-        number: Option<u8>,
+        number: Option<ImpulseNumber>,
         (impulse, gain): (Impulse, Twist),
         time: WorldTime,
     ) {
         let gravity = self.gravity();
         self.body.mooring = None;
         self.mode.publisher_mut().into_iter().for_each(|publisher| publisher.knock());
+        if let Some(placement) = &mut self.body.placement {
+            // The jump in the body's next step sets its velocity.
+            let origin = Motion { velocity: placement.origin.velocity + gain, ..placement.origin };
+            if origin.is_sane() {
+                placement.origin = origin;
+            }
+        }
         let Some(number) = number else { return };
-        self.blows.last = number;
+        self.blows.last = Some(number);
         if let Some(replica) = self.mode.replica_mut() {
             replica.expect_impulse(number, gain, gravity, time);
         } else {
-            let is_recent = |it: &Given| time - it.time < MEMORY && has(number, it.number);
-            self.blows.untold.retain(is_recent);
-            self.blows.untold.push(Given { number, impulse, gain, time });
+            let untold = &mut self.blows.untold;
+            while untold.len() >= MAX_UNTOLD
+                || untold.front().is_some_and(|it| time - it.time >= MEMORY)
+            {
+                untold.pop_front();
+            }
+            untold.push_back(Given { number, impulse, gain, time });
         }
     }
 
     /// For a vehicle that this peer has just ceased to simulate: the impulses that its new authority may
     /// not have seen, with their numbers. The replica counts on them from now on.
-    pub(crate) fn hand_on_impulses(&mut self, now: WorldTime) -> Vec<(u8, Impulse)> {
+    pub(crate) fn hand_on_impulses(&mut self, now: WorldTime) -> Vec<(ImpulseNumber, Impulse)> {
         let (gravity, mut untold) = (self.gravity(), std::mem::take(&mut self.blows.untold));
         untold.retain(|it| now - it.time < MEMORY);
-        for it in &untold {
-            self.mode.replica_mut().into_iter().for_each(|replica| {
+        if let Some(replica) = self.mode.replica_mut() {
+            for it in &untold {
                 replica.expect_impulse(it.number, it.gain, gravity, it.time);
-            });
+            }
         }
         untold.into_iter().map(|it| (it.number, it.impulse)).collect()
     }

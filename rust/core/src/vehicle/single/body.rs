@@ -219,7 +219,7 @@ impl Vehicle {
         } else if let Some(publisher) = self.mode.publisher_mut() {
             let steering = self.body.keep_own(reading, setting, step);
             let (motion, last) = (steering.outcome(reading.motion), self.body.berth.take());
-            publisher.set_impulses(self.blows.last);
+            publisher.set_impulses(self.blows.count());
             publisher.observe((motion, self.body.sense.up()), &touch, now.local, step, profile);
             if let Ground::Deck(deck) = &reading.ground {
                 self.body.berth =
@@ -428,8 +428,10 @@ impl Vehicle {
             motion.pose = motion.pose.shifted(self.body.centre_of_mass);
         }
         let Some(replica) = self.mode.replica_mut() else { return Some(motion) };
-        replica
-            .place_at(Snapshot { time: time.0, motion, ..Snapshot::default() }, &Values::default());
+        replica.place_at(
+            Snapshot { time: time.0, motion, impulses: self.blows.count(), ..Snapshot::default() },
+            &Values::default(),
+        );
         None
     }
 
@@ -470,6 +472,11 @@ impl Vehicle {
     /// Whether the host has teleported it, and its body has yet to jump.
     pub(crate) fn is_being_placed(&self) -> bool {
         self.body.placement.is_some()
+    }
+
+    /// The velocity that it will have after that jump.
+    pub(crate) fn placed_velocity(&self) -> Option<Twist> {
+        self.body.placement.map(|placement| placement.origin.velocity)
     }
 
     /// Makes a local vehicle's poses relative to a `carrier`, or to the world. They are not sent

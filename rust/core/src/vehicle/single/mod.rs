@@ -207,6 +207,7 @@ impl Vehicle {
         latest: Option<(Snapshot, &Values)>,
     ) {
         (self.listing.id, self.body.placement) = (Some(id), placement);
+        self.blows = blows::Blows::default();
         self.past.begin_anew(false);
         latest.filter(|_| !is_own).inspect(|(snapshot, _)| self.past.note(snapshot));
         match self.mode.replica_mut() {

@@ -3,7 +3,9 @@
 use std::rc::Rc;
 
 use godot::prelude::*;
-use vehicle_replica_core::model::{Contact, Handle, Impulse, Motion, Twist, Viewers, WorldTime};
+use vehicle_replica_core::model::{
+    Contact, Handle, Impulse, ImpulseNumber, Motion, Twist, Viewers, WorldTime,
+};
 
 use super::Attachment;
 use crate::bridge::convert::{self, to_godot};
@@ -58,7 +60,7 @@ impl Attachment {
     }
 
     /// Applies one that has been announced, and tells the core what it has done.
-    pub fn apply_impulse(&self, number: Option<u8>, impulse: Impulse) {
+    pub fn apply_impulse(&self, number: Option<ImpulseNumber>, impulse: Impulse) {
         let Impulse { push, position } = impulse;
         let rigid =
             self.body.rigid.clone().filter(|_| self.is_in_world() && self.body.is_dynamic());

@@ -31,7 +31,8 @@ impl VehicleNetwork {
     pub(super) fn save(this: &Gd<Self>, path: &GString, reason: &str) -> Error {
         let (node, hub) = (this.clone().upcast(), this.bind().hub.clone());
         if hub.session.borrow().settings().recording.seconds == 0.0 {
-            crate::complain(&node, "nothing is saved, since recording_seconds is 0. Raise it");
+            let problem = "nothing is saved, since recording_seconds is 0. Raise it";
+            this.clone().bind_mut().complain_once("save_recording", problem.into());
             return Error::ERR_UNCONFIGURED;
         }
         let bytes = hub.session.borrow().recording(reason);

@@ -91,7 +91,7 @@ impl VehicleReplica {
         let host = Self::attachment(&this)
             .and_then(|it| it.ask(|session, _, _| session.register().host()));
         if peer != host.unwrap_or(USUAL_HOST) && this.bind().authority_mode == Self::SERVER {
-            return crate::complain(&this.upcast(), mistakes::SERVED_ELSEWHERE);
+            return Self::complain_once(&this, "assign_authority", mistakes::SERVED_ELSEWHERE);
         }
         Self::assign(this, "assign_authority", peer, false, |session, handle, _| {
             session.assign_authority(handle, peer)
@@ -151,7 +151,7 @@ impl VehicleReplica {
 }
 
 impl VehicleReplica {
-    /// Makes one of the game's calls, and says why if it does nothing.
+    /// Makes one of the game's calls, and says once why if it does nothing.
     fn attempt<E: std::fmt::Display>(
         this: Gd<Self>,
         call: &str,
@@ -164,7 +164,10 @@ impl VehicleReplica {
             None if crate::editor::is_running() => "it works only in a running game. Check Engine.is_editor_hint() in a tool script".into(),
             None => "the node has not joined a network. Call it once the node, its body and a VehicleNetwork are in the tree".into(),
         };
-        crate::complain(&this.upcast(), format!("{call}() did nothing: {problem}"));
+        let problem = format!("{call}() did nothing: {problem}");
+        // The same mistake with another peer's id is no new one.
+        let topic = problem.replace(|it: char| it.is_ascii_digit() || it == '-', "");
+        Self::complain_once(&this, &topic, problem);
     }
 
     fn use_seat(this: Gd<Self>, call: &str, enter: bool) {

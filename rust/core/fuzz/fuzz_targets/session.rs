@@ -3,7 +3,7 @@
 
 #![no_main]
 
-use vehicle_replica_core::model::{
+use vehicle_replica_core::model::{Viewers, 
     Controls, Event, Handle, LocalTime, Motion, PeerId, Reading, State, Steering,
     USUAL_HOST as HOST, Verdict,
 };
@@ -59,7 +59,7 @@ impl Machine {
             sequence: 0,
         };
         machine.session.connect(Some(Transport { is_mesh: true, ..Transport::star(id) }));
-        let allegiance = Allegiance { host: HOST, is_heir: false };
+        let allegiance = Allegiance { host: HOST, is_heir: false, term: 0 };
         let greeting = match id {
             HOST => Message::Hello { sent: 0.0, allegiance },
             _ => Message::Welcome { hello_sent: 0.0, host_time: 0.0, allegiance },
@@ -81,7 +81,8 @@ impl Machine {
             });
             machine.session.list_values(handle, vec![Listing { name: 0, node: None }]);
             if served && authority == 3 {
-                machine.session.set_viewers(handle, &Some([HOST].into()));
+                let viewers = Viewers { is_restricted: true, peers: [HOST].into() };
+                machine.session.set_viewers(handle, viewers);
             }
             machine.bodies.push((handle, Motion::default()));
             if id != HOST {

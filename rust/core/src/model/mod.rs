@@ -10,6 +10,7 @@ mod events;
 mod faults;
 mod field;
 mod footprint;
+mod heritage;
 mod history;
 mod hull;
 mod ids;
@@ -41,13 +42,14 @@ pub use events::{Crash, Crossing, Event, Events};
 pub use faults::{Problem, Refusal, Verdict, Violation};
 pub use field::{Easing, Field, Legend, NamedField};
 pub use footprint::Footprint;
+pub use heritage::{Hooks, HostSettings, HostTerms, Viewers};
 pub use history::History;
 pub use hull::Hull;
 pub use ids::{
     Attendance, ByHandle, Handle, NOBODY, PeerId, PlayerKey, PropertyName, USUAL_HOST, VehicleId,
     property_name,
 };
-pub use impulse::{Impulse, shows_impulse};
+pub use impulse::{Impulse, ImpulseNumber, shows_impulse};
 pub use motion::{Motion, Pose, Twist, flat};
 pub use mover::{Mover, Outlook};
 pub use notices::Notices;

@@ -45,6 +45,7 @@ use window::Order;
 
 use crate::model::{
     Attendance, ControlRun, DropReason, LocalTime, Moment, PeerId, Problem, SharedTime, VehicleId,
+    WorldTime,
 };
 use crate::wire::{Header, MAX_PACKET_BYTES, Message, PacketReader};
 
@@ -73,6 +74,8 @@ pub enum Heard {
     Nothing,
     /// On the host: the sender has joined, and needs the whole ledger.
     Joined,
+    /// On the host: the sender has repeated its hello, and its connection has started afresh.
+    Greeted,
     /// On a client: the host has answered, and its ledger follows.
     Welcomed {
         /// Whether that is of another game than the one that this peer has been in.
@@ -156,9 +159,14 @@ impl Net {
         self.peers.all().get(&peer).map_or(SharedTime::LONG_AGO, Connection::told_until)
     }
 
-    /// Whether `peer` has ever acknowledged a record with this id.
-    pub fn has_acknowledged(&self, peer: PeerId, id: VehicleId) -> bool {
-        self.peers.all().get(&peer).is_some_and(|it| it.routes().get(id).acked.serial > 0)
+    /// Whether `peer` has acknowledged a record with this id, from later than `after`.
+    pub fn has_acknowledged(&self, peer: PeerId, id: VehicleId, after: WorldTime) -> bool {
+        self.peers.all().get(&peer).is_some_and(|it| it.routes().get(id).acked.is_after(after.0))
+    }
+
+    /// On the host: whether client `from` sends its snapshots to `to` by itself.
+    pub fn is_direct(&self, from: PeerId, to: PeerId) -> bool {
+        self.peers.is_direct(from, to)
     }
 
     /// The three clocks.
@@ -330,7 +338,8 @@ impl Net {
             let first = viewpoints.partition_point(|(peer, _)| *peer < to);
             let eyes = viewpoints[first..].iter().take_while(|(peer, _)| *peer == to);
             let turn = Turn { to, own_id, connection, clock_age, bytes_per_second, breaks, now };
-            self.schedule.choose(&turn, eyes.map(|(_, eye)| *eye), is_carried);
+            let is_sent = |id, authority| is_carried(authority) && subjects.may_see(id, to);
+            self.schedule.choose(&turn, eyes.map(|(_, eye)| *eye), is_sent);
             if !is_resting {
                 self.schedule.pack(turn, &self.feeds, subjects, &mut self.outbox);
             }

@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 
 use super::attendance::Roll;
+use super::heritage::Searches;
 use super::police::Police;
 use super::seat::{Seat, Whereabouts};
 use super::{Change, Register, Rules};
 use crate::model::{
-    Attendance, DropReason, Event, Moment, Motion, NOBODY, PeerId, Placement, SeatTerms, VehicleId,
+    Attendance, DropReason, Event, HostTerms, Moment, NOBODY, PeerId, SeatTerms, VehicleId,
     Violation,
 };
 use crate::wire::Message;
@@ -24,6 +25,7 @@ pub struct NotHost;
 pub(super) struct HostState {
     pub police: Police,
     pub roll: Roll,
+    pub searches: Searches,
     /// The entries whose seats wait for a time.
     pub timed_seats: BTreeSet<VehicleId>,
 }
@@ -41,6 +43,7 @@ impl Host<'_> {
     /// Tells a peer that has joined all that it needs to know.
     pub fn greet(&mut self, peer: PeerId) {
         self.take_back(peer);
+        self.change_player(self.register.own_id(), |host| host.can_inherit = true);
         let Register { ledger, notices, players, .. } = &*self.register;
         let mut messages: Vec<_> =
             ledger.ids().into_iter().flat_map(|id| ledger.messages(id)).collect();
@@ -50,6 +53,7 @@ impl Host<'_> {
                 .map(|(name, value)| Message::Notice { name: name.into(), value: Some(value) }),
         );
         if self.register.has_heirs() {
+            messages.extend(self.register.heritage.settings.map(Message::Settings));
             messages.extend(self.state.timed_seats.iter().filter_map(|id| self.timers(*id)));
             messages
                 .extend(players.iter().map(|(&peer, &player)| Message::Player { peer, player }));
@@ -71,6 +75,9 @@ impl Host<'_> {
         let (is_locked, rules) = (self.register.member(handle).terms.is_locked, self.rules.seats);
         let mut result = Ok(());
         self.change_seat(id, |seat| result = seat.request(peer, is_locked, whereabouts, &rules));
+        if whereabouts == Whereabouts::Unknown {
+            self.register.miss_avatar();
+        }
         match result {
             Ok(()) => {}
             Err(reason) if peer == self.register.own_id() => {
@@ -99,30 +106,6 @@ impl Host<'_> {
     /// Has `authority` simulate the vehicle with nobody in its seat.
     pub fn assign_authority(&mut self, id: VehicleId, authority: PeerId) {
         self.change_seat(id, |seat| *seat = Seat::new(NOBODY, authority));
-    }
-
-    /// Teleports the origin of a vehicle that another peer simulates.
-    pub fn place(&mut self, id: VehicleId, origin: Motion) {
-        self.impose_place(id, Placement { time: self.now.world, origin, is_centre: false });
-    }
-
-    /// Puts its centre of mass back to where it has been seen.
-    pub fn put_back(&mut self, id: VehicleId, centre: Motion) {
-        self.impose_place(id, Placement { time: self.now.world, origin: centre, is_centre: true });
-    }
-
-    fn impose_place(&mut self, id: VehicleId, placement: Placement) {
-        let Placement { time, origin, is_centre } = placement;
-        let Some(entry) = self.register.ledger.get_mut(id) else { return };
-        entry.placement = Some(placement);
-        let handle = entry.handle;
-        self.state.police.start_over(id, Some((origin.pose, time)));
-        self.register.begin_next_epoch(id);
-        let epoch = self.register.ledger.epoch(id);
-        self.broadcast(Message::Place { id, epoch, time: time.0, motion: origin, is_centre });
-        if let Some(handle) = handle {
-            self.register.push(Change::Placed(handle, placement));
-        }
     }
 
     /// Takes a message from a client. `whereabouts` says where that is, as seen from a vehicle.
@@ -158,6 +141,9 @@ impl Host<'_> {
     /// `attendance` says whether a peer is there.
     pub(super) fn list_new_vehicles(&mut self, attendance: impl Fn(PeerId) -> Attendance) {
         for handle in self.register.unlisted() {
+            if self.register.is_outdated(handle) {
+                continue;
+            }
             let key = self.register.member(handle).key.clone();
             // An entry without a node is from the host before.
             let id = match self.register.ledger.id_of(&key) {
@@ -167,11 +153,19 @@ impl Host<'_> {
                     let seat = self.first_seat(handle, &attendance);
                     self.register.ledger.open(id, &key, seat);
                     self.note_hands(id);
+                    self.note_jump(id);
                     self.broadcast_entry(id);
                     id
                 }
             };
             self.register.list(handle, id);
+            if let Some(entry) = self.register.ledger.get(id) {
+                // A node that has come late must not give away what the last host has hidden.
+                let own = self.register.viewers(handle);
+                let viewers = if own.is_restricted { own } else { entry.viewers() };
+                self.inherit_terms(id, viewers.clone());
+            }
+            self.publish_viewers(id);
             self.change_seat(id, |_| {});
             self.publish_terms(id);
         }
@@ -180,9 +174,14 @@ impl Host<'_> {
     /// Tells everyone an entry's speed limit, and any heirs its terms, if those have changed.
     pub(super) fn publish_terms(&mut self, id: VehicleId) {
         let Some(handle) = self.register.handle_of(id) else { return };
-        let SeatTerms { is_locked, expected_top_speed, .. } = self.register.member(handle).terms;
+        let SeatTerms { is_locked, expected_top_speed, is_served, .. } =
+            self.register.member(handle).terms;
         let speed = self.rules.checks.hitting_limit(expected_top_speed);
-        let terms = self.register.has_heirs().then_some((is_locked, expected_top_speed));
+        let terms = self.register.has_heirs().then_some(HostTerms {
+            is_locked,
+            expected_top_speed,
+            is_served,
+        });
         let Some(entry) = self.register.ledger.get_mut(id) else { return };
         let before = (
             std::mem::replace(&mut entry.limit, speed),
@@ -192,18 +191,31 @@ impl Host<'_> {
             self.broadcast(Message::Limit { id, speed });
             self.register.follow_limit(id);
         }
-        if before.1 != terms {
-            self.broadcast(Message::Terms { id, is_locked, expected_top_speed });
+        if let Some(terms) = terms
+            && before.1 != Some(terms)
+        {
+            self.broadcast(Message::Terms { id, terms });
         }
     }
 
     /// This peer has freed the vehicle of an entry.
     pub(super) fn release(&mut self, id: VehicleId) {
+        self.close(id);
+        self.broadcast(Message::Close { id });
+    }
+
+    /// This peer has inherited an entry, and has no node for it.
+    pub(super) fn drop_entry(&mut self, id: VehicleId) {
+        self.close(id);
+        self.broadcast(Message::Dropped { id });
+    }
+
+    fn close(&mut self, id: VehicleId) {
         self.register.close(id);
         self.register.ledger.retire(id, self.now.local);
         self.state.police.forget_vehicle(id);
         self.state.timed_seats.remove(&id);
-        self.broadcast(Message::Close { id });
+        self.state.searches.remove(&id);
     }
 
     /// Lets the seats' timers run.
@@ -222,7 +234,7 @@ impl Host<'_> {
         change(&mut seat);
         let is_served = entry.handle.is_some_and(|it| self.register.member(it).terms.is_served);
         if is_served || seat.authority == NOBODY {
-            seat.authority = self.register.own_id();
+            seat.authority = self.keeper_of(id, &Seat::new(seat.driver, before.authority));
         }
         let (timed, is_timed) = (&mut self.state.timed_seats, seat.is_due(f64::INFINITY));
         _ = if is_timed { timed.insert(id) } else { timed.remove(&id) };
@@ -251,14 +263,15 @@ impl Host<'_> {
         self.note_hands(id);
         let Some(entry) = self.register.ledger.get_mut(id) else { return };
         let (authority, names) = (entry.seat().authority, entry.values.names());
+        let jumped = entry.placing.jumped;
         let (is_transferred, is_renewed) =
             (authority != last_authority, std::mem::take(&mut entry.is_released));
         if is_transferred {
-            entry.placement = None;
             entry.values.forget_offers();
             if is_renewed {
                 entry.values = Default::default();
             }
+            self.pass_placement(id, authority);
             self.register.begin_next_epoch(id);
         }
         self.broadcast_entry(id);
@@ -267,9 +280,14 @@ impl Host<'_> {
             // The old authority may have changed some too late.
             names.into_iter().for_each(|name| self.restore_value(id, name, last_authority));
             if is_renewed {
-                self.register.push(Change::Renewed(id));
+                self.start_new_node(id);
             } else if authority != self.register.own_id() {
-                self.register.push(Change::Entrusted(id, authority));
+                self.register.push(Change::Entrusted {
+                    id,
+                    from: last_authority,
+                    to: authority,
+                    jumped,
+                });
             }
         }
     }
@@ -279,10 +297,11 @@ impl Host<'_> {
         if from != self.register.seat(id).ok_or(DropReason::UnknownVehicle)?.authority {
             return Err(DropReason::NotAuthority);
         }
-        self.note_renewal(id);
+        self.note_hands(id);
         self.register.begin_next_epoch(id);
         self.broadcast_entry(id);
         self.register.follow_entry(id, true);
+        self.start_new_node(id);
         Ok(())
     }
 

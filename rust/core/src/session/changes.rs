@@ -2,7 +2,7 @@
 
 use super::Session;
 use crate::model::{
-    Event, Handle, LocalTime, PeerId, Placement, Problem, Snapshot, VehicleId, WorldTime,
+    Event, Handle, LocalTime, PeerId, Placement, Problem, Snapshot, Twist, VehicleId, WorldTime,
 };
 use crate::roster::{Change, Host, NotHost, Roster, Seating};
 use crate::wire::Record;
@@ -26,6 +26,8 @@ impl Session {
     }
 
     pub(super) fn settle(&mut self) {
+        // Clients must stop sending to each other before they hear of a hidden vehicle.
+        self.pass_routing();
         while let Some(change) = self.roster.poll_change() {
             self.carry_out(change);
         }
@@ -38,6 +40,7 @@ impl Session {
             Change::Event(event) => self.events.push(event),
             Change::EpochBegan(id, epoch) => self.net.feeds_mut().begin_epoch(id, epoch),
             Change::EpochAnticipated(id, epoch) => self.net.feeds_mut().anticipate_epoch(id, epoch),
+            Change::Viewed(id) => self.pass_sight(id),
             Change::Concealed(handle) => self.fleet.wake(handle).conceal(),
             Change::Unlisted { handle, is_own } => self.fleet.wake(handle).unlist(is_own),
             Change::Overdue(handle) if self.fleet.get(handle).is_hidden() => {
@@ -58,13 +61,21 @@ impl Session {
             Change::Transferred { handle, is_own } => self.transfer(handle, is_own),
             Change::Seated(handle, Seating { has_driver, is_an_end, is_new }) => {
                 self.fleet.seat(handle, has_driver, is_an_end, is_new);
-                self.pass_sight(handle);
+                if let Some(id) = self.register().id_of(handle) {
+                    self.pass_sight(id);
+                }
             }
-            Change::Placed(handle, placement) => self.fleet.wake(handle).place(placement),
+            Change::Placed(handle, placement) => {
+                let vehicle = self.fleet.wake(handle);
+                vehicle.place(placement);
+                if let Some(number) = self.events.drop_impulses(handle) {
+                    vehicle.skip_impulses(number);
+                }
+            }
             Change::Renewed(id) => {
                 self.roster.host(self.last_tick()).iter_mut().for_each(|host| host.note_renewal(id))
             }
-            Change::Entrusted(id, authority) => self.entrust(id, authority),
+            Change::Entrusted { id, from, to, jumped } => self.entrust(id, from, to, jumped),
         }
     }
 
@@ -94,17 +105,22 @@ impl Session {
         }
     }
 
-    /// A new authority that has never had a snapshot of its vehicle, such as a player who has just
-    /// returned, must be told where that is.
-    fn entrust(&mut self, id: VehicleId, authority: PeerId) {
-        let last_tick = self.last_tick();
-        if !self.net.has_acknowledged(authority, id)
-            && let Some(motion) = self.places().shown(id)
-            && let Ok(mut host) = self.roster.host(last_tick)
+    /// A new authority that has had no snapshot of its vehicle since that `jumped`, such as a player who
+    /// has just returned, must be told where it is.
+    fn entrust(&mut self, id: VehicleId, from: PeerId, to: PeerId, jumped: WorldTime) {
+        // The host is not told which snapshots have gone from one client to another.
+        let after = if self.net.is_direct(from, to) { WorldTime::LONG_AGO } else { jumped };
+        let Some(handle) = self.register().handle_of(id) else { return };
+        let vehicle = self.fleet.get(handle);
+        let shown = self.places().shown(id).filter(|_| !vehicle.is_hidden());
+        let velocity = vehicle.placed_velocity().or(shown.map(|it| it.velocity));
+        if !self.net.has_acknowledged(to, id, after)
+            && let Ok(mut host) = self.roster.host(self.last_tick())
         {
-            host.put_back(id, motion);
-            if let Some(handle) = self.register().handle_of(id) {
-                self.fleet.get_mut(handle).past_mut().hand_over_at(motion, last_tick.world);
+            host.entrust(id, shown.map(|it| it.pose), velocity.unwrap_or(Twist::ZERO));
+            if let Some(motion) = shown {
+                let now = self.last_tick().world;
+                self.fleet.get_mut(handle).past_mut().hand_over_at(motion, now);
             }
         }
     }

@@ -32,7 +32,16 @@ impl Session {
 
     /// The game names the host. On the host of a game under way, that hands the game over.
     pub fn name_host(&mut self, host: PeerId, now: LocalTime) -> Result<(), Problem> {
-        self.with_net(now, |net| net.name_host(host, now))
+        self.with_net(now, |net| net.name_host(host, now))?;
+        self.hand_over(now);
+        Ok(())
+    }
+
+    /// On a host that has named a successor: hands the game over, once that holds the whole ledger.
+    pub(super) fn hand_over(&mut self, now: LocalTime) {
+        let last_host = self.net.host();
+        self.net.hand_over(|heir| self.roster.can_inherit(heir), now);
+        self.follow_net(last_host, now);
     }
 
     /// Tells the other peers that this one's network node is going away.
@@ -52,7 +61,9 @@ impl Session {
         let Some(continuity) = self.net.poll_change() else { return };
         let (own_id, host, has_heirs) = (self.net.own_id(), self.net.host(), self.net.is_mesh());
         self.last_id = own_id.or(self.last_id);
-        self.pass_routing();
+        if continuity == Continuity::Kept && own_id == Some(host) {
+            self.inherit_settings();
+        }
         let now = self.at(now);
         self.with_roster(|roster| match continuity {
             Continuity::Kept => roster.change_host(host, now),
@@ -60,6 +71,8 @@ impl Session {
                 roster.connect(own_id.map(|own_id| Standing { own_id, host, has_heirs }))
             }
         });
+        self.roster.bequeath(self.settings.of_host());
+        self.settle();
         if host != last_host {
             self.pass_rulings(now.world);
             self.events.push(Event::HostChanged(last_host, host));
@@ -71,7 +84,7 @@ impl Session {
         self.net.set_relayed(
             self.settings.routes_through_host
                 || self.settings.rules.checks.enforced
-                || self.has_secrets,
+                || self.register().has_secrets(),
         );
     }
 }

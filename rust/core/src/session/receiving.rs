@@ -48,8 +48,9 @@ impl Session {
             Heard::Joined => {
                 self.repeat_rulings(from);
                 _ = self.as_host(now.local, |host| host.greet(from));
-                self.register().all().into_iter().for_each(|handle| self.pass_sight(handle));
+                self.pass_all_sight();
             }
+            Heard::Greeted => self.pass_all_sight(),
             Heard::Welcomed { has_lost_game } => {
                 if has_lost_game {
                     self.with_roster(Roster::forget_host);
@@ -68,8 +69,8 @@ impl Session {
             Heard::Message(Message::Crossed { id, crossing }) => {
                 return self.hear_crossing(from, id, crossing);
             }
-            Heard::Message(Message::Impulse { id, number, impulse }) => {
-                return self.hear_impulse(from, id, (number, impulse));
+            Heard::Message(Message::Impulse { id, number, impulse, is_past }) => {
+                return self.hear_impulse(from, id, number, impulse, is_past);
             }
             Heard::Message(Message::Crashed { first, second, crash }) => {
                 return self.hear_crash(from, [first, second], crash);

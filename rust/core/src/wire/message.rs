@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{EPOCH_PERIOD, MAX_VEHICLES, VERSION};
 use crate::model::{
-    Crash, Crossing, DropReason, Excerpt, Impulse, Motion, PeerId, PlayerKey, PropertyName,
-    Refusal, VehicleId,
+    Crash, Crossing, DropReason, Excerpt, HostSettings, HostTerms, Impulse, ImpulseNumber, Motion,
+    PeerId, PlayerKey, PropertyName, Refusal, VehicleId, Viewers,
 };
 
 /// The longest name of a vehicle, in bytes of UTF-8.
@@ -29,6 +29,8 @@ pub struct Allegiance {
     pub host: PeerId,
     /// Whether it is the sender, and has taken over a game that was under way.
     pub is_heir: bool,
+    /// How often the game had been handed over when that peer got it.
+    pub term: u32,
 }
 
 /// What the host knows of a peer. The default is nothing.
@@ -83,7 +85,7 @@ pub enum Message {
         /// The epoch that its records must have.
         epoch: u8,
     },
-    /// The vehicle is gone.
+    /// The host has freed its node of a vehicle.
     Close {
         /// Its number.
         id: VehicleId,
@@ -200,10 +202,8 @@ pub enum Message {
     Terms {
         /// The vehicle's number.
         id: VehicleId,
-        /// Whether requests for its seat are refused.
-        is_locked: bool,
-        /// In metres a second.
-        expected_top_speed: f64,
+        /// The settings.
+        terms: HostTerms,
     },
     /// The host has timed a vehicle at a gate.
     Crossed {
@@ -217,9 +217,11 @@ pub enum Message {
         /// The vehicle's number.
         id: VehicleId,
         /// Counts that vehicle's impulses.
-        number: u8,
+        number: ImpulseNumber,
         /// The impulse.
         impulse: Impulse,
+        /// Whether the host gave it while it simulated the vehicle itself, so that snapshots may have shown it.
+        is_past: bool,
     },
     /// A further place that a peer looks from.
     Viewpoint {
@@ -259,6 +261,20 @@ pub enum Message {
         id: VehicleId,
         /// Whether it has stopped.
         is_concealed: bool,
+    },
+    /// In a mesh: the host's settings, for the next one.
+    Settings(HostSettings),
+    /// In a mesh: who may see a vehicle, for the next host and for clients that send to each other.
+    Viewers {
+        /// The vehicle's number.
+        id: VehicleId,
+        /// Who may.
+        viewers: Viewers,
+    },
+    /// A new host gives up an entry that it has no node for.
+    Dropped {
+        /// The vehicle's number.
+        id: VehicleId,
     },
     /// A client's own round trip and loss, or the host's word on any client's.
     Line {
@@ -333,6 +349,7 @@ impl Message {
             }
             Self::Goodbye
             | Self::Close { .. }
+            | Self::Dropped { .. }
             | Self::Seat { .. }
             | Self::Refused { .. }
             | Self::Value { .. }
@@ -360,7 +377,9 @@ impl Message {
             Self::Viewpoint { position, .. } => {
                 position.is_none_or(|it| it.length() < Motion::MAX_DISTANCE)
             }
-            Self::Terms { expected_top_speed, .. } => *expected_top_speed >= 0.0,
+            Self::Terms { terms, .. } => terms.expected_top_speed >= 0.0,
+            Self::Settings(settings) => settings.is_sane(),
+            Self::Viewers { viewers, .. } => viewers.peers.len() <= Viewers::MAX_PEERS,
             Self::Limit { speed, .. } => speed.is_none_or(|speed| speed > 0.0),
             Self::Timers { returns_at, kept, .. } => {
                 returns_at.iter().chain(kept.as_ref().map(|it| &it.1)).all(|time| !time.is_nan())

@@ -3,8 +3,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::mark::{Coverage, Mark, Way};
-use super::{MAX_CAPACITY, Past, Stretch, UNEXPLAINED};
+use super::mark::{Coverage, Mark, UNEXPLAINED, Way};
+use super::{MAX_CAPACITY, Past, Stretch};
 use crate::model::{Motion, Snapshot, WorldTime};
 
 /// Two peers' times for one tick differ by less than this many seconds, since the wire rounds them.
@@ -111,9 +111,10 @@ impl Past {
 
     /// Takes the `motion` that this peer shows `now`, as the one that a new authority starts from.
     pub fn hand_over_at(&mut self, motion: Motion, now: WorldTime) {
-        let last = self.marks.back().filter(|it| it.time < now.0 && it.carrier.is_none());
-        if last.is_some() && !self.is_placed_anew {
-            self.push(guess(motion, now));
+        let shown = guess(motion, now);
+        let leads_there = |last: &Mark| last.time < shown.time && last.explains(&shown);
+        if self.marks.back().is_some_and(leads_there) && !self.is_placed_anew {
+            self.push(shown);
         }
     }
 

@@ -10,6 +10,8 @@ const START_TIME: f64 = 0.1;
 const IMPACT_TIME: f64 = 1.0 / 60.0;
 /// A curve fits a stretch if the velocities at its ends explain all but this share of the move.
 const CURVE_FIT: f64 = 0.3;
+/// A move that is this many metres more than the velocities explain is a jump.
+pub(super) const UNEXPLAINED: f64 = 2.0;
 /// In metres, and in radians a second.
 const POSITION_UNIT: f64 = 0.001;
 const SPIN_UNIT: f64 = 0.016;
@@ -83,6 +85,13 @@ impl Mark {
 
     pub(super) fn speed(&self) -> f64 {
         self.velocity.length().into()
+    }
+
+    /// Whether the vehicle can have got from here to `later` at about the speeds that the two have.
+    pub(super) fn explains(&self, later: &Mark) -> bool {
+        let reach = self.speed().max(later.speed()) * (later.time - self.time) * 1.5;
+        self.carrier == later.carrier
+            && self.position().distance(later.position()) <= reach + UNEXPLAINED
     }
 
     pub(super) fn seconds_late(&self) -> f64 {

@@ -14,7 +14,7 @@ pub use mark::{PastState, Stretch, Waypoint};
 
 use mark::{Coverage, Mark, Way};
 
-use super::{Motion, Snapshot, WorldTime};
+use super::{Snapshot, WorldTime};
 
 /// How far back it reaches, in seconds.
 pub const PAST_LENGTH: f64 = 5.0;
@@ -25,8 +25,6 @@ const CAPACITY: usize = 140;
 const MAX_CAPACITY: usize = 1000;
 /// The least time between two marks with nothing sudden about them.
 const SPACING: f64 = 0.04;
-/// A move that is this many metres from what the velocities explain is a jump.
-const UNEXPLAINED: f64 = 2.0;
 /// More than this many seconds between two snapshots are a gap.
 pub const SMOOTH_GAP: f64 = 0.25;
 /// Before an impact, and before a jump, fewer are.
@@ -147,25 +145,18 @@ impl Past {
         // Joining a game sets the clock, and a new authority's word goes before the old one's.
         let kept_until = snapshot.time + if self.counts.is_none() { -1e-4 } else { 1.0 };
         while self.marks.pop_back_if(|last| last.time > kept_until).is_some() {}
-        let last = self.marks.back().copied();
-        let is_news = last.is_none_or(|last| last.time < snapshot.time);
-        is_news.then(|| Mark::new(snapshot, self.way_to(last, snapshot)))
+        let is_news = self.marks.back().is_none_or(|last| last.time < snapshot.time);
+        let mark = Mark::new(snapshot, Way::Smooth);
+        is_news.then(|| Mark { way: self.way_to(&mark, snapshot), ..mark })
     }
 
-    fn way_to(&mut self, last: Option<Mark>, snapshot: &Snapshot) -> Way {
+    fn way_to(&mut self, mark: &Mark, snapshot: &Snapshot) -> Way {
         let counts = (snapshot.impacts, snapshot.teleports);
         // A new authority counts its impacts from 0.
         let (impacts, teleports) = self.counts.replace(counts).unwrap_or((0, counts.1));
-        let is_unexplained = |last: Mark| {
-            let Motion { pose, velocity } = snapshot.motion;
-            let reach =
-                last.speed().max(velocity.linear.length()) * (snapshot.time - last.time) * 1.5;
-            last.carrier != snapshot.carrier
-                || pose.position.distance(last.position()) > reach + UNEXPLAINED
-        };
         if std::mem::take(&mut self.is_placed_anew)
             || teleports != counts.1
-            || last.is_none_or(is_unexplained)
+            || !self.marks.back().is_some_and(|last| last.explains(mark))
         {
             Way::Jump
         } else if impacts != counts.0 {

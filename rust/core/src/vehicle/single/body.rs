@@ -219,7 +219,7 @@ impl Vehicle {
         } else if let Some(publisher) = self.mode.publisher_mut() {
             let steering = self.body.keep_own(reading, setting, step);
             let (motion, last) = (steering.outcome(reading.motion), self.body.berth.take());
-            publisher.set_impulses(self.blows.last);
+            publisher.set_impulses(self.blows.count());
             publisher.observe((motion, self.body.sense.up()), &touch, now.local, step, profile);
             if let Ground::Deck(deck) = &reading.ground {
                 self.body.berth =
@@ -348,6 +348,7 @@ impl Vehicle {
     pub(in crate::vehicle) fn teleport(&mut self, origin: Motion, now: LocalTime) -> bool {
         let Some(publisher) = self.mode.publisher_mut() else { return false };
         publisher.teleported(origin, self.body.centre_of_mass, now);
+        self.body.placement = None;
         self.function.iter_mut().for_each(|function| function.note_jump());
         self.visual.iter_mut().for_each(|visual| visual.jump(origin.pose.rotation));
         (self.body.berth, self.body.mooring) =
@@ -427,8 +428,10 @@ impl Vehicle {
             motion.pose = motion.pose.shifted(self.body.centre_of_mass);
         }
         let Some(replica) = self.mode.replica_mut() else { return Some(motion) };
-        replica
-            .place_at(Snapshot { time: time.0, motion, ..Snapshot::default() }, &Values::default());
+        replica.place_at(
+            Snapshot { time: time.0, motion, impulses: self.blows.count(), ..Snapshot::default() },
+            &Values::default(),
+        );
         None
     }
 
@@ -467,8 +470,13 @@ impl Vehicle {
     }
 
     /// Whether the host has teleported it, and its body has yet to jump.
-    pub(in crate::vehicle) fn is_being_placed(&self) -> bool {
+    pub(crate) fn is_being_placed(&self) -> bool {
         self.body.placement.is_some()
+    }
+
+    /// The velocity that it will have after that jump.
+    pub(crate) fn placed_velocity(&self) -> Option<Twist> {
+        self.body.placement.map(|placement| placement.origin.velocity)
     }
 
     /// Makes a local vehicle's poses relative to a `carrier`, or to the world. They are not sent

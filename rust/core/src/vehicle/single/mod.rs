@@ -207,11 +207,14 @@ impl Vehicle {
         latest: Option<(Snapshot, &Values)>,
     ) {
         (self.listing.id, self.body.placement) = (Some(id), placement);
+        self.blows = blows::Blows::default();
         self.past.change_hands();
         if let Some((snapshot, _)) = latest.filter(|_| !is_own) {
             self.past.note(&snapshot, f64::MAX);
         }
         match self.mode.replica_mut() {
+            // The host's teleport voids any that the game has made here.
+            None if is_own && placement.is_some() => self.transition(Transition::Simulate),
             None if is_own => {}
             Some(_) if is_own => self.transition(Transition::Simulate),
             Some(replica) if replica.has_stand_in() => {

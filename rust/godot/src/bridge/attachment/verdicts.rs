@@ -3,8 +3,9 @@
 use std::rc::Rc;
 
 use godot::prelude::*;
-use vehicle_replica_core::model::{Contact, Handle, Impulse, Motion, Twist, WorldTime};
-use vehicle_replica_core::roster::Viewers;
+use vehicle_replica_core::model::{
+    Contact, Handle, Impulse, ImpulseNumber, Motion, Twist, Viewers, WorldTime,
+};
 
 use super::Attachment;
 use crate::bridge::convert::{self, to_godot};
@@ -33,8 +34,14 @@ impl Attachment {
         self.hub.attachment(handle).filter(|other| other.node.is_instance_valid())
     }
 
-    pub fn set_viewers(&self, viewers: &Viewers) {
-        self.session().iter_mut().for_each(|session| session.set_viewers(self.handle, viewers));
+    pub fn set_viewers(&self, viewers: Viewers) {
+        if let Some(mut session) = self.session() {
+            session.set_viewers(self.handle, viewers);
+        }
+    }
+
+    pub fn viewers(&self) -> Option<Viewers> {
+        Some(self.session()?.register().viewers(self.handle).clone())
     }
 
     /// The vehicles among a body's `contacts`.
@@ -53,7 +60,7 @@ impl Attachment {
     }
 
     /// Applies one that has been announced, and tells the core what it has done.
-    pub fn apply_impulse(&self, number: Option<u8>, impulse: Impulse) {
+    pub fn apply_impulse(&self, number: Option<ImpulseNumber>, impulse: Impulse) {
         let Impulse { push, position } = impulse;
         let rigid =
             self.body.rigid.clone().filter(|_| self.is_in_world() && self.body.is_dynamic());

@@ -173,13 +173,20 @@ func test_the_derbys_verdicts_agree_with_the_authorities_paths():
 	check_less(100.0 * (total.y + total.w) / (total.x + total.w), 1.0, "disagreements in 100")
 
 
-## The highest speed at which the real bodies close, at a verdict's place, in the ticks up to its time.
+## The highest speed at which the real bodies' points at a verdict's place close, in the ticks up to
+## its time. They close along the side that separates the two best.
 func real_closing_speed(run, verdict):
-	var pair = verdict.slice(0, 2)
 	var speeds = [0.0]
 	for back in range(-1, 4):
 		var time = verdict[2] - back / 60.0
-		speeds.append((separation(run, pair, time - 1.0 / 60.0) - separation(run, pair, time)) * 60.0)
+		var poses = [0, 1].map(func(side): return run.track(verdict[side]).pose_at(time))
+		var moves = [0, 1].map(
+			func(side):
+				var before = run.track(verdict[side]).pose_at(time - 1.0 / 60.0)
+				return verdict[3] - before * (verdict[3] * poses[side])
+		)
+		var axis = Footprint.separating_axis(poses[0], Props.CAR_SIZE, poses[1], Props.CAR_SIZE)
+		speeds.append((moves[0] - moves[1]).dot(axis) * 60.0)
 	return speeds.max()
 
 

@@ -103,7 +103,9 @@ func _misfortune():
 	var player = _dice.randi_range(0, PLAYERS - 1)
 	var id = _players[player]
 	var length = LONGEST_FAULT * _dice.randf() ** 2 + 0.05
-	match _dice.randi_range(0, 9):
+	var kind = _dice.randi_range(0, 9)
+	print("DBG at %.2f kind %d id %d len %.2f host %d players %s" % [network(_host).get_world_time(), kind, id, length, _host, _players])
+	match kind:
 		0, 1, 2, 3:
 			_stall_for(id, length)
 		4, 5, 6:

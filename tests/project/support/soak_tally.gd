@@ -90,6 +90,7 @@ func end_race(host, peers, finish):
 	for peer in peers:
 		var own = until_finish.call(peer)
 		if not _are_alike(own, all if peer in _starters else all.slice(all.size() - own.size())):
+			print("DBG ", own.filter(func(it): return it not in all), " | ", all.filter(func(it): return it not in own and own and it[2] > own[0][2]), own.slice(0,1))
 			faults.append("peer %d has heard other crossings than peer %s" % [peer, witness])
 	for index in range(1, all.size()):
 		if all[index][2] < all[index - 1][2]:
@@ -136,4 +137,5 @@ func _note_error(lists, time, ends):
 	var driven = ends[1].driven - ends[0].driven
 	var has_slipped = absf(ends[1].time - ends[0].time - driven) > 1e-4
 	var has_stalled = ends[0].stalls != ends[1].stalls
+	if not has_stalled and absf(time - driven) > 0.018: print("DBG ", time - driven, ends)
 	lists["stalled" if has_stalled else "slipped" if has_slipped else "steady"].append(time - driven)

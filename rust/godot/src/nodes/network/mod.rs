@@ -100,13 +100,14 @@ pub struct VehicleNetwork {
     #[export(range = (0.5, 30.0, 0.5, or_greater, suffix = "s"))]
     #[init(val = CheckRules::default().hover_time)]
     hover_time: f64,
-    /// How far back the flight recorder reaches. 0 switches it off.
+    /// How far back the flight recorder reaches. The cars that this peer drives are kept for at least
+    /// 11 minutes, for ghosts. 0 switches all of it off.
     #[export_group(name = "Recorder")]
     #[export(range = (0.0, 120.0, 1.0, or_greater, suffix = "s"))]
     #[init(val = RecordingRules::default().seconds)]
     recording_seconds: f64,
     /// The most memory that it takes, up to 64 MB. One megabyte holds 30 s of about 8 moving
-    /// vehicles. When it is full, the oldest goes sooner.
+    /// vehicles. When it is full, the oldest goes sooner, but the player's own car is sure of half.
     #[export(range = (1.0, 64.0, 1.0, suffix = "MB"))]
     #[init(val = RecordingRules::default().max_bytes as f64 / 1e6)]
     recording_megabytes: f64,
@@ -346,7 +347,8 @@ impl VehicleNetwork {
         Self::save(&this, &path, "The game asked for it")
     }
 
-    /// What [method save_recording] would write, with no file.
+    /// All that the flight recorder holds: what [method save_recording] would write, and the minutes
+    /// before that of the cars that this peer has driven.
     #[func]
     fn get_recording(&mut self) -> Gd<VehicleRecording> {
         self.pass_settings();

@@ -20,6 +20,16 @@ fn played(seconds: f64) -> Game {
     game
 }
 
+/// As [`played`], with the client at the wheel of its car.
+fn driven(seconds: f64) -> Game {
+    let mut game = played(0.5);
+    let host = game.peer(HOST);
+    let car = *host.poses.keys().last().unwrap();
+    host.session.assign_driver(car, 2, host.local).unwrap();
+    game.run(seconds - 0.5);
+    game
+}
+
 fn saved(game: &mut Game, peer: i32) -> Recording {
     let (recording, problem) = Recording::read(game.peer(peer).session.recording("Why"));
     assert_eq!(problem, None);
@@ -69,7 +79,9 @@ fn two_peers_recordings_share_the_clock() {
 
 #[test]
 fn a_file_for_a_bug_has_the_last_30_seconds() {
-    let recording = read(&played(70.0).peer(2).session.recent_recording("Why")).0;
+    let mut game = driven(70.0);
+    assert!(saved(&mut game, 2).span().unwrap().0 < 102.0);
+    let recording = read(&game.peer(2).session.recent_recording("Why")).0;
     for (start, end) in recording.tracks().filter_map(|track| track.span()) {
         assert!(
             (end - 171.0).abs() < 0.1 && (30.0..31.1).contains(&(end - start)),
@@ -81,7 +93,7 @@ fn a_file_for_a_bug_has_the_last_30_seconds() {
 
 #[test]
 fn zero_seconds_switch_all_of_it_off() {
-    let mut game = played(5.0);
+    let mut game = driven(5.0);
     game.peer(2).session.configure_peer(|it| it.recording.seconds = 0.0);
     game.run(1.0);
     assert_eq!(saved(&mut game, 2).span(), None);

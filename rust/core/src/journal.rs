@@ -13,6 +13,8 @@ const MEMORY: f64 = 60.0;
 const CAPACITY: usize = 4096;
 /// Two hosts' times for one crossing differ by less than this many seconds.
 pub const SAME_CROSSING: f64 = 0.1;
+/// A crossing is announced within this many seconds, as a rule.
+pub const LONGEST_WAIT: f64 = 12.0;
 /// Further blows between two vehicles within this many seconds belong to the same crash.
 const SAME_CRASH: f64 = 0.5;
 /// A crossing that is found after a later one has been announced comes this many seconds after that.
@@ -63,6 +65,7 @@ impl From<Ruling> for Event {
 #[derive(Debug, Default)]
 pub struct Journal {
     rulings: VecDeque<Ruling>,
+    joined: f64,
     last_crossing: f64,
     /// The last time at which the host is known to have been at work, if that is another peer.
     host_seen: f64,
@@ -71,7 +74,7 @@ pub struct Journal {
 impl Journal {
     /// For a peer that has joined a game at `time`.
     pub fn joining_at(WorldTime(time): WorldTime) -> Self {
-        Self { host_seen: time, ..Self::default() }
+        Self { joined: time, host_seen: time, ..Self::default() }
     }
 
     /// On a client: notes that the host was still at work at `time`.
@@ -105,7 +108,14 @@ impl Journal {
 
     /// On a client: takes the host's word. Returns whether it is news.
     pub fn hear(&mut self, ruling: Ruling) -> bool {
-        let is_news = !self.has(&ruling);
+        // A new host also repeats what was announced before this peer had joined, or had the vehicle.
+        let earliest = match ruling {
+            Ruling::Crossed(..) => {
+                (self.joined - LONGEST_WAIT).max(self.last_crossing - SAME_CROSSING)
+            }
+            Ruling::Crashed(..) => self.joined,
+        };
+        let is_news = ruling.time() >= earliest && !self.has(&ruling);
         if is_news {
             self.keep(ruling);
         }

@@ -35,9 +35,11 @@ func judge_times(kind, all_errors):
 		for lists in all_errors:
 			errors[circumstance] += lists[circumstance].map(func(it): return it * 1000.0)
 	var counts = errors.values().map(func(list): return list.size() - 1)
-	print("%ss in which the machine has stalled, has slipped a tick, neither: %s" % [kind, counts])
+	print("%ss in which the machine has just joined, stalled, slipped, none of that: %s" % [kind, counts])
 	check_less(errors.steady.map(absf).max(), 5.0, "ms that a %s is off" % kind)
 	# Known miss: the target is 5 ms for these too. A peer whose crystal has drifted from the host's
-	# by a tick slips one, and a time that spans the slip is off by that tick.
+	# by a tick slips one, and a time that spans the slip is off by that tick. One that has just joined
+	# is still setting its clock.
 	check_less(errors.slipped.map(absf).max(), 17.5, "ms that a %s with a slip is off" % kind)
+	check_less(errors.joined.map(func(it): return -it).max(), 50.0, "ms that a %s after joining is short" % kind)
 	check_less(-errors.stalled.min(), 5.0, "ms by which a stall shortens a %s" % kind)

@@ -173,11 +173,12 @@ func test_the_derbys_verdicts_agree_with_the_authorities_paths():
 	check_less(100.0 * (total.y + total.w) / (total.x + total.w), 1.0, "disagreements in 100")
 
 
-## The highest speed at which the real bodies' points at a verdict's place close, in the ticks up to
-## its time. They close along the side that separates the two best.
+## The highest speed at which the real bodies' points at a verdict's place close, along the side that
+## separates the two best, up to its time. It must last two ticks, since the engine also shifts
+## bodies apart with no speed.
 func real_closing_speed(run, verdict):
-	var speeds = [0.0]
-	for back in range(-1, 4):
+	var speeds = []
+	for back in range(-1, 5):
 		var time = verdict[2] - back / 60.0
 		var poses = [0, 1].map(func(side): return run.track(verdict[side]).pose_at(time))
 		var moves = [0, 1].map(
@@ -187,7 +188,7 @@ func real_closing_speed(run, verdict):
 		)
 		var axis = Footprint.separating_axis(poses[0], Props.CAR_SIZE, poses[1], Props.CAR_SIZE)
 		speeds.append((moves[0] - moves[1]).dot(axis) * 60.0)
-	return speeds.max()
+	return range(1, speeds.size()).map(func(at): return minf(speeds[at - 1], speeds[at])).max()
 
 
 func test_the_closing_speed_is_the_real_one_on_every_line():

@@ -4,6 +4,8 @@ extends RefCounted
 const Track = preload("soak_track.gd")
 
 const STEP = 1.0 / 60.0
+## A peer's clock is still being set for this many seconds after it has joined.
+const SETTLING_TIME = 4.0
 
 var crossings = 0
 var host_changes = 0
@@ -13,10 +15,11 @@ var faults = []
 var reported = []
 var worst_clock = 0.0
 ## For sectors and for laps: each one's time less what the car drove, in seconds. They are by whether
-## the car's machine has stalled in it, has slipped a tick to follow the host's clock, or has done neither.
+## the car's machine has just joined, has stalled in it, has slipped a tick to follow the host's clock,
+## or has done none of that.
 var errors = {
-	sector = {stalled = [], slipped = [], steady = []},
-	lap = {stalled = [], slipped = [], steady = []},
+	sector = {joined = [], stalled = [], slipped = [], steady = []},
+	lap = {joined = [], stalled = [], slipped = [], steady = []},
 }
 
 ## By peer: its crossings, its ticks, its last world time, its stalls, and its ticks since the last.
@@ -49,6 +52,9 @@ func note_slot(distance):
 
 func note_stall(peer):
 	_stalls[peer] = _stalls.get(peer, 0) + 1
+	for real in _real.values().map(func(list): return list[-1]):
+		if real.peer == peer and _ticks[peer] * STEP - real.driven < 8 * STEP:
+			real.is_at_stall = true
 	_calm_ticks[peer] = 0
 
 
@@ -77,6 +83,9 @@ func note_place(car, peer, place):
 	var plane = Track.place(gate, 1.0)
 	var early = inverse_lerp((place * plane).z, (last.place * plane).z, 0.0) * STEP
 	var real = {gate = gate, peer = peer, stalls = _stalls.get(peer, 0)}
+	# A crossing next to a stall may be timed on either side of that.
+	real.is_at_stall = _calm_ticks[peer] < 8 and real.stalls > 0
+	real.has_just_joined = now.tick * STEP < SETTLING_TIME
 	real.time = _world_times[peer] - early
 	real.driven = now.tick * STEP - early
 	_real.get_or_add(car, []).append(real)
@@ -136,6 +145,7 @@ func _twin(crossing, real):
 func _note_error(lists, time, ends):
 	var driven = ends[1].driven - ends[0].driven
 	var has_slipped = absf(ends[1].time - ends[0].time - driven) > 1e-4
-	var has_stalled = ends[0].stalls != ends[1].stalls
+	var has_stalled = ends[0].stalls != ends[1].stalls or ends.any(func(it): return it.is_at_stall)
 	if not has_stalled and absf(time - driven) > 0.018: print("DBG ", time - driven, ends)
-	lists["stalled" if has_stalled else "slipped" if has_slipped else "steady"].append(time - driven)
+	var kind = "stalled" if has_stalled else "slipped" if has_slipped else "steady"
+	lists["joined" if ends[0].has_just_joined else kind].append(time - driven)

@@ -16,7 +16,7 @@ use progress::Progress;
 use crate::model::{Crossing, Handle, Moment, Past, WorldTime};
 
 /// The longest that a crossing waits for a silent vehicle that may have been earlier, in seconds.
-pub const PATIENCE: f64 = 10.0;
+const PATIENCE: f64 = 10.0;
 
 /// A gate, with the time since which it has been there.
 #[derive(Clone, Copy, Debug)]

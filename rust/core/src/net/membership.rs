@@ -1,5 +1,6 @@
 //! Peers coming and going: greetings, goodbyes, joining a host, and changing to another.
 
+use super::clock::Greeting;
 use super::outbox::Outbox;
 use super::peers::Peers;
 use super::succession::{Continuity, Succession};
@@ -187,9 +188,10 @@ impl Net {
         if theirs.host != self.host() || !(is_host || is_handed_over || self.links_to_clients()) {
             return Err(DropReason::UnknownPeer);
         }
-        let host_time = self.clock.at(now).shared.0;
+        let (host_time, skipped) = (self.clock.at(now).shared.0, self.clock.skipped());
         let allegiance = self.succession.allegiance();
-        self.outbox.send_message(from, &Message::Welcome { hello_sent, host_time, allegiance });
+        self.outbox
+            .send_message(from, &Message::Welcome { hello_sent, host_time, skipped, allegiance });
         self.feeds.offer_all();
         let connection = self.peers.connect(from, now);
         connection.greet_again(now);
@@ -207,19 +209,18 @@ impl Net {
         Ok(Heard::Joined)
     }
 
-    /// `trip` has the times of the hello and of the answer.
     pub(super) fn hear_welcome(
         &mut self,
         from: PeerId,
         theirs: Allegiance,
-        trip: [f64; 2],
+        greeting: Greeting,
         now: LocalTime,
     ) -> Result<Heard, DropReason> {
         let (host, links) = (self.host(), self.links_to_clients());
         if theirs.host != host || self.is_host() {
             return Err(DropReason::NotAuthority);
         } else if from == host {
-            return self.join_host(theirs, trip, now);
+            return self.join_host(theirs, greeting, now);
         }
         let neighbour = self.peers.neighbour(from).ok_or(DropReason::UnknownPeer)?;
         neighbour.is_misled = false;
@@ -257,7 +258,8 @@ impl Net {
         if self.is_host() {
             // The answer lets the other side report it too.
             let allegiance = self.succession.allegiance();
-            let welcome = Message::Welcome { hello_sent: 0.0, host_time: 0.0, allegiance };
+            let welcome =
+                Message::Welcome { hello_sent: 0.0, host_time: 0.0, skipped: 0.0, allegiance };
             self.outbox.send_message(from, &welcome);
         }
         Ok(Heard::Problem(Problem::Version { peer: from, version, ours: VERSION }))
@@ -306,7 +308,7 @@ impl Net {
     fn join_host(
         &mut self,
         Allegiance { is_heir, term, .. }: Allegiance,
-        [hello_sent, host_time]: [f64; 2],
+        greeting: Greeting,
         now: LocalTime,
     ) -> Result<Heard, DropReason> {
         let (host, shares_game) = (self.host(), self.succession.shares_game());
@@ -315,7 +317,7 @@ impl Net {
         } else if shares_game && !is_heir {
             self.forget_game();
         }
-        self.clock.hear_welcome(hello_sent, host_time, shares_game && is_heir, now);
+        self.clock.hear_welcome(greeting, shares_game && is_heir, now);
         self.succession.confirm(term);
         self.peers.connect(host, now).join();
         self.peers.neighbour(host).into_iter().for_each(|it| it.has_answered = true);

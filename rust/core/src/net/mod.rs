@@ -273,7 +273,9 @@ impl Net {
     /// On the host: notes how long before the next tick a packet with controls was sent.
     pub fn time_controls(&mut self, from: PeerId, header: &Header) {
         let tick = self.clock.last_tick();
-        if let Some(connection) = self.peers.get_mut(from) {
+        if !self.clock.has_held_up(header.time)
+            && let Some(connection) = self.peers.get_mut(from)
+        {
             connection.time_controls(header.sequence, tick.world.0 + tick.step - header.time.0);
         }
     }

@@ -1,8 +1,8 @@
 //! The host's rulings on gates and crashes, and the accounts that they rest on.
 
 use super::Session;
-use crate::gates::{self, Gate, Runner};
-use crate::journal::{Journal, Ruling, SAME_CROSSING};
+use crate::gates::{Gate, Runner};
+use crate::journal::{Journal, LONGEST_WAIT, Ruling, SAME_CROSSING};
 use crate::model::{
     Crash, Crossing, DropReason, Excerpt, Handle, Moment, NOBODY, PAST_LENGTH, PeerId, VehicleId,
     WorldTime,
@@ -14,8 +14,7 @@ use crate::wire::Message;
 
 /// A vehicle may be this many seconds of its travel from where the host shows it.
 const SHOWN_DOUBT: f64 = 0.15;
-/// A host that goes may have left crossings of this many seconds unannounced, and crashes of this many.
-const OPEN_CROSSINGS: f64 = gates::PATIENCE + 2.0;
+/// A host that goes may have left the crashes of this many seconds unannounced.
 const OPEN_CRASHES: f64 = 1.0;
 
 /// On every peer.
@@ -82,8 +81,7 @@ impl Session {
 
     /// The earliest time of a crossing that the last host may not have announced.
     fn first_open_crossing(&self) -> f64 {
-        (self.journal.host_seen() - OPEN_CROSSINGS)
-            .max(self.journal.last_crossing() - SAME_CROSSING)
+        (self.journal.host_seen() - LONGEST_WAIT).max(self.journal.last_crossing() - SAME_CROSSING)
     }
 }
 

@@ -67,6 +67,8 @@ pub enum Message {
         hello_sent: f64,
         /// The shared time.
         host_time: f64,
+        /// The seconds that hosts have put the clock on by, in all, as they took the game over.
+        skipped: f64,
         /// The sender's host.
         allegiance: Allegiance,
     },
@@ -344,8 +346,8 @@ impl Message {
             |id: &u16, epoch: &u8| usize::from(*id) < MAX_VEHICLES && *epoch < EPOCH_PERIOD;
         match self {
             Self::Hello { sent, allegiance } => is_time(sent) && allegiance.host > 0,
-            Self::Welcome { hello_sent, host_time, .. } => {
-                is_time(hello_sent) && is_time(host_time)
+            Self::Welcome { hello_sent, host_time, skipped, .. } => {
+                [hello_sent, host_time, skipped].into_iter().all(is_time)
             }
             Self::Goodbye
             | Self::Close { .. }

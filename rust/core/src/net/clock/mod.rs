@@ -25,6 +25,14 @@ use crate::wire::{Echo, Header, Message};
 /// What the longest lead leaves to the error of the clock, in seconds.
 const LEAD_MARGIN: f64 = 0.1;
 
+/// The times in a host's welcome; see [`Message::Welcome`].
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Greeting {
+    pub hello_sent: f64,
+    pub host_time: f64,
+    pub skipped: f64,
+}
+
 /// Turns local time into shared time and world time. On the first host all three are the same until it
 /// stalls. A later one keeps the differences that it had as a client.
 #[derive(Debug, Default)]
@@ -46,6 +54,10 @@ pub struct Clock {
     /// The [`Echo::breaks`] of this peer, and of the host.
     breaks: u8,
     host_breaks: Option<u8>,
+    /// The seconds that hosts have put the clock on by, in all, as they took the game over.
+    skipped: f64,
+    /// When this peer's last stall ended.
+    caught_up_at: SharedTime,
     /// The latest world time that the game has been given.
     shown: Cell<f64>,
     last_tick: LocalTime,
@@ -103,6 +115,15 @@ impl Clock {
         self.shared.age(now.0)
     }
 
+    pub(super) fn skipped(&self) -> f64 {
+        self.skipped
+    }
+
+    /// Whether a packet that was `sent` then may have waited for the end of this peer's stall.
+    pub(super) fn has_held_up(&self, sent: SharedTime) -> bool {
+        sent < self.caught_up_at
+    }
+
     /// The [`Echo::breaks`] of this peer.
     pub(super) fn breaks(&self) -> u8 {
         self.breaks
@@ -148,6 +169,7 @@ impl Clock {
         self.shared.catch_up(lost);
         self.trips.catch_up(lost);
         self.world.shift(lost, self.shared.offset(), self.step);
+        self.caught_up_at = self.last_tick().shared + self.step;
         self.count_break();
     }
 
@@ -201,9 +223,9 @@ impl Clock {
 
     /// Forgets all that came from the host, or was told as the host. The time runs on.
     pub(super) fn forget_host(&mut self) {
-        self.take_over();
-        (self.host_ticks, self.has_heard) = (None, false);
-        self.pace = Pace::default();
+        self.shared.run_free();
+        self.forget_line();
+        (self.host_ticks, self.has_heard, self.pace) = Default::default();
         self.shared.catch_up(self.last_tick().lead());
         self.world = WorldClock::default();
     }
@@ -228,22 +250,32 @@ impl Clock {
         self.pace.hear_host(time_scale);
     }
 
-    /// Goes on as the host's.
+    /// Goes on as the host's. If this peer's world has run ahead for a server, the shared clock skips to
+    /// that. To wait for it would let the vehicles drive on while no time passes.
     pub(super) fn take_over(&mut self) {
         self.shared.run_free();
         self.forget_line();
+        if self.world.has_lead() {
+            let lead = self.last_tick().lead().max(0.0);
+            self.shared.catch_up(lead);
+            self.skipped += lead;
+        }
     }
 
     /// Starts from the handshake, unless the host `continues` the clock that this has followed.
     pub(super) fn hear_welcome(
         &mut self,
-        hello_sent: f64,
-        host_time: f64,
+        Greeting { hello_sent, host_time, skipped }: Greeting,
         continues: bool,
         now: LocalTime,
     ) {
         self.forget_line();
+        let skip = (skipped - std::mem::replace(&mut self.skipped, skipped)).max(0.0);
         if continues {
+            self.shared.catch_up(skip);
+            if !self.world.has_lead() {
+                self.world.shift(skip, self.shared.offset(), self.step);
+            }
             self.has_heard = true;
             return self.shared.resume(now.0);
         }
@@ -251,7 +283,7 @@ impl Clock {
         self.handshake = Some(RoundTrip { homeward, outward, sent: hello_sent, caught_up: 0.0 });
         self.homeward = Some(homeward);
         self.shared.start(homeward, now.0);
-        (self.world, self.shown) = Default::default();
+        (self.world, self.shown, self.caught_up_at) = Default::default();
     }
 
     /// Takes the header of the host's newest packet, which has been waiting to be read since about

@@ -6,6 +6,7 @@ mod enet;
 mod hosts;
 mod kicks;
 mod party;
+mod tracks;
 mod transports;
 mod values;
 

@@ -224,3 +224,21 @@ func test_a_host_that_cannot_be_had_is_refused():
 	await game.gather([1, 2])
 	game.network(1).host_peer = 2
 	check_equal(game.network(1).host_peer, 1, "a server's host_peer")
+
+
+func test_networks_that_are_part_of_the_level_remember_the_host():
+	for has_left in [true, false]:
+		new_game()
+		game.link.mesh = true
+		await game.gather([1, 2, 3, 4])
+		game.network(1).host_peer = 3
+		await seconds(1.0)
+		if has_left:
+			game.leave(1)
+		for id in game.peers:
+			game.renew_network(id)
+		game.spawn(
+			"Parked", 3, Vector2.ZERO, 0.0, Props.racer, func(it): it.starts_with_driver = false
+		)
+		await seconds(4.0)
+		check_hosted_by(3, ["Parked"])

@@ -108,3 +108,79 @@ func test_a_parked_car_is_thrown_once_however_soon_it_changes_hands():
 				await ticks(1)
 				peak = maxf(peak, game.car("Car", way[1]).position.y)
 			check_less(absf(peak - 5.5), 1.5, "peak's error from %s after %d ticks" % [way, wait])
+
+
+func check_speeds(expected, label):
+	for id in game.peers:
+		var error = absf(game.car("Puck", id).linear_velocity.x - expected)
+		check_less(error, 0.03, "%s: speed's error on peer %d" % [label, id])
+
+
+func test_none_of_a_burst_is_lost_in_an_outage_whoever_has_the_body_afterwards():
+	for next in [2, 3]:
+		await start(100.0)
+		game.spawn("Puck", 2, Vector2.ZERO, 0.0, puck)
+		await seconds(1.0)
+		game.link.black_out(3.0)
+		for _tick in 120:
+			for _impulse in 6:
+				game.replica("Puck", 1).apply_impulse(Vector3.RIGHT)
+			await ticks(1)
+		game.replica("Puck", 1).assign_authority(next)
+		await seconds(6.0)
+		check_speeds(7.2, "on to %d" % next)
+
+
+func test_a_host_that_has_joined_late_loses_none():
+	new_game()
+	game.link.mesh = true
+	await game.gather([1, 3])
+	game.spawn("Puck", 3, Vector2.ZERO, 0.0, puck)
+	await seconds(1.0)
+	for host in [1, 2]:
+		for _impulse in 5:
+			game.replica("Puck", host).apply_impulse(Vector3.RIGHT * 100.0)
+		await seconds(2.0)
+		check_speeds(host * 5.0, "under host %d" % host)
+		if host == 1:
+			await game.gather([2])
+			game.spawn_on(2, "Puck", 3, Vector2.ZERO, 0.0, puck)
+			await seconds(1.0)
+			game.leave(1)
+			await seconds(1.0)
+
+
+func test_a_teleport_undoes_the_impulses_before_it_and_none_after_it():
+	for way in [[2, 2], [2, 3], [1, 2]]:
+		await start(100.0)
+		game.spawn("Puck", way[0], Vector2.ZERO, 0.0, puck)
+		await seconds(1.0)
+		game.replica("Puck", 1).apply_impulse(Vector3.RIGHT * 500.0)
+		game.replica("Puck", 1).teleport(Transform3D(Basis(), Vector3(200.0, 5.0, 0.0)))
+		game.replica("Puck", 1).apply_impulse(Vector3.RIGHT * 100.0)
+		game.replica("Puck", 1).assign_authority(way[1])
+		await seconds(3.0)
+		check_speeds(1.0, str(way))
+
+
+func test_a_call_that_is_refused_in_every_tick_is_logged_once():
+	await start(100.0)
+	game.spawn("Puck", 2, Vector2.ZERO, 0.0, puck)
+	game.spawn("Served", 2, Vector2(10.0, 0.0), 0.0, Props.racer, Game.serve)
+	await seconds(1.0)
+	for call in ["apply_impulse", "teleport", "assign_authority", "set_player_key"]:
+		expect_message(call + "() did nothing")
+	expect_message("assign_driver() did nothing: only the host")
+	expect_message("assign_driver() did nothing: peer 70 is not connected")
+	expect_message("shift_origin(")
+	expect_message("host_peer cannot be 2")
+	for tick in 5:
+		game.replica("Puck", 3).apply_impulse(BLAST)
+		game.replica("Puck", 3).teleport(Transform3D())
+		game.replica("Puck", 3).assign_driver(3)
+		game.replica("Puck", 1).assign_driver(70 + tick)
+		game.replica("Served", 1).assign_authority(2)
+		game.network(3).set_player_key(3, "ada")
+		game.network(3).shift_origin(Vector3.INF)
+		game.network(3).host_peer = 2
+		await ticks(1)

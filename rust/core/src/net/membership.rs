@@ -85,6 +85,11 @@ impl Net {
         Ok(())
     }
 
+    /// Whether this is a host that waits to hand the game over.
+    pub fn has_successor(&self) -> bool {
+        self.succession.successor().is_some()
+    }
+
     /// On the host: hands the game to the successor, if there is one that `can_inherit` it. One that
     /// hosts a game of its own never will, and is not waited for.
     pub fn hand_over(&mut self, can_inherit: impl Fn(PeerId) -> bool, now: LocalTime) {

@@ -39,6 +39,11 @@ impl Session {
 
     /// On a host that has named a successor: hands the game over, once that holds the whole ledger.
     pub(super) fn hand_over(&mut self, now: LocalTime) {
+        if !self.net.has_successor() {
+            return;
+        }
+        // What has just been spawned may be hidden or locked, which the next host learns from its entry.
+        self.list_vehicles();
         let last_host = self.net.host();
         self.net.hand_over(|heir| self.roster.can_inherit(heir), now);
         self.follow_net(last_host, now);

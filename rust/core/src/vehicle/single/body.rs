@@ -204,7 +204,7 @@ impl Vehicle {
         }
         self.body.home.get_or_insert(reading.motion.pose);
         let (outlook, hull) = (self.with_hint(nearby.outlook(handle)), self.hull());
-        let (placement, pilot) = (self.take_placement(), self.mode.pilot());
+        let (placement, pilot) = (self.take_placement(now.world), self.mode.pilot());
         let (profile, step) = (&self.config.profile, now.step);
         let touch = self.body.sense.feel(reading, profile, now.local.0);
         // A passenger's snapshots are relative to its carrier, and it is about to be frozen.
@@ -288,7 +288,7 @@ impl Vehicle {
         (self.body.is_dozing, self.body.shift) = (false, None);
         self.body.home.get_or_insert(pose);
         let (outlook, hull, placement) =
-            (self.with_hint(nearby.outlook(handle)), &self.hull(), self.take_placement());
+            (self.with_hint(nearby.outlook(handle)), &self.hull(), self.take_placement(now.world));
         let (mut motion, has_jumped) = match self.mode.replica_mut() {
             None => (placement?, true),
             Some(_) if now.is_settling || is_tug_placed == Some(false) => return None,
@@ -421,15 +421,17 @@ impl Vehicle {
     }
 
     /// Starts the host's teleport, if there is one. Returns where a local body must jump to.
-    fn take_placement(&mut self) -> Option<Motion> {
+    fn take_placement(&mut self, now: WorldTime) -> Option<Motion> {
         let Placement { time, origin: mut motion, is_centre } = self.body.placement.take()?;
         if !is_centre {
             self.visual.iter_mut().for_each(|visual| visual.jump(motion.pose.rotation));
             motion.pose = motion.pose.shifted(self.body.centre_of_mass);
         }
         let Some(replica) = self.mode.replica_mut() else { return Some(motion) };
+        // However late it comes, it is the last word until the authority is heard from.
+        let time = time.0.max(now.0 - self.config.profile.prediction_limit);
         replica.place_at(
-            Snapshot { time: time.0, motion, impulses: self.blows.count(), ..Snapshot::default() },
+            Snapshot { time, motion, impulses: self.blows.count(), ..Snapshot::default() },
             &Values::default(),
         );
         None

@@ -2,14 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use godot::classes::OfflineMultiplayerPeer;
 use godot::classes::multiplayer_peer::ConnectionStatus;
+use godot::classes::{MultiplayerPeer, OfflineMultiplayerPeer};
 use godot::prelude::*;
-use vehicle_replica_core::model::PeerId;
+use vehicle_replica_core::model::{PeerId, USUAL_HOST};
 use vehicle_replica_core::net::Transport;
 
 use super::socket::{self, Socket};
 use crate::bridge::Hub;
+
+/// The metadata of a `MultiplayerPeer` in which a network that is freed leaves its host's id.
+const LAST_HOST: &str = "_vehicle_replica_host";
 
 /// The connection as last seen. It is polled, as not every change has a signal.
 #[derive(Default)]
@@ -43,6 +46,9 @@ impl Connection {
                 is_mesh: !peer.is_server_relay_supported(),
                 max_bytes: socket::max_rpc_bytes(peer, node),
             });
+            if let Some(peer) = &peer {
+                recall_host(peer.clone(), listed.as_slice(), hub);
+            }
             hub.session.borrow_mut().connect(transport);
             hub.detour.borrow_mut().iter_mut().for_each(|detour| detour.retain(|_| false));
         } else {
@@ -59,6 +65,15 @@ impl Connection {
             });
         }
         gone
+    }
+
+    /// For a network that is leaving the tree: tells the next one on this connection who the host is.
+    pub fn leave_word(&self, hub: &Hub) {
+        if let Some((id, _)) = self.identity
+            && let Ok(mut peer) = Gd::<MultiplayerPeer>::try_from_instance_id(id)
+        {
+            peer.set_meta(LAST_HOST, &hub.session.borrow().host().to_variant());
+        }
     }
 
     /// Whether ENet lets next to no unreliable packets through to some peer.
@@ -81,5 +96,20 @@ impl Connection {
             detour.retain(|peer| !gone.contains(&peer));
         }
         gone
+    }
+}
+
+/// Names the host that the network before this one has left word of, unless that has gone or the game has
+/// named another.
+fn recall_host(mut peer: Gd<MultiplayerPeer>, others: &[PeerId], hub: &Hub) {
+    if !peer.has_meta(LAST_HOST) {
+        return;
+    }
+    let host = peer.get_meta(LAST_HOST).try_to().unwrap_or(USUAL_HOST);
+    peer.remove_meta(LAST_HOST);
+    let is_there = host == peer.get_unique_id() || others.contains(&host);
+    let mut session = hub.session.borrow_mut();
+    if is_there && session.is_offline() && session.host() == USUAL_HOST {
+        _ = session.name_host(host, hub.time().now());
     }
 }

@@ -66,6 +66,7 @@ impl VehicleNetwork {
         hub.session.borrow_mut().say_goodbye(hub.time().now());
         Self::transmit(&this, &hub, f64::INFINITY);
         let mut network = this.bind_mut();
+        network.connection.leave_word(&hub);
         (network.connection, network.stopwatch, network.overlay) = Default::default();
         network.monitors.remove();
         drop(network);

@@ -105,13 +105,14 @@ func test_kicking_a_ball():
 		check_arrived("after %d ticks" % wait, "Ball")
 
 
-func test_driving_on_through_a_whole_round_of_epochs():
+func test_driving_on_through_a_whole_round_of_epochs_on_a_stalled_line():
 	for count in [15, 16, 17, 32]:
 		await start()
 		game.network(1).enforce_checks = false
 		game.car("Car", 2).engine_force = 500.0
 		await seconds(0.5)
+		game.link.black_out(2.0)
 		for _teleport in count:
 			teleport()
-		await seconds(2.0)
+		await seconds(4.0)
 		check_equal(game.violations, [], "violations after %d teleports" % count)

@@ -120,6 +120,17 @@ func test_one_slow_loader_sees_the_car_of_a_slower_one_on_its_slot():
 	check_less(car(2, 3).position.distance_to(slot(1, 2).origin), 0.3, "off its slot, m")
 
 
+func test_a_slow_loader_may_become_the_host_before_it_has_loaded():
+	await start(false, true)
+	[1, 3].map(load_track.bind(1))
+	await seconds(2.0)
+	game.leave(1)
+	await seconds(3.0)
+	load_track(2, 1)
+	await seconds(2.0)
+	check_on_grid(1, "under the slow loader")
+
+
 func test_the_host_may_load_last():
 	for case in [[false, false], [true, false], [true, true]]:
 		is_served = case[1]

@@ -116,7 +116,7 @@ impl Host<'_> {
             let (viewers, seat) = (entry.viewers().clone(), entry.seat());
             let has_seen =
                 viewers.include(own_id) || [seat.driver, seat.authority].contains(&own_id);
-            (entry.placement, entry.is_released, entry.is_concealed) = (None, false, false);
+            (entry.is_released, entry.is_concealed) = (false, false);
             if !has_seen {
                 entry.is_heard = false;
                 self.search_for(id);

@@ -297,7 +297,6 @@ impl Host<'_> {
         if from != self.register.seat(id).ok_or(DropReason::UnknownVehicle)?.authority {
             return Err(DropReason::NotAuthority);
         }
-        self.note_hands(id);
         self.register.begin_next_epoch(id);
         self.broadcast_entry(id);
         self.register.follow_entry(id, true);

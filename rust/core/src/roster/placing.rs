@@ -103,8 +103,7 @@ impl Host<'_> {
     fn impose_place(&mut self, id: VehicleId, placement: Placement) {
         let Placement { time, origin, is_centre } = placement;
         let Some(entry) = self.register.ledger.get_mut(id) else { return };
-        // A claim on a prop that crosses this sends in the very epoch that begins now, and is no hijack.
-        (entry.placement, entry.changed) = (Some(placement), self.now.local);
+        entry.placement = Some(placement);
         let (handle, heard_epoch) = (entry.handle, entry.placing.heard_epoch);
         self.state.police.start_over(id, Some((origin.pose, time)));
         self.register.begin_next_epoch(id);

@@ -74,6 +74,24 @@ func start_car(authority = 1, speed = 15.0, on_spawn = func(_replica): pass):
 	return run
 
 
+## Whether a replica is in view. One that waits for its first pose is `visible` for a second, but is
+## neither drawn nor solid.
+static func is_shown(body):
+	return body.visible and PhysicsServer3D.body_get_collision_layer(body.get_rid()) != 0
+
+
+## Gives a node something to draw, and returns a function that says whether the renderer has that.
+static func add_mesh(node):
+	var mesh = MeshInstance3D.new()
+	mesh.mesh = BoxMesh.new()
+	mesh.custom_aabb = AABB(-Vector3.ONE, Vector3.ONE * 2.0)
+	node.add_child(mesh)
+	return func():
+		var everywhere = AABB(-Vector3.ONE * 1e4, Vector3.ONE * 2e4)
+		var scenario = mesh.get_world_3d().scenario
+		return mesh.get_instance_id() in RenderingServer.instances_cull_aabb(everywhere, scenario)
+
+
 func top_speed(track, from):
 	return (
 		range(track.index_at(from), track.times.size())

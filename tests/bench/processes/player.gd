@@ -5,6 +5,7 @@ extends "process.gd"
 const LappingCar := preload("lapping_car.gd")
 const Props := preload("res://addons/vehicle_replica/test_kit/props.gd")
 const Transport := preload("transport.gd")
+const Witness := preload("witness.gd")
 
 const FIRST_LANE := 30.0
 const LANE_WIDTH := 7.0
@@ -87,7 +88,7 @@ func _record() -> void:
 	var wall := Time.get_unix_time_from_system()
 	var cars := {}
 	for car in _cars:
-		if is_instance_valid(car) and car.visible:
+		if is_instance_valid(car) and Witness.is_shown(car):
 			cars[car.name] = [car.position.x, car.position.y, car.position.z]
 	var sent: int = _network.get_stats().bytes_sent
 	if job.index == 0 or 1 in get_multiplayer().get_peers():

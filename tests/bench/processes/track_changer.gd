@@ -4,6 +4,7 @@ extends "process.gd"
 
 const Props := preload("res://addons/vehicle_replica/test_kit/props.gd")
 const Transport := preload("transport.gd")
+const Witness := preload("witness.gd")
 
 ## Each track's grid is this far beside the last one's, and its finish line this far ahead.
 const TRACK_SPACING := 150.0
@@ -85,10 +86,10 @@ func _add_car(driver: int, spot: Vector2) -> void:
 
 
 func _is_on_slot(car: RigidBody3D) -> bool:
-	return car.visible and car.position.distance_to(_slots[car]) < 0.5
+	return Witness.is_shown(car) and car.position.distance_to(_slots[car]) < 0.5
 
 
 func _watch() -> void:
 	for car in _slots:
-		if car.visible and not car.is_multiplayer_authority():
+		if Witness.is_shown(car) and not car.is_multiplayer_authority():
 			_furthest = maxf(_furthest, car.position.distance_to(_slots[car]))

@@ -40,6 +40,11 @@ func _physics_process(delta: float) -> void:
 	_last_wall = wall
 
 
+## Whether a car is in view. One that waits for its first pose is neither drawn nor solid.
+static func is_shown(car: RigidBody3D) -> bool:
+	return car.visible and PhysicsServer3D.body_get_collision_layer(car.get_rid()) != 0
+
+
 func note(event: String) -> void:
 	_events.append([event, Time.get_unix_time_from_system()])
 
@@ -72,7 +77,7 @@ func _describe_car(replica: VehicleReplica) -> Dictionary:
 	return {
 		"driver": replica.get_driver(),
 		"authority": car.get_multiplayer_authority(),
-		"visible": car.visible,
+		"visible": is_shown(car),
 		"speed": car.linear_velocity.length(),
 		"snapshots": replica.get_stats().snapshots,
 		"livery": [var_to_bytes(livery).size(), hash(livery)],

@@ -202,13 +202,32 @@ func test_visibility_that_the_game_sets_as_it_spawns_is_kept():
 	game.spawn("AfterAdding", 2, Vector2(10.0, 0.0))
 	game.each(func(id): game.car("AfterAdding", id).hide())
 	game.spawn("Plain", 2, Vector2(20.0, 0.0))
+	var is_drawn = add_mesh(game.car("Plain", 3))
 	await get_tree().process_frame
-	check(not game.car("Plain", 3).visible, "a replica with no pose is drawn")
+	check(not is_drawn.call(), "a replica with no pose is drawn")
 	await seconds(1.0)
 	var visible = ["InReady", "AfterAdding", "Plain"].map(
 		func(label): return game.car(label, 3).visible
 	)
 	check_equal(visible, [false, false, true], "visible")
+
+
+func test_hiding_and_showing_are_kept_while_a_new_replica_waits_for_its_pose():
+	for calls in [["hide"], ["hide", "show"], ["show", "hide"], []]:
+		for wait in [1, 3, 25]:
+			await start()
+			game.link.black_out(1.5)
+			game.spawn("Car", 2)
+			var is_drawn = add_mesh(game.car("Car", 3))
+			for method in calls:
+				await ticks(wait)
+				game.car("Car", 3).call(method)
+			await ticks(1)
+			check(not is_drawn.call(), "it is drawn with no pose")
+			await seconds(3.0)
+			var is_wanted = calls.is_empty() or calls[-1] == "show"
+			var seen = [game.car("Car", 3).visible, is_drawn.call()]
+			check_equal(seen, [is_wanted, is_wanted], "after %s, %d ticks apart" % [calls, wait])
 
 
 func test_a_late_joiner_keeps_a_car_hidden_whose_visibility_is_listed():

@@ -34,7 +34,7 @@ func test_a_client_driven_car_spawns_500_m_out():
 	for _tick in 60:
 		await ticks(1)
 		check(
-			cars.all(func(car): return not car.visible or car.position.x > 499.0),
+			cars.all(func(car): return not is_shown(car) or car.position.x > 499.0),
 			"seen at the origin"
 		)
 	check(cars.all(func(car): return car.visible), "all must be shown")
@@ -272,7 +272,7 @@ func hitch_opening(method):
 			run.scenario.actors[0].drive = Callable()
 		elif method and tick == 500:
 			run.replica(0, 1).teleport(Props.standing(Vector2(100, 0), 2.0))
-		for id in trailers.keys().filter(func(peer): return trailers[peer].visible):
+		for id in trailers.keys().filter(func(peer): return is_shown(trailers[peer])):
 			var ball = run.body(0, id).transform * (Vector3.FORWARD * 2.5)
 			widest = maxf(widest, ball.distance_to(trailers[id].transform * (Vector3.BACK * 2.0)))
 	if method:

@@ -22,11 +22,12 @@ func test_a_replica_is_hidden_and_hollow_until_its_first_pose():
 	run.stage.link.black_out(1.0)
 	var shown = run.body(0, 2)
 	var jumps = emissions(run.replica(0, 2).teleported)
-	check(not shown.visible, "it must be hidden before the first frame")
+	check(not is_shown(shown), "it must be hidden before the first frame")
+	var is_drawn = add_mesh(shown)
 	await seconds(0.9)
-	check(not shown.visible and not is_solid(shown), "it must still be hidden and hollow")
+	check(not is_drawn.call() and not is_solid(shown), "it must still be hidden and hollow")
 	check(run.body(0).visible and is_solid(run.body(0)), "the authority must be neither")
-	while not shown.visible:
+	while not is_drawn.call():
 		await ticks(1)
 	check_less(gap(run), 0.5, "gap as it appears")
 	await seconds(1.0)
@@ -44,7 +45,7 @@ func test_a_reused_id_starts_afresh():
 	for _tick in 90:
 		await ticks(1)
 		for car in cars.values():
-			check(not car.visible or car.position.x < -599.0, "shown at %s" % car.position)
+			check(not is_shown(car) or car.position.x < -599.0, "shown at %s" % car.position)
 	check(cars[1].visible and cars[2].visible, "the new car must be shown")
 	check_equal(cars[2].get_multiplayer_authority(), 3, "authority")
 
@@ -201,7 +202,9 @@ func test_handlers_may_call_back_and_free_the_vehicle():
 			replica.vehicle_id = "renamed"
 			shown.queue_free()
 	)
-	await seconds(1.0)
+	# After a second with no pose, the replica's `visible` is switched off.
+	run.stage.link.black_out(1.2)
+	await seconds(3.0)
 	check_greater(seen.size(), 1, "calls from handlers")
 	check_equal(network.get_stats().vehicles, 0, "vehicles left")
 

@@ -84,7 +84,7 @@ func change_with_slow_loader(number, late, label):
 		var expected = old.position + old.linear_velocity / 60.0
 		await ticks(1)
 		worst.jump = maxf(worst.jump, old.position.distance_to(expected))
-		for id in [1, 3].filter(func(it): return car(2, it).visible):
+		for id in [1, 3].filter(func(it): return is_shown(car(2, it))):
 			var off = car(2, id).position.distance_to(slot(number, 2).origin)
 			worst.shown = maxf(worst.shown, off)
 	load_track(2, number)

@@ -57,10 +57,11 @@ func test_it_is_hidden_until_the_first_pose_and_keeps_its_scale():
 	var run = prepare(await keyed(2.0))
 	await run.start()
 	model(run, 3).scale = Vector3.ONE * 2.0
+	var are_drawn = [2, 3].map(func(peer): return add_mesh(model(run, peer)))
 	await ticks(2)
-	check_equal([2, 3].map(func(peer): return model(run, peer).visible), [true, false], "visible")
+	check_equal(are_drawn.map(func(it): return it.call()), [true, false], "drawn")
 	await seconds(2.0)
-	check(model(run, 3).visible, "it stays hidden")
+	check(are_drawn[1].call(), "it stays hidden")
 	check_less(model(run, 3).scale.distance_to(Vector3.ONE * 2.0), 0.001, "change of scale")
 
 

@@ -88,7 +88,8 @@ static func drawn(node):
 		if child is MultiMeshInstance3D and child.visible:
 			count += child.multimesh.visible_instance_count
 		elif child is RigidBody3D and child.visible:
-			count += 1
+			# One that waits for its first pose is neither drawn nor solid.
+			count += int(PhysicsServer3D.body_get_collision_layer(child.get_rid()) != 0)
 	return count
 
 

@@ -6,7 +6,7 @@ use godot::prelude::*;
 use vehicle_replica_core::glam::{DQuat, DVec3};
 
 use super::convert;
-use super::veil::Veil;
+use super::veil::{Cover, Veil};
 
 pub struct Visual {
     pub node: Gd<Node3D>,
@@ -63,8 +63,8 @@ impl Visual {
         }
     }
 
-    pub fn set_veiled(&self, is_veiled: bool) {
-        self.veil.draw(&self.node, is_veiled);
+    pub fn cover(&self, cover: Cover) {
+        self.veil.draw(&self.node, cover);
     }
 
     fn is_in_world(&self) -> bool {

@@ -78,6 +78,11 @@ impl PhysicsCar {
         Some(car)
     }
 
+    /// Whether it is there to be seen.
+    pub fn is_shown(&self) -> bool {
+        self.attachment().is_some_and(|it| !it.is_hidden()) && self.body.is_visible()
+    }
+
     /// None once the game has freed it.
     pub fn attachment(&self) -> Option<Rc<Attachment>> {
         let is_there = self.body.is_instance_valid()

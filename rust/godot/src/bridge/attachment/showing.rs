@@ -7,8 +7,13 @@ use vehicle_replica_core::model::ValueSample;
 use vehicle_replica_core::vehicle::Presence;
 
 use super::{Attachment, Found};
+use crate::bridge::veil::Cover;
 use crate::bridge::visual::Visual;
 use crate::mistakes;
+
+/// For this many seconds after its spawn, a vehicle that waits for its first pose is only left undrawn, so
+/// that the game's own `hide()` and `show()` work as ever.
+const SPAWNING_TIME: f64 = 1.0;
 
 impl Attachment {
     /// Hides, shows, freezes or thaws the bodies, as the core has it.
@@ -18,26 +23,30 @@ impl Attachment {
         }
     }
 
-    /// The same for a vehicle that has just joined. The engine does not tell when a hidden node is hidden
-    /// again, so the game's own word on that is waited for until just before the frame is drawn.
+    /// The same for a vehicle that has just joined, and once more for what the game adds to it before the
+    /// frame is drawn.
     pub fn show_at_first(self: &Rc<Self>) {
-        self.note(|progress| progress.is_spawning = true);
+        self.note(|progress| progress.spawning_until = self.hub.time().now() + SPAWNING_TIME);
         self.show();
         let this = Rc::downgrade(self);
-        let veil = move |_: &[&Variant]| {
-            this.upgrade().inspect(|this| {
-                this.note(|progress| progress.is_spawning = false);
+        let show = move |_: &[&Variant]| {
+            if let Some(this) = this.upgrade() {
                 this.show();
-            });
+            }
         };
-        Callable::from_fn("VehicleReplica.show", veil).call_deferred(&[]);
+        Callable::from_fn("VehicleReplica.show", show).call_deferred(&[]);
+    }
+
+    /// Whether it is kept from view, for want of a pose.
+    pub fn is_hidden(&self) -> bool {
+        self.body.is_ghost()
     }
 
     /// Lets `work` change the visibility of its nodes, as if they were not hidden.
     pub fn unveiled(&self, work: impl FnOnce()) {
         let is_hidden = self.session().is_some_and(|it| it.presence(self.handle).is_hidden);
         if is_hidden {
-            self.set_veiled(false, &self.found());
+            self.cover(Cover::None, &self.found());
         }
         work();
         if is_hidden {
@@ -56,13 +65,20 @@ impl Attachment {
         }
         self.body.set_frozen(presence.is_frozen);
         self.body.set_ghost(presence.is_hidden);
-        self.set_veiled(presence.is_hidden && !self.progress.get().is_spawning, found);
+        let cover = match presence.is_hidden {
+            false => Cover::None,
+            true if self.hub.time().now() < self.progress.get().spawning_until => Cover::Undrawn,
+            true => Cover::Hidden,
+        };
+        self.cover(cover, found);
     }
 
-    fn set_veiled(&self, is_veiled: bool, found: &Found) {
-        found.parts.dependents().for_each(|part| part.set_veiled(is_veiled));
-        self.visual().inspect(|visual| visual.set_veiled(is_veiled));
-        self.body.set_veiled(is_veiled);
+    fn cover(&self, cover: Cover, found: &Found) {
+        found.parts.dependents().for_each(|part| part.cover(cover));
+        if let Some(visual) = self.visual() {
+            visual.cover(cover);
+        }
+        self.body.cover(cover);
     }
 
     pub(super) fn visual(&self) -> Option<Rc<Visual>> {
@@ -77,7 +93,7 @@ impl Attachment {
         }
         if self.visual().map(|it| it.node.instance_id_unchecked()) != suited.map(Gd::instance_id) {
             let new = suited.map(|node| Rc::new(Visual::new(node.clone(), &self.body.node)));
-            self.visual.replace(new).inspect(|old| old.set_veiled(false));
+            self.visual.replace(new).inspect(|old| old.cover(Cover::None));
         }
     }
 

@@ -12,15 +12,15 @@ use crate::mistakes;
 /// Ticks that an awake body may go without a call to `integrate` before that is an error.
 const MANUAL_PATIENCE: u8 = 30;
 
-/// What has been done for a vehicle, and when the rest is due. All times are counts of ticks.
+/// What has been done for a vehicle, and when the rest is due. Times are counts of ticks, unless typed.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Progress {
     /// How many ticks it has been in the world for, up to 2.
     pub age: u8,
     /// Whether it waits to catch up with its owner's settings.
     pub has_changed: bool,
-    /// Whether the game may still be setting it up, in the frame in which it has joined.
-    pub is_spawning: bool,
+    /// Until when the game may still be setting it up.
+    pub spawning_until: LocalTime,
     pub has_step_function: bool,
     pub has_own_controls: bool,
     pub has_listed_values: bool,
@@ -100,7 +100,7 @@ impl Attachment {
             self.withdraw();
             return None;
         }
-        self.note(|it| (it.age, it.is_spawning) = (2.min(it.age + 1), false));
+        self.note(|it| it.age = 2.min(it.age + 1));
         let was_called_back = self.progress.get().stepped == time.count;
         let is_moved_by_game = !was_called_back && self.move_without_callback(is_paused);
         self.let_sleep();

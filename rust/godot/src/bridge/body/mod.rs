@@ -16,7 +16,7 @@ use vehicle_replica_core::glam::DVec3;
 use vehicle_replica_core::model::{Hull, Motion, Pose};
 
 use crate::bridge::direct::{Live, RigidCalls, SpatialCalls};
-use crate::bridge::veil::Veil;
+use crate::bridge::veil::{Cover, Veil};
 use crate::bridge::{Origin, convert};
 pub use shape::bounds;
 
@@ -177,8 +177,12 @@ impl Body {
         PhysicsServer3D::singleton().body_get_direct_state(self.rigid.as_ref()?.get_rid())
     }
 
-    pub fn set_veiled(&self, is_veiled: bool) {
-        self.veil.draw(&self.node, is_veiled);
+    pub fn cover(&self, cover: Cover) {
+        self.veil.draw(&self.node, cover);
+    }
+
+    pub fn is_ghost(&self) -> bool {
+        self.is_ghost.get()
     }
 
     /// Takes the body out of all collisions, or undoes that. The layers change in the physics server
@@ -315,7 +319,7 @@ impl Body {
             self.set_unforced(false);
             self.set_frozen(false);
             self.set_ghost(false);
-            self.set_veiled(false);
+            self.cover(Cover::None);
         }
     }
 

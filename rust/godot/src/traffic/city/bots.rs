@@ -29,7 +29,7 @@ impl City {
                 continue;
             };
             let (model, session) = (&self.models[kind], hub.session.borrow());
-            if !car.body.is_visible() {
+            if !car.is_shown() {
                 continue;
             }
             car.has_appeared = true;

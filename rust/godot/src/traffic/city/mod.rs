@@ -119,10 +119,7 @@ impl City {
             };
             Some((id, self.model(berth)?.transform(&motion.pose)))
         });
-        let near = self
-            .cars
-            .iter()
-            .filter(move |(_, it)| shows && it.attachment().is_some() && it.body.is_visible());
+        let near = self.cars.iter().filter(move |(_, it)| shows && it.is_shown());
         distant.chain(near.map(|(id, car)| (*id, car.body.get_global_transform())))
     }
 

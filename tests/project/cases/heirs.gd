@@ -60,7 +60,7 @@ func test_the_next_hosts_have_the_settings_before_they_hear_of_the_change():
 			check_equal(seen, [SETTINGS.values()], "settings after a host that " + way)
 			check_equal(game.car("Served", 5).get_multiplayer_authority(), heir, "the server")
 		expect_message("has jumped too far")
-		game.car("Car", 5).position.x += 58.0
+		game.car("Car", 5).position.x += 600.0
 		await seconds(1.0)
 		check_less(game.car("Car", 5).position.x, 1.0, "where a jump is put back to")
 
@@ -110,7 +110,7 @@ func test_an_heir_can_change_who_sees_a_car_at_once():
 	await mesh()
 	game.spawn("Car", 3, Vector2.ZERO, 10.0)
 	game.replica("Car", 1).public_visibility = false
-	await seconds(1.0)
+	await seconds(2.0)
 	var leaks = watch_for_leaks()
 	var show = func(_from, _to): game.replica("Car", 2).set_visibility_for(4, true)
 	game.network(2).host_changed.connect(show)

@@ -203,7 +203,7 @@ impl Session {
     ) -> Result<(), DropReason> {
         let handle = self.hosts_word_on(from, id)?;
         if !is_past {
-            self.fleet.get_mut(handle).note_fresh_impulse();
+            self.fleet.get_mut(handle).note_fresh_impulse(number);
         }
         self.events.push(Event::Impulse(handle, number, impulse));
         Ok(())

@@ -54,10 +54,10 @@ impl Vehicle {
         later(self.blows.last, shown).unwrap_or(0).wrapping_add(1)
     }
 
-    /// Notes that the host has just given an impulse. On the authority no snapshot can have shown that, nor
-    /// any that follows.
-    pub(crate) fn note_fresh_impulse(&mut self) {
-        self.blows.followed = None;
+    /// Notes that the host has just given the impulse with this `number`. On the authority no snapshot can
+    /// have shown that, so if one seems to, the numbers have come round or are a new host's.
+    pub(crate) fn note_fresh_impulse(&mut self, number: ImpulseNumber) {
+        self.blows.followed.take_if(|followed| shows_impulse(*followed, number));
     }
 
     /// Whether its body still needs the host's impulse with this `number`. A snapshot that shows it may

@@ -306,7 +306,7 @@ impl Fleet {
     /// Notes that an impulse has added `gain` to a body's velocity since its last step.
     pub fn note_gain(&mut self, handle: Handle, gain: Twist) {
         if let Some(mut mover) = self.nearby.mover(handle).copied() {
-            mover.motion.velocity = mover.motion.velocity + gain;
+            mover.motion.velocity += gain;
             if mover.motion.is_sane() {
                 self.nearby.set(handle, Some(mover));
             }

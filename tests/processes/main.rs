@@ -7,6 +7,7 @@ mod freeze;
 mod hosts;
 mod kicks;
 mod party;
+mod tracks;
 mod transports;
 mod values;
 

@@ -15,7 +15,7 @@ use std::rc::Rc;
 
 use godot::global::Error;
 use godot::prelude::*;
-use vehicle_replica_core::model::{DropReason, LocalTime, USUAL_HOST, Violation};
+use vehicle_replica_core::model::{DropReason, LocalTime, Problem, USUAL_HOST, Violation};
 use vehicle_replica_core::net::Lane;
 use vehicle_replica_core::record::RecordingRules;
 use vehicle_replica_core::roster::{CheckRules, Rules, SeatRules};
@@ -56,7 +56,8 @@ pub struct VehicleNetwork {
     max_reliable_bytes: i64,
     /// The peer that keeps the clock and decides who drives what. A mesh with no peer 1 must name
     /// another, at least on that peer. When a mesh's host leaves, the lowest id takes over, and this
-    /// follows. Setting it on a mesh's host during a game hands the game to that peer.
+    /// follows. Setting it on a mesh's host during a game hands the game to that peer, as soon as
+    /// that has joined.
     #[export_group(name = "Connection")]
     #[export(range = (1.0, 100.0, 1.0, or_greater))]
     #[var(get, set)]
@@ -261,8 +262,8 @@ impl VehicleNetwork {
     const BAD_NETWORK_SATELLITE: i32 = 8;
 
     /// [member host_peer] has changed. It comes on every peer, and also on one that joins and finds
-    /// another host than it had named. What the game has set on the old host's network alone, such as
-    /// avatars and validators, it must now set on the new one.
+    /// another host than it had named. The new host has the old one's settings by then, but not its
+    /// avatars and validators.
     #[signal]
     pub fn host_changed(from: i32, to: i32);
 
@@ -302,13 +303,19 @@ impl VehicleNetwork {
         if peer < USUAL_HOST {
             let problem =
                 format!("host_peer cannot be {peer}. Set it to a peer's id, which is 1 or more");
-            return crate::complain(&self.to_gd().upcast(), problem);
+            return self.complain_once("host_peer", problem);
         }
         if self.base().is_inside_tree() && !editor::is_running() {
             self.follow_connection();
+            // The next host must get what the game has set in this very frame.
+            self.pass_settings();
         }
         let named = self.hub.session.borrow_mut().name_host(peer, self.hub.time().now());
-        named.unwrap_or_else(|problem| crate::complain(&self.to_gd().upcast(), problem));
+        if let Err(problem) = named {
+            let topic =
+                if matches!(problem, Problem::NoMesh(_)) { "no mesh" } else { "absent host" };
+            self.complain_once(topic, problem.to_string());
+        }
     }
 
     /// On the host: names the node that stands for `peer` in the world, or null for none. From the
@@ -328,12 +335,13 @@ impl VehicleNetwork {
     /// returns under the same key gets their seat back, even if their old connection has yet to time
     /// out.
     #[func(gd_self)]
-    fn set_player_key(this: Gd<Self>, peer: i32, key: GString) {
+    fn set_player_key(mut this: Gd<Self>, peer: i32, key: GString) {
         let (hub, key) = (Self::connect(&this), key.to_string());
         let result =
             hub.session.borrow_mut().as_host(hub.time().now(), |it| it.set_player_key(peer, &key));
         if let Err(problem) = result {
-            crate::complain(&this.upcast(), format!("set_player_key() did nothing: {problem}"));
+            let problem = format!("set_player_key() did nothing: {problem}");
+            this.bind_mut().complain_once("set_player_key", problem);
         }
     }
 
@@ -400,12 +408,12 @@ impl VehicleNetwork {
     /// a game with a floating origin does. Call it right after the move. Peers need not agree, and
     /// the shifts add up in 64 bits.
     #[func]
-    fn shift_origin(&self, by: Vector3) {
+    fn shift_origin(&mut self, by: Vector3) {
         if !by.is_finite() {
             let problem = format!(
                 "shift_origin({by}) did nothing. Pass the finite distance that the world was moved by"
             );
-            return crate::complain(&self.to_gd().upcast(), problem);
+            return self.complain_once("shift_origin", problem);
         }
         self.hub.origin.shift(by);
     }

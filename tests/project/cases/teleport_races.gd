@@ -116,3 +116,17 @@ func test_driving_on_through_a_whole_round_of_epochs_on_a_stalled_line():
 			teleport()
 		await seconds(4.0)
 		check_equal(game.violations, [], "violations after %d teleports" % count)
+
+
+func test_getting_in_or_out_as_a_passenger():
+	for is_aboard in [false, true]:
+		for wait in WAITS:
+			await start()
+			var person = Props.crate.bind(Vector3.ONE, 80.0)
+			game.spawn("Rider", 3, Vector2(3.0, 0.0), 0.0, person)
+			await seconds(1.0)
+			var seats = [null, game.replica("Car", 3)]
+			game.replica("Rider", 3).carrier = seats[int(is_aboard)]
+			await seconds(1.0)
+			await cross(func(): game.replica("Rider", 3).carrier = seats[int(not is_aboard)], wait)
+			check_equal(game.violations, [], "violations, aboard %s after %d" % [is_aboard, wait])

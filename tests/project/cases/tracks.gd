@@ -268,3 +268,15 @@ func test_the_manuals_script_changes_tracks():
 		for peer in game.peers.values():
 			peer.set_meta("track", peer.get_node("Rules/Track"))
 		check_on_grid(number, "track %d" % number)
+
+
+func test_a_replica_follows_again_when_only_the_host_makes_its_own_car_anew():
+	new_game()
+	await game.gather([1, 2])
+	game.spawn("Bot", 1)
+	await seconds(3.0)
+	game.car("Bot", 1).free()
+	game.spawn_on(1, "Bot", 1, Vector2(50.0, 0.0))
+	await seconds(3.0)
+	check(is_shown(game.car("Bot", 2)), "it must be shown again")
+	check_less(spread("Bot", 1), 0.1, "gap")

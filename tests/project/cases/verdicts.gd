@@ -202,7 +202,6 @@ func test_the_closing_speed_is_the_real_one_on_every_line():
 				errors.append(absf(verdict[4] - real) / maxf(1.0, 0.25 * real))
 				if errors[-1] > 1.0:
 					print("line %d: ruled %.1f m/s, really %.1f" % [line, verdict[4], real])
-					print(is_served, verdict, range(-8, 5).map(func(k): return snappedf(separation(played[0], verdict.slice(0, 2), verdict[2] + k / 60.0), 0.001)))
 			played[0].free()
 	errors.sort()
 	check_greater(errors.size(), 50, "verdicts")

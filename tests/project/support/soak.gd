@@ -103,9 +103,7 @@ func _misfortune():
 	var player = _dice.randi_range(0, PLAYERS - 1)
 	var id = _players[player]
 	var length = LONGEST_FAULT * _dice.randf() ** 2 + 0.05
-	var kind = _dice.randi_range(0, 9)
-	print("DBG at %.2f kind %d id %d len %.2f host %d players %s" % [network(_host).get_world_time(), kind, id, length, _host, _players])
-	match kind:
+	match _dice.randi_range(0, 9):
 		0, 1, 2, 3:
 			_stall_for(id, length)
 		4, 5, 6:
@@ -153,6 +151,8 @@ func _find_host():
 		if named.count(named[0]) == named.size() and peers.has(named[0]):
 			_host = named[0]
 	tally.host_changes += 1
+	if _is_served:
+		tally.note_new_server()
 
 
 func _on_ticked(peer):

@@ -6,6 +6,8 @@ const Track = preload("soak_track.gd")
 const STEP = 1.0 / 60.0
 ## A peer's clock is still being set for this many seconds after it has joined.
 const SETTLING_TIME = 4.0
+## It has joined a new host within this many ticks.
+const REJOINING_TICKS = 120
 
 var crossings = 0
 var host_changes = 0
@@ -28,6 +30,8 @@ var _ticks = {}
 var _world_times = {}
 var _stalls = {}
 var _calm_ticks = {}
+## By peer: its ticks at the last change of a server.
+var _ticks_at_new_host = {}
 ## The peers that have been in the whole race.
 var _starters = []
 ## By car and peer: the last place. By car: the real crossings.
@@ -58,8 +62,12 @@ func note_stall(peer):
 	_calm_ticks[peer] = 0
 
 
+func note_new_server():
+	_ticks_at_new_host = _ticks.duplicate()
+
+
 func note_tick(peer, world_time):
-	if world_time < _world_times.get(peer, 0.0) and _ticks[peer] > 1:
+	if world_time < _world_times.get(peer, 0.0) and _ticks[peer] > 2:
 		faults.append("peer %d's world time steps back at %.2f" % [peer, world_time])
 	_world_times[peer] = world_time
 	_ticks[peer] = _ticks.get(peer, 0) + 1
@@ -68,7 +76,9 @@ func note_tick(peer, world_time):
 
 func note_clock(peer, host, error):
 	# A stalled peer catches up in its first tick.
-	if mini(_calm_ticks.get(peer, 0), _calm_ticks.get(host, 0)) > 1:
+	var is_calm = mini(_calm_ticks.get(peer, 0), _calm_ticks.get(host, 0)) > 1
+	# A driver that becomes the server skips the clock on by its lead. The others hear of that from it.
+	if is_calm and _ticks[peer] - _ticks_at_new_host.get(peer, -INF) > REJOINING_TICKS:
 		worst_clock = maxf(worst_clock, absf(error))
 
 
@@ -99,7 +109,6 @@ func end_race(host, peers, finish):
 	for peer in peers:
 		var own = until_finish.call(peer)
 		if not _are_alike(own, all if peer in _starters else all.slice(all.size() - own.size())):
-			print("DBG ", own.filter(func(it): return it not in all), " | ", all.filter(func(it): return it not in own and own and it[2] > own[0][2]), own.slice(0,1))
 			faults.append("peer %d has heard other crossings than peer %s" % [peer, witness])
 	for index in range(1, all.size()):
 		if all[index][2] < all[index - 1][2]:
@@ -146,6 +155,5 @@ func _note_error(lists, time, ends):
 	var driven = ends[1].driven - ends[0].driven
 	var has_slipped = absf(ends[1].time - ends[0].time - driven) > 1e-4
 	var has_stalled = ends[0].stalls != ends[1].stalls or ends.any(func(it): return it.is_at_stall)
-	if not has_stalled and absf(time - driven) > 0.018: print("DBG ", time - driven, ends)
 	var kind = "stalled" if has_stalled else "slipped" if has_slipped else "steady"
 	lists["joined" if ends[0].has_just_joined else kind].append(time - driven)

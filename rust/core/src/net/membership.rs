@@ -19,7 +19,7 @@ impl Net {
     /// then takes the usual one.
     pub fn connect(&mut self, transport: Option<Transport>) -> Result<(), Problem> {
         self.outbox = Outbox::new(transport.map_or(0, |it| it.max_bytes));
-        (self.transport, self.peers) = (transport, Peers::default());
+        (self.transport, self.peers, self.has_lost_host) = (transport, Peers::default(), false);
         let named = self.succession.named();
         let host = if transport.is_some_and(|it| !it.is_mesh) { USUAL_HOST } else { named };
         self.succession = Succession::under(host);
@@ -49,6 +49,7 @@ impl Net {
         }
         self.part_from(peer);
         self.peers.depart(peer);
+        self.has_lost_host |= peer == self.host();
         if self.succession.successor() == Some(peer) {
             self.succession.set_successor(None);
         }

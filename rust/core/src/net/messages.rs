@@ -112,7 +112,7 @@ impl Net {
 
     /// On the host: tells the clients when its ticks are, if their length has changed.
     pub fn announce_ticks(&mut self) {
-        if self.clock.note_own_ticks() {
+        if self.is_host() && self.clock.note_own_ticks() {
             self.clock.ticks_message().inspect(|ticks| self.broadcast(ticks, NOBODY));
         }
     }

@@ -103,6 +103,8 @@ pub struct Net {
     /// Whether clients send their snapshots to the host alone, even in a mesh.
     is_relayed: bool,
     is_host_silent: bool,
+    /// Whether a host has left on this transport.
+    has_lost_host: bool,
     peers: Peers,
     clock: Clock,
     feeds: Feeds,
@@ -124,6 +126,12 @@ impl Net {
     /// The peer that is the host, or that will be once it is connected.
     pub fn host(&self) -> PeerId {
         self.succession.host()
+    }
+
+    /// Whether its clock is of no game yet: it is connected, and has yet to hear from a host.
+    pub fn awaits_time(&self) -> bool {
+        let is_alone = self.transport.is_none() || (self.has_lost_host && self.own_id().is_none());
+        !(is_alone || self.is_host() || self.clock.has_begun())
     }
 
     /// Whether each peer reaches every other by itself.

@@ -68,6 +68,13 @@ impl Host<'_> {
         }
     }
 
+    /// Whether a vehicle has been teleported, by anyone, after `time`.
+    pub(super) fn has_jumped_since(&self, id: VehicleId, time: WorldTime) -> bool {
+        self.register.ledger.get(id).is_some_and(|entry| {
+            entry.placing.jumped > time || entry.placing.teleport.is_some_and(|it| it.time > time)
+        })
+    }
+
     /// A client has made its node of a vehicle anew. A teleport that the old one may have taken is for
     /// the new one too.
     pub(super) fn start_new_node(&mut self, id: VehicleId) {

@@ -54,6 +54,12 @@ impl Police {
         self.case(id).watch.check(snapshot, pose, evidence.around, rules)
     }
 
+    /// The vehicle that one has got into or out of, if it now has this `carrier`.
+    pub fn carrier_changed(&self, id: VehicleId, carrier: Option<VehicleId>) -> Option<VehicleId> {
+        let last = self.cases.get(&id)?.watch.carrier();
+        if last == carrier { None } else { last.or(carrier) }
+    }
+
     /// The vehicle's next snapshot is from a new node.
     pub fn note_renewal(&mut self, id: VehicleId) {
         self.case(id).watch.note_renewal();

@@ -1,7 +1,7 @@
 //! Nodes that are made anew under the same key, as when every peer loads the next track in its own time.
 //!
 //! The host closes the old entry and opens a new one. A client that is still on the old track has a
-//! node with that key, which must keep off the new entry. But the client may also have been quicker than
+//! node with that key, which must keep off the new entry if the client drives it. But the client may also have been quicker than
 //! the host, and then its node is the right one. Nothing names a track, so it goes by when it made its node.
 
 use super::{Change, Register};

@@ -8,6 +8,9 @@ use crate::model::{
 };
 use crate::wire::Record;
 
+/// A peer has heard of a teleport within this many seconds, even on a line with outages.
+const UNHEARD_JUMP_TIME: f64 = 6.0;
+
 impl Host<'_> {
     /// A client takes over a vehicle from the host, which `last` had it there.
     pub fn watch_from(&mut self, id: VehicleId, last: Option<Snapshot>) {
@@ -112,6 +115,13 @@ impl Host<'_> {
         (id, from, snapshot): (VehicleId, PeerId, &Snapshot),
         evidence: &Evidence,
     ) -> Result<(), DropReason> {
+        // A passenger gets in or out where its own peer has the carrier, which may have jumped since.
+        let since = WorldTime(snapshot.time - UNHEARD_JUMP_TIME);
+        if let Some(carrier) = self.state.police.carrier_changed(id, snapshot.carrier)
+            && self.has_jumped_since(carrier, since)
+        {
+            self.state.police.start_over(id, None);
+        }
         match self.state.police.check(id, snapshot, evidence, &self.rules.checks) {
             Ok(()) => Ok(()),
             Err(Failure::TooSoon) => Err(DropReason::Stale),

@@ -18,8 +18,7 @@ impl Session {
     /// The world time for the game. A client that has yet to hear from its host gives 0, since its own
     /// time may be far ahead, and would make a race begin.
     pub fn world_time(&self, now: LocalTime) -> f64 {
-        let is_known = self.is_offline() || self.is_host() || self.net.clock().has_begun();
-        if is_known { self.net.clock().show(now).0 } else { 0.0 }
+        if self.net.awaits_time() { 0.0 } else { self.net.clock().show(now).0 }
     }
 
     /// Its settings.

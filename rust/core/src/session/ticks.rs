@@ -24,9 +24,7 @@ impl Session {
         self.pass_on_trailers(now);
         self.roster.advance(|peer| self.net.attendance(peer, now), self.net.clock().at(now));
         self.settle();
-        if self.is_host() {
-            self.net.announce_ticks();
-        }
+        self.net.announce_ticks();
         self.keep_world_time();
         self.fleet.tick(&self.at(now), !self.is_offline());
         self.keep_rulings(&self.at(now));

@@ -140,6 +140,11 @@ impl Watch {
         self.good
     }
 
+    /// The vehicle that it has last ridden in.
+    pub fn carrier(&self) -> Option<u16> {
+        self.carrier
+    }
+
     /// The next snapshot is from a new node.
     pub fn note_renewal(&mut self) {
         self.is_renewed = true;

@@ -7,7 +7,11 @@ static func separation(
 	one: Transform3D, one_size: Vector3, two: Transform3D, two_size: Vector3
 ) -> float:
 	var axis := separating_axis(one, one_size, two, two_size)
-	return axis.dot(two.origin - one.origin) - _reach(axis, one, one_size) - _reach(axis, two, two_size)
+	return (
+		axis.dot(two.origin - one.origin)
+		- _reach(axis, one, one_size)
+		- _reach(axis, two, two_size)
+	)
 
 
 ## The direction of that side on the ground, from the first box towards the second.

@@ -4,7 +4,8 @@ extends "res://gate_case.gd"
 const ENGINES = ["jolt"]
 
 
-## Peer 2's car leads peer 3's by 0.2 s at 25 m/s. It returns once the leader is `distance` from the line.
+## Peer 2's car leads peer 3's by 0.2 s at 25 m/s. It returns once the leader is `distance` from the
+## line.
 func approach(distance, is_mesh = false, equip = null):
 	await start(100.0, is_mesh)
 	spawn_timed("Leader", 2, Vector2(-4.0, -60.0 - distance), 25.0, equip)

@@ -1,5 +1,6 @@
 extends "res://online_case.gd"
-## Verdicts and claims when one player's uplink loses or holds back its news, by chance or by design.
+## Verdicts and claims when one player's uplink loses or holds back its news, by chance or by
+## design.
 
 const LagSwitch = preload("res://support/lag_switch.gd")
 
@@ -44,7 +45,9 @@ func side_swipe(from, to):
 	var hit = []
 	var speed = 0.0
 	for tick in 200:
-		switch.uplink = LagSwitch.Uplink.LOSING if tick >= from and tick < to else LagSwitch.Uplink.OPEN
+		switch.uplink = (
+			LagSwitch.Uplink.LOSING if tick >= from and tick < to else LagSwitch.Uplink.OPEN
+		)
 		game.car("Car", 3).steering = 0.1 if tick > 20 and hits.is_empty() else 0.0
 		if hits.is_empty():
 			var car = game.car("Car", 3)
@@ -65,8 +68,9 @@ func test_a_blow_at_the_end_of_a_gap_has_its_true_speed():
 			check_less(absf(verdict[2] / hit[1] - 1.0), 0.25, "error with %d ticks lost" % lost)
 
 
-## Peer 3 keeps 12 m beside peer 2. Behind its lag switch it goes to `spot` from there, at `pace` and
-## then at none, and is back before anyone hears of it. Gives whether it has hit the other's replica.
+## Peer 3 keeps 12 m beside peer 2. Behind its lag switch it goes to `spot` from there, at `pace`
+## and then at none, and is back before anyone hears of it. Gives whether it has hit the other's
+## replica.
 func sneak(spot, pace, uplink):
 	await start()
 	game.spawn("Honest", 2, Vector2(0.0, -300.0), pace.z)

@@ -22,7 +22,9 @@ func test_every_crossing_comes_once_in_order_and_on_time():
 		tallies.append(soak.tally)
 		soak.free()
 	var total = func(key): return tallies.reduce(func(sum, it): return sum + it.get(key), 0)
-	print("%d crossings, %d changes of host" % [total.call("crossings"), total.call("host_changes")])
+	print(
+		"%d crossings, %d changes of host" % [total.call("crossings"), total.call("host_changes")]
+	)
 	check_greater(total.call("crossings"), 150 * tallies.size(), "crossings")
 	for kind in ["sector", "lap"]:
 		judge_times(kind, tallies.map(func(it): return it.errors[kind]))
@@ -35,11 +37,20 @@ func judge_times(kind, all_errors):
 		for lists in all_errors:
 			errors[circumstance] += lists[circumstance].map(func(it): return it * 1000.0)
 	var counts = errors.values().map(func(list): return list.size() - 1)
-	print("%ss in which the machine has just joined, stalled, slipped, none of that: %s" % [kind, counts])
+	print(
+		(
+			"%ss in which the machine has just joined, stalled, slipped, none of that: %s"
+			% [kind, counts]
+		)
+	)
 	check_less(errors.steady.map(absf).max(), 5.0, "ms that a %s is off" % kind)
 	# Known miss: the target is 5 ms for these too. A peer whose crystal has drifted from the host's
-	# by a tick slips one, and a time that spans the slip is off by that tick. One that has just joined
-	# is still setting its clock.
+	# by a tick slips one, and a time that spans the slip is off by that tick. One that has just
+	# joined is still setting its clock.
 	check_less(errors.slipped.map(absf).max(), 17.5, "ms that a %s with a slip is off" % kind)
-	check_less(errors.joined.map(func(it): return -it).max(), 50.0, "ms that a %s after joining is short" % kind)
+	check_less(
+		errors.joined.map(func(it): return -it).max(),
+		50.0,
+		"ms that a %s after joining is short" % kind
+	)
 	check_less(-errors.stalled.min(), 5.0, "ms by which a stall shortens a %s" % kind)

@@ -173,8 +173,8 @@ func test_the_derbys_verdicts_agree_with_the_authorities_paths():
 	check_less(100.0 * (total.y + total.w) / (total.x + total.w), 1.0, "disagreements in 100")
 
 
-## The highest speed at which the real bodies' points at a verdict's place close, along the side that
-## separates the two best, up to its time. It must last two ticks, since the engine also shifts
+## The highest speed at which the real bodies' points at a verdict's place close, along the side
+## that separates the two best, up to its time. It must last two ticks, since the engine also shifts
 ## bodies apart with no speed.
 func real_closing_speed(run, verdict):
 	var speeds = []

@@ -1,5 +1,6 @@
 extends "game.gd"
-## Four players race on two tracks in turn, while all that can go wrong does. All of it follows from a seed.
+## Four players race on two tracks in turn, while all that can go wrong does. All of it follows from
+## a seed.
 
 const Tally = preload("soak_tally.gd")
 const Track = preload("soak_track.gd")
@@ -165,7 +166,9 @@ func _on_ticked(peer):
 		return
 	tally.note_tick(id, peer.network.get_world_time())
 	if _host and not _stalled_until.has(_host) and time - _joined.get(id, INF) > 5.0:
-		var clocks = [peer, peers[_host]].map(func(it): return it.network.get_time() - true_time(it))
+		var clocks = [peer, peers[_host]].map(
+			func(it): return it.network.get_time() - true_time(it)
+		)
 		tally.note_clock(id, _host, clocks[0] - clocks[1])
 	if not (_is_racing and _tracks.has(id)):
 		return

@@ -11,14 +11,14 @@ const REJOINING_TICKS = 120
 
 var crossings = 0
 var host_changes = 0
-## Each a sentence. These are crossings that are lost, doubled or out of order, steps back of a world
-## time, and cars that are off their slots.
+## Each a sentence. These are crossings that are lost, doubled or out of order, steps back of a
+## world time, and cars that are off their slots.
 var faults = []
 var reported = []
 var worst_clock = 0.0
-## For sectors and for laps: each one's time less what the car drove, in seconds. They are by whether
-## the car's machine has just joined, has stalled in it, has slipped a tick to follow the host's clock,
-## or has done none of that.
+## For sectors and for laps: each one's time less what the car drove, in seconds. They are by
+## whether the car's machine has just joined, has stalled in it, has slipped a tick to follow the
+## host's clock, or has done none of that.
 var errors = {
 	sector = {joined = [], stalled = [], slipped = [], steady = []},
 	lap = {joined = [], stalled = [], slipped = [], steady = []},
@@ -77,7 +77,8 @@ func note_tick(peer, world_time):
 func note_clock(peer, host, error):
 	# A stalled peer catches up in its first tick.
 	var is_calm = mini(_calm_ticks.get(peer, 0), _calm_ticks.get(host, 0)) > 1
-	# A driver that becomes the server skips the clock on by its lead. The others hear of that from it.
+	# A driver that becomes the server skips the clock on by its lead. The others hear of that from
+	# it.
 	if is_calm and _ticks[peer] - _ticks_at_new_host.get(peer, -INF) > REJOINING_TICKS:
 		worst_clock = maxf(worst_clock, absf(error))
 
@@ -103,7 +104,8 @@ func note_place(car, peer, place):
 
 ## Judges all that has happened before the world time `finish`.
 func end_race(host, peers, finish):
-	var until_finish = func(peer): return _heard.get(peer, []).filter(func(it): return it[2] < finish)
+	var until_finish = func(peer):
+		return _heard.get(peer, []).filter(func(it): return it[2] < finish)
 	var witness = _starters.filter(func(peer): return peer in peers).front()
 	var all = until_finish.call(witness if witness else host)
 	for peer in peers:

@@ -1,6 +1,6 @@
 extends Node3D
-## A round track on one peer, with a car for each player. Its gates reach from near the middle to far
-## outside, so that a car meets them in turn wherever it strays.
+## A round track on one peer, with a car for each player. Its gates reach from near the middle to
+## far outside, so that a car meets them in turn wherever it strays.
 
 ## A gate has told of a crossing, as [car, gate, time, forwards].
 signal crossed(crossing)
@@ -39,7 +39,8 @@ func _init(drivers, is_served):
 		cars.append(car)
 
 
-## On the ground, `gates` gates round the track and at `radius` from its middle, facing the way to drive.
+## On the ground, `gates` gates round the track and at `radius` from its middle, facing the way to
+## drive.
 static func place(gates, radius):
 	var turn = Basis(Vector3.UP, -gates * TAU / GATES)
 	return Transform3D(turn, turn * Vector3.RIGHT * radius)

@@ -58,8 +58,8 @@ impl INode3D for ReplicaGate {
 #[godot_api]
 impl ReplicaGate {
     /// A vehicle has passed through, along the gate's +Z if it went `forwards`. It comes on every peer with
-    /// the same `time`, which is a world time, and for all gates in order of that. So it comes up to a round
-    /// trip after the vehicle was seen to pass.
+    /// the same `time`, which is a world time, and for all gates in order of that. So it comes about a round
+    /// trip after the vehicle was seen to pass, or up to 10 s later while one that may be ahead is silent.
     #[signal]
     pub fn crossed(replica: Gd<VehicleReplica>, time: f64, forwards: bool);
 

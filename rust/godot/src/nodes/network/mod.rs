@@ -84,8 +84,8 @@ pub struct VehicleNetwork {
     #[export(range = (0.0, 600.0, 1.0, or_greater, suffix = "s"))]
     #[init(val = SeatRules::default().keep_seat)]
     keep_seat_time: f64,
-    /// Whether a vehicle that fails a check is put back to where it last passed, and none hits
-    /// another harder than its speed limit allows. Otherwise it is only reported.
+    /// Whether a vehicle that fails a check is put back to where it last passed. Otherwise it is only
+    /// reported. Either way, none hits another harder than its speed limit allows.
     #[export_group(name = "Checks")]
     #[export]
     enforce_checks: bool,

@@ -93,7 +93,7 @@ pub struct VehicleReplica {
     #[var(set)]
     public_visibility: bool,
     /// The fastest that the vehicle drives. The host reports a client whose vehicle goes well
-    /// beyond it. 0 switches that check off.
+    /// beyond it, and such a vehicle hits others no harder than that. 0 switches both off.
     #[export(range = (0.0, 500.0, 1.0, or_greater, suffix = "m/s"))]
     #[init(val = settings::USUAL_TOP_SPEED)]
     #[var(set)]

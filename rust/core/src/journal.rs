@@ -17,8 +17,6 @@ pub const SAME_CROSSING: f64 = 0.1;
 pub const LONGEST_WAIT: f64 = 12.0;
 /// Further blows between two vehicles within this many seconds belong to the same crash.
 const SAME_CRASH: f64 = 0.5;
-/// A crossing that is found after a later one has been announced comes this many seconds after that.
-const LATE_MARGIN: f64 = 0.001;
 
 /// What a host has decided.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -97,25 +95,27 @@ impl Journal {
         if self.has(&ruling) {
             return None;
         }
+        // This host may time a crossing a little earlier than the last would have. One that is much
+        // earlier is of a vehicle that was silent for too long, and keeps its time.
         if let Ruling::Crossed(_, crossing) = &mut ruling
-            && crossing.time < self.last_crossing
+            && (0.0..SAME_CROSSING).contains(&(self.last_crossing - crossing.time))
         {
-            crossing.time = self.last_crossing + LATE_MARGIN;
+            crossing.time = self.last_crossing;
         }
         self.keep(ruling);
         Some(ruling)
     }
 
-    /// On a client: takes the host's word. Returns whether it is news.
-    pub fn hear(&mut self, ruling: Ruling) -> bool {
-        // A new host also repeats what was announced before this peer had joined, or had the vehicle.
+    /// On a client: takes the host's word. Returns whether it is news. A new host's `is_repeat` may be
+    /// from before this peer had joined, or had the vehicle.
+    pub fn hear(&mut self, ruling: Ruling, is_repeat: bool) -> bool {
         let earliest = match ruling {
             Ruling::Crossed(..) => {
                 (self.joined - LONGEST_WAIT).max(self.last_crossing - SAME_CROSSING)
             }
             Ruling::Crashed(..) => self.joined,
         };
-        let is_news = ruling.time() >= earliest && !self.has(&ruling);
+        let is_news = (!is_repeat || ruling.time() >= earliest) && !self.has(&ruling);
         if is_news {
             self.keep(ruling);
         }

@@ -164,3 +164,19 @@ func test_a_crossing_that_only_some_have_had_from_the_last_host_comes_once_to_al
 		for id in [2, 3]:
 			check_equal(crossings[id].size(), 1, "peer %d's crossings with %d deaf" % [id, deaf])
 			check_less(absf(crossings[id][0][2] - truths.Car) * 1000.0, 1.0, "error in ms")
+
+
+func test_gates_that_only_the_real_car_has_passed_in_a_long_outage_keep_their_times():
+	await start()
+	add_gate("Second", 40.0)
+	spawn_timed("Car", 2, Vector2(-30.0, -120.0), 20.0)
+	game.spawn("Other", 3, Vector2(5.0, -260.0), 20.0)
+	await seconds(1.0)
+	cut_off(2, 15.0)
+	game.car("Car", 2).global_basis = Basis(Vector3.UP, 0.23)
+	game.car("Car", 2).linear_velocity = game.car("Car", 2).basis.z * 20.0
+	await seconds(17.0)
+	check_equal(agreed().size(), 4, "crossings")
+	var own = crossings[3].filter(func(it): return it[1] == "Car")
+	check_less(absf(own[0][2] - truths.Car) * 1000.0, 2.0, "error in ms")
+	check_greater(own[1][2] - own[0][2], 2.0, "the sector's time")

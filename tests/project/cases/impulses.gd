@@ -41,7 +41,7 @@ func test_the_hosts_blast_shows_at_once_and_is_never_undone():
 
 
 func test_each_acts_once_under_loss_and_across_transfers():
-	for game_seed in 3:
+	for game_seed in 24:
 		await start(250.0, game_seed)
 		game.spawn("Puck", 2, Vector2.ZERO, 0.0, puck)
 		await seconds(1.0)
@@ -49,7 +49,7 @@ func test_each_acts_once_under_loss_and_across_transfers():
 		for index in 12:
 			game.replica("Puck", 1).apply_impulse(Vector3.RIGHT * 100.0)
 			await ticks(1 + index * 2)
-			if index % 3 == game_seed:
+			if index % 3 == game_seed % 3:
 				game.replica("Puck", 1).assign_authority([3, 1, 2, 3][index / 3])
 		await seconds(3.0)
 		for id in game.peers:
@@ -184,3 +184,19 @@ func test_a_call_that_is_refused_in_every_tick_is_logged_once():
 		game.network(3).shift_origin(Vector3.INF)
 		game.network(3).host_peer = 2
 		await ticks(1)
+
+
+func test_none_is_lost_when_the_host_passes_the_game_on_in_an_outage():
+	new_game()
+	game.link.mesh = true
+	await game.gather([1, 2, 3])
+	game.spawn("Puck", 2, Vector2.ZERO, 0.0, puck)
+	await seconds(1.0)
+	game.link.black_out(3.0)
+	for _tick in 120:
+		game.replica("Puck", 1).apply_impulse(Vector3.RIGHT * 10.0)
+		await ticks(1)
+	game.network(1).host_peer = 3
+	await seconds(5.0)
+	check_equal(game.network(2).host_peer, 3, "the host")
+	check_less(absf(game.car("Puck", 2).linear_velocity.x - 12.0), 0.01, "speed's error")

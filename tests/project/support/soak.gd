@@ -152,8 +152,6 @@ func _find_host():
 		if named.count(named[0]) == named.size() and peers.has(named[0]):
 			_host = named[0]
 	tally.host_changes += 1
-	if _is_served:
-		tally.note_new_server()
 
 
 func _on_ticked(peer):

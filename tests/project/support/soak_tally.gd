@@ -6,8 +6,6 @@ const Track = preload("soak_track.gd")
 const STEP = 1.0 / 60.0
 ## A peer's clock is still being set for this many seconds after it has joined.
 const SETTLING_TIME = 4.0
-## It has joined a new host within this many ticks.
-const REJOINING_TICKS = 120
 
 var crossings = 0
 var host_changes = 0
@@ -30,8 +28,6 @@ var _ticks = {}
 var _world_times = {}
 var _stalls = {}
 var _calm_ticks = {}
-## By peer: its ticks at the last change of a server.
-var _ticks_at_new_host = {}
 ## The peers that have been in the whole race.
 var _starters = []
 ## By car and peer: the last place. By car: the real crossings.
@@ -62,10 +58,6 @@ func note_stall(peer):
 	_calm_ticks[peer] = 0
 
 
-func note_new_server():
-	_ticks_at_new_host = _ticks.duplicate()
-
-
 func note_tick(peer, world_time):
 	if world_time < _world_times.get(peer, 0.0) and _ticks[peer] > 2:
 		faults.append("peer %d's world time steps back at %.2f" % [peer, world_time])
@@ -76,10 +68,7 @@ func note_tick(peer, world_time):
 
 func note_clock(peer, host, error):
 	# A stalled peer catches up in its first tick.
-	var is_calm = mini(_calm_ticks.get(peer, 0), _calm_ticks.get(host, 0)) > 1
-	# A driver that becomes the server skips the clock on by its lead. The others hear of that from
-	# it.
-	if is_calm and _ticks[peer] - _ticks_at_new_host.get(peer, -INF) > REJOINING_TICKS:
+	if mini(_calm_ticks.get(peer, 0), _calm_ticks.get(host, 0)) > 1:
 		worst_clock = maxf(worst_clock, absf(error))
 
 

@@ -10,6 +10,8 @@ use crate::model::{Crossing, Stretch};
 /// A vehicle has crossed once it is this many metres past the gate. So one that stands on the line, or
 /// changes hands there, crosses nothing by shaking.
 const BAND: f64 = 0.1;
+/// Others wait this many seconds for one that has stopped within that. It then crosses when it drives on.
+pub(super) const STANDING_PATIENCE: f64 = 2.0;
 
 /// A vehicle that is within the band about a gate's plane.
 #[derive(Clone, Copy, Debug)]
@@ -81,6 +83,7 @@ impl Cursor {
             if after.abs() < BAND {
                 self.approaches.insert(name, Approach { came_from_behind, through });
             } else if let Some(time) = through {
+                let time = if early - time > STANDING_PATIENCE { early } else { time };
                 report(Crossing { gate: name, time, is_forwards: came_from_behind });
             }
         }

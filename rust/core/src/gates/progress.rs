@@ -2,12 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::cursor::Cursor;
+use super::cursor::{Cursor, STANDING_PATIENCE};
 use super::{PATIENCE, Placed, Runner};
 use crate::model::{Crossing, Moment, Stretch};
 
-/// The longest that others wait for a vehicle that has stopped on the line, in seconds.
-const STANDING_PATIENCE: f64 = 2.0;
 /// While the host's copy of a vehicle is noted, that is never further behind than this many seconds.
 const COPY_DELAY: f64 = 0.5;
 

@@ -1,6 +1,7 @@
 //! Peers coming and going: greetings, goodbyes, joining a host, and changing to another.
 
 use super::clock::Greeting;
+use super::connection::Connection;
 use super::outbox::Outbox;
 use super::peers::Peers;
 use super::succession::{Continuity, Succession};
@@ -12,6 +13,8 @@ use crate::wire::{Allegiance, Message, VERSION};
 const HOSTLESS_PATIENCE: f64 = 3.0;
 /// A host that has sent nothing for this many seconds may have died.
 const HOST_SILENCE: f64 = 0.5;
+/// A hand-over waits for a client that has been silent for up to this many seconds.
+const BACKLOG_PATIENCE: f64 = 10.0;
 
 /// What the transport and the game say. After each, the caller asks for [`Net::poll_change`].
 impl Net {
@@ -100,7 +103,14 @@ impl Net {
             && (neighbour.is_reported || can_inherit(successor))
         {
             self.send_messages(now);
-            self.follow(successor, self.succession.term().saturating_add(1), now);
+            // What a client has yet to be sent would end with its stream.
+            let is_owed = |it: &Connection| {
+                it.stream().is_some_and(|stream| stream.sender.has_backlog())
+                    && now - it.last_heard() < BACKLOG_PATIENCE
+            };
+            if !self.peers.all().values().any(is_owed) {
+                self.follow(successor, self.succession.term().saturating_add(1), now);
+            }
         }
     }
 

@@ -76,6 +76,11 @@ impl Sender {
         self.length += (self.waiting.len() - before) as u64;
     }
 
+    /// Whether anything has yet to be handed to the transport.
+    pub fn has_backlog(&self) -> bool {
+        !self.waiting.is_empty()
+    }
+
     pub fn has_overflowed(&self) -> bool {
         self.waiting.len() > MAX_BACKLOG
     }

@@ -81,13 +81,7 @@ impl Client<'_> {
                 self.learn_entry(id, &key, Seat::new(driver, authority), epoch);
             }
             Message::Close { id } => {
-                let own_id = self.register.own_id();
-                if let Some((handle, seat)) =
-                    self.register.handle_of(id).zip(self.register.seat(id))
-                    && [seat.driver, seat.authority].contains(&own_id)
-                {
-                    self.register.outdate(handle);
-                }
+                self.register.outdate(id);
                 self.close_entry(id);
             }
             Message::Dropped { id } => self.close_entry(id),

@@ -1,8 +1,9 @@
 //! Nodes that are made anew under the same key, as when every peer loads the next track in its own time.
 //!
 //! The host closes the old entry and opens a new one. A client that is still on the old track has a
-//! node with that key, which must keep off the new entry if the client drives it. But the client may also have been quicker than
+//! node with that key, which must keep off the new entry. But the client may also have been quicker than
 //! the host, and then its node is the right one. Nothing names a track, so it goes by when it made its node.
+//! While the host has freed none of the client's own vehicles, there is no new track, and old nodes may join.
 
 use super::{Change, Register};
 use crate::model::{Event, Handle, LocalTime, Problem, VehicleId};
@@ -36,6 +37,8 @@ pub(super) struct Vintage {
 struct Outdated {
     since: LocalTime,
     until: LocalTime,
+    /// Whether this peer has driven or simulated it.
+    was_own: bool,
 }
 
 impl Vintage {
@@ -72,17 +75,22 @@ impl Register {
 
     /// The host has freed its node of a vehicle, so this peer's joins no entry any more. One that may be
     /// of the next track already does after a while, which is longer the longer it has been in use.
-    pub(super) fn outdate(&mut self, handle: Handle) {
+    pub(super) fn outdate(&mut self, id: VehicleId) {
+        let Some((handle, seat)) = self.handle_of(id).zip(self.seat(id)) else { return };
+        let was_own = [seat.driver, seat.authority].contains(&self.own_id());
         let (now, vintage) = (self.now, &mut self.member_mut(handle).vintage);
         let until = match vintage.doubtful_age {
             Some(age) => now + (now - vintage.made - age),
             None => LocalTime::NEVER,
         };
-        vintage.outdated = Some(Outdated { since: now, until });
+        vintage.outdated = Some(Outdated { since: now, until, was_own });
     }
 
     pub(super) fn is_outdated(&self, handle: Handle) -> bool {
-        self.member(handle).vintage.outdated.is_some_and(|it| self.now < it.until)
+        let outdated =
+            |it: Handle| self.member(it).vintage.outdated.filter(|it| self.now < it.until);
+        let is_own = |it: Handle| outdated(it).is_some_and(|it| it.was_own);
+        outdated(handle).is_some() && (is_own(handle) || self.all().into_iter().any(is_own))
     }
 
     /// Reports an outdated node that has long kept its peer from a new entry.

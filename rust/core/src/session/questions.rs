@@ -21,6 +21,11 @@ impl Session {
         if self.net.awaits_time() { 0.0 } else { self.net.clock().show(now).0 }
     }
 
+    /// The host's time at `local`. Unlike the shared clock, it runs on evenly when the host changes.
+    pub fn host_time(&self, local: LocalTime) -> f64 {
+        self.at(local).shared.0 - self.net.clock().skipped()
+    }
+
     /// Its settings.
     pub fn settings(&self) -> &Settings {
         &self.settings

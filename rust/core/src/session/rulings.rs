@@ -249,7 +249,8 @@ impl Session {
     }
 
     fn hear_ruling(&mut self, ruling: Ruling) {
-        if self.journal.hear(ruling) {
+        // Only repeats come before a host's ledger.
+        if self.journal.hear(ruling, !self.roster.has_ledger()) {
             self.events.push(ruling.into());
         }
     }

@@ -54,7 +54,6 @@ pub struct Clock {
     /// The [`Echo::breaks`] of this peer, and of the host.
     breaks: u8,
     host_breaks: Option<u8>,
-    /// The seconds that hosts have put the clock on by, in all, as they took the game over.
     skipped: f64,
     /// When this peer's last stall ended.
     caught_up_at: SharedTime,
@@ -115,7 +114,8 @@ impl Clock {
         self.shared.age(now.0)
     }
 
-    pub(super) fn skipped(&self) -> f64 {
+    /// The seconds that hosts have put it on by, in all, as they took the game over.
+    pub fn skipped(&self) -> f64 {
         self.skipped
     }
 
@@ -273,7 +273,7 @@ impl Clock {
         let skip = (skipped - std::mem::replace(&mut self.skipped, skipped)).max(0.0);
         if continues {
             self.shared.catch_up(skip);
-            if !self.world.has_lead() {
+            if skip > 0.0 && !self.world.has_lead() {
                 self.world.shift(skip, self.shared.offset(), self.step);
             }
             self.has_heard = true;

@@ -31,6 +31,14 @@ impl Impulses {
         }
     }
 
+    /// What those that no snapshot has shown add to the velocity: all, and those from after `time`.
+    pub fn unconfirmed(&self, time: f64) -> Option<[DVec3; 2]> {
+        let gains = self.waiting.iter().map(|(_, given, gain)| {
+            [gain.linear, if *given >= time { gain.linear } else { DVec3::ZERO }]
+        });
+        gains.reduce(|sum, gain| [sum[0] + gain[0], sum[1] + gain[1]])
+    }
+
     /// `snapshot` as it would be with those that it lacks.
     pub fn add_to(&mut self, mut snapshot: Snapshot) -> Snapshot {
         self.waiting.retain(|(number, time, _)| {

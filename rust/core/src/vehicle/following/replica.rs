@@ -239,6 +239,17 @@ impl Replica {
         self.buffer.newest().map(|newest| newest.impulses)
     }
 
+    /// What the host's impulses that the authority has yet to show have added to the velocity, and the
+    /// velocity that the vehicle has with those at `now`.
+    pub fn with_unconfirmed_impulses(
+        &self,
+        now: WorldTime,
+        prediction: Prediction,
+    ) -> Option<[DVec3; 2]> {
+        let [gain, unpredicted] = self.impulses.unconfirmed(self.buffer.newest()?.time)?;
+        Some([gain, self.predicted(now.0, prediction)?.velocity.linear + unpredicted])
+    }
+
     /// Notes that the host's impulse has added `gain` to the body's velocity `now`.
     pub fn expect_impulse(
         &mut self,

@@ -6,6 +6,8 @@
 
 use std::collections::VecDeque;
 
+use glam::DVec3;
+
 use super::Vehicle;
 use crate::model::{Impulse, ImpulseNumber, Motion, Twist, WorldTime, shows_impulse};
 use crate::vehicle::following::Replica;
@@ -25,8 +27,18 @@ struct Given {
     time: WorldTime,
 }
 
+/// Impulses that a body has had as a replica, and that its last authority has not.
+#[derive(Clone, Copy, Debug)]
+struct Inherited {
+    /// What they have added to the velocity, and the velocity that the body must have with them.
+    gain: DVec3,
+    velocity: DVec3,
+}
+
 #[derive(Debug, Default)]
 pub(super) struct Blows {
+    /// Until the first step after this peer has taken the body over.
+    inherited: Option<Box<Inherited>>,
     /// The number of the last that the body has had.
     last: Option<ImpulseNumber>,
     /// The last that it had from snapshots before this peer took it over, while older ones may still come.
@@ -39,6 +51,14 @@ impl Blows {
     /// The number for the body's snapshots.
     pub fn count(&self) -> ImpulseNumber {
         self.last.unwrap_or(0)
+    }
+
+    /// The velocity that a body with this one lacks of its inherited impulses, once. A replica's is an
+    /// estimate, which a snapshot from before an impulse may have undone in part.
+    pub fn take_shortfall(&mut self, velocity: DVec3) -> Option<DVec3> {
+        let Inherited { gain, velocity: wanted } = *self.inherited.take()?;
+        let share = (wanted - velocity).dot(gain) / gain.length_squared();
+        (share > 0.0).then(|| gain * share.min(1.0))
     }
 }
 
@@ -80,6 +100,13 @@ impl Vehicle {
         }
     }
 
+    /// For a replica that this peer takes over `now`: notes the impulses that only it has had.
+    pub(super) fn inherit_impulses(&mut self, now: WorldTime) {
+        let prediction = self.config.profile.prediction;
+        let owed = self.mode.replica().and_then(|it| it.with_unconfirmed_impulses(now, prediction));
+        self.blows.inherited = owed.map(|[gain, velocity]| Box::new(Inherited { gain, velocity }));
+    }
+
     pub(crate) fn note_impulse(
         &mut self,
         number: Option<ImpulseNumber>,
@@ -95,6 +122,9 @@ impl Vehicle {
             if origin.is_sane() {
                 placement.origin = origin;
             }
+        }
+        if let Some(inherited) = &mut self.blows.inherited {
+            inherited.velocity += gain.linear;
         }
         let Some(number) = number else { return };
         self.blows.last = Some(number);

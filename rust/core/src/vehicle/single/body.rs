@@ -213,10 +213,15 @@ impl Vehicle {
             && is_tug_placed != Some(false)
             && (pilot == Pilot::Remote || now.has_lead);
 
+        let shortfall = self.blows.take_shortfall(reading.motion.velocity.linear);
         let mut steering = if let Some(place) = placement {
             self.body.berth = None;
             Steering::Jump(place)
         } else if let Some(publisher) = self.mode.publisher_mut() {
+            if let Some(linear) = shortfall {
+                let gain = Twist { linear, ..Twist::ZERO };
+                self.body.takeover.get_or_insert(reading.motion.velocity + gain);
+            }
             let steering = self.body.keep_own(reading, setting, step);
             let (motion, last) = (steering.outcome(reading.motion), self.body.berth.take());
             publisher.set_impulses(self.blows.count());

@@ -239,6 +239,7 @@ impl Vehicle {
     ) -> Option<Option<Snapshot>> {
         self.past.change_hands();
         if is_own {
+            self.inherit_impulses(last_tick.world);
             self.transition(Transition::Simulate);
         } else if let Some(replica) = self.mode.replica_mut() {
             replica.transfer();

@@ -368,7 +368,7 @@ impl VehicleNetwork {
     /// ahead when this peer has stalled.
     #[func]
     fn get_time(&self) -> f64 {
-        self.hub.session.borrow().at(self.hub.time().now()).shared.0
+        self.hub.session.borrow().host_time(self.hub.time().now())
     }
 
     /// The time that this peer's world shows, in seconds. Ticks with the same world time are the

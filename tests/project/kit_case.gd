@@ -128,3 +128,7 @@ func forged_value(path, bytes):
 			number >>= 7
 		message.append(number)
 	return message + bytes
+
+
+func is_jolt():
+	return ProjectSettings.get_setting_with_override("physics/3d/physics_engine") == "Jolt Physics"

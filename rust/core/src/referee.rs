@@ -18,8 +18,8 @@ const BEFORE: f64 = 0.15;
 const AFTER: f64 = 0.1;
 /// Seconds between the looks.
 const STEP: f64 = 1.0 / 120.0;
-/// The looks in the usual time between two snapshots.
-const SMEAR: u32 = 6;
+/// A blow is taken to be smeared over at least and at most this many seconds before it.
+const SMEAR: [f64; 2] = [0.05, 0.1];
 /// The longest that a case waits for a vehicle's news, in seconds. The other's past is no longer.
 const PATIENCE: f64 = 4.5;
 /// The most open cases. A pile-up of a hundred vehicles has a few hundred.
@@ -57,6 +57,13 @@ impl Party<'_> {
     fn has_felt(&self, from: f64, to: f64) -> bool {
         let stretches = self.past.stretches_after(from);
         stretches.take_while(|it| it.times()[1] <= to).any(|it| it.has_crashed())
+    }
+
+    /// For how many seconds before `time` its path has been bending towards a snapshot that shows a blow.
+    /// That snapshot may be a tick older than the touch.
+    fn smear(&self, time: f64) -> f64 {
+        let mut stretches = self.past.stretches_after(time - 2.0 * STEP);
+        stretches.next().map_or(0.0, |it| time - it.bends_at())
     }
 
     /// None unless it was in the world by itself, and has told of that.
@@ -190,8 +197,10 @@ fn crash_about(parties: &[Party; 2], time: f64, now: WorldTime) -> Option<Meetin
         return None;
     }
     // Between two snapshots a blow is smeared, so that the two seem to have slowed before they touch.
+    let smear = parties.iter().map(|it| it.smear(found.crash.time)).fold(SMEAR[0], f64::max);
+    let looks = 1..=(smear.min(SMEAR[1]) / STEP).round() as u32;
     let earlier =
-        (1..=SMEAR).filter_map(|back| meeting(parties, found.crash.time - f64::from(back) * STEP));
+        looks.filter_map(|back| meeting(parties, found.crash.time - f64::from(back) * STEP));
     let speeds = earlier.map(|it| it.crash.closing_speed);
     found.crash.closing_speed = speeds.fold(found.crash.closing_speed, f64::max);
     found.crash.time += (found.gap / found.crash.closing_speed).clamp(0.0, STEP);

@@ -127,7 +127,7 @@ func test_a_value_that_changes_its_type_or_is_not_finite_is_reported_once():
 
 ## GodotPhysics3D logs each step in which a body's spin is NaN.
 func expect_spins(count):
-	if ProjectSettings.get_setting_with_override("physics/3d/physics_engine") != "Jolt Physics":
+	if not is_jolt():
 		for _spin in count:
 			expect_message("The axis Vector3 (nan, nan, nan) must be normalized")
 

@@ -180,18 +180,23 @@ impl Stretch<'_> {
         self.to.coverage == Coverage::Gap
     }
 
-    /// The vehicle at `time`. Its velocity lies between the two that its authority has reported, and is
-    /// never worked out from the two places.
-    pub fn at(&self, time: f64) -> PastState {
+    /// Until this time the vehicle goes on as it was. Then it bends towards the later mark.
+    pub fn bends_at(&self) -> f64 {
         let Self { from, to } = *self;
-        // Until it bends towards the later mark, it goes on as it was.
-        let bends_at = from.time.max(match to.way {
+        from.time.max(match to.way {
             Way::Jump => to.time,
             _ if !self.is_told() => from.time,
             Way::Impact => to.time - IMPACT_TIME,
             Way::Smooth if !from.is_moving => to.time - START_TIME,
             Way::Smooth => from.time,
-        });
+        })
+    }
+
+    /// The vehicle at `time`. Its velocity lies between the two that its authority has reported, and is
+    /// never worked out from the two places.
+    pub fn at(&self, time: f64) -> PastState {
+        let Self { from, to } = *self;
+        let bends_at = self.bends_at();
         if time <= bends_at {
             return PastState { motion: from.at(time), carrier: from.carrier };
         }
@@ -199,8 +204,9 @@ impl Stretch<'_> {
         let mut motion = start.lerp(&end, (time - bends_at) / span);
         let explained = start.velocity.linear.midpoint(end.velocity.linear) * span;
         let moved = end.pose.position - start.pose.position;
+        let sets_off = self.is_told() && !from.is_moving;
         // A curve would swing out where the vehicle has stood still in a stall.
-        if moved.distance(explained) <= CURVE_FIT * moved.length() {
+        if sets_off || moved.distance(explained) <= CURVE_FIT * moved.length() {
             motion.pose = start.towards(&end, span, time - bends_at).pose;
         }
         PastState { motion, carrier: from.carrier }

@@ -20,7 +20,9 @@ pub(super) struct Impulses {
     waiting: Vec<(ImpulseNumber, f64, Twist)>,
     gravity: DVec3,
     /// The number in the last snapshot that the body has been steered by.
-    pub followed: Option<ImpulseNumber>,
+    followed: Option<ImpulseNumber>,
+    /// What those that only later snapshots show add to the velocity.
+    unfollowed: DVec3,
 }
 
 impl Impulses {
@@ -31,18 +33,35 @@ impl Impulses {
         }
     }
 
-    /// What those that no snapshot has shown add to the velocity: all, and those from after `time`.
+    pub fn followed(&self) -> Option<ImpulseNumber> {
+        self.followed
+    }
+
+    /// Notes that the body is steered by a snapshot with this `number`, and returns the last one's.
+    pub fn follow(&mut self, number: Option<ImpulseNumber>) -> Option<ImpulseNumber> {
+        self.unfollowed = DVec3::ZERO;
+        std::mem::replace(&mut self.followed, number)
+    }
+
+    /// What those that no snapshot has given the body add to the velocity: all, and those from after
+    /// `time` that none has shown.
     pub fn unconfirmed(&self, time: f64) -> Option<[DVec3; 2]> {
         let gains = self.waiting.iter().map(|(_, given, gain)| {
             [gain.linear, if *given >= time { gain.linear } else { DVec3::ZERO }]
         });
-        gains.reduce(|sum, gain| [sum[0] + gain[0], sum[1] + gain[1]])
+        let shown = [self.unfollowed, DVec3::ZERO];
+        let sum = gains.fold(shown, |sum, gain| [sum[0] + gain[0], sum[1] + gain[1]]);
+        (sum[0] != DVec3::ZERO).then_some(sum)
     }
 
     /// `snapshot` as it would be with those that it lacks.
     pub fn add_to(&mut self, mut snapshot: Snapshot) -> Snapshot {
-        self.waiting.retain(|(number, time, _)| {
-            !shows_impulse(snapshot.impulses, *number) && snapshot.time - time < PATIENCE
+        self.waiting.retain(|(number, time, gain)| {
+            let is_shown = shows_impulse(snapshot.impulses, *number);
+            if is_shown {
+                self.unfollowed += gain.linear;
+            }
+            !is_shown && snapshot.time - time < PATIENCE
         });
         if !self.waiting.is_empty() && snapshot.activity == Activity::Resting {
             // Even one from before the impulse no longer means that silence is rest.

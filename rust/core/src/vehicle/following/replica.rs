@@ -231,7 +231,7 @@ impl Replica {
 
     /// The number of the host's last impulse in the last snapshot that the body has been steered by.
     pub fn impulses_followed(&self) -> Option<ImpulseNumber> {
-        self.impulses.followed
+        self.impulses.followed()
     }
 
     /// The number of the host's last impulse that the newest snapshot shows.
@@ -445,7 +445,7 @@ impl Replica {
         tracker.compare(&body.pose, &knowledge, &path, tick);
         let news = tracker.revise(&knowledge, &path, tick);
         if news.is_some()
-            && self.impulses.followed.replace(known.impulses).is_some_and(|it| it != known.impulses)
+            && self.impulses.follow(Some(known.impulses)).is_some_and(|it| it != known.impulses)
         {
             tracker.expect_lift();
         }
@@ -559,7 +559,7 @@ impl Replica {
         if self.forced_by.is_none() {
             self.forget_easing();
         }
-        self.impulses.followed = self.impulses_shown();
+        self.impulses.follow(self.impulses_shown());
         (self.placed, self.must_jump, self.jumped_at) = (true, false, Some(time));
         Steering::Jump(to)
     }

@@ -121,14 +121,29 @@ func test_one_slow_loader_sees_the_car_of_a_slower_one_on_its_slot():
 
 
 func test_a_slow_loader_may_become_the_host_before_it_has_loaded():
-	await start(false, true)
-	[1, 3].map(load_track.bind(1))
-	await seconds(2.0)
-	game.leave(1)
-	await seconds(3.0)
-	load_track(2, 1)
-	await seconds(2.0)
-	check_on_grid(1, "under the slow loader")
+	for case in [[false, false], [false, true], [true, false], [true, true]]:
+		is_served = case[0]
+		await start(false, true)
+		game.stall(2, case[1])
+		[1, 3].map(load_track.bind(1))
+		await seconds(2.0)
+		if case[1]:
+			load_track(2, 1)
+			game.stall(2, false)
+			await ticks(2)
+		game.leave(1)
+		await seconds(3.0)
+		if not case[1]:
+			load_track(2, 1)
+		await seconds(2.0)
+		var label = "served: %s, frozen: %s" % case
+		check_on_grid(1, label)
+		for id in game.peers:
+			var replicas = DRIVERS.map(func(it): return car(it, id).get_node("Replica"))
+			var drivers = replicas.map(func(it): return it.get_driver())
+			var authorities = replicas.map(func(it): return it.get_multiplayer_authority())
+			check_equal(drivers, DRIVERS, "%s: drivers on peer %d" % [label, id])
+			check_equal(authorities, [2, 2] if is_served else DRIVERS, label + ": authorities")
 
 
 func test_the_host_may_load_last():

@@ -116,7 +116,7 @@ impl Host<'_> {
             let has_seen =
                 viewers.include(own_id) || [seat.driver, seat.authority].contains(&own_id);
             (entry.is_released, entry.is_concealed) = (false, false);
-            if !has_seen {
+            if !has_seen || entry.handle.is_none() {
                 entry.is_heard = false;
                 self.search_for(id);
             }

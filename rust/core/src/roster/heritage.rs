@@ -1,5 +1,5 @@
 //! What a new host takes over beside the seats: the last one's settings, and the vehicles that it has
-//! not been allowed to see.
+//! not been allowed to see, or has not loaded yet.
 
 use std::collections::BTreeMap;
 
@@ -24,7 +24,7 @@ pub(super) struct Heritage {
     has_reported_avatars: bool,
 }
 
-/// On a new host: the entries whose whereabouts have been kept from it.
+/// On a new host: the entries whose whereabouts it does not know.
 pub(super) type Searches = BTreeMap<VehicleId, Search>;
 
 #[derive(Debug)]
@@ -105,18 +105,20 @@ impl Host<'_> {
         let is_there = |peer: &PeerId| {
             *peer != own_id && register.players.get(peer).is_some_and(|it| it.can_inherit)
         };
-        let named = entry.viewers().peers.iter().copied();
-        let witness = [seat.driver, seat.authority].into_iter().chain(named).find(is_there);
+        let viewers = register.players.keys().copied().filter(|it| entry.viewers().include(*it));
+        let witness = [seat.driver, seat.authority].into_iter().chain(viewers).find(is_there);
         search.is_lent = witness.is_some();
         witness.unwrap_or(own_id)
     }
 
     /// Takes back the vehicles that it has found, or has waited for long enough.
     pub(super) fn advance_searches(&mut self) {
-        let (now, ledger) = (self.now.local, &self.register.ledger);
+        let (now, ledger) = (self.now.local, &mut self.register.ledger);
         let is_over = |id: &VehicleId, search: &mut Search| {
-            let is_heard = ledger.get(*id).is_some_and(|entry| entry.is_heard);
-            if is_heard && search.until > now + SETTLING_TIME {
+            let Some(entry) = ledger.get_mut(*id) else { return true };
+            if entry.handle.is_none() {
+                (entry.is_heard, search.until) = (false, now + SEARCH_TIME);
+            } else if entry.is_heard && search.until > now + SETTLING_TIME {
                 search.until = now + SETTLING_TIME;
             }
             now >= search.until

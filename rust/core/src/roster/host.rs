@@ -232,7 +232,10 @@ impl Host<'_> {
         let Some(entry) = self.register.ledger.get(id) else { return };
         let (mut seat, before) = (entry.seat().clone(), entry.seat().clone());
         change(&mut seat);
-        let is_served = entry.handle.is_some_and(|it| self.register.member(it).terms.is_served);
+        let is_served = match entry.handle {
+            Some(handle) => self.register.member(handle).terms.is_served,
+            None => entry.terms.is_some_and(|terms| terms.is_served),
+        };
         if is_served || seat.authority == NOBODY {
             seat.authority = self.keeper_of(id, &Seat::new(seat.driver, before.authority));
         }

@@ -100,10 +100,11 @@ impl Seat {
         rules: &SeatRules,
     ) {
         self.awaited.take_if(|(awaited, _)| *awaited == peer);
-        if self.authority == peer || self.driver == peer {
-            let key = if self.driver == peer { key } else { None };
+        if self.driver == peer {
             let kept = key.map(|key| (key, now + rules.keep_seat));
             *self = Self { kept, ..Self::new(NOBODY, NOBODY) };
+        } else if self.authority == peer {
+            (self.authority, self.returns_at) = (NOBODY, None);
         }
     }
 
@@ -112,7 +113,7 @@ impl Seat {
         let is_driver = self.driver == peer;
         if is_driver || self.authority == peer {
             self.disconnect(peer, key, now, rules);
-            self.awaited = Some((peer, is_driver));
+            self.awaited = (self.driver == NOBODY).then_some((peer, is_driver));
         }
     }
 
@@ -201,6 +202,16 @@ mod tests {
         seat.welcome(2);
         taken.welcome(2);
         assert_eq!([seat, taken], [Seat::new(2, 2), Seat::new(3, 3)]);
+    }
+
+    #[test]
+    fn a_driver_stays_seated_when_the_peer_that_simulates_the_car_goes() {
+        for go in [Seat::disconnect, Seat::wait_for] {
+            let mut seat = Seat::new(2, 3);
+            go(&mut seat, 3, Some(PlayerKey::of("ada")), 0.0, &RULES);
+            seat.welcome(3);
+            assert_eq!(seat, Seat::new(2, NOBODY));
+        }
     }
 
     #[test]

@@ -62,7 +62,7 @@ impl Machine {
         let allegiance = Allegiance { host: HOST, is_heir: false, term: 0 };
         let greeting = match id {
             HOST => Message::Hello { sent: 0.0, allegiance },
-            _ => Message::Welcome { hello_sent: 0.0, host_time: 0.0, allegiance },
+            _ => Message::Welcome { greeting: Default::default(), allegiance },
         };
         for peer in (1..=3).filter(|peer| *peer != id) {
             machine.session.peer_arrived(peer);

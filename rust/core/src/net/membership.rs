@@ -1,13 +1,12 @@
 //! Peers coming and going: greetings, goodbyes, joining a host, and changing to another.
 
-use super::clock::Greeting;
 use super::connection::Connection;
 use super::outbox::Outbox;
 use super::peers::Peers;
 use super::succession::{Continuity, Succession};
 use super::{Feeds, Heard, Net, Transport};
 use crate::model::{DropReason, LocalTime, NOBODY, PeerId, Problem, USUAL_HOST};
-use crate::wire::{Allegiance, Message, VERSION};
+use crate::wire::{Allegiance, Greeting, Message, VERSION};
 
 /// After this many seconds among other peers with no host, that is reported.
 const HOSTLESS_PATIENCE: f64 = 3.0;
@@ -204,10 +203,9 @@ impl Net {
         if theirs.host != self.host() || !(is_host || is_handed_over || self.links_to_clients()) {
             return Err(DropReason::UnknownPeer);
         }
-        let (host_time, skipped) = (self.clock.at(now).shared.0, self.clock.skipped());
+        let greeting = self.clock.greeting(hello_sent, now);
         let allegiance = self.succession.allegiance();
-        self.outbox
-            .send_message(from, &Message::Welcome { hello_sent, host_time, skipped, allegiance });
+        self.outbox.send_message(from, &Message::Welcome { greeting, allegiance });
         self.feeds.offer_all();
         let connection = self.peers.connect(from, now);
         connection.greet_again(now);
@@ -274,8 +272,7 @@ impl Net {
         if self.is_host() {
             // The answer lets the other side report it too.
             let allegiance = self.succession.allegiance();
-            let welcome =
-                Message::Welcome { hello_sent: 0.0, host_time: 0.0, skipped: 0.0, allegiance };
+            let welcome = Message::Welcome { greeting: Greeting::default(), allegiance };
             self.outbox.send_message(from, &welcome);
         }
         Ok(Heard::Problem(Problem::Version { peer: from, version, ours: VERSION }))

@@ -1,6 +1,5 @@
 //! Reliable messages: reading those that arrive, and the streams between the host and its clients.
 
-use super::clock::Greeting;
 use super::stream::Stream;
 use super::{Heard, Net};
 use crate::model::{DropReason, LocalTime, NOBODY, PeerId, VehicleId};
@@ -20,8 +19,9 @@ impl Net {
             Err(DropReason::WrongVersion) => self.hear_stranger(from, bytes[0]),
             Err(reason) => Err(reason),
             Ok(Message::Hello { sent, allegiance }) => self.hear_hello(from, allegiance, sent, now),
-            Ok(Message::Welcome { hello_sent, host_time, skipped, allegiance }) => self
-                .hear_welcome(from, allegiance, Greeting { hello_sent, host_time, skipped }, now),
+            Ok(Message::Welcome { greeting, allegiance }) => {
+                self.hear_welcome(from, allegiance, greeting, now)
+            }
             Ok(_) if !self.is_greeted(from) => Err(DropReason::UnknownPeer),
             Ok(Message::Goodbye) => Ok(self.hear_goodbye(from, now)),
             Ok(Message::Segment { number, bytes }) => {

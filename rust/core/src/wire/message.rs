@@ -33,6 +33,19 @@ pub struct Allegiance {
     pub term: u32,
 }
 
+/// What a welcome says of its sender's clock.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Greeting {
+    /// The hello's time.
+    pub hello_sent: f64,
+    /// The shared time.
+    pub host_time: f64,
+    /// The seconds that hosts have put the clock on by, in all, as they took the game over.
+    pub skipped: f64,
+    /// Whether it had not yet found the last host's time when it took the game over.
+    pub is_rough: bool,
+}
+
 /// What the host knows of a peer. The default is nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Player {
@@ -63,12 +76,8 @@ pub enum Message {
     },
     /// The answer. The host's is followed by the whole ledger.
     Welcome {
-        /// The hello's time.
-        hello_sent: f64,
-        /// The shared time.
-        host_time: f64,
-        /// The seconds that hosts have put the clock on by, in all, as they took the game over.
-        skipped: f64,
+        /// The sender's clock.
+        greeting: Greeting,
         /// The sender's host.
         allegiance: Allegiance,
     },
@@ -346,7 +355,7 @@ impl Message {
             |id: &u16, epoch: &u8| usize::from(*id) < MAX_VEHICLES && *epoch < EPOCH_PERIOD;
         match self {
             Self::Hello { sent, allegiance } => is_time(sent) && allegiance.host > 0,
-            Self::Welcome { hello_sent, host_time, skipped, .. } => {
+            Self::Welcome { greeting: Greeting { hello_sent, host_time, skipped, .. }, .. } => {
                 [hello_sent, host_time, skipped].into_iter().all(is_time)
             }
             Self::Goodbye

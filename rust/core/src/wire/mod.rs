@@ -9,7 +9,7 @@ mod record;
 
 pub use driving::Driving;
 pub use message::{
-    Allegiance, LineQuality, MAX_KEY_BYTES, MAX_MESSAGE_BYTES, MAX_RELIABLE_BYTES,
+    Allegiance, Greeting, LineQuality, MAX_KEY_BYTES, MAX_MESSAGE_BYTES, MAX_RELIABLE_BYTES,
     MAX_RELIABLE_VALUES, Message, Player,
 };
 pub use packet::{Ack, Content, Echo, Header, MAX_PACKET_BYTES, PacketReader, PacketWriter};

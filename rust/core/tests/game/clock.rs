@@ -62,6 +62,20 @@ fn it_recovers_from_a_stall_of_any_length_on_either_side() {
     }
 }
 
+#[test]
+fn a_stall_at_any_moment_of_joining_leaves_no_error() {
+    for (staller, length) in [(2, 0.05), (2, 2.0), (HOST, 0.05), (HOST, 2.0)] {
+        for tick in 0..30 {
+            let mut game = joined(0.15, 60.0, tick, 500.0);
+            game.run(tick as f64 / 60.0);
+            game.peer(staller).next_tick += length;
+            game.run(length + 4.0);
+            let error = game.clock_error(2);
+            assert!(error.abs() < 0.01, "{staller} for {length} s in tick {tick}: {error}");
+        }
+    }
+}
+
 /// The largest error of a client's clock in the next `seconds`.
 fn worst_error(game: &mut Game, id: PeerId, seconds: f64) -> f64 {
     let errors = (0..(seconds * 20.0) as u32).map(|_| {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use vehicle_replica_core::glam::DVec3;
 use vehicle_replica_core::link::{Conditions, Delivery, Link, Packet};
-use vehicle_replica_core::model::{Event, Handle, LocalTime, PeerId, Pose};
+use vehicle_replica_core::model::{Event, Handle, LocalTime, Moment, PeerId, Pose};
 use vehicle_replica_core::net::{Lane, Transmit, Transport};
 use vehicle_replica_core::session::Session;
 use vehicle_replica_core::vehicle::Writing;
@@ -140,11 +140,18 @@ impl Game {
 
     /// How far `id`'s shared clock is ahead of the host's.
     pub fn clock_error(&self, id: PeerId) -> f64 {
-        let shared = |id| {
-            let machine: &Machine = &self.machines[&id];
-            machine.session.at(machine.local + (self.now - machine.last_tick) * machine.pace).shared
-        };
-        shared(id) - shared(self.machines[&id].session.host())
+        self.moment(id).shared - self.moment(self.machines[&id].session.host()).shared
+    }
+
+    /// How far ahead `id` shows a vehicle of where its authority has it at the same world time.
+    pub fn gap_at_same_time(&self, id: PeerId, vehicle: Handle) -> f64 {
+        let authority = self.machines[&id].session.register().seat_of(vehicle).authority;
+        self.gap(id, vehicle) - SPEED * (self.moment(id).world - self.moment(authority).world)
+    }
+
+    fn moment(&self, id: PeerId) -> Moment {
+        let machine = &self.machines[&id];
+        machine.session.at(machine.local + (self.now - machine.last_tick) * machine.pace)
     }
 
     /// How far ahead of its true place `id` shows a vehicle.

@@ -51,8 +51,11 @@ fn assert_one_game(game: &mut Game, cars: &[Handle], label: &str) -> PeerId {
         assert_eq!(notices.under("roll call").count(), 1, "{label}: {id} hears no host");
         let is_bad = |it: &&Event| matches!(it, Event::Violation { .. } | Event::Problem(..));
         assert_eq!(machine.events.iter().find(is_bad), None, "{label}: on {id}");
+        let error = game.clock_error(id);
+        assert!(error.abs() < 0.01, "{label}: the clock of {id} is off by {error} s");
         for car in cars {
-            assert!(game.gap(id, *car).abs() < 0.5, "{label}: {id} does not follow {car:?}");
+            let gap = game.gap_at_same_time(id, *car);
+            assert!(gap.abs() < 0.2, "{label}: {id} has {car:?} {gap} m off");
         }
     }
     all[0]

@@ -20,18 +20,10 @@ use trips::Trips;
 use world::{Aim, TickGrid, WorldClock};
 
 use crate::model::{LocalTime, MAX_LEAD, Moment, Problem, SharedTime, Timing, WorldTime};
-use crate::wire::{Echo, Header, Message};
+use crate::wire::{Echo, Greeting, Header, Message};
 
 /// What the longest lead leaves to the error of the clock, in seconds.
 const LEAD_MARGIN: f64 = 0.1;
-
-/// The times in a host's welcome; see [`Message::Welcome`].
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Greeting {
-    pub hello_sent: f64,
-    pub host_time: f64,
-    pub skipped: f64,
-}
 
 /// Turns local time into shared time and world time. On the first host all three are the same until it
 /// stalls. A later one keeps the differences that it had as a client.
@@ -57,6 +49,8 @@ pub struct Clock {
     skipped: f64,
     /// When this peer's last stall ended.
     caught_up_at: SharedTime,
+    /// Its last tick before a stall, be that one before it has joined.
+    stalled_at: Option<LocalTime>,
     /// The latest world time that the game has been given.
     shown: Cell<f64>,
     last_tick: LocalTime,
@@ -164,6 +158,11 @@ impl Clock {
         self.world.follow(&aim, self.last_tick.0, self.step);
     }
 
+    /// Notes that this peer has stalled since its last tick.
+    pub(super) fn note_stall(&mut self) {
+        self.stalled_at = Some(self.last_tick);
+    }
+
     /// Jumps over the seconds that this peer has `lost` in a stall.
     pub(super) fn catch_up(&mut self, lost: f64) {
         self.shared.catch_up(lost);
@@ -262,10 +261,16 @@ impl Clock {
         }
     }
 
+    /// The answer to a hello that was sent at `hello_sent` on its sender's clock.
+    pub(super) fn greeting(&self, hello_sent: f64, now: LocalTime) -> Greeting {
+        let (host_time, is_rough) = (self.at(now).shared.0, self.shared.is_rough());
+        Greeting { hello_sent, host_time, skipped: self.skipped, is_rough }
+    }
+
     /// Starts from the handshake, unless the host `continues` the clock that this has followed.
     pub(super) fn hear_welcome(
         &mut self,
-        Greeting { hello_sent, host_time, skipped }: Greeting,
+        Greeting { hello_sent, host_time, skipped, is_rough }: Greeting,
         continues: bool,
         now: LocalTime,
     ) {
@@ -277,10 +282,13 @@ impl Clock {
                 self.world.shift(skip, self.shared.offset(), self.step);
             }
             self.has_heard = true;
-            return self.shared.resume(now.0);
+            return self.shared.resume(now.0, is_rough);
         }
         let (homeward, outward) = (host_time - now.0, host_time - hello_sent);
-        self.handshake = Some(RoundTrip { homeward, outward, sent: hello_sent, caught_up: 0.0 });
+        // Local time leaves out a stall, so a handshake with one in it seems quicker than the line is.
+        let is_whole = self.stalled_at.is_none_or(|tick| tick.0 + self.step <= hello_sent);
+        let trip = RoundTrip { homeward, outward, sent: hello_sent, caught_up: 0.0 };
+        self.handshake = is_whole.then_some(trip);
         self.homeward = Some(homeward);
         self.shared.start(homeward, now.0);
         (self.world, self.shown, self.caught_up_at) = Default::default();

@@ -26,6 +26,8 @@ pub struct SharedClock {
     last_restart: f64,
     /// How many more round trips it needs. Each of those sets it without slewing.
     settling: u32,
+    /// Whether it has yet to become steady, or became the host's before that.
+    is_rough: bool,
 }
 
 impl SharedClock {
@@ -42,6 +44,11 @@ impl SharedClock {
     /// Whether it has had the time to get over joining.
     pub fn is_steady(&self, local: f64) -> bool {
         self.age(local) > STEADY_AFTER
+    }
+
+    /// Whether it may be more than a few milliseconds from that of the last host that it has followed.
+    pub fn is_rough(&self) -> bool {
+        self.is_rough
     }
 
     /// How long the estimate has been building up at local time `local`.
@@ -62,6 +69,7 @@ impl SharedClock {
             last_advance: local,
             last_restart: local,
             settling: SETTLING_TRIPS,
+            is_rough: true,
         };
     }
 
@@ -70,9 +78,12 @@ impl SharedClock {
         (self.estimator, self.settling) = (None, 0);
     }
 
-    /// Runs on from where it is, after a host that has taken the same clock over.
-    pub fn resume(&mut self, local: f64) {
-        self.estimator = Some(Estimator::for_heir(self.offset, local));
+    /// Runs on from where it is, after a host that has taken the same clock over. The two are known to
+    /// agree only if neither is rough.
+    pub fn resume(&mut self, local: f64, is_host_rough: bool) {
+        self.is_rough |= is_host_rough;
+        let estimator = if self.is_rough { Estimator::new } else { Estimator::for_heir };
+        self.estimator = Some(estimator(self.offset, local));
         (self.last_advance, self.last_restart) = (local, local);
     }
 
@@ -94,7 +105,9 @@ impl SharedClock {
     /// Slews on to `local`. Returns how far it has jumped ahead, if it had to.
     pub fn advance(&mut self, local: f64) -> Option<f64> {
         let step = (local - std::mem::replace(&mut self.last_advance, local)).max(0.0);
+        let is_steady = self.is_steady(local);
         let estimator = self.estimator.as_mut()?;
+        self.is_rough &= !is_steady;
         estimator.advance(local);
         let error = estimator.offset() - self.offset;
         if error > FAR_OFF {

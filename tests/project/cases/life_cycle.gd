@@ -212,6 +212,12 @@ func test_handlers_may_call_back_and_free_the_vehicle():
 func test_scenes_are_loaded_and_instantiated_in_the_background():
 	var paths = ["res://examples/sphere_car/car.tscn", "res://examples/turret/car.tscn"]
 	paths.map(ResourceLoader.load_threaded_request)
+	while (
+		ResourceLoader.THREAD_LOAD_IN_PROGRESS in paths.map(ResourceLoader.load_threaded_get_status)
+	):
+		OS.delay_msec(1)
+	# Godot 4.6 leaks a load's token if it is fetched before its thread has let go (godot#118824).
+	OS.delay_msec(100)
 	var scenes = paths.map(ResourceLoader.load_threaded_get)
 	var thread = Thread.new()
 	var build = func():

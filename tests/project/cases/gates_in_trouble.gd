@@ -119,6 +119,24 @@ func test_a_player_who_returns_keeps_the_gate_that_the_car_has_coasted_through()
 		check_equal(agreed(), [["Leader", true], ["Second", true]], "after %s s" % absence)
 
 
+func test_a_car_that_goes_to_a_returning_player_right_on_the_line_crosses_it():
+	for step in 10:
+		await approach(20.0)
+		game.network(1).set_player_key(2, "ada")
+		game.leave(2)
+		while game.car("Leader", 1).position.z < -2.8 - step * 0.4:
+			await ticks(1)
+		game.join(4)
+		add_gate("Line", 0.0, [4])
+		game.spawn_on(4, "Leader", 2, Vector2(300.0, 0.0))
+		game.spawn_on(4, "Second", 3, Vector2(310.0, 0.0))
+		await ticks(7)
+		game.network(1).set_player_key(4, "ada")
+		await seconds(2.0)
+		var told = crossings[3].map(func(it): return it[1])
+		check_equal(told, ["Leader", "Second"], "crossings in step %d" % step)
+
+
 func test_a_teleport_just_past_the_line_undoes_nothing():
 	for caller in [2, 1]:
 		for step in 6:

@@ -146,6 +146,21 @@ func test_a_slow_loader_may_become_the_host_before_it_has_loaded():
 			check_equal(authorities, [2, 2] if is_served else DRIVERS, label + ": authorities")
 
 
+func test_a_new_host_times_nothing_that_was_driven_on_the_last_track():
+	await start(false, true)
+	game.peers[1].get_meta("track").get_node("Finish").free()
+	load_track(2, 1)
+	car(3, 3).linear_velocity = Vector3.BACK * 15.0
+	await seconds(4.0)
+	check_greater(car(3, 2).position.z, 41.0, "where the early loader sees the old car")
+	[1, 3].map(load_track.bind(1))
+	await seconds(3.0)
+	crossings = heard(game.peers[2].get_meta("track").get_node("Finish").crossed)
+	game.leave(1)
+	await seconds(3.0)
+	check_on_grid(1, "under the early loader")
+
+
 func test_the_host_may_load_last():
 	for case in [[false, false], [true, false], [true, true]]:
 		is_served = case[1]
@@ -241,7 +256,7 @@ func make_car(driver):
 	return body
 
 
-static func packed(root):
+static func _packed(root):
 	for node in root.find_children("*", "", true, false):
 		node.owner = root
 	var scene = PackedScene.new()
@@ -251,7 +266,7 @@ static func packed(root):
 
 
 ## A track with a grid, which `load` finds by its path for as long as the scene is kept.
-func track_scene(number):
+func _track_scene(number):
 	var track = Node3D.new()
 	track.add_child(Node3D.new())
 	track.get_child(0).name = "Grid"
@@ -259,7 +274,7 @@ func track_scene(number):
 		var marker = Marker3D.new()
 		marker.transform = slot(number, driver)
 		track.get_child(0).add_child(marker, true)
-	var scene = packed(track)
+	var scene = _packed(track)
 	scene.take_over_path("res://track_%d.tscn" % number)
 	return scene
 
@@ -267,7 +282,7 @@ func track_scene(number):
 func test_the_manuals_script_changes_tracks():
 	var body = make_car(1)
 	body.get_node("Replica").name = "VehicleReplica"
-	var car_scene = packed(body)
+	var car_scene = _packed(body)
 	new_game(250.0)
 	game.prepare = func(peer):
 		var rules = preload("res://support/recipes/tracks.gd").new()
@@ -277,7 +292,7 @@ func test_the_manuals_script_changes_tracks():
 		peer.add_child(rules)
 	await game.gather([1, 2, 3])
 	for number in 3:
-		var scene = track_scene(number)
+		var scene = _track_scene(number)
 		game.peers[1].get_node("Rules").change_track.rpc(scene.resource_path, DRIVERS)
 		await seconds(3.0)
 		for peer in game.peers.values():

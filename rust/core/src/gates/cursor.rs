@@ -60,7 +60,7 @@ impl Cursor {
         let early = std::mem::replace(&mut self.time, end.time).max(start_time);
         let to = end.state.motion.pose.position;
         self.position = Some(to);
-        if stretch.has_jumped() || stretch.is_gap() || end.state.carrier.is_some() {
+        if stretch.has_leapt() || stretch.is_gap() || end.state.carrier.is_some() {
             // A vehicle that is taken away just past the line has crossed it.
             for (gate, approach) in std::mem::take(&mut self.approaches) {
                 if let Some(time) = approach.through {

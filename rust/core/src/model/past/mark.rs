@@ -3,6 +3,7 @@
 use glam::{DQuat, DVec3, DVec4, IVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
+use super::LONGEST_HAND_OVER;
 use crate::model::{Motion, Pose, Snapshot, Twist, VehicleId};
 
 /// A vehicle that sets off tells of that within this many seconds, and one that crashes within this many.
@@ -163,6 +164,16 @@ impl Stretch<'_> {
     /// Whether the vehicle has jumped somewhere in it.
     pub fn has_jumped(&self) -> bool {
         self.to.way == Way::Jump
+    }
+
+    /// Whether it has jumped further than it would have driven. A new authority begins with a jump that
+    /// is not.
+    pub fn has_leapt(&self) -> bool {
+        let Self { from, to } = *self;
+        let span = (to.time - from.time).min(LONGEST_HAND_OVER) + START_TIME;
+        let is_driven = from.carrier == to.carrier
+            && from.position().distance(to.position()) <= from.speed().min(to.speed()) * span;
+        self.has_jumped() && !is_driven
     }
 
     /// Whether its authority has felt an impact on the way.

@@ -188,9 +188,10 @@ impl Vehicle {
         }
     }
 
-    /// It has no ledger entry, and this peer simulates it if it `is_own`.
+    /// It has no ledger entry, and this peer simulates it if it `is_own`. Its next entry may be of
+    /// another track, so its past ends here.
     pub(crate) fn unlist(&mut self, is_own: bool) {
-        self.listing.id = None;
+        (self.listing.id, self.past) = (None, Past::default());
         (self.body.placement, self.body.has_arrived) = (None, false);
         self.transition(if is_own {
             Transition::Simulate

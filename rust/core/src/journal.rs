@@ -127,7 +127,7 @@ impl Journal {
         self.rulings.iter().copied()
     }
 
-    /// Forgets a vehicle that is gone.
+    /// Forgets a vehicle that is gone, or whose entry is.
     pub fn forget(&mut self, gone: Handle) {
         self.rulings.retain(|ruling| match *ruling {
             Ruling::Crossed(handle, _) => handle != gone,

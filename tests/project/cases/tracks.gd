@@ -146,19 +146,21 @@ func test_a_slow_loader_may_become_the_host_before_it_has_loaded():
 			check_equal(authorities, [2, 2] if is_served else DRIVERS, label + ": authorities")
 
 
-func test_a_new_host_times_nothing_that_was_driven_on_the_last_track():
-	await start(false, true)
-	game.peers[1].get_meta("track").get_node("Finish").free()
-	load_track(2, 1)
-	car(3, 3).linear_velocity = Vector3.BACK * 15.0
-	await seconds(4.0)
-	check_greater(car(3, 2).position.z, 41.0, "where the early loader sees the old car")
-	[1, 3].map(load_track.bind(1))
-	await seconds(3.0)
-	crossings = heard(game.peers[2].get_meta("track").get_node("Finish").crossed)
-	game.leave(1)
-	await seconds(3.0)
-	check_on_grid(1, "under the early loader")
+func test_a_new_host_announces_nothing_that_was_driven_on_the_last_track():
+	for was_timed in [false, true]:
+		await start(false, true)
+		if not was_timed:
+			game.peers[1].get_meta("track").get_node("Finish").free()
+		load_track(2, 1)
+		car(3, 3).linear_velocity = Vector3.BACK * 15.0
+		await seconds(4.0)
+		check_greater(car(3, 2).position.z, 41.0, "where the early loader sees the old car")
+		[1, 3].map(load_track.bind(1))
+		await seconds(3.0)
+		crossings = heard(game.peers[3].get_meta("track").get_node("Finish").crossed)
+		game.leave(1)
+		await seconds(3.0)
+		check_on_grid(1, "timed by the last host: %s" % was_timed)
 
 
 func test_the_host_may_load_last():

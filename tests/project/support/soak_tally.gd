@@ -171,7 +171,7 @@ func _is_untold(real):
 			spell[1] = maxf(spell[1], silence[2])
 		elif silence[1] <= real.soak_time + ASKING_TIME:
 			spell = silence.slice(1)
-	return real.soak_time < spell[1] and spell[1] - spell[0] > PATIENCE
+	return real.soak_time < spell[1] + ASKING_TIME and spell[1] - spell[0] > PATIENCE
 
 
 ## Two hosts may each have told some peers of a crossing, with times that differ in the last digits.

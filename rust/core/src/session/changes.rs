@@ -42,7 +42,10 @@ impl Session {
             Change::EpochAnticipated(id, epoch) => self.net.feeds_mut().anticipate_epoch(id, epoch),
             Change::Viewed(id) => self.pass_sight(id),
             Change::Concealed(handle) => self.fleet.wake(handle).conceal(),
-            Change::Unlisted { handle, is_own } => self.fleet.wake(handle).unlist(is_own),
+            Change::Unlisted { handle, is_own } => {
+                self.journal.forget(handle);
+                self.fleet.wake(handle).unlist(is_own);
+            }
             Change::Overdue(handle) if self.fleet.get(handle).is_hidden() => {
                 self.events.push(Event::Problem(Some(handle), Problem::Unlisted));
             }

@@ -3,9 +3,9 @@
 
 #![no_main]
 
-use vehicle_replica_core::model::{Viewers, 
+use vehicle_replica_core::model::{
     Controls, Event, Handle, LocalTime, Motion, PeerId, Reading, State, Steering,
-    USUAL_HOST as HOST, Verdict,
+    USUAL_HOST as HOST, Verdict, Viewers,
 };
 use vehicle_replica_core::net::{Lane, Transport};
 use vehicle_replica_core::roster::Listing;
@@ -109,7 +109,12 @@ impl Machine {
     fn receive_records(&mut self, from: PeerId, records: &[u8]) {
         self.sequence += 1;
         let time = self.session.at(self.now).shared;
-        let header = Header { sequence: self.sequence, time, echo: Some(Echo { sequence: self.sequence / 2, held: 0.0, breaks: 0 }), ..Header::default() };
+        let header = Header {
+            sequence: self.sequence,
+            time,
+            echo: Some(Echo { sequence: self.sequence / 2, held: 0.0, breaks: 0 }),
+            ..Header::default()
+        };
         let mut packet = PacketWriter::new(&header, Vec::new());
         packet.push(records);
         self.receive(from, Lane::Unreliable, &packet.finish());

@@ -14,6 +14,14 @@ func approach(distance, is_mesh = false, equip = null):
 		await ticks(1)
 
 
+## A peer joins the race of `approach`, with its cars far from where they really are.
+func join_late(id):
+	game.join(id)
+	add_gate("Line", 0.0, [id])
+	game.spawn_on(id, "Leader", 2, Vector2(300.0, 0.0))
+	game.spawn_on(id, "Second", 3, Vector2(310.0, 0.0))
+
+
 func cut_off(id, duration):
 	game.link.call("_black_out_peer", id, duration)
 
@@ -108,10 +116,7 @@ func test_a_player_who_returns_keeps_the_gate_that_the_car_has_coasted_through()
 		game.network(1).set_player_key(2, "ada")
 		game.stall(2, true)
 		await seconds(absence)
-		game.join(4)
-		add_gate("Line", 0.0, [4])
-		game.spawn_on(4, "Leader", 2, Vector2(300.0, 0.0))
-		game.spawn_on(4, "Second", 3, Vector2(310.0, 0.0))
+		join_late(4)
 		await seconds(0.5)
 		game.network(1).set_player_key(4, "ada")
 		await seconds(2.0)
@@ -126,10 +131,7 @@ func test_a_car_that_goes_to_a_returning_player_right_on_the_line_crosses_it():
 		game.leave(2)
 		while game.car("Leader", 1).position.z < -2.8 - step * 0.4:
 			await ticks(1)
-		game.join(4)
-		add_gate("Line", 0.0, [4])
-		game.spawn_on(4, "Leader", 2, Vector2(300.0, 0.0))
-		game.spawn_on(4, "Second", 3, Vector2(310.0, 0.0))
+		join_late(4)
 		await ticks(7)
 		game.network(1).set_player_key(4, "ada")
 		await seconds(2.0)

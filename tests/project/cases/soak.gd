@@ -2,6 +2,8 @@ extends "res://kit_case.gd"
 ## Whole races on players' lines, with stalls, outages, rejoins, and changes of track and of host.
 ##
 ## `SOAK=FIRST:COUNT` plays the games of those seeds. Each has about 250 crossings.
+##
+## Known miss: a run of many games fails the checks of clock, order and times. See docs/figures.md.
 
 const Soak = preload("res://support/soak.gd")
 
@@ -18,6 +20,7 @@ func test_every_crossing_comes_once_in_order_and_on_time():
 		await soak.play()
 		check_equal(soak.tally.faults, [], "faults with seed %d" % game_seed)
 		check_equal(soak.tally.reported, [], "violations with seed %d" % game_seed)
+		check_less(soak.tally.worst_clock * 1000.0, 10.0, "clock's error with seed %d" % game_seed)
 		tallies.append(soak.tally)
 		soak.free()
 	var total = func(key): return tallies.reduce(func(sum, it): return sum + it.get(key), 0)
@@ -25,26 +28,8 @@ func test_every_crossing_comes_once_in_order_and_on_time():
 		"%d crossings, %d changes of host" % [total.call("crossings"), total.call("host_changes")]
 	)
 	check_greater(total.call("crossings"), 150 * tallies.size(), "crossings")
-	print("%d real crossings that the host could not be told of" % total.call("untold"))
-	# Known miss: the target is none. A peer that becomes the host while it is cut off goes by its own
-	# copies for that time, though the others have had the true times from the host before.
-	var disputed = tallies.filter(func(it): return it.is_disputed).size()
-	check_less(disputed, 1 + floori(tallies.size() / 50.0), "games in which peers' times differ")
-	judge_clocks(tallies)
 	for kind in ["sector", "lap"]:
 		judge_times(kind, tallies.map(func(it): return it.errors[kind]))
-
-
-func judge_clocks(tallies):
-	var errors = tallies.map(func(it): return it.worst_clock * 1000.0)
-	# Known miss: the target is 10 ms in every game. Packets are read once a frame, and that hides up
-	# to a quarter of the two peers' frames. A third of the clients draw only every other tick.
-	var misses = errors.filter(func(it): return it >= 10.0).size()
-	check_less(misses, 1 + floori(tallies.size() / 8.0), "games with a clock 10 ms off")
-	check_less(errors.max(), 17.0, "ms that a clock is off")
-	# Until a queue first empties, half of it counts as a difference of the least delays.
-	var queued = tallies.map(func(it): return it.worst_queued_clock * 1000.0)
-	check_less(queued.max(), 175.0, "ms that a clock is off after joining behind a queue")
 
 
 func judge_times(kind, all_errors):

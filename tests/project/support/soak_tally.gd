@@ -6,11 +6,6 @@ const Track = preload("soak_track.gd")
 const STEP = 1.0 / 60.0
 ## A peer's clock is still being set for this many seconds after it has joined.
 const SETTLING_TIME = 4.0
-## The same if a queue may be full as it joins, so that it has yet to see the least delays.
-const QUEUE_TIME = 15.0
-## The host waits this many seconds for a silent car, and needs this many to ask about a silence.
-const PATIENCE = 10.0
-const ASKING_TIME = 0.5
 
 var crossings = 0
 var host_changes = 0
@@ -18,14 +13,7 @@ var host_changes = 0
 ## world time, and cars that are off their slots.
 var faults = []
 var reported = []
-## The clocks' largest error, and that of a peer which may have joined behind a queue.
 var worst_clock = 0.0
-var worst_queued_clock = 0.0
-## Real crossings of which the host could never be told, since the car was silent until its machine
-## crashed, or for too long. The host's copy counts for those.
-var untold = 0
-## Whether two peers have had different times for any of those, from two hosts.
-var is_disputed = false
 ## For sectors and for laps: each one's time less what the car drove, in seconds. They are by
 ## whether the car's machine has just joined, has stalled in it, has slipped a tick to follow the
 ## host's clock, or has done none of that.
@@ -40,10 +28,6 @@ var _ticks = {}
 var _world_times = {}
 var _stalls = {}
 var _calm_ticks = {}
-## By peer: the seconds that its clock may take to settle.
-var _settling_times = {}
-## Each [peer, from, until] in which a peer has not reached the host. With no peer, none has.
-var _silences = []
 ## The peers that have been in the whole race.
 var _starters = []
 ## By car and peer: the last place. By car: the real crossings.
@@ -66,21 +50,6 @@ func note_slot(distance):
 		faults.append("a car is %.1f m off its slot" % distance)
 
 
-func note_joining(peer, may_meet_queue):
-	_settling_times[peer] = QUEUE_TIME if may_meet_queue else SETTLING_TIME
-
-
-func note_silence(peer, from, until):
-	_silences.append([peer, from, until])
-
-
-## A new host that has just been cut off has missed what the others did meanwhile.
-func note_new_host(host):
-	host_changes += 1
-	for silence in _silences.filter(func(it): return it[0] == host):
-		silence[0] = null
-
-
 func note_stall(peer):
 	_stalls[peer] = _stalls.get(peer, 0) + 1
 	for real in _real.values().map(func(list): return list[-1]):
@@ -99,20 +68,12 @@ func note_tick(peer, world_time):
 
 func note_clock(peer, host, error):
 	# A stalled peer catches up in its first tick.
-	if mini(_calm_ticks.get(peer, 0), _calm_ticks.get(host, 0)) <= 1:
-		return
-	if _is_settling(peer):
-		worst_queued_clock = maxf(worst_queued_clock, absf(error))
-	else:
+	if mini(_calm_ticks.get(peer, 0), _calm_ticks.get(host, 0)) > 1:
 		worst_clock = maxf(worst_clock, absf(error))
 
 
-func _is_settling(peer):
-	return _ticks[peer] * STEP < _settling_times[peer]
-
-
-## Takes the centre of mass of a car on the peer that simulates it, at the soak's own `time`.
-func note_place(car, peer, place, time):
+## Takes the centre of mass of a car on the peer that simulates it.
+func note_place(car, peer, place):
 	var now = {gates = Track.gates_round(place), tick = _ticks[peer], place = place}
 	var last = _places.get([car, peer], now)
 	_places[[car, peer]] = now
@@ -121,10 +82,10 @@ func note_place(car, peer, place, time):
 		return
 	var plane = Track.place(gate, 1.0)
 	var early = inverse_lerp((place * plane).z, (last.place * plane).z, 0.0) * STEP
-	var real = {gate = gate, peer = peer, stalls = _stalls.get(peer, 0), soak_time = time}
+	var real = {gate = gate, peer = peer, stalls = _stalls.get(peer, 0)}
 	# A crossing next to a stall may be timed on either side of that.
 	real.is_at_stall = _calm_ticks[peer] < 8 and real.stalls > 0
-	real.has_just_joined = _is_settling(peer)
+	real.has_just_joined = now.tick * STEP < SETTLING_TIME
 	real.time = _world_times[peer] - early
 	real.driven = now.tick * STEP - early
 	_real.get_or_add(car, []).append(real)
@@ -134,44 +95,18 @@ func note_place(car, peer, place, time):
 func end_race(host, peers, finish):
 	var until_finish = func(peer):
 		return _heard.get(peer, []).filter(func(it): return it[2] < finish)
-	var is_told = func(crossing):
-		var real = _twin(crossing, _real.get(crossing[0], []))
-		return not (real and _is_untold(real))
 	var witness = _starters.filter(func(peer): return peer in peers).front()
 	var all = until_finish.call(witness if witness else host)
 	for peer in peers:
 		var own = until_finish.call(peer)
-		var others = all if peer in _starters else all.slice(all.size() - own.size())
-		if _are_alike(own, others):
-			continue
-		is_disputed = true
-		if (
-			own.size() != others.size()
-			or not _are_alike(own.filter(is_told), others.filter(is_told))
-		):
+		if not _are_alike(own, all if peer in _starters else all.slice(all.size() - own.size())):
 			faults.append("peer %d has heard other crossings than peer %s" % [peer, witness])
-	_check_order(all.filter(is_told))
-	for gate in Track.GATES:
-		_check_order(all.filter(func(it): return it[1] == gate))
+	for index in range(1, all.size()):
+		if all[index][2] < all[index - 1][2]:
+			faults.append("%s comes after %s" % [all[index], all[index - 1]])
 	for car in _real:
 		_judge_car(all.filter(func(it): return it[0] == car), _real[car], finish, witness != null)
 	crossings += all.size()
-
-
-func _check_order(told):
-	for index in range(1, told.size()):
-		if told[index][2] < told[index - 1][2]:
-			faults.append("%s comes after %s" % [told[index], told[index - 1]])
-
-
-func _is_untold(real):
-	var spell = [-INF, -INF]
-	for silence in _silences.filter(func(it): return it[0] in [null, real.peer]):
-		if silence[1] <= spell[1] + ASKING_TIME:
-			spell[1] = maxf(spell[1], silence[2])
-		elif silence[1] <= real.soak_time + ASKING_TIME:
-			spell = silence.slice(1)
-	return real.soak_time < spell[1] + ASKING_TIME and spell[1] - spell[0] > PATIENCE
 
 
 ## Two hosts may each have told some peers of a crossing, with times that differ in the last digits.
@@ -192,8 +127,7 @@ func _judge_car(told, real, finish, is_from_start):
 	if due and (told.is_empty() or told[-1][2] < due[-1].time - 0.05):
 		faults.append("the crossing %s is lost" % [due[-1]])
 
-	untold += real.filter(_is_untold).size()
-	var twins = told.map(_twin.bind(real.filter(func(it): return not _is_untold(it))))
+	var twins = told.map(_twin.bind(real))
 	for kind in [["sector", 1], ["lap", Track.GATES]]:
 		for index in range(kind[1], told.size()):
 			var ends = [twins[index - kind[1]], twins[index]]

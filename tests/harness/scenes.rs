@@ -10,6 +10,8 @@ use scene_tests::{Case, Suite};
 static SUITE: LazyLock<Suite> = LazyLock::new(|| Suite::new("cases", "tests/project/cases"));
 
 fn main() -> Result<ExitCode> {
+    #[cfg(target_os = "linux")]
+    schedule_as_batch();
     let arguments = Arguments::from_args();
     let show_log = arguments.nocapture || arguments.show_output;
     let mut trials = Vec::new();
@@ -24,6 +26,15 @@ fn main() -> Result<ExitCode> {
         }
     }
     Ok(libtest_mimic::run(&arguments, trials).exit_code())
+}
+
+/// Godot wakes a worker thread many times in each tick of each world. If that may not push another
+/// case off its core, the cases take about a fifth less time. Processes that are started inherit this.
+#[cfg(target_os = "linux")]
+fn schedule_as_batch() {
+    let parameters = libc::sched_param { sched_priority: 0 };
+    // SAFETY: the pointer is valid for the call. If it is refused, the cases are only slower.
+    unsafe { libc::sched_setscheduler(0, libc::SCHED_BATCH, &parameters) };
 }
 
 fn run(case: &Case, show_log: bool) -> Result<(), Failed> {

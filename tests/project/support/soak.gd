@@ -21,7 +21,8 @@ var _host = 1
 var _next_id = 1
 var _is_racing = false
 var _speeds = []
-## By peer: when it has joined, its track, and when its stall ends.
+## By peer: its line, when it has joined, its track, and when its stall ends.
+var _lines = {}
 var _joined = {}
 var _tracks = {}
 var _stalled_until = {}
@@ -49,14 +50,20 @@ func play():
 func _join(player):
 	var id = _next_id
 	_next_id += 1
-	link.set_line(id, _dice.randi_range(0, 4) if id > 1 else SimulatedLink.LINE_WIRED)
+	_lines[id] = _dice.randi_range(0, 4) if id > 1 else SimulatedLink.LINE_WIRED
+	link.set_line(id, _lines[id])
 	join(id)
 	_joined[id] = time
+	tally.note_joining(id, _is_congested(id) or _is_congested(_host))
 	if _is_racing:
 		_load_track(id)
 	await run_for(0.12)
 	network(_host).set_player_key(id, "player %d" % player)
 	return id
+
+
+func _is_congested(id):
+	return _lines[id] == SimulatedLink.LINE_CONGESTED
 
 
 func _load_track(id):
@@ -109,6 +116,7 @@ func _misfortune():
 			_stall_for(id, length)
 		4, 5, 6:
 			link.call("_black_out_peer", id, length)
+			tally.note_silence(id if id != _host else null, time, time + length)
 		7 when id != _host:
 			await _crash_and_return(player, length)
 		8 when link.mesh:
@@ -121,6 +129,7 @@ func _misfortune():
 func _stall_for(id, seconds):
 	_stalled_until[id] = time + seconds
 	stall(id, true)
+	tally.note_silence(id, time, time + seconds)
 	tally.note_stall(id)
 
 
@@ -151,7 +160,7 @@ func _find_host():
 		var named = each(func(id): return network(id).host_peer)
 		if named.count(named[0]) == named.size() and peers.has(named[0]):
 			_host = named[0]
-	tally.host_changes += 1
+	tally.note_new_host(_host)
 
 
 func _on_ticked(peer):
@@ -175,4 +184,4 @@ func _on_ticked(peer):
 		if car.get_node("Replica").is_driven_here():
 			_tracks[id].drive(index, _speeds[index])
 		if car.is_multiplayer_authority():
-			tally.note_place(index, id, car.transform * car.center_of_mass)
+			tally.note_place(index, id, car.transform * car.center_of_mass, time)

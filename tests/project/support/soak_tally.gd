@@ -6,6 +6,13 @@ const Track = preload("soak_track.gd")
 const STEP = 1.0 / 60.0
 ## A peer's clock is still being set for this many seconds after it has joined.
 const SETTLING_TIME = 4.0
+## The same if a queue may be full as it joins, so that it has yet to see the least delays.
+const QUEUE_TIME = 15.0
+## The host waits this many seconds for a silent car, and needs this many to ask about a silence.
+const PATIENCE = 10.0
+const ASKING_TIME = 0.5
+## For this many seconds around a hand-over, two machines may simulate one car.
+const HAND_OVER_TIME = 1.0
 
 var crossings = 0
 var host_changes = 0
@@ -13,14 +20,19 @@ var host_changes = 0
 ## world time, and cars that are off their slots.
 var faults = []
 var reported = []
+## The clocks' largest error, and that of a peer which may have joined behind a queue.
 var worst_clock = 0.0
-## For sectors and for laps: each one's time less what the car drove, in seconds. They are by
-## whether the car's machine has just joined, has stalled in it, has slipped a tick to follow the
-## host's clock, or has done none of that.
-var errors = {
-	sector = {joined = [], stalled = [], slipped = [], steady = []},
-	lap = {joined = [], stalled = [], slipped = [], steady = []},
-}
+var worst_queued_clock = 0.0
+## Real crossings of which the host could never be told, since the car was silent until its machine
+## crashed, or for too long. The host's copy counts for those.
+var untold = 0
+## How often one of those has come out of turn, though in order at its own gate.
+var out_of_turn = 0
+## The races in which two peers have had different times for any of those, from two hosts.
+var disputes = 0
+## For sectors and for laps: each one's time less what the car drove, in seconds. They are by what
+## has happened in it, as `_circumstance` names that.
+var errors = {sector = {}, lap = {}}
 
 ## By peer: its crossings, its ticks, its last world time, its stalls, and its ticks since the last.
 var _heard = {}
@@ -28,16 +40,22 @@ var _ticks = {}
 var _world_times = {}
 var _stalls = {}
 var _calm_ticks = {}
+## By peer: the seconds that its clock may take to settle.
+var _settling_times = {}
+## Each [peer, from, until] in which a peer has not reached the host. With no peer, none has.
+var _silences = []
 ## The peers that have been in the whole race.
 var _starters = []
-## By car and peer: the last place. By car: the real crossings.
+## By car and peer: the last place. By car: the real crossings, and each time at which a machine has
+## begun to simulate it.
 var _places = {}
 var _real = {}
+var _hand_overs = {}
 
 
 func begin_race(peers):
 	_starters = peers.duplicate()
-	for known in [_heard, _places, _real]:
+	for known in [_heard, _places, _real, _hand_overs]:
 		known.clear()
 
 
@@ -48,6 +66,21 @@ func hear(crossing, peer):
 func note_slot(distance):
 	if distance > 0.5:
 		faults.append("a car is %.1f m off its slot" % distance)
+
+
+func note_joining(peer, may_meet_queue):
+	_settling_times[peer] = QUEUE_TIME if may_meet_queue else SETTLING_TIME
+
+
+func note_silence(peer, from, until):
+	_silences.append([peer, from, until])
+
+
+## A new host that has just been cut off has missed what the others did meanwhile.
+func note_new_host(host):
+	host_changes += 1
+	for silence in _silences.filter(func(it): return it[0] == host):
+		silence[0] = null
 
 
 func note_stall(peer):
@@ -68,24 +101,35 @@ func note_tick(peer, world_time):
 
 func note_clock(peer, host, error):
 	# A stalled peer catches up in its first tick.
-	if mini(_calm_ticks.get(peer, 0), _calm_ticks.get(host, 0)) > 1:
+	if mini(_calm_ticks.get(peer, 0), _calm_ticks.get(host, 0)) <= 1:
+		return
+	if _is_settling(peer):
+		worst_queued_clock = maxf(worst_queued_clock, absf(error))
+	else:
 		worst_clock = maxf(worst_clock, absf(error))
 
 
-## Takes the centre of mass of a car on the peer that simulates it.
-func note_place(car, peer, place):
+func _is_settling(peer):
+	return _ticks[peer] * STEP < _settling_times[peer]
+
+
+## Takes the centre of mass of a car on the peer that simulates it, at the soak's own `time`.
+func note_place(car, peer, place, time):
 	var now = {gates = Track.gates_round(place), tick = _ticks[peer], place = place}
 	var last = _places.get([car, peer], now)
 	_places[[car, peer]] = now
+	if last.tick + 1 != now.tick:
+		_hand_overs.get_or_add(car, []).append(time)
+		return
 	var gate = floori(now.gates)
-	if last.tick + 1 != now.tick or gate != (floori(last.gates) + 1) % Track.GATES:
+	if gate != (floori(last.gates) + 1) % Track.GATES:
 		return
 	var plane = Track.place(gate, 1.0)
 	var early = inverse_lerp((place * plane).z, (last.place * plane).z, 0.0) * STEP
-	var real = {gate = gate, peer = peer, stalls = _stalls.get(peer, 0)}
+	var real = {gate = gate, peer = peer, stalls = _stalls.get(peer, 0), soak_time = time}
 	# A crossing next to a stall may be timed on either side of that.
 	real.is_at_stall = _calm_ticks[peer] < 8 and real.stalls > 0
-	real.has_just_joined = now.tick * STEP < SETTLING_TIME
+	real.has_just_joined = _is_settling(peer)
 	real.time = _world_times[peer] - early
 	real.driven = now.tick * STEP - early
 	_real.get_or_add(car, []).append(real)
@@ -95,18 +139,46 @@ func note_place(car, peer, place):
 func end_race(host, peers, finish):
 	var until_finish = func(peer):
 		return _heard.get(peer, []).filter(func(it): return it[2] < finish)
+	var is_told = func(crossing):
+		var real = _twin(crossing, _real.get(crossing[0], []))
+		return not (real and _is_untold(real))
 	var witness = _starters.filter(func(peer): return peer in peers).front()
 	var all = until_finish.call(witness if witness else host)
+	var is_disputed = false
 	for peer in peers:
 		var own = until_finish.call(peer)
-		if not _are_alike(own, all if peer in _starters else all.slice(all.size() - own.size())):
+		var others = all if peer in _starters else all.slice(all.size() - own.size())
+		if _are_alike(own, others):
+			continue
+		is_disputed = true
+		if (
+			own.size() != others.size()
+			or not _are_alike(own.filter(is_told), others.filter(is_told))
+		):
 			faults.append("peer %d has heard other crossings than peer %s" % [peer, witness])
-	for index in range(1, all.size()):
-		if all[index][2] < all[index - 1][2]:
-			faults.append("%s comes after %s" % [all[index], all[index - 1]])
+	disputes += int(is_disputed)
+	faults += _disorders(all.filter(is_told))
+	for gate in Track.GATES:
+		faults += _disorders(all.filter(func(it): return it[1] == gate))
+	out_of_turn += _disorders(all).size()
 	for car in _real:
-		_judge_car(all.filter(func(it): return it[0] == car), _real[car], finish, witness != null)
+		_judge_car(car, all.filter(func(it): return it[0] == car), finish, witness != null)
 	crossings += all.size()
+
+
+func _disorders(told):
+	var early = range(1, told.size()).filter(func(at): return told[at][2] < told[at - 1][2])
+	return early.map(func(at): return "%s comes after %s" % [told[at], told[at - 1]])
+
+
+func _is_untold(real):
+	var spell = [-INF, -INF]
+	for silence in _silences.filter(func(it): return it[0] in [null, real.peer]):
+		if silence[1] <= spell[1] + ASKING_TIME:
+			spell[1] = maxf(spell[1], silence[2])
+		elif silence[1] <= real.soak_time + ASKING_TIME:
+			spell = silence.slice(1)
+	return real.soak_time < spell[1] + ASKING_TIME and spell[1] - spell[0] > PATIENCE
 
 
 ## Two hosts may each have told some peers of a crossing, with times that differ in the last digits.
@@ -117,7 +189,8 @@ func _are_alike(ones, others):
 	return ones.size() == others.size() and range(ones.size()).all(is_alike)
 
 
-func _judge_car(told, real, finish, is_from_start):
+func _judge_car(car, told, finish, is_from_start):
+	var real = _real[car]
 	var passed = 0 if is_from_start or told.is_empty() else told[0][1] - int(told[0][3])
 	for crossing in told:
 		if crossing[1] != posmod(passed + int(crossing[3]), Track.GATES):
@@ -127,12 +200,18 @@ func _judge_car(told, real, finish, is_from_start):
 	if due and (told.is_empty() or told[-1][2] < due[-1].time - 0.05):
 		faults.append("the crossing %s is lost" % [due[-1]])
 
+	untold += real.filter(_is_untold).size()
 	var twins = told.map(_twin.bind(real))
 	for kind in [["sector", 1], ["lap", Track.GATES]]:
 		for index in range(kind[1], told.size()):
 			var ends = [twins[index - kind[1]], twins[index]]
-			if ends[0] and ends[1] and ends[0].peer == ends[1].peer:
-				_note_error(errors[kind[0]], told[index][2] - told[index - kind[1]][2], ends)
+			# Next to a stall only ticks tell what was driven, and two machines share no count of those.
+			if null in ends or (ends[0].peer != ends[1].peer and ends.any(_is_at_stall)):
+				continue
+			var circumstance = _circumstance(car, ends)
+			var clock = "time" if circumstance in ["untold", "handed over"] else "driven"
+			var error = told[index][2] - told[index - kind[1]][2] - ends[1][clock] + ends[0][clock]
+			errors[kind[0]].get_or_add(circumstance, []).append(error)
 
 
 ## The real crossing that one which was told stands for, if a real car has made it.
@@ -142,9 +221,22 @@ func _twin(crossing, real):
 	return found[0] if found.size() == 1 and crossing[3] else null
 
 
-func _note_error(lists, time, ends):
-	var driven = ends[1].driven - ends[0].driven
-	var has_slipped = absf(ends[1].time - ends[0].time - driven) > 1e-4
-	var has_stalled = ends[0].stalls != ends[1].stalls or ends.any(func(it): return it.is_at_stall)
-	var kind = "stalled" if has_stalled else "slipped" if has_slipped else "steady"
-	lists["joined" if ends[0].has_just_joined else kind].append(time - driven)
+## What has happened between two real crossings of a car.
+func _circumstance(car, ends):
+	if ends.any(_is_untold):
+		return "untold"
+	var span = [ends[0].soak_time - HAND_OVER_TIME, ends[1].soak_time + HAND_OVER_TIME]
+	var is_within = func(time): return span[0] < time and time < span[1]
+	if _hand_overs[car].slice(1).any(is_within) and not ends.any(_is_at_stall):
+		return "handed over"
+	var has_stalled = ends[0].stalls != ends[1].stalls or ends.any(_is_at_stall)
+	if ends[0].has_just_joined:
+		return "joined and stalled" if has_stalled else "joined"
+	if has_stalled:
+		return "stalled"
+	var slip = ends[1].time - ends[0].time - ends[1].driven + ends[0].driven
+	return "slipped" if absf(slip) > 1e-4 else "steady"
+
+
+func _is_at_stall(real):
+	return real.is_at_stall

@@ -6,8 +6,8 @@ const ENGINES = ["jolt"]
 
 ## Peer 2's car leads peer 3's by 0.2 s at 25 m/s. It returns once the leader is `distance` from the
 ## line.
-func approach(distance, is_mesh = false, equip = null):
-	await start(100.0, is_mesh)
+func approach(distance, is_mesh = false, equip = null, round_trip = 100.0):
+	await start(round_trip, is_mesh)
 	spawn_timed("Leader", 2, Vector2(-4.0, -60.0 - distance), 25.0, equip)
 	spawn_timed("Second", 3, Vector2(4.0, -65.0 - distance), 25.0, equip)
 	while game.car("Leader", 1 if equip else 2).position.z < -distance:
@@ -124,6 +124,20 @@ func test_a_player_who_returns_keeps_the_gate_that_the_car_has_coasted_through()
 		check_equal(agreed(), [["Leader", true], ["Second", true]], "after %s s" % absence)
 
 
+func test_a_player_who_returns_goes_on_from_the_hosts_copy_however_soon_they_are_recognised():
+	for wait in range(4, 30, 3):
+		await approach(35.0, false, null, 30.0)
+		game.network(1).set_player_key(2, "ada")
+		game.stall(2, true)
+		await seconds(2.0)
+		join_late(4)
+		await ticks(wait)
+		game.network(1).set_player_key(4, "ada")
+		await seconds(2.0)
+		var told = crossings[3].map(func(it): return it[1])
+		check_equal(told, ["Leader", "Second"], "crossings after %d ticks" % wait)
+
+
 func test_a_car_that_goes_to_a_returning_player_right_on_the_line_crosses_it():
 	for step in 10:
 		await approach(20.0)
@@ -169,6 +183,22 @@ func test_the_next_host_rules_what_one_that_has_crashed_has_left_open():
 			game.leave(1)
 			await seconds(2.0)
 			check_finish("noticed after %s s, relayed %s" % [notice, is_relayed])
+
+
+func test_a_game_is_passed_to_a_peer_that_is_cut_off_only_once_it_has_caught_up():
+	await start(100.0, true)
+	spawn_timed("Car", 3, Vector2(-14.0, -100.0), 20.0, Game.serve)
+	await seconds(1.0)
+	cut_off(2, 6.0)
+	await seconds(0.5)
+	game.car("Car", 3).steering = 0.016
+	game.network(1).host_peer = 2
+	await seconds(8.0)
+	check_equal(game.each(func(id): return game.network(id).host_peer), [2, 2, 2], "hosts")
+	check_equal(agreed(), [["Car", true]], "crossings")
+	check_greater(game.car("Car", 2).position.x, 0.0, "the turn has brought the car to x")
+	for crossing in crossings[3]:
+		check_less(absf(crossing[2] - truths.Car) * 1000.0, 2.0, "error in ms")
 
 
 func test_a_crossing_that_only_some_have_had_from_the_last_host_comes_once_to_all():

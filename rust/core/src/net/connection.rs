@@ -174,6 +174,11 @@ impl Connection {
         self.told_until
     }
 
+    /// Whether its packets are coming, and have been for long enough to end any gap in what the two know.
+    pub fn is_in_touch(&self, now: LocalTime) -> bool {
+        now - self.last_heard < UNBROKEN && self.unbroken[1] - self.unbroken[0] > UNBROKEN
+    }
+
     fn extend_unbroken(&mut self, time: SharedTime) {
         let [first, last] = self.unbroken;
         self.unbroken = [if time - last > UNBROKEN { time } else { first }, time];

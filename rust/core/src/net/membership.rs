@@ -94,12 +94,14 @@ impl Net {
         self.succession.successor().is_some()
     }
 
-    /// On the host: hands the game to the successor, if there is one that `can_inherit` it. One that
-    /// hosts a game of its own never will, and is not waited for.
+    /// On the host: hands the game to the successor, if there is one that `can_inherit` it and is in
+    /// touch. Else it would go on from where it has last heard of the vehicles. One that hosts a game of
+    /// its own will never be ready, and is not waited for.
     pub fn hand_over(&mut self, can_inherit: impl Fn(PeerId) -> bool, now: LocalTime) {
-        if let Some(successor) = self.succession.successor()
-            && let Some(neighbour) = self.peers.neighbour(successor)
-            && (neighbour.is_reported || can_inherit(successor))
+        let Some(successor) = self.succession.successor() else { return };
+        let is_in_touch = self.peers.all().get(&successor).is_some_and(|it| it.is_in_touch(now));
+        if let Some(neighbour) = self.peers.neighbour(successor)
+            && (neighbour.is_reported || (is_in_touch && can_inherit(successor)))
         {
             self.send_messages(now);
             // What a client has yet to be sent would end with its stream.

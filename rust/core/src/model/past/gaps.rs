@@ -118,6 +118,11 @@ impl Past {
         }
     }
 
+    /// Whether the last that is known of the vehicle is only what this peer has shown.
+    pub fn ends_in_guess(&self) -> bool {
+        self.marks.back().is_some_and(|last| last.coverage == Coverage::Guessed)
+    }
+
     /// The stretches after the last mark that end after `time`, as this peer has shown them.
     pub fn guesses_after(&self, time: f64) -> impl Iterator<Item = Stretch<'_>> {
         let first = self.guesses.partition_point(|guess| guess.time <= time);

@@ -46,3 +46,24 @@ func agreed():
 	for id in game.peers:
 		check_equal(crossings[id], crossings[game.peers.keys()[0]], "crossings on peer %d" % id)
 	return crossings[game.peers.keys()[0]].map(func(it): return [it[1], it[3]])
+
+
+## Peer 2's car leads peer 3's by 0.2 s at 25 m/s. It returns once the leader is `distance` from the
+## line.
+func approach(distance, is_mesh = false, equip = null, round_trip = 100.0):
+	await start(round_trip, is_mesh)
+	spawn_timed("Leader", 2, Vector2(-4.0, -60.0 - distance), 25.0, equip)
+	spawn_timed("Second", 3, Vector2(4.0, -65.0 - distance), 25.0, equip)
+	while game.car("Leader", 1 if equip else 2).position.z < -distance:
+		await ticks(1)
+
+
+func cut_off(id, duration):
+	game.link.call("_black_out_peer", id, duration)
+
+
+func check_finish(label, within_ms = 2.0):
+	check_equal(agreed(), [["Leader", true], ["Second", true]], "the finish " + label)
+	for crossing in crossings.values()[-1]:
+		var error = absf(crossing[2] - truths[crossing[1]]) * 1000.0
+		check_less(error, within_ms, "%s's error in ms %s" % [crossing[1], label])

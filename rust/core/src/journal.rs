@@ -4,6 +4,7 @@
 //! again, and repeats what it has heard to each peer that joins it. Each peer drops what it has had.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 
 use crate::model::{Crash, Crossing, Event, Handle, WorldTime};
 
@@ -15,6 +16,8 @@ const CAPACITY: usize = 4096;
 pub const SAME_CROSSING: f64 = 0.1;
 /// A crossing is announced within this many seconds, as a rule.
 pub const LONGEST_WAIT: f64 = 12.0;
+/// A host that has missed a crossing finds it anew within this many seconds of its time, if at all.
+const FOUND_ANEW: Range<f64> = -1.0..LONGEST_WAIT;
 /// Further blows between two vehicles within this many seconds belong to the same crash.
 const SAME_CRASH: f64 = 0.5;
 
@@ -63,6 +66,8 @@ impl From<Ruling> for Event {
 #[derive(Debug, Default)]
 pub struct Journal {
     rulings: VecDeque<Ruling>,
+    /// The last host's crossings that the present one has not told of yet.
+    unconfirmed: Vec<(Handle, Crossing)>,
     joined: f64,
     last_crossing: f64,
     /// The last time at which the host is known to have been at work, if that is another peer.
@@ -83,6 +88,21 @@ impl Journal {
     /// The last such time.
     pub fn host_seen(&self) -> f64 {
         self.host_seen
+    }
+
+    /// When this peer has joined the game.
+    pub fn joined(&self) -> f64 {
+        self.joined
+    }
+
+    /// On a client: a new host will tell of each crossing `since` then once more. If it was frozen or cut
+    /// off as the last one ruled, that is with a time of its own.
+    pub fn expect_repeats(&mut self, since: f64) {
+        let crossings = self.rulings.iter().filter_map(|ruling| match *ruling {
+            Ruling::Crossed(handle, crossing) if crossing.time >= since => Some((handle, crossing)),
+            _ => None,
+        });
+        self.unconfirmed = crossings.collect();
     }
 
     /// The time of the last crossing that has been announced.
@@ -115,7 +135,8 @@ impl Journal {
             }
             Ruling::Crashed(..) => self.joined,
         };
-        let is_news = (!is_repeat || ruling.time() >= earliest) && !self.has(&ruling);
+        let is_old = self.confirm(ruling) || self.has(&ruling);
+        let is_news = (!is_repeat || ruling.time() >= earliest) && !is_old;
         if is_news {
             self.keep(ruling);
         }
@@ -129,10 +150,21 @@ impl Journal {
 
     /// Forgets a vehicle that is gone, or whose entry is.
     pub fn forget(&mut self, gone: Handle) {
+        self.unconfirmed.retain(|(handle, _)| *handle != gone);
         self.rulings.retain(|ruling| match *ruling {
             Ruling::Crossed(handle, _) => handle != gone,
             Ruling::Crashed(first, second, _) => first != gone && second != gone,
         });
+    }
+
+    /// Whether `ruling` is the present host's word on a crossing that the last one has told of.
+    fn confirm(&mut self, ruling: Ruling) -> bool {
+        let Ruling::Crossed(handle, new) = ruling else { return false };
+        let earlier = self.unconfirmed.extract_if(.., |(it, old)| {
+            (*it, old.gate, old.is_forwards) == (handle, new.gate, new.is_forwards)
+                && new.time - old.time >= FOUND_ANEW.start
+        });
+        earlier.last().is_some_and(|(_, old)| new.time - old.time < FOUND_ANEW.end)
     }
 
     fn has(&self, ruling: &Ruling) -> bool {
@@ -149,5 +181,34 @@ impl Journal {
         if let Ruling::Crossed(_, crossing) = ruling {
             self.last_crossing = self.last_crossing.max(crossing.time);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn lap(time: f64) -> Ruling {
+        Ruling::Crossed(Handle(0), Crossing { gate: 1, time, is_forwards: true })
+    }
+
+    /// Which of a new host's laps are news to a client that has had those at 10 and 15 s from the last.
+    fn news(host_joined: f64, times: &[f64]) -> Vec<f64> {
+        let mut journal = Journal::default();
+        assert!(journal.hear(lap(10.0), false) && journal.hear(lap(15.0), false));
+        journal.expect_repeats(host_joined);
+        times.iter().copied().filter(|time| journal.hear(lap(*time), false)).collect()
+    }
+
+    #[test]
+    fn a_lap_that_a_new_host_finds_anew_is_no_news_but_the_next_is() {
+        assert_eq!(news(0.0, &[10.0, 15.0, 20.0]), [20.0]);
+        assert_eq!(news(0.0, &[10.0, 18.0, 23.0]), [23.0]);
+        assert_eq!(news(0.0, &[10.0, 40.0]), [40.0]);
+    }
+
+    #[test]
+    fn a_host_that_has_joined_since_the_last_lap_does_not_repeat_that() {
+        assert_eq!(news(16.0, &[20.0]), [20.0]);
     }
 }

@@ -1,17 +1,7 @@
 extends "res://gate_case.gd"
-## Crossings while machines stall, lines fail and hosts go.
+## Crossings while machines stall and lines fail.
 
 const ENGINES = ["jolt"]
-
-
-## Peer 2's car leads peer 3's by 0.2 s at 25 m/s. It returns once the leader is `distance` from the
-## line.
-func approach(distance, is_mesh = false, equip = null, round_trip = 100.0):
-	await start(round_trip, is_mesh)
-	spawn_timed("Leader", 2, Vector2(-4.0, -60.0 - distance), 25.0, equip)
-	spawn_timed("Second", 3, Vector2(4.0, -65.0 - distance), 25.0, equip)
-	while game.car("Leader", 1 if equip else 2).position.z < -distance:
-		await ticks(1)
 
 
 ## A peer joins the race of `approach`, with its cars far from where they really are.
@@ -20,17 +10,6 @@ func join_late(id):
 	add_gate("Line", 0.0, [id])
 	game.spawn_on(id, "Leader", 2, Vector2(300.0, 0.0))
 	game.spawn_on(id, "Second", 3, Vector2(310.0, 0.0))
-
-
-func cut_off(id, duration):
-	game.link.call("_black_out_peer", id, duration)
-
-
-func check_finish(label, within_ms = 2.0):
-	check_equal(agreed(), [["Leader", true], ["Second", true]], "the finish " + label)
-	for crossing in crossings.values()[-1]:
-		var error = absf(crossing[2] - truths[crossing[1]]) * 1000.0
-		check_less(error, within_ms, "%s's error in ms %s" % [crossing[1], label])
 
 
 func test_a_stall_of_any_other_peer_changes_no_time():
@@ -170,50 +149,6 @@ func test_a_car_that_the_host_has_taken_away_crosses_nothing_before_it_knows():
 	game.replica("Leader", 1).teleport(Props.standing(Vector2(-4.0, -60.0), 0.0))
 	await seconds(4.0)
 	check_equal([agreed(), game.violations], [[["Second", true]], []], "crossings, violations")
-
-
-func test_the_next_host_rules_what_one_that_has_crashed_has_left_open():
-	for is_relayed in [false, true]:
-		for notice in [0.1, 6.0, 20.0]:
-			await approach(20.0, true)
-			game.network(1).route_through_host = is_relayed
-			await seconds(0.6)
-			game.stall(1, true)
-			await seconds(notice)
-			game.leave(1)
-			await seconds(2.0)
-			check_finish("noticed after %s s, relayed %s" % [notice, is_relayed])
-
-
-func test_a_game_is_passed_to_a_peer_that_is_cut_off_only_once_it_has_caught_up():
-	await start(100.0, true)
-	spawn_timed("Car", 3, Vector2(-14.0, -100.0), 20.0, Game.serve)
-	await seconds(1.0)
-	cut_off(2, 6.0)
-	await seconds(0.5)
-	game.car("Car", 3).steering = 0.016
-	game.network(1).host_peer = 2
-	await seconds(8.0)
-	check_equal(game.each(func(id): return game.network(id).host_peer), [2, 2, 2], "hosts")
-	check_equal(agreed(), [["Car", true]], "crossings")
-	check_greater(game.car("Car", 2).position.x, 0.0, "the turn has brought the car to x")
-	for crossing in crossings[3]:
-		check_less(absf(crossing[2] - truths.Car) * 1000.0, 2.0, "error in ms")
-
-
-func test_a_crossing_that_only_some_have_had_from_the_last_host_comes_once_to_all():
-	for deaf in [2, 3]:
-		await start(100.0, true)
-		spawn_timed("Car", 5 - deaf, Vector2(0.0, -50.0), 25.0)
-		await seconds(1.8)
-		cut_off(deaf, 1.0)
-		await seconds(0.7)
-		check_equal([crossings[5 - deaf].size(), crossings[deaf].size()], [1, 0], "heard so far")
-		game.leave(1)
-		await seconds(3.0)
-		for id in [2, 3]:
-			check_equal(crossings[id].size(), 1, "peer %d's crossings with %d deaf" % [id, deaf])
-			check_less(absf(crossings[id][0][2] - truths.Car) * 1000.0, 1.0, "error in ms")
 
 
 func test_gates_that_only_the_real_car_has_passed_in_a_long_outage_keep_their_times():

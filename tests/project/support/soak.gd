@@ -123,7 +123,7 @@ func _misfortune():
 			await _crash_and_return(_players.find(_host), length)
 		9 when link.mesh and _stalled_until.is_empty() and time - _joined[id] > 8.0:
 			network(_host).host_peer = id
-			await _find_host()
+			await _find_host(id)
 
 
 func _stall_for(id, seconds):
@@ -153,13 +153,13 @@ func _crash_and_return(player, seconds):
 	await run_for(2.0)
 
 
-func _find_host():
+func _find_host(wanted = 0):
 	_host = 0
 	while _host == 0:
 		await run_for(0.1)
 		var named = each(func(id): return network(id).host_peer)
 		if named.count(named[0]) == named.size() and peers.has(named[0]):
-			_host = named[0]
+			_host = named[0] if wanted in [0, named[0]] else 0
 	tally.note_new_host(_host)
 
 

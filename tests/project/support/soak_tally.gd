@@ -28,7 +28,7 @@ var worst_queued_clock = 0.0
 var untold = 0
 ## How often one of those has come out of turn, though in order at its own gate.
 var out_of_turn = 0
-## The races in which two peers have had different times for any of those, from two hosts.
+## The races in which two peers have had different times for a crossing, from two hosts.
 var disputes = 0
 ## For sectors and for laps: each one's time less what the car drove, in seconds. They are by what
 ## has happened in it, as `_circumstance` names that.
@@ -142,8 +142,9 @@ func end_race(host, peers, finish):
 	var is_told = func(crossing):
 		var real = _twin(crossing, _real.get(crossing[0], []))
 		return not (real and _is_untold(real))
-	var witness = _starters.filter(func(peer): return peer in peers).front()
-	var all = until_finish.call(witness if witness else host)
+	var stayers = _starters.filter(func(peer): return peer in peers)
+	var witness = stayers[0] if stayers else host
+	var all = until_finish.call(witness)
 	var is_disputed = false
 	for peer in peers:
 		var own = until_finish.call(peer)
@@ -151,10 +152,7 @@ func end_race(host, peers, finish):
 		if _are_alike(own, others):
 			continue
 		is_disputed = true
-		if (
-			own.size() != others.size()
-			or not _are_alike(own.filter(is_told), others.filter(is_told))
-		):
+		if _gates_by_car(own) != _gates_by_car(others):
 			faults.append("peer %d has heard other crossings than peer %s" % [peer, witness])
 	disputes += int(is_disputed)
 	faults += _disorders(all.filter(is_told))
@@ -162,8 +160,15 @@ func end_race(host, peers, finish):
 		faults += _disorders(all.filter(func(it): return it[1] == gate))
 	out_of_turn += _disorders(all).size()
 	for car in _real:
-		_judge_car(car, all.filter(func(it): return it[0] == car), finish, witness != null)
+		_judge_car(car, all.filter(func(it): return it[0] == car), finish, not stayers.is_empty())
 	crossings += all.size()
+
+
+func _gates_by_car(told):
+	var gates = {}
+	for crossing in told:
+		gates.get_or_add(crossing[0], []).append([crossing[1], crossing[3]])
+	return gates
 
 
 func _disorders(told):

@@ -34,6 +34,8 @@ const BURST_TIME: f64 = 0.1;
 pub(super) struct Connection {
     greeted: LocalTime,
     last_heard: LocalTime,
+    /// When it was last heard after a silence.
+    last_break: LocalTime,
     /// Some between a client and its host.
     stream: Option<Stream>,
     window: Window,
@@ -56,6 +58,7 @@ impl Connection {
         Self {
             greeted: now,
             last_heard: now,
+            last_break: LocalTime::LONG_AGO,
             stream: None,
             window: Window::default(),
             routes: Routes::default(),
@@ -105,7 +108,16 @@ impl Connection {
     }
 
     pub fn note_heard(&mut self, now: LocalTime) {
-        self.last_heard = now;
+        if now - std::mem::replace(&mut self.last_heard, now) >= UNBROKEN {
+            self.last_break = now;
+        }
+    }
+
+    /// The seconds that this peer has `lost` in a stall are a silence too, though local time leaves them out.
+    pub fn note_stall(&mut self, lost: f64) {
+        if lost >= UNBROKEN {
+            self.last_break = self.last_heard;
+        }
     }
 
     pub fn last_heard(&self) -> LocalTime {
@@ -174,9 +186,9 @@ impl Connection {
         self.told_until
     }
 
-    /// Whether its packets are coming, and have been for long enough to end any gap in what the two know.
+    /// Whether its packets are coming, and any silence has been over for long enough to catch up.
     pub fn is_in_touch(&self, now: LocalTime) -> bool {
-        now - self.last_heard < UNBROKEN && self.unbroken[1] - self.unbroken[0] > UNBROKEN
+        now - self.last_heard < UNBROKEN && self.last_heard - self.last_break > UNBROKEN
     }
 
     fn extend_unbroken(&mut self, time: SharedTime) {

@@ -57,6 +57,9 @@ impl Net {
         }
         match self.transport {
             _ if peer != self.host() => {}
+            _ if self.succession.offer().is_some() => {
+                self.take_offer(now);
+            }
             Some(Transport { own_id, is_mesh: true, .. }) => {
                 let knows_heirs = self.succession.shares_game();
                 let others = self.peers.neighbours().map(|(peer, ..)| peer);
@@ -89,17 +92,21 @@ impl Net {
         Ok(())
     }
 
-    /// Whether this is a host that waits to hand the game over.
-    pub fn has_successor(&self) -> bool {
-        self.succession.successor().is_some()
+    /// Whether this peer waits to hand the game over, or to take it.
+    pub fn is_handing_over(&self) -> bool {
+        self.succession.successor().is_some() || self.succession.offer().is_some()
     }
 
-    /// On the host: hands the game to the successor, if there is one that `can_inherit` it and is in
-    /// touch. Else it would go on from where it has last heard of the vehicles. One that hosts a game of
-    /// its own will never be ready, and is not waited for.
+    /// Hands the game to a successor that `can_inherit` it, or takes it as that. Either waits until the
+    /// two are in touch, or the game would go on from copies that have coasted through a silence. A
+    /// successor that hosts a game of its own will never be ready, and is not waited for.
     pub fn hand_over(&mut self, can_inherit: impl Fn(PeerId) -> bool, now: LocalTime) {
+        let is_overdue = self.succession.offer().is_some_and(|(_, due)| now >= due);
+        if is_overdue || self.is_in_touch(self.host(), now) {
+            self.take_offer(now);
+        }
         let Some(successor) = self.succession.successor() else { return };
-        let is_in_touch = self.peers.all().get(&successor).is_some_and(|it| it.is_in_touch(now));
+        let is_in_touch = self.is_in_touch(successor, now);
         if let Some(neighbour) = self.peers.neighbour(successor)
             && (neighbour.is_reported || (is_in_touch && can_inherit(successor)))
         {
@@ -195,7 +202,10 @@ impl Net {
         let is_called = self.is_mesh()
             && self.own_id().is_none()
             && self.transport.is_some_and(|it| it.own_id == theirs.host);
-        if is_handed_over || is_called {
+        if is_handed_over && self.own_id() == Some(theirs.host) && !self.is_in_touch(from, now) {
+            self.succession.note_offer(theirs.term, now);
+            return Ok(Heard::Nothing);
+        } else if is_handed_over || is_called {
             self.follow(theirs.host, theirs.term, now);
         }
         let is_host = self.is_host();
@@ -338,6 +348,18 @@ impl Net {
         self.peers.neighbour(host).into_iter().for_each(|it| it.has_answered = true);
         self.feeds.offer_all();
         Ok(Heard::Welcomed { has_lost_game: shares_game && !is_heir })
+    }
+
+    /// Whether there is no silence of `peer` to get over.
+    fn is_in_touch(&self, peer: PeerId, now: LocalTime) -> bool {
+        self.peers.all().get(&peer).is_none_or(|it| it.is_in_touch(now))
+    }
+
+    /// Becomes the host, if it has been handed the game.
+    fn take_offer(&mut self, now: LocalTime) {
+        if let Some((own_id, (term, _))) = self.own_id().zip(self.succession.offer()) {
+            self.follow(own_id, term, now);
+        }
     }
 
     /// Takes `host` for the host from now on. The connections go on carrying snapshots meanwhile.

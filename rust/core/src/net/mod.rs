@@ -300,6 +300,7 @@ impl Net {
     /// Has the clock jump over the seconds that this peer has `lost` in a stall, if others share it.
     pub fn catch_up(&mut self, lost: f64) {
         self.clock.note_stall();
+        self.peers.all_mut().for_each(|(_, connection)| connection.note_stall(lost));
         if self.has_peers() {
             self.clock.catch_up(lost);
             self.stats.clock_jumps += 1;

@@ -14,6 +14,8 @@ use crate::wire::Allegiance;
 /// For this many seconds after taking over, a host yields to a better one. Transports give up on a
 /// silent peer within that time, so that everyone has chosen by then.
 const CONTEST_TIME: f64 = 30.0;
+/// A peer that is handed the game after a silence waits for news for up to this many seconds.
+const CATCHING_UP_TIME: f64 = 2.0;
 
 /// What a new host means for the game that this peer has been in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,6 +34,9 @@ pub(super) struct Succession {
     term: u32,
     /// On the host: the peer that gets the game as soon as it holds the whole ledger.
     successor: Option<PeerId>,
+    /// On a client that has been handed the game, and catches up first: the term that it will have, and
+    /// when it takes over at the latest.
+    offer: Option<(u32, LocalTime)>,
     /// On a client: the peer that its host has named in its own place, in what seemed to be old news.
     hearsay: Option<PeerId>,
     /// Whether this peer holds a whole ledger that another has held too.
@@ -56,6 +61,7 @@ impl Succession {
             host: named,
             term: 0,
             successor: None,
+            offer: None,
             hearsay: None,
             shares_game: false,
             is_heir: false,
@@ -91,6 +97,14 @@ impl Succession {
         self.successor = successor;
     }
 
+    pub fn offer(&self) -> Option<(u32, LocalTime)> {
+        self.offer
+    }
+
+    pub fn note_offer(&mut self, term: u32, now: LocalTime) {
+        self.offer.get_or_insert((term, now + CATCHING_UP_TIME));
+    }
+
     pub fn shares_game(&self) -> bool {
         self.shares_game
     }
@@ -117,7 +131,7 @@ impl Succession {
         now: LocalTime,
     ) -> Continuity {
         (self.host, self.term, self.changed) = (host, term, Some(now));
-        (self.successor, self.hearsay) = (None, None);
+        (self.successor, self.offer, self.hearsay) = (None, None, None);
         self.is_heir = host == own_id && self.shares_game;
         if self.shares_game { Continuity::Kept } else { Continuity::Lost }
     }

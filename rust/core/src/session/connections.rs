@@ -37,9 +37,9 @@ impl Session {
         Ok(())
     }
 
-    /// On a host that has named a successor: hands the game over, once that holds the whole ledger.
+    /// Hands the game to a successor, or takes it as that, once the two are ready.
     pub(super) fn hand_over(&mut self, now: LocalTime) {
-        if !self.net.has_successor() {
+        if !self.net.is_handing_over() {
             return;
         }
         // What has just been spawned may be hidden or locked, which the next host learns from its entry.

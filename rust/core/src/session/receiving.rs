@@ -75,6 +75,7 @@ impl Session {
             Heard::Message(Message::Crashed { first, second, crash }) => {
                 return self.hear_crash(from, [first, second], crash);
             }
+            Heard::Message(Message::Repeats { since }) => return self.expect_repeats(from, since),
             Heard::Message(Message::Ask { id, times }) => return self.answer(from, id, times),
             Heard::Message(Message::Account { id, excerpt }) => {
                 return self.hear_account(from, id, &excerpt);

@@ -94,6 +94,7 @@ impl Session {
             past.forget_question();
         }
         if self.net.is_mesh() {
+            self.send(to, Message::Repeats { since: self.journal.joined() });
             let rulings = self.journal.rulings().filter_map(|it| self.message_of(it));
             for message in rulings.collect::<Vec<_>>() {
                 self.send(to, message);
@@ -211,6 +212,15 @@ fn told_until(net: &Net, register: &Register, handle: Handle) -> f64 {
 
 /// On a client.
 impl Session {
+    /// The host, which has been in the game `since` then, is about to repeat its rulings.
+    pub(super) fn expect_repeats(&mut self, from: PeerId, since: f64) -> Result<(), DropReason> {
+        if from != self.host() {
+            return Err(DropReason::NotAuthority);
+        }
+        self.journal.expect_repeats(since);
+        Ok(())
+    }
+
     pub(super) fn hear_crash(
         &mut self,
         from: PeerId,

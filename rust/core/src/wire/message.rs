@@ -308,6 +308,11 @@ pub enum Message {
         /// What it has of that part.
         excerpt: Excerpt,
     },
+    /// The host of a mesh is about to repeat the rulings that it knows of.
+    Repeats {
+        /// The world time at which it has joined the game.
+        since: f64,
+    },
 }
 
 impl Message {
@@ -376,6 +381,7 @@ impl Message {
             Self::Line { line, .. } => line.is_none_or(|line| line.loss <= 1000),
             Self::Ask { times, .. } => times.iter().all(is_time),
             Self::Account { excerpt, .. } => excerpt.is_sane(),
+            Self::Repeats { since } => is_time(since),
             Self::Claim { id, epoch, time, .. } => is_vehicle(id, epoch) && is_time(time),
             Self::Crashed { first, second, crash: Crash { time, position, closing_speed } } => {
                 first != second

@@ -31,7 +31,7 @@ const BREAK_TIME: f64 = 1.0;
 /// A new host's clock is within this many seconds of the old one's, and for this long that counts for
 /// more than round trips do, which may be in a queue.
 const HEIR_ERROR: f64 = 0.005;
-const HEIR_TIME: f64 = 3.0;
+const HEIR_TIME: f64 = 15.0;
 
 /// A packet from the host, and a later one to it. Each number is the host's clock minus the local one,
 /// between the sending and the arrival, so the true offset lies between them.

@@ -63,7 +63,7 @@ func judge_times(kind, all_errors):
 	var both = errors["joined and stalled"].short
 	known_miss(both, 5.0, 32.0, "ms by which a %s after joining, with a stall, is short" % kind)
 	known_miss(errors.joined.off, 5.0, 167.0, "ms that a %s after joining is off" % kind)
-	known_miss(errors["handed over"].off, 5.0, 73.0, "ms that a %s with a hand-over is off" % kind)
+	known_miss(errors["handed over"].off, 5.0, 26.0, "ms that a %s with a hand-over is off" % kind)
 	known_miss(errors.untold.off, 5.0, 1665.0, "ms that a %s by the host's copy is off" % kind)
 
 

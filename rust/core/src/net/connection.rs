@@ -5,6 +5,7 @@ use super::allowance::Allowance;
 use super::echoes::Echoes;
 use super::punctuality::Punctuality;
 use super::routes::Routes;
+use super::schedule::MAX_INTERVAL;
 use super::scoreboard::LossMeter;
 use super::stream::Stream;
 use super::window::{Order, Window};
@@ -186,9 +187,11 @@ impl Connection {
         self.told_until
     }
 
-    /// Whether its packets are coming, and any silence has been over for long enough to catch up.
+    /// Whether its packets are coming, and any silence has been over for long enough that even a distant
+    /// vehicle has had a snapshot since.
     pub fn is_in_touch(&self, now: LocalTime) -> bool {
-        now - self.last_heard < UNBROKEN && self.last_heard - self.last_break > UNBROKEN
+        now - self.last_heard < UNBROKEN
+            && self.last_heard - self.last_break > MAX_INTERVAL + UNBROKEN
     }
 
     fn extend_unbroken(&mut self, time: SharedTime) {

@@ -10,7 +10,7 @@ use crate::model::{ControlRun, DriverReport, LocalTime, Moment, PeerId, Timing, 
 use crate::wire::{Driving, PacketWriter, Record};
 
 /// The longest interval that distance alone causes, in seconds.
-const MAX_INTERVAL: f64 = 0.5;
+pub(super) const MAX_INTERVAL: f64 = 0.5;
 /// Seconds until a stopped vehicle's last snapshot is sent again, if it is not acknowledged.
 const RESEND_INTERVAL: f64 = 0.5;
 /// A record may go when this share of its interval is up, since it can only go with a frame.

@@ -8,13 +8,13 @@ use crate::wire::Message;
 /// Later that would be a short cut.
 const START_TIME: f64 = 60.0;
 
-/// On the host: where an entry's vehicle has been put.
-#[derive(Clone, Copy, Debug, Default)]
+/// On the host: where an entry's vehicle has been put. Clients have one too, so it is kept small.
+#[derive(Clone, Debug, Default)]
 pub(super) struct Placing {
     /// The game's last teleport.
-    teleport: Option<Placement>,
+    teleport: Option<Box<Placement>>,
     /// A teleport that was meant for a node which its authority may not have made yet.
-    start: Option<Placement>,
+    start: Option<Box<Placement>>,
     /// When it appeared, or last made a jump that only snapshots tell of.
     pub jumped: WorldTime,
     /// The epoch of the last snapshot that has come.
@@ -47,7 +47,7 @@ impl Host<'_> {
     pub fn entrust(&mut self, id: VehicleId, shown: Option<Pose>, velocity: Twist) {
         let Some(entry) = self.register.ledger.get(id) else { return };
         let time = self.now.world;
-        let (pose, is_centre) = match (entry.placing.teleport, shown) {
+        let (pose, is_centre) = match (&entry.placing.teleport, shown) {
             (Some(teleport), _) if time - teleport.time < self.now.step / 2.0 => {
                 (teleport.origin.pose, false)
             }
@@ -71,7 +71,8 @@ impl Host<'_> {
     /// Whether a vehicle has been teleported, by anyone, after `time`.
     pub(super) fn has_jumped_since(&self, id: VehicleId, time: WorldTime) -> bool {
         self.register.ledger.get(id).is_some_and(|entry| {
-            entry.placing.jumped > time || entry.placing.teleport.is_some_and(|it| it.time > time)
+            entry.placing.jumped > time
+                || entry.placing.teleport.as_ref().is_some_and(|it| it.time > time)
         })
     }
 
@@ -82,7 +83,7 @@ impl Host<'_> {
             return;
         };
         let start = entry.placing.start.take().filter(|it| time - it.time < START_TIME);
-        match entry.placement.or(start) {
+        match entry.placement.or(start.as_deref().copied()) {
             Some(placement) => self.impose_place(id, Placement { time, ..placement }),
             None => self.register.push(Change::Renewed(id)),
         }
@@ -96,15 +97,15 @@ impl Host<'_> {
             && let Some(placement) = entry.placement.take()
             && entry.seat().is_awaited()
         {
-            entry.placing.start = Some(placement);
+            entry.placing.start = Some(Box::new(placement));
         }
     }
 
     fn remember_teleport(&mut self, id: VehicleId, placement: Placement) {
         let Some(entry) = self.register.ledger.get_mut(id) else { return };
         let is_start = !entry.is_heard || entry.seat().is_awaited();
-        entry.placing.teleport = Some(placement);
-        entry.placing.start = is_start.then_some(placement);
+        entry.placing.teleport = Some(Box::new(placement));
+        entry.placing.start = is_start.then(|| Box::new(placement));
     }
 
     fn impose_place(&mut self, id: VehicleId, placement: Placement) {

@@ -31,9 +31,10 @@ impl Excerpt {
         Self { times, marks: Vec::new() }
     }
 
-    /// Whether its marks are few enough, in order and within the limits.
+    /// Whether its times are numbers, and its marks few enough, in order and within the limits.
     pub fn is_sane(&self) -> bool {
-        self.marks.len() <= MAX_CAPACITY
+        self.times.iter().all(|time| time.is_finite())
+            && self.marks.len() <= MAX_CAPACITY
             && self.marks.iter().all(Mark::is_sane)
             && self.marks.is_sorted_by(|one, two| one.time < two.time)
     }

@@ -96,3 +96,9 @@ fn both_sides_of_a_teleport_in_a_gap_count() {
     assert!([1.5, 1.99, 2.02, 3.0].iter().all(|time| (x_at(&past, *time) - x(*time)).abs() < 0.05));
     assert_eq!(past.stretches_after(0.0).filter(Stretch::has_jumped).count(), 1);
 }
+
+#[test]
+fn an_answer_about_a_time_that_is_no_number_is_refused() {
+    assert!(Excerpt::empty([1.0, 2.0]).is_sane());
+    assert!(!Excerpt::empty([1.0, f64::NAN]).is_sane());
+}

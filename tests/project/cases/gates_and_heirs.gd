@@ -90,3 +90,18 @@ func test_a_crossing_that_a_frozen_heir_has_missed_comes_once_to_all():
 	await seconds(3.0)
 	check_equal([crossings[2].size(), crossings[3].size()], [1, 1], "crossings")
 	check_less(crossings[2][0][2] - crossings[3][0][2], 2.1, "seconds between their times")
+
+
+func test_an_heir_that_is_frozen_as_a_relaying_host_goes_makes_up_the_time():
+	await start(100.0, true)
+	game.network(1).route_through_host = true
+	await seconds(1.0)
+	game.stall(2, true)
+	await seconds(1.0)
+	game.leave(1)
+	await seconds(3.0)
+	var due = game.network(3).get_world_time() + 2.0
+	game.stall(2, false)
+	await seconds(2.0)
+	for id in [2, 3]:
+		check_less(absf(game.network(id).get_world_time() - due), 0.03, "peer %d's time, off" % id)

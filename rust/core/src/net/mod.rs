@@ -301,7 +301,9 @@ impl Net {
     pub fn catch_up(&mut self, lost: f64) {
         self.clock.note_stall();
         self.peers.all_mut().for_each(|(_, connection)| connection.note_stall(lost));
-        if self.has_peers() {
+        // The host of a mesh may have gone meanwhile, and left it connected to none of the others yet.
+        let has_company = self.succession.shares_game() && self.peers.neighbours().next().is_some();
+        if self.has_peers() || has_company {
             self.clock.catch_up(lost);
             self.stats.clock_jumps += 1;
         }

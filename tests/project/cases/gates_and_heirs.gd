@@ -33,7 +33,7 @@ func test_a_game_is_passed_to_a_peer_that_is_cut_off_only_once_it_has_caught_up(
 		check_less(absf(crossing[2] - truths.Car) * 1000.0, 2.0, "error in ms")
 
 
-func test_a_peer_that_freezes_or_is_cut_off_as_it_gets_the_game_catches_up_before_it_takes_over():
+func test_a_peer_that_is_frozen_or_cut_off_as_it_gets_the_game_catches_up_first():
 	for is_frozen in [false, true]:
 		await start(100.0, true)
 		spawn_timed("Car", 1, Vector2(-14.0, -100.0), 20.0, Game.serve)
@@ -76,7 +76,7 @@ func test_a_crossing_that_only_some_have_had_from_the_last_host_comes_once_to_al
 			check_less(absf(crossings[id][0][2] - truths.Car) * 1000.0, 1.0, "error in ms")
 
 
-## Known miss: all should have one time. The next host knows only its own copy, which has stood still.
+## Known miss: all should have one time. The next host has only its copy, which has stood still.
 func test_a_crossing_that_a_frozen_heir_has_missed_comes_once_to_all():
 	await start(100.0, true)
 	spawn_timed("Car", 1, Vector2(0.0, -50.0), 25.0)

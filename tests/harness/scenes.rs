@@ -29,7 +29,7 @@ fn main() -> Result<ExitCode> {
 }
 
 /// Godot wakes a worker thread many times in each tick of each world. If that may not push another
-/// case off its core, the cases take about a fifth less time. Processes that are started inherit this.
+/// case off its core, the cases take about a seventh less time. Processes that are started inherit this.
 #[cfg(target_os = "linux")]
 fn schedule_as_batch() {
     let parameters = libc::sched_param { sched_priority: 0 };

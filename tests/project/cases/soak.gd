@@ -34,9 +34,13 @@ func test_every_crossing_comes_once_in_order_and_on_time():
 	# After 10 s of silence the host's copy counts. Gates that only the real car has passed come later.
 	known_miss(total.call("out_of_turn"), 1, 2, "crossings out of turn")
 	# A peer that becomes the host while it is cut off goes by its own copies for that time.
-	known_miss(total.call("disputes"), 1, 2, "races in which peers' times differ")
+	var disputes = 1 + floori(tallies.size() / 50.0)
+	known_miss(total.call("disputes"), 1, disputes, "races in which peers' times differ")
 	# Packets are read once a frame, and a third of the clients draw only every other tick.
-	known_miss(each.call("worst_clock").max() * 1000.0, 10.0, 17.0, "ms that a clock is off")
+	var clocks = each.call("worst_clock").map(func(it): return it * 1000.0)
+	var misses = clocks.filter(func(it): return it >= 10.0).size()
+	known_miss(misses, 1, 1 + floori(tallies.size() / 8.0), "games with a clock 10 ms off")
+	known_miss(clocks.max(), 10.0, 17.0, "ms that a clock is off")
 	# Until a queue first empties, nobody can tell it from a difference of the least delays.
 	var queued = each.call("worst_queued_clock").max() * 1000.0
 	known_miss(queued, 10.0, 159.0, "ms that a clock is off after joining behind a queue")

@@ -209,5 +209,5 @@ func test_the_closing_speed_is_the_real_one_on_every_line():
 	check_greater(errors.size(), 50, "verdicts")
 	# Known miss: the target is 1 with `DERBIES=10` too. Two in five of those beyond it are of cars
 	# side by side that close for only one tick, which `real_closing_speed` leaves out.
-	var limit = (1.91 if is_jolt() else 1.35) if OS.has_environment("DERBIES") else 1.0
+	var limit = (1.91 if is_jolt() else 1.35) if OS.get_environment("DERBIES") == "10" else 1.0
 	check_less(errors[int(errors.size() * 0.99)], limit, "99th percentile, in 25% or 1 m/s")

@@ -28,7 +28,7 @@ var worst_queued_clock = 0.0
 var untold = 0
 ## How often one of those has come out of turn, though in order at its own gate.
 var out_of_turn = 0
-## The races in which two peers have had different times for a crossing, from two hosts.
+## The races in which two peers have had different times for any of those, from two hosts.
 var disputes = 0
 ## For sectors and for laps: each one's time less what the car drove, in seconds. They are by what
 ## has happened in it, as `_circumstance` names that.
@@ -152,7 +152,10 @@ func end_race(host, peers, finish):
 		if _are_alike(own, others):
 			continue
 		is_disputed = true
-		if _gates_by_car(own) != _gates_by_car(others):
+		if (
+			_gates_by_car(own) != _gates_by_car(others)
+			or not _are_alike(own.filter(is_told), others.filter(is_told))
+		):
 			faults.append("peer %d has heard other crossings than peer %s" % [peer, witness])
 	disputes += int(is_disputed)
 	faults += _disorders(all.filter(is_told))

@@ -7,6 +7,7 @@ const Crashes := preload("res://addons/vehicle_replica/test_kit/crashes.gd")
 const Drives := preload("res://addons/vehicle_replica/test_kit/drives.gd")
 const FollowFigures := preload("res://addons/vehicle_replica/test_kit/follow_figures.gd")
 const Lines := preload("lines.gd")
+const LookFigures := preload("res://addons/vehicle_replica/test_kit/look_figures.gd")
 const Races := preload("races.gd")
 const Replication := preload("res://addons/vehicle_replica/test_kit/replication.gd")
 const Run := preload("res://addons/vehicle_replica/test_kit/run.gd")
@@ -25,7 +26,7 @@ func _initialize() -> void:
 	_job = JSON.parse_string(FileAccess.get_file_as_string(OS.get_cmdline_user_args()[0]))
 	if _job.drives:
 		for kind in Drives.KINDS:
-			await _drive(kind, Drives.scenario(kind), DRIVE_SEEDS)
+			await _drive(kind, Drives.scenario(kind, int(_job.first_seed)), DRIVE_SEEDS)
 		if _job.trace:
 			await _drive("trace", Drives.recorded(_job.trace), 1)
 	for index in int(_job.runs):
@@ -56,6 +57,8 @@ func _drive(kind: String, drive: Scenario, seeds: int) -> void:
 				result.clock_error = run.clock_error()
 				result.ripple = figures.ripple()
 				result.angle = figures.angle()
+				var look := LookFigures.new(run.track(0, 2), run.track(0))
+				result.merge({"slide": look.slide, "turning": look.turning, "wag": look.wag})
 				result.height = figures.worst_height()
 				result.bytes = run.stage.link.get_bytes_sent(1) / run.elapsed()
 				if index == 0:

@@ -32,6 +32,12 @@ class KitHands:
 	var owed := 0.0
 	## Where the vehicle has faced in the last tick.
 	var facing := Vector3.ZERO
+	## The factor on how much must be owed until a key next goes down. It breaks the rhythm.
+	var patience := 1.0
+	var random := RandomNumberGenerator.new()
+
+	func _init() -> void:
+		random.seed = 1
 
 
 ## The direction of travel, in the body's axes.
@@ -47,9 +53,7 @@ var brake: KitLever
 
 
 func drive(body: RigidBody3D, speed: float, turn_rate: float) -> void:
-	if not body.has_meta(HANDS):
-		body.set_meta(HANDS, KitHands.new())
-	var hands: KitHands = body.get_meta(HANDS)
+	var hands := _hands_of(body)
 	var facing := KitPosture.of(body).basis * forward
 	var present := body.linear_velocity.dot(facing)
 	hands.owed -= hands.facing.cross(facing).y
@@ -58,12 +62,31 @@ func drive(body: RigidBody3D, speed: float, turn_rate: float) -> void:
 	_steer(body, hands, turn_rate, maxf(absf(present), 3.0))
 
 
+## Holds [param speed], with the steering at [param share] of its lock, from -1 to 1.
+func steer_by(body: RigidBody3D, speed: float, share: float) -> void:
+	var present := body.linear_velocity.dot(KitPosture.of(body).basis * forward)
+	_work_pedals(body, _hands_of(body), speed, present)
+	present = maxf(absf(present), 3.0)
+	steering.pull(body, share * _full_rate(present) / present / curvature)
+
+
 func _to_string() -> String:
 	var braking := ", and %s as the brake" % brake.label if brake else ""
 	return (
 		"driven by %s as the throttle, %s as the steering%s"
 		% [throttle.label, steering.label, braking]
 	)
+
+
+static func _hands_of(body: RigidBody3D) -> KitHands:
+	if not body.has_meta(HANDS):
+		body.set_meta(HANDS, KitHands.new())
+	return body.get_meta(HANDS)
+
+
+## The turn rate at full lock.
+func _full_rate(speed: float) -> float:
+	return minf(absf(curvature) * speed, HARDEST_TURN / speed)
 
 
 func _work_pedals(body: RigidBody3D, hands: KitHands, speed: float, present: float) -> void:
@@ -80,12 +103,15 @@ func _work_pedals(body: RigidBody3D, hands: KitHands, speed: float, present: flo
 
 func _steer(body: RigidBody3D, hands: KitHands, turn_rate: float, speed: float) -> void:
 	var step := 1.0 / Engine.physics_ticks_per_second
-	var full_rate := minf(absf(curvature) * speed, HARDEST_TURN / speed)
+	var full_rate := _full_rate(speed)
 	var slack := full_rate * TAP
 	hands.owed += turn_rate * step
 	hands.owed = 0.0 if turn_rate == 0.0 else clampf(hands.owed, -2.0 * slack, 2.0 * slack)
 	# What is wanted now counts as owed, so that a sharp turn is answered at once.
-	hands.key = _press(hands.key, hands.owed + turn_rate * TAP, slack)
+	var key := _press(hands.key, hands.owed + turn_rate * TAP, slack * hands.patience)
+	if key != hands.key:
+		hands.patience = hands.random.randf_range(0.4, 1.4)
+	hands.key = key
 	hands.wheel = move_toward(hands.wheel, hands.key, step / KitKeys.EASE)
 	steering.pull(body, hands.wheel * full_rate / speed / curvature)
 

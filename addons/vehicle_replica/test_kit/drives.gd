@@ -1,6 +1,7 @@
 extends RefCounted
 ## The staged drives of one car, which is the host's.
 
+const KitDriver := preload("driver.gd")
 const KitKeys := preload("keys.gd")
 const KitProps := preload("props.gd")
 const KitScenario := preload("scenario.gd")
@@ -14,15 +15,18 @@ const KINDS: Array[String] = [
 	"jump",
 	"banked_turn",
 	"rollover",
-	"keyboard"
+	"taps",
+	"holds",
+	"wheel",
+	"no_ramp"
 ]
 const BANK_RADIUS := 50.0
 const BANK_SLOPE := 0.4
-## At 25 m/s, this lock turns a racer at about 1 g.
-const KEYBOARD_LOCK := 0.125
+## At 25 m/s, this angle of the wheels turns a racer at about 1 g.
+const ROAMING_LOCK := 0.045
 
 
-static func scenario(kind: String) -> KitScenario:
+static func scenario(kind: String, drive_seed: int = 0) -> KitScenario:
 	match kind:
 		"straight":
 			return cruise(30.0)
@@ -40,10 +44,8 @@ static func scenario(kind: String) -> KitScenario:
 			return _banked_turn()
 		"rollover":
 			return _ramp(20.0, Vector3(1.0, 1, 12), 1.1, 0.3)
-		"keyboard":
-			return keyboard()
-	assert(false, "Use one of KINDS.")
-	return null
+	assert(kind in KitDriver.STYLES, "Use one of KINDS.")
+	return roam(kind, drive_seed)
 
 
 ## A car that holds its speed, which is negative in reverse, and its steering angle.
@@ -62,27 +64,16 @@ static func steered(speed: float, steering: Callable) -> KitScenario:
 	return drive
 
 
-## A racer at about 25 m/s, whose driver holds left, right or neither, with the throttle down or
-## up, and changes that every few tenths of a second.
-static func keyboard(drive_seed: int = 0) -> KitScenario:
-	var random := RandomNumberGenerator.new()
-	random.seed = hash(["keyboard", drive_seed])
+## A racer at about 25 m/s, whose driver steers at random in one of [constant KitDriver.STYLES].
+static func roam(style: String, drive_seed: int = 0) -> KitScenario:
 	var drive := KitScenario.new()
-	var ends := PackedFloat64Array()
-	# For each span of time, the steering key and the speed that is wanted.
-	var wishes := PackedVector2Array()
-	var end := 0.0
-	while end < drive.duration:
-		end += random.randf_range(0.15, 0.6)
-		ends.append(end)
-		wishes.append(Vector2(random.randi_range(-1, 1), random.randf_range(23.0, 27.0)))
 	var car := drive.add_actor()
 	car.build = KitProps.racer
 	car.start_velocity = Vector3.BACK * 25.0
 	car.drive = func(body: VehicleBody3D, time: float) -> void:
-		var wish := wishes[ends.bsearch(fmod(time, end))]
-		KitKeys.steer(body, wish.x, KEYBOARD_LOCK)
-		KitKeys.pedal(body, wish.y)
+		var driver: KitDriver = KitDriver.of(body, style, drive_seed)
+		body.steering = driver.roam() * ROAMING_LOCK
+		KitKeys.pedal(body, 25.0 + 2.0 * sin(time))
 	return drive
 
 

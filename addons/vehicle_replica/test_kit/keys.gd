@@ -18,10 +18,14 @@ static func bearing(pose: Transform3D, goal: Vector3) -> float:
 	return atan2(local.x, local.z)
 
 
-## Holds the key that turns towards [param angle], or none. As in most games, [param lock], the
-## wheels' angle at a standstill, lessens with speed.
+## The wheels' angle at full lock. As in most games, it lessens with speed from [param lock].
+static func full_lock(car: VehicleBody3D, lock: float = 0.25) -> float:
+	return lock / (1.0 + car.linear_velocity.length() / 14.0)
+
+
+## Holds the key that turns towards [param angle], or none.
 static func steer(car: VehicleBody3D, angle: float, lock: float = 0.25) -> void:
-	var most := lock / (1.0 + car.linear_velocity.length() / 14.0)
+	var most := full_lock(car, lock)
 	var wanted := signf(angle) * most if absf(angle) > OFF_COURSE else 0.0
 	car.steering = move_toward(car.steering, wanted, most / EASE / Engine.physics_ticks_per_second)
 

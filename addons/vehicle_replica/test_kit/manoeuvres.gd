@@ -1,12 +1,18 @@
 extends RefCounted
 ## The staged drives of a game's own vehicle, which is the host's. A seed varies speeds and turns.
 
+const KitAutopilot := preload("autopilot.gd")
+const KitDriver := preload("driver.gd")
 const KitProps := preload("props.gd")
 const KitScenario := preload("scenario.gd")
 const KitVehicle := preload("vehicle.gd")
 
-const KINDS: Array[String] = ["slalom", "stop_and_go", "swerves", "jump"]
+const KINDS: Array[String] = [
+	"slalom", "taps", "stop_and_go", "wheel", "swerves", "holds", "jump", "no_ramp"
+]
 const DURATION := 6.0
+## A roaming driver uses this share of the lock, which most vehicles have the grip for.
+const ROAMING_LOCK := 0.7
 
 
 static func scenario(kind: String, vehicle: KitVehicle, drive_seed: int = 0) -> KitScenario:
@@ -35,10 +41,24 @@ static func scenario(kind: String, vehicle: KitVehicle, drive_seed: int = 0) -> 
 			plan = func(_time: float) -> Vector2: return Vector2(speed, 0.0)
 	var actor := drive.add_actor(vehicle)
 	actor.start_velocity = Vector3.BACK * speed
+	if kind in KitDriver.STYLES:
+		actor.drive = _roam.bind(vehicle, kind, drive_seed, speed)
+		return drive
 	actor.drive = func(body: RigidBody3D, time: float) -> void:
 		var wanted: Vector2 = plan.call(time)
 		vehicle.driver.call("drive", body, maxf(wanted.x, 0.0), wanted.y)
 	return drive
+
+
+static func _roam(
+	body: RigidBody3D, _time: float, vehicle: KitVehicle, style: String, drive_seed: int, speed: float
+) -> void:
+	var driver: KitDriver = KitDriver.of(body, style, drive_seed)
+	var share := driver.roam() * ROAMING_LOCK
+	if vehicle.driver is KitAutopilot:
+		(vehicle.driver as KitAutopilot).steer_by(body, speed, share)
+	else:
+		vehicle.driver.call("drive", body, speed, share * KitAutopilot.HARDEST_TURN / maxf(speed, 4.0))
 
 
 static func _ramp(vehicle: KitVehicle, ahead: float, pitch: float) -> Callable:

@@ -1,8 +1,9 @@
 extends "scenario.gd"
-## A pack race: keyboard drivers, each on a peer of their own, lap a circuit door to door in two
-## lanes. A seed varies the masses, the drivers' speeds and how they weave.
+## A pack race: drivers, each on a peer of their own, lap a circuit door to door in two lanes. A
+## seed varies the masses, the drivers' speeds, their styles and how they weave.
 
 const KitCircuit := preload("circuit.gd")
+const KitDriver := preload("driver.gd")
 const KitKeys := preload("keys.gd")
 const KitPosture := preload("posture.gd")
 
@@ -67,12 +68,18 @@ func _add_racer(slot: int, cars: int, vehicle: KitVehicle) -> void:
 	actor.start = circuit.pose(along, lane) * actor.standing(Vector2.ZERO, 0.0)
 	var haste := (row + _random.randf_range(-0.2, 0.2)) * ROW_HASTE
 	var weave := Vector2(_random.randf_range(0.7, 0.9), _random.randf_range(0.0, TAU))
-	actor.drive = _drive.bind(vehicle, lane, haste, weave)
+	actor.drive = _drive.bind(vehicle, lane, haste, weave, _random.randi())
 
 
 ## [param weave] is the rate and the phase of the driver's weaving.
 func _drive(
-	body: RigidBody3D, time: float, vehicle: KitVehicle, lane: float, haste: float, weave: Vector2
+	body: RigidBody3D,
+	time: float,
+	vehicle: KitVehicle,
+	lane: float,
+	haste: float,
+	weave: Vector2,
+	driver_seed: int
 ) -> void:
 	var pose := KitPosture.of(body) * vehicle.frame if vehicle else body.global_transform
 	var along := circuit.place(pose.origin).x
@@ -85,5 +92,8 @@ func _drive(
 		# The turn rate of the arc that passes through the goal.
 		vehicle.driver.call("drive", body, speed, 2.0 * present * sin(bearing) / reach)
 	else:
-		KitKeys.steer(body as VehicleBody3D, bearing)
-		KitKeys.pedal(body as VehicleBody3D, speed)
+		var car := body as VehicleBody3D
+		var style := KitDriver.STYLES[driver_seed % KitDriver.STYLES.size()]
+		var driver: KitDriver = KitDriver.of(car, style, driver_seed)
+		car.steering = driver.follow(bearing) * KitKeys.full_lock(car)
+		KitKeys.pedal(car, speed)

@@ -17,6 +17,13 @@ var prediction_gap := NAN
 var ripple := NAN
 ## The mean rotation between the two, in degrees.
 var angle := NAN
+## How much faster than the real vehicle a replica moves sideways, in metres a second. Each speed
+## is the 99th percentile.
+var slide := NAN
+## A replica's mean yaw rate, as a multiple of the real vehicle's.
+var turning := NAN
+## The mean change of a replica's yaw rate from tick to tick, as a multiple of the real vehicle's.
+var wag := NAN
 ## What a driver's peer sends, without the transport's headers.
 var bytes_per_second := NAN
 ## After a crash: how far a vehicle is, one second after the impact, from where the same crash

@@ -35,7 +35,7 @@ var _exam: KitExam
 
 
 ## Has a client drive the vehicle in [param scene] for 6 s. [param kind] is "slalom",
-## "stop_and_go", "swerves" or "jump".
+## "stop_and_go", "swerves" or "jump", or random steering: "taps", "holds", "wheel" or "no_ramp".
 func drive(scene: PackedScene, kind: String = "slalom") -> VehicleReplicaFigures:
 	return await _examiner().drive(scene, kind)
 

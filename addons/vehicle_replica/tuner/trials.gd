@@ -4,6 +4,7 @@ extends Node
 const KitCrashFigures := preload("../test_kit/crash_figures.gd")
 const KitDrives := preload("../test_kit/drives.gd")
 const KitFollowFigures := preload("../test_kit/follow_figures.gd")
+const KitLookFigures := preload("../test_kit/look_figures.gd")
 const KitManoeuvres := preload("../test_kit/manoeuvres.gd")
 const KitReference := preload("../test_kit/reference.gd")
 const KitReplication := preload("../test_kit/replication.gd")
@@ -64,21 +65,25 @@ func play(trial: Dictionary, profiles: Array[ReplicaProfile]) -> Dictionary:
 func _drive(index: int, trial_seed: int, rows: Variant) -> KitScenario:
 	if rows:
 		return KitDrives.recorded(rows, _vehicle.size, _vehicle.mass)
-	# Recorded drives take every other trial, which must not starve two of the kinds.
-	var kind := KitManoeuvres.KINDS[(index + (index >> 2)) % KitManoeuvres.KINDS.size()]
+	# Recorded drives take every other trial, which must not starve half of the kinds.
+	var kind := KitManoeuvres.KINDS[(index + (index >> 3)) % KitManoeuvres.KINDS.size()]
 	return KitManoeuvres.scenario(kind, _vehicle, trial_seed)
 
 
 func _figures(driven: KitRun, crashed: KitRun, reference: KitRun) -> Dictionary[String, float]:
 	var from := driven.measuring_start(0, 2, 1.0 + _round_trip_ms / 1000.0)
 	var following := KitFollowFigures.new(driven.track(0, 2), driven.track(0), from)
+	var look := KitLookFigures.new(driven.track(0, 2), driven.track(0), from)
 	var figures: Dictionary[String, float] = {
 		"gap": following.gap(),
 		"ripple": following.ripple(),
 		"angle": following.angle(),
+		"slide": maxf(look.slide, 0.0),
+		"turning": absf(look.turning - 1.0),
+		"wag": absf(look.wag - 1.0),
 		"outcome": KitCrashFigures.outcome_error(crashed, reference),
 		"disagreement": KitCrashFigures.disagreement(crashed, reference),
-		"slide": KitCrashFigures.slide(crashed, reference),
+		"crash_slide": KitCrashFigures.slide(crashed, reference),
 	}
 	for key in figures:
 		figures[key] = figures[key] if figures[key] < WORST else WORST

@@ -2,6 +2,7 @@
 
 mod contact_tables;
 mod lines;
+mod looks;
 mod measured;
 mod plots;
 pub mod processes;
@@ -44,6 +45,8 @@ const RUNS_A_LINE_RACE: u32 = 52;
 pub enum Part {
     /// One car, followed by its replica
     Drives,
+    /// Slide, turning and wag of five vehicles under irregular drivers, at 100 and 200 ms
+    Looks,
     /// Several cars, against the same crash offline
     Crashes,
     /// Six cars door to door on two tracks, in both authority modes
@@ -76,7 +79,7 @@ pub struct Options {
     #[arg(long, value_delimiter = ',')]
     only: Vec<Part>,
     /// Crashes for each engine, round trip and mode. There is a race for every 13, a round of
-    /// contacts for every 26, and a race over each line for every 52
+    /// contacts and of looks for every 26, and a race over each line for every 52
     #[arg(long, default_value_t = 208, value_parser = clap::value_parser!(u32).range(1..=100_000))]
     runs: u32,
     /// The first seed. Tune on seeds below the default, and report on the default
@@ -126,6 +129,9 @@ pub fn run(options: &Options) -> Result<()> {
     let mut report = format!("Godot {}\n", godot.version());
     report += &(tables::all(&results) + &contact_tables::all(&results));
     report += &(lines::table(&results.lines) + &targets::table(&results));
+    if options.includes(Part::Looks) {
+        report += &looks::run(&godot, &addon, options.seed, options.runs.div_ceil(RUNS_A_ROUND))?;
+    }
     if options.includes(Part::Server) {
         report += &server::run(&godot, &addon, options.seed, options.runs)?;
     }

@@ -1,7 +1,9 @@
 extends Node
-## Many cars, each weaving round a circle of its own or parked, and a stopwatch on the frames.
+## Many cars, each weaving round a circle of its own, parked or in a pack, and a stopwatch on the frames.
 
+const Driver := preload("res://addons/vehicle_replica/test_kit/driver.gd")
 const Drives := preload("res://addons/vehicle_replica/test_kit/drives.gd")
+const Keys := preload("res://addons/vehicle_replica/test_kit/keys.gd")
 const Peer := preload("res://addons/vehicle_replica/test_kit/peer.gd")
 const Props := preload("res://addons/vehicle_replica/test_kit/props.gd")
 const Replication := preload("res://addons/vehicle_replica/test_kit/replication.gd")
@@ -10,6 +12,9 @@ const Stage := preload("res://addons/vehicle_replica/test_kit/stage.gd")
 const SPACING := 36.0
 const SPEED := 9.0
 const STEERING := 0.22
+## A pack has three lanes. These are the distances across and along it, and its speed.
+const PACK_SPACING := Vector2(3.5, 7.0)
+const PACK_SPEED := 25.0
 ## Ticks that are run before any is timed, to fill the caches that another process has used.
 const WARM_UP := 2
 ## Seconds until replicas have settled, and until parked cars sleep.
@@ -25,17 +30,22 @@ var authorities: Array[int] = []
 var cars: Dictionary[int, Array] = {}
 
 var _method: String
+var _is_recorded: bool
 var _is_parked: bool
+var _is_pack: bool
 var _frames: Array[int] = []
 var _frame_start := 0
-var _host_ticked := false
+var _has_ticked := false
 
 
 ## The host has [param ai_cars], and each of [param drivers] clients has one more. With no drivers,
-## one client watches. With drivers, each frame is one peer's, so that the host's can be timed.
-func _init(method: String, ai_cars: int, drivers: int, is_parked: bool) -> void:
-	_method = method
-	_is_parked = is_parked
+## one client watches. With drivers, each frame is one peer's, so that one can be timed: the host,
+## or a client if the [param formation] is "pack" rather than "circles" or "parked".
+func _init(method: String, ai_cars: int, drivers: int, formation: String) -> void:
+	_method = method.trim_suffix("_unrecorded")
+	_is_recorded = _method == method
+	_is_parked = formation == "parked"
+	_is_pack = formation == "pack"
 	authorities.resize(ai_cars + drivers)
 	authorities.fill(1)
 	for driver in drivers:
@@ -48,9 +58,9 @@ func _init(method: String, ai_cars: int, drivers: int, is_parked: bool) -> void:
 
 func _process(_delta: float) -> void:
 	var now := Time.get_ticks_usec()
-	if _host_ticked:
+	if _has_ticked:
 		_frames.append(now - _frame_start)
-	_host_ticked = false
+	_has_ticked = false
 	_frame_start = now
 
 
@@ -63,6 +73,8 @@ func start() -> void:
 		peer.next_tick += fmod(id * 0.618, 1.0) / 60.0
 		if not stage.interleaved:
 			peer.network.bytes_per_second = 1e9
+		if not _is_recorded:
+			peer.network.recording_seconds = 0.0
 	await stage.run_for(JOINING_TIME)
 	for peer: Peer in stage.peers.values():
 		peer.add_child(Props.ground())
@@ -79,7 +91,7 @@ func start() -> void:
 				car.sleeping = true
 
 
-## Runs on, and gives the mean real microseconds of a frame in which the host ticks.
+## Runs on, and gives the mean real microseconds of a frame in which the timed peer ticks.
 func time_ticks(ticks: int) -> float:
 	_frames.clear()
 	while _frames.size() < WARM_UP + ticks:
@@ -111,10 +123,14 @@ func sleeping_share() -> float:
 func _build(index: int, peer: int) -> VehicleBody3D:
 	var side := ceili(sqrt(authorities.size()))
 	var cell := Vector2(index % side, floorf(index / float(side))) - Vector2.ONE * side / 2.0
-	var car := Props.vehicle()
+	var car := Props.racer() if _is_pack else Props.vehicle()
 	car.name = "Car%d" % index
 	# With no replication, every world must have the same moving bodies.
-	if peer == authorities[index] or _method == "none":
+	var is_placed := peer == authorities[index] or _method == "none"
+	if is_placed and _is_pack:
+		car.transform = Props.standing(_slot(index), 0.0)
+		car.linear_velocity = Vector3.BACK * PACK_SPEED
+	elif is_placed:
 		car.transform = Props.standing(cell * SPACING, 0.0)
 		if not _is_parked:
 			car.linear_velocity = Vector3.BACK * SPEED
@@ -130,12 +146,21 @@ func _build(index: int, peer: int) -> VehicleBody3D:
 	return car
 
 
+func _slot(index: int) -> Vector2:
+	return Vector2(index % 3, floorf(index / 3.0)) * PACK_SPACING
+
+
 func _on_ticked(peer: Peer) -> void:
-	_host_ticked = _host_ticked or peer.id == 1
+	_has_ticked = _has_ticked or peer.id == (2 if _is_pack else 1)
 	if _is_parked or peer.id not in cars:
 		return
 	for index in authorities.size():
-		if authorities[index] == peer.id:
-			var car: VehicleBody3D = cars[peer.id][index]
+		var car: VehicleBody3D = cars[peer.id][index]
+		if authorities[index] == peer.id and _is_pack:
+			var goal := Vector3(_slot(index).x + 0.4 * sin(stage.time + index), 0.0, car.position.z + 17.0)
+			var driver: Driver = Driver.of(car, "taps", index)
+			car.steering = driver.follow(Keys.bearing(car.transform, goal)) * Keys.full_lock(car, 0.15)
+			Keys.pedal(car, PACK_SPEED)
+		elif authorities[index] == peer.id:
 			Drives.hold_speed(car, SPEED)
 			car.steering = STEERING + 0.04 * cos(stage.time * 2.0 + index)

@@ -20,7 +20,7 @@ var _ticks: Dictionary[int, float] = {}
 func _initialize() -> void:
 	await process_frame
 	var setup: Dictionary = JSON.parse_string(OS.get_cmdline_user_args()[0])
-	_fleet = Fleet.new(setup.method, int(setup.cars), int(setup.drivers), setup.parked)
+	_fleet = Fleet.new(setup.method, int(setup.cars), int(setup.drivers), setup.formation)
 	root.add_child(_fleet)
 	await _fleet.start()
 	if setup.drivers > 0:

@@ -8,9 +8,14 @@ pub struct Figures {
     pub gap: f64,
     pub ripple: f64,
     pub angle: f64,
+    /// Beyond the real vehicle's.
+    pub slide: f64,
+    /// The shares by which these two differ from the real vehicle's.
+    pub turning: f64,
+    pub wag: f64,
     pub outcome: f64,
     pub disagreement: f64,
-    pub slide: f64,
+    pub crash_slide: f64,
     /// A second, in the drive.
     pub bytes: f64,
 }
@@ -23,13 +28,16 @@ pub struct Term {
     pub read: fn(&Figures) -> f64,
 }
 
-pub const TERMS: [Term; 6] = [
+pub const TERMS: [Term; 9] = [
     Term { label: "Gap, m", scale: 0.1, read: |run| run.gap },
     Term { label: "Ripple, m/s", scale: 0.4, read: |run| run.ripple },
     Term { label: "Angle, °", scale: 2.0, read: |run| run.angle },
+    Term { label: "Slide, m/s", scale: 0.5, read: |run| run.slide },
+    Term { label: "Turning, off by", scale: 0.7, read: |run| run.turning },
+    Term { label: "Wag, off by", scale: 0.7, read: |run| run.wag },
     Term { label: "Crash outcome, m", scale: 0.5, read: |run| run.outcome },
     Term { label: "Crash disagreement, m", scale: 0.3, read: |run| run.disagreement },
-    Term { label: "Slide after a crash, m/s", scale: 1.0, read: |run| run.slide },
+    Term { label: "Slide after a crash, m/s", scale: 1.0, read: |run| run.crash_slide },
 ];
 
 /// The square of the mean square root. A chaotic crash that ends metres off counts for more than in
@@ -53,9 +61,9 @@ pub fn combined(runs: &[Figures], start: &[Figures]) -> f64 {
 impl Figures {
     /// Every term at `level` times its scale.
     pub fn uniform(level: f64, bytes: f64) -> Self {
-        let [gap, ripple, angle, outcome, disagreement, slide] =
+        let [gap, ripple, angle, slide, turning, wag, outcome, disagreement, crash_slide] =
             TERMS.map(|term| term.scale * level);
-        Self { gap, ripple, angle, outcome, disagreement, slide, bytes }
+        Self { gap, ripple, angle, slide, turning, wag, outcome, disagreement, crash_slide, bytes }
     }
 }
 
@@ -67,12 +75,15 @@ mod tests {
     fn every_figure_counts() {
         let start = Figures::uniform(1.0, 500.0);
         for worse in [
-            Figures { gap: 0.7, ..start },
-            Figures { ripple: 2.8, ..start },
-            Figures { angle: 14.0, ..start },
-            Figures { outcome: 3.5, ..start },
-            Figures { disagreement: 2.1, ..start },
-            Figures { slide: 7.0, ..start },
+            Figures { gap: 1.0, ..start },
+            Figures { ripple: 4.0, ..start },
+            Figures { angle: 20.0, ..start },
+            Figures { slide: 5.0, ..start },
+            Figures { turning: 7.0, ..start },
+            Figures { wag: 7.0, ..start },
+            Figures { outcome: 5.0, ..start },
+            Figures { disagreement: 3.0, ..start },
+            Figures { crash_slide: 10.0, ..start },
         ] {
             assert!((combined(&[worse], &[start]) - 2.0).abs() < 1e-9, "{worse:?}");
         }

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 
-use super::results::{mean, percentile};
+use super::results::{groups, mean, percentile};
 use crate::godot::{Godot, Run};
 use crate::{Addon, Engine, Stage, workspace};
 
@@ -25,6 +25,20 @@ pub enum Over {
 }
 
 impl Measured {
+    /// Runs `script` of `tests/project` on both engines at once.
+    pub fn on_each_engine(
+        script: &str,
+        arguments: &[u32],
+        godot: &Godot,
+        addon: &Addon,
+    ) -> Result<Vec<Self>> {
+        let measure = |engine| Self::run(script, arguments, engine, godot, addon);
+        let all = std::thread::scope(|scope| {
+            Engine::ALL.map(|engine| scope.spawn(move || measure(engine))).map(|it| it.join())
+        });
+        all.into_iter().map(|it| it.map_err(|_| anyhow!("a benchmark thread panicked"))?).collect()
+    }
+
     /// Runs `script` of `tests/project`.
     pub fn run(
         script: &str,
@@ -43,6 +57,11 @@ impl Measured {
         let lines = outcome.log.text().lines().filter_map(|line| line.strip_prefix("FIGURE "));
         let read = |line| serde_json::from_str(line).with_context(|| format!("cannot read {line}"));
         Ok(Self { engine, lines: lines.map(read).collect::<Result<_>>()? })
+    }
+
+    /// In the order in which they were first measured.
+    pub fn subjects(&self) -> Vec<&str> {
+        groups(&self.lines, |line| &*line.1).into_iter().map(|(subject, _)| subject).collect()
     }
 
     /// NaN if there is no such figure.

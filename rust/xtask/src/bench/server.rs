@@ -1,11 +1,11 @@
 //! The benchmark's `server` part: server authority against its targets.
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 
 use super::measured::{Measured, Over, verdict};
 use super::tables;
 use crate::godot::Godot;
-use crate::{Addon, Engine, process};
+use crate::{Addon, process};
 
 const WORST: Over = Over::Percentile(1.0);
 const MEDIAN: Over = Over::Percentile(0.5);
@@ -18,14 +18,8 @@ type Row = (&'static str, &'static str, &'static str, Over, f64, Option<[f64; 2]
 pub fn run(godot: &Godot, addon: &Addon, seed: u32, runs: u32) -> Result<String> {
     process::announce("Measuring server authority on both physics engines");
     let arguments = [seed, runs.div_ceil(4)];
-    let measure =
-        |engine| Measured::run("res://support/server_bench.gd", &arguments, engine, godot, addon);
-    let all = std::thread::scope(|scope| {
-        Engine::ALL.map(|engine| scope.spawn(move || measure(engine))).map(|worker| worker.join())
-    });
     let mut table = Vec::new();
-    for measured in all {
-        let measured = measured.map_err(|_| anyhow!("a benchmark thread panicked"))??;
+    for measured in Measured::on_each_engine("res://support/server_bench.gd", &arguments, godot, addon)? {
         for (index, trip) in [100.0, 250.0].into_iter().enumerate() {
             for (subject, name, label, over, factor, limits) in rows() {
                 let value = measured.figure(trip, subject, name, over) * factor;

@@ -1,6 +1,6 @@
 //! The figures at scale against their targets.
 
-use super::times::{Cost, Times};
+use super::times::{Cost, PACK, Times};
 use super::{InCore, Methods, Traffic};
 use crate::bench::tables;
 
@@ -25,6 +25,7 @@ pub(super) fn table(traffic: &Methods<Traffic>, times: &Times, core: &InCore) ->
     let mut rows = Rows::default();
     rows.bytes(traffic);
     rows.cpu(times);
+    rows.pack(times);
     rows.server(times);
     rows.memory(core);
     rows.precision(traffic, core);
@@ -83,6 +84,13 @@ impl Rows {
             let name = format!("{count} cars: snapshots sent and not used, with 2% loss, %");
             self.add(&name, 1, (1.0 - cost.summary.delivered) * 100.0, None, Some(5.0));
         }
+    }
+
+    fn pack(&mut self, Times { pack, unrecorded, .. }: &Times) {
+        let name = format!("A client in a pack of {PACK}: added to a tick, µs");
+        self.add(&name, 0, pack.default.added, Some(pack.synchronizer.added), None);
+        let share = (1.0 - unrecorded.against(&pack.default)) * 100.0;
+        self.add("The flight recorder's share of that, %", 0, share, None, None);
     }
 
     fn server(&mut self, Times { server, sizes, .. }: &Times) {

@@ -22,6 +22,8 @@ use crate::process;
 const MARK: &str = "[stopwatch] ";
 /// Ticks in one turn: a whole number of snapshots and of runs of the collision predictor.
 const TICKS: u32 = 6;
+/// The cars in a pack.
+pub(super) const PACK: u32 = 24;
 
 /// How much is measured.
 #[derive(Clone, Copy, Debug)]
@@ -78,39 +80,47 @@ pub(super) struct Times {
     pub sizes: Sizes,
     pub moving: Methods<Cost>,
     pub parked: Cost,
+    /// One client in a pack, and that client without its flight recorder.
+    pub pack: Methods<Cost>,
+    pub unrecorded: Cost,
     /// Ten times as many moving cars, and the usual number in turns with them.
     pub many: Cost,
     pub few: Cost,
     pub server: Methods<Cost>,
 }
 
-/// One process: its method, its cars, its drivers, and whether the cars are parked.
-type Setup = (&'static str, u32, u32, bool);
+/// One process: its method, its cars, its drivers, and how the cars stand.
+type Setup = (&'static str, u32, u32, &'static str);
 
 pub(super) fn measure(godot: &Godot, project: &Path, sizes: Sizes) -> Result<Times> {
     let (cars, many) = (sizes.cars, sizes.many_cars());
     process::announce(&format!("Timing {cars} and {many} cars"));
     let setups = [
-        ("none", cars, 0, false),
-        ("default", cars, 0, false),
-        ("synchronizer", cars, 0, false),
-        ("none", cars, 0, true),
-        ("default", cars, 0, true),
+        ("none", cars, 0, "circles"),
+        ("default", cars, 0, "circles"),
+        ("synchronizer", cars, 0, "circles"),
+        ("none", cars, 0, "parked"),
+        ("default", cars, 0, "parked"),
     ];
     let [_, default, synchronizer, _, parked] = compare(godot, project, setups, sizes)?;
     let moving = Methods { default, synchronizer };
+    process::announce("Timing a client in a pack");
+    let setups = ["none", "default", "default_unrecorded", "synchronizer"];
+    let [_, default, unrecorded, synchronizer] =
+        compare(godot, project, setups.map(|it| (it, PACK - 1, 1, "pack")), sizes)?;
+    let pack = Methods { default, synchronizer };
     // The rest are slow to start, so they get fewer turns.
     let brief =
         Sizes { starts: sizes.starts.div_ceil(4), rounds: sizes.rounds.div_ceil(2), ..sizes };
     let setups = [("none", cars), ("default", cars), ("none", many), ("default", many)];
     let [_, few, _, many] =
-        compare(godot, project, setups.map(|(method, cars)| (method, cars, 0, false)), brief)?;
+        compare(godot, project, setups.map(|(method, cars)| (method, cars, 0, "circles")), brief)?;
 
     process::announce("Timing a dedicated server");
     let setups =
-        ["none", "default", "synchronizer"].map(|it| (it, sizes.ai_cars, sizes.drivers, false));
+        ["none", "default", "synchronizer"].map(|it| (it, sizes.ai_cars, sizes.drivers, "circles"));
     let [_, default, synchronizer] = compare(godot, project, setups, brief)?;
-    Ok(Times { sizes, moving, parked, many, few, server: Methods { default, synchronizer } })
+    Ok(Times { sizes, moving, parked, pack, unrecorded, many, few, server: Methods { default, synchronizer } })
 }
 
 /// Each setup's cost over the last one before it whose method is "none".
@@ -160,9 +170,9 @@ impl Stopwatch {
     fn start(
         godot: &Godot,
         project: &Path,
-        (method, cars, drivers, parked): &Setup,
+        (method, cars, drivers, formation): &Setup,
     ) -> Result<Self> {
-        let setup = json!({ "method": method, "cars": cars, "drivers": drivers, "parked": parked });
+        let setup = json!({ "method": method, "cars": cars, "drivers": drivers, "formation": formation });
         let mut command = godot.headless(project, "res://scale/stopwatch.gd", 60);
         // After a script error it would run on for ever.
         command.args(["--no-header", "--quit-after", "100000", "--"]).arg(setup.to_string());

@@ -10,16 +10,15 @@ const STYLES: Array[String] = ["taps", "holds", "wheel", "no_ramp"]
 const TAP := Vector2(0.08, 0.25)
 const HOLD := Vector2(0.5, 1.5)
 const PAUSE := Vector2(0.13, 0.67)
-## The least and the most seconds between a racing driver's looks at the road, when tapping and
-## when holding, and how far off course that driver lets the car get, in radians.
-const GLANCE := Vector2(0.02, 0.1)
-const LONG_GLANCE := Vector2(0.05, 0.2)
+## The least and the most seconds between a racing driver's looks at the road, and how far off
+## course that driver lets the car get, in radians.
+const GLANCE := Vector2(0.01, 0.05)
 const PATIENCE := Vector2(0.008, 0.035)
-## A driver who holds a key for long plays with this share of the lock.
-const GENTLE_LOCK := 0.6
+## A roaming driver who holds a key for long plays with this share of the lock.
+const GENTLE_LOCK := 0.7
 ## On a wheel: the share of the lock for each radian off course, and the seconds that hands take.
-const WHEEL_GAIN := 8.0
-const WHEEL_TIME := 0.08
+const WHEEL_GAIN := 14.0
+const WHEEL_TIME := 0.04
 ## The body's metadata that holds its driver.
 const META := &"_kit_driver"
 
@@ -54,16 +53,16 @@ func roam(homeward: float = 0.0) -> float:
 		else:
 			_wanted = 0.0 if _wanted else side
 			_wait = _draw((HOLD if _style == "holds" else TAP) if _wanted else PAUSE)
-	return _move()
+	return _move() * (GENTLE_LOCK if _style == "holds" else 1.0)
 
 
 ## The steering for one tick of heading for a goal that lies [param bearing] radians to the left.
 func follow(bearing: float) -> float:
 	if _is_due():
-		_wait = _draw(LONG_GLANCE if _style == "holds" else GLANCE)
+		_wait = _draw(GLANCE)
 		if _style == "wheel":
 			_wanted = clampf(bearing * WHEEL_GAIN * _random.randf_range(0.7, 1.3), -1.0, 1.0)
-		else:
+		elif _style != "holds" or _wanted * bearing < PATIENCE.x:
 			_wanted = signf(bearing) if absf(bearing) > _draw(PATIENCE) else 0.0
 	return _move()
 
@@ -87,4 +86,4 @@ func _move() -> float:
 			_steering = _wanted
 		_:
 			_steering = move_toward(_steering, _wanted, step / KitKeys.EASE)
-	return _steering * (GENTLE_LOCK if _style == "holds" else 1.0)
+	return _steering

@@ -6,7 +6,7 @@
 use glam::DVec3;
 
 use crate::model::{
-    Felt, Motion, Outlook, Physics, Profile, Reading, SharedTime, Steering, Twist, Values,
+    Felt, Motion, Outlook, Physics, Profile, Reading, SharedTime, Snapshot, Steering, Values,
     WorldTime,
 };
 use crate::record::{FileProblem, Following, Frame, Incident, Recording, Track};
@@ -14,6 +14,8 @@ use crate::vehicle::{Replica, Tick};
 
 /// A body this many metres further from an obstacle than in the recording does not touch it.
 const CLEAR: f64 = 0.5;
+/// Recorded times that are within this many seconds of each other are the same.
+const SAME_TIME: f64 = 0.004;
 /// The share of its difference from the recording on those that the ground takes out in a tick.
 const GROUND_PULL: f64 = 0.2;
 
@@ -32,20 +34,21 @@ fn rerun(track: &Track, profile: &Profile) -> Track {
     let mut newest = None;
     for (index, recorded) in track.frames.iter().enumerate() {
         while let Some(next) = snapshots.next_if(|next| next.after_frames <= index) {
-            replica.receive(&next.snapshot, &Values::default(), SharedTime(next.arrival));
+            replica.receive(&next.snapshot, &values_of(track, &next.snapshot), SharedTime(next.arrival));
             newest = Some(next);
         }
         let Some(was) = recorded.following.filter(|was| !was.placed && recorded.step > 0.0) else {
             replica = Replica::taking_over_from(None);
             if let Some(cause) = newest.take().filter(|cause| cause.after_frames == index) {
-                replica.receive(&cause.snapshot, &Values::default(), SharedTime(cause.arrival));
+                replica.receive(&cause.snapshot, &values_of(track, &cause.snapshot), SharedTime(cause.arrival));
             }
             result.frames.push(*recorded);
             continue;
         };
+        let up = newest.map_or(DVec3::Y, |it| it.snapshot.up);
         let before = result.frames.last().map(|last| (last, &track.frames[index - 1]));
         let (body, felt) = before
-            .and_then(|(last, last_recorded)| carry_on(last, last_recorded, recorded))
+            .and_then(|(last, last_recorded)| carry_on(last, last_recorded, recorded, up))
             .unwrap_or((recorded.motion, was.physics.unwrap_or_default().felt));
         let tick = Tick {
             now: WorldTime(recorded.time),
@@ -60,7 +63,7 @@ fn rerun(track: &Track, profile: &Profile) -> Track {
             None => (replica.glide(body.pose, &tick).map_or(body, |(motion, _)| motion), None),
             Some(Physics { gravity, .. }) => {
                 let reading =
-                    Reading { motion: body, gravity: DVec3::Y * gravity, ..Reading::default() };
+                    Reading { motion: body, gravity: up * gravity, ..Reading::default() };
                 let steering = replica.steer(&reading, &felt.touch(), &tick, |_| true);
                 let steered = steering.outcome(body);
                 let velocity =
@@ -80,6 +83,13 @@ fn rerun(track: &Track, profile: &Profile) -> Track {
     result
 }
 
+/// The values that came with a `snapshot`, which tell what its controls asked for.
+fn values_of(track: &Track, snapshot: &Snapshot) -> Values {
+    let first = track.values.partition_point(|(time, _)| *time < snapshot.time - SAME_TIME);
+    let found = track.values.get(first).filter(|(time, _)| *time < snapshot.time + SAME_TIME);
+    found.into_iter().flat_map(|(_, steps)| steps.iter().copied()).collect()
+}
+
 /// The recording's own forced jumps belong to its profile.
 fn drop_forced_jumps(result: &mut Track, track: &Track) {
     let added = result.incidents.split_off(track.incidents.len());
@@ -94,14 +104,14 @@ fn drop_forced_jumps(result: &mut Track, track: &Track) {
 
 /// The body one step after `last`, and what it has felt, when the recording went from `from` to
 /// `to`. None across a gap in the recording.
-fn carry_on(last: &Frame, from: &Frame, to: &Frame) -> Option<(Motion, Felt)> {
+fn carry_on(last: &Frame, from: &Frame, to: &Frame, up: DVec3) -> Option<(Motion, Felt)> {
     let (own, old, next) =
         (last.following?.physics?, from.following?.physics?, to.following?.physics?);
     let step = Some(from.step).filter(|step| to.time - from.time < step * 1.5)?;
     let mut apart = last.motion.pose.offset_from(&from.motion.pose);
     let steered = last.motion.velocity + own.steered;
     let mut push = to.motion.velocity - (from.motion.velocity + old.steered);
-    let is_supported = old.gravity < 0.0 && push.linear.y > 0.75 * old.gravity * step;
+    let is_supported = old.gravity < 0.0 && push.linear.dot(up) > 0.75 * old.gravity * step;
     let mut felt = next.felt;
     if let Some(normal) = felt.normal {
         let (given, needed) =
@@ -110,17 +120,17 @@ fn carry_on(last: &Frame, from: &Frame, to: &Frame) -> Option<(Motion, Felt)> {
         if apart.linear.dot(normal) > CLEAR {
             (share, felt) = (0.0, Felt::default());
         }
-        push = (push * share).mix(push, Twist::UPRIGHT);
+        push = push * share + push.upright(up) * (1.0 - share);
     }
     let mut velocity = steered + push;
     if is_supported {
-        velocity = velocity.mix(to.motion.velocity, Twist::UPRIGHT);
-        apart = apart.mix(Twist::ZERO, Twist::UPRIGHT * GROUND_PULL);
+        velocity += (to.motion.velocity - velocity).upright(up);
+        apart -= apart.upright(up) * GROUND_PULL;
     }
     let mut pose = from.motion.pose.moved(apart).moved(velocity * step);
     if is_supported {
         let recorded = to.motion.pose.moved(apart).offset_from(&pose);
-        pose = pose.moved(recorded * Twist::UPRIGHT);
+        pose = pose.moved(recorded.upright(up));
     }
     Some((Motion { pose, velocity }, felt)).filter(|(motion, _)| motion.is_sane())
 }

@@ -136,8 +136,8 @@ impl Machine {
             assert!(body.pose.position.is_finite() && body.pose.rotation.is_finite());
             self.session.commands(*handle, self.now);
             let (now, controls) = (self.session.at(self.now), Controls::from_iter([7]));
+            self.session.take_controls(*handle, controls.clone(), self.now);
             let vehicle = self.session.vehicle_mut(*handle);
-            vehicle.take_controls(controls.clone(), &now);
             if let Some(state) = State::new(body, []) {
                 vehicle.begin_function(state, &controls, &now, &now);
             }

@@ -74,7 +74,7 @@ impl Steering {
 pub struct Physics {
     /// The velocity that steering added.
     pub steered: Twist,
-    /// Upwards, in metres a second squared.
+    /// Along the vehicle's up, in metres a second squared.
     pub gravity: f64,
     /// What it touched in the last step.
     pub felt: Felt,

@@ -145,6 +145,13 @@ impl Channel {
         self.limit(earlier + self.way(earlier, later) * share)
     }
 
+    /// The value of `steps` with a `change` of any fraction of steps, unless it has no fractions.
+    pub fn nudged(&self, steps: i32, change: f64) -> f64 {
+        let is_stepped = self.interpolation == Interpolation::None || self.is_integer(steps);
+        let step = if self.is_loose { self.precision / 2.0 } else { self.precision };
+        self.limit(self.number(steps) + if is_stepped { 0.0 } else { change * step })
+    }
+
     /// The change that leads from one value to another, the short way round if they are angles.
     pub(super) fn way(&self, from: f64, to: f64) -> f64 {
         let change = to - from;

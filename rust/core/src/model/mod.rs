@@ -11,10 +11,10 @@ mod faults;
 mod field;
 mod footprint;
 mod heritage;
-mod history;
 mod hull;
 mod ids;
 mod impulse;
+mod intent;
 mod motion;
 mod mover;
 mod notices;
@@ -43,19 +43,19 @@ pub use faults::{Problem, Refusal, Verdict, Violation};
 pub use field::{Easing, Field, Legend, NamedField};
 pub use footprint::Footprint;
 pub use heritage::{Hooks, HostSettings, HostTerms, Viewers};
-pub use history::History;
 pub use hull::Hull;
 pub use ids::{
     Attendance, ByHandle, Handle, NOBODY, PeerId, PlayerKey, PropertyName, USUAL_HOST, VehicleId,
     property_name,
 };
 pub use impulse::{Impulse, ImpulseNumber, shows_impulse};
+pub use intent::{Intent, SteeringControl};
 pub use motion::{Motion, Pose, Twist, flat};
 pub use mover::{Mover, Outlook};
 pub use notices::Notices;
 pub use past::{Excerpt, PAST_LENGTH, Past, PastState, SMOOTH_GAP, Stretch, TOO_LATE, Waypoint};
-pub use prediction::predict;
-pub(crate) use prediction::{path_turn, rebound};
+pub use prediction::{Arc, predict};
+pub(crate) use prediction::path_turn;
 pub use profile::{OutOfRange, Prediction, Profile, Smoothing};
 pub use sample::ValueSample;
 pub use snapshot::{Activity, Landing, Snapshot};

@@ -90,17 +90,14 @@ impl Twist {
     /// No motion.
     pub const ZERO: Twist = Twist::splat(0.0);
 
-    /// The axes that level ground holds: height, pitch and roll.
-    pub const UPRIGHT: Twist = Twist { linear: DVec3::Y, angular: DVec3::new(1.0, 0.0, 1.0) };
-
     /// The same value on all six axes.
     pub const fn splat(value: f64) -> Twist {
         Twist { linear: DVec3::splat(value), angular: DVec3::splat(value) }
     }
 
-    /// Each axis moved towards `other` by that axis of `share`.
-    pub fn mix(self, other: Twist, share: Twist) -> Twist {
-        self + (other - self) * share
+    /// The part that a support with this `up` holds: height, pitch and roll.
+    pub fn upright(self, up: DVec3) -> Twist {
+        Twist { linear: self.linear.project_onto_normalized(up), angular: self.angular.reject_from_normalized(up) }
     }
 
     /// Whether the two parts are shorter than `linear` and `angular`. False for NaN.
@@ -132,7 +129,7 @@ impl Mul<f64> for Twist {
 impl Div<f64> for Twist {
     type Output = Twist;
     fn div(self, divisor: f64) -> Twist {
-        Twist { linear: self.linear / divisor, angular: self.angular / divisor }
+        self * divisor.recip()
     }
 }
 
@@ -195,7 +192,7 @@ impl Motion {
     pub fn lerp(&self, other: &Motion, share: f64) -> Motion {
         Motion {
             pose: self.pose.lerp(&other.pose, share),
-            velocity: self.velocity.mix(other.velocity, Twist::splat(share)),
+            velocity: self.velocity + (other.velocity - self.velocity) * share,
         }
     }
 }

@@ -36,7 +36,7 @@ pub struct Outlook {
     pub likelihood: f64,
     /// Whether it travels close to a body that this peer simulates or drives. A rope or a joint
     /// between the two would show in no contact.
-    pub has_company: bool,
+    pub is_in_convoy: bool,
     /// Whether it also keeps its distance right before or behind that body, as on a tow bar.
     pub is_hitched: bool,
     /// Whether it is near enough to touch another before the predictor next runs.
@@ -48,7 +48,7 @@ impl Outlook {
     pub fn with(self, other: Self) -> Self {
         Self {
             likelihood: self.likelihood.max(other.likelihood),
-            has_company: self.has_company || other.has_company,
+            is_in_convoy: self.is_in_convoy || other.is_in_convoy,
             is_hitched: self.is_hitched || other.is_hitched,
             is_close: self.is_close || other.is_close,
         }

@@ -1,8 +1,8 @@
 //! Dead reckoning in closed form.
 
-use glam::{DQuat, DVec2, DVec3, Vec3Swizzles};
+use glam::{DVec2, DVec3};
 
-use super::{Motion, Prediction, Snapshot, Twist, ease};
+use super::{Motion, Prediction, Snapshot, Twist, WorldTime, ease};
 
 /// A path that bends faster than this, in radians a second, is a slow body being pushed about
 /// rather than a vehicle in a turn.
@@ -13,38 +13,86 @@ const SWING_TIME: f64 = 0.12;
 
 /// Where `snapshot`'s body will be `ahead` seconds later.
 pub fn predict(snapshot: &Snapshot, prediction: Prediction, ahead: f64) -> Motion {
-    let Motion { pose, velocity } = snapshot.motion;
-    let up = snapshot.up;
-    let frame = if prediction == Prediction::Acceleration { turning_frame(snapshot) } else { None };
-    let frame = frame.or_else(|| (up != DVec3::Y).then(|| DQuat::from_rotation_arc(DVec3::Y, up)));
-    let into_frame = |vector| frame.map_or(vector, |frame| frame.inverse() * vector);
-    let (linear, acceleration) = (into_frame(velocity.linear), into_frame(snapshot.acceleration));
-    let ground = linear.xz();
-    let ((travel, ground), climb) = match prediction {
-        Prediction::Straight => ((ground * ahead, ground), 0.0),
-        // From x towards z is clockwise seen from above, hence the sign.
-        Prediction::YawRate => (arc(ground, 0.0, -velocity.angular.dot(up), ahead), 0.0),
-        Prediction::Acceleration => {
-            let steep = linear.y.abs() > ground.length() + 1.0;
-            let along = if steep { parabola } else { accelerate };
-            (along(ground, acceleration.xz(), ahead), acceleration.y)
+    Arc::new(snapshot, prediction).after(ahead)
+}
+
+/// One snapshot, carried forward. Its velocity is the sum of a part that turns in a plane, and a
+/// part under constant acceleration.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Arc {
+    start: WorldTime,
+    from: Motion,
+    /// The part that turns, and that turned to the left by a right angle.
+    turning: [DVec3; 2],
+    /// Its growth as a share of it, and its turn in radians, each in a second.
+    growth: f64,
+    turn_rate: f64,
+    /// The seconds after which braking has stopped the body.
+    stop: f64,
+    /// The other part's acceleration until then, and that which goes on.
+    braking: DVec3,
+    climb: DVec3,
+    /// The change of the yaw rate in a second, as a vector.
+    swing: DVec3,
+}
+
+impl Arc {
+    /// The one that `prediction` gives.
+    pub fn new(snapshot: &Snapshot, prediction: Prediction) -> Self {
+        let Twist { linear, angular } = snapshot.motion.velocity;
+        let (start, from) = (snapshot.world_time(), snapshot.motion);
+        let mut arc = Self { start, from, stop: f64::INFINITY, ..Self::default() };
+        let is_measured = prediction == Prediction::Acceleration;
+        let up = is_measured.then(|| turning_axis(snapshot)).flatten().unwrap_or(snapshot.up);
+        let level = linear.reject_from_normalized(up);
+        arc.turning = [level, up.cross(level)];
+        if prediction == Prediction::YawRate {
+            arc.turn_rate = angular.dot(up);
+        } else if is_measured {
+            arc.swing = snapshot.up * snapshot.yaw_acceleration;
+            arc.climb = snapshot.acceleration.project_onto_normalized(up);
+            arc.accelerate(snapshot.acceleration - arc.climb, linear.dot(up));
         }
-    };
-    let swing =
-        if prediction == Prediction::Acceleration { snapshot.yaw_acceleration } else { 0.0 };
-    let extra_yaw_rate = swing * SWING_TIME * ease(ahead.max(0.0), SWING_TIME);
-    let extra_yaw = (swing * ahead.max(0.0) - extra_yaw_rate) * SWING_TIME;
-    let rise = (linear.y + 0.5 * climb * ahead) * ahead;
-    let into_world = |vector| frame.map_or(vector, |frame| frame * vector);
-    Motion {
-        pose: pose.moved(Twist {
-            linear: into_world(DVec3::new(travel.x, rise, travel.y)),
-            angular: velocity.angular * ahead + up * extra_yaw,
-        }),
-        velocity: Twist {
-            linear: into_world(DVec3::new(ground.x, linear.y + climb * ahead, ground.y)),
-            angular: velocity.angular + up * extra_yaw_rate,
-        },
+        arc
+    }
+
+    /// The time of its snapshot.
+    pub fn start(&self) -> WorldTime {
+        self.start
+    }
+
+    /// The motion `ahead` seconds after that.
+    pub fn after(&self, ahead: f64) -> Motion {
+        let (Self { from, turning: [level, left], .. }, time) = (*self, ahead.min(self.stop));
+        let (travel, heading) = turn(self.growth, self.turn_rate, time);
+        let rising = from.velocity.linear - level;
+        let swung = SWING_TIME * ease(ahead.max(0.0), SWING_TIME);
+        let linear = level * travel.x + left * travel.y + self.braking * (0.5 * time * time)
+            + (rising + self.climb * (0.5 * ahead)) * ahead;
+        let angular = from.velocity.angular * ahead + self.swing * ((ahead.max(0.0) - swung) * SWING_TIME);
+        let velocity = Twist {
+            linear: level * heading.x + left * heading.y + self.braking * time + rising + self.climb * ahead,
+            angular: from.velocity.angular + self.swing * swung,
+        };
+        Motion { pose: from.pose.moved(Twist { linear, angular }), velocity }
+    }
+
+    /// Has a level `acceleration` turn with the path. Braking ends at a standstill rather than in reverse.
+    /// It stays as it is on a path that is `rising` too steeply for its shadow on the ground to mean
+    /// anything, as at the side of a loop.
+    fn accelerate(&mut self, acceleration: DVec3, rising: f64) {
+        let [level, left] = self.turning;
+        let square = level.length_squared();
+        let (growth, turn_rate) = (level.dot(acceleration) / square, left.dot(acceleration) / square);
+        let has_way = square >= 1e-6 && rising.abs() <= square.sqrt() + 1.0;
+        if has_way && growth < 0.0 {
+            self.stop = -growth.recip();
+        }
+        if has_way && turn_rate.abs() <= MAX_TURN_RATE {
+            (self.growth, self.turn_rate) = (growth, turn_rate);
+        } else {
+            self.braking = acceleration;
+        }
     }
 }
 
@@ -54,47 +102,15 @@ pub(crate) fn path_turn(snapshot: &Snapshot) -> DVec3 {
     velocity.cross(snapshot.acceleration) / velocity.length_squared()
 }
 
-/// For a body that turns with its path, as in a loop: the axes in which that turn is level.
-fn turning_frame(snapshot: &Snapshot) -> Option<DQuat> {
+/// For a body that turns with its path, as in a loop: the axis of that turn.
+fn turning_axis(snapshot: &Snapshot) -> Option<DVec3> {
     let (angular, turn) = (snapshot.motion.velocity.angular, path_turn(snapshot));
-    let agrees = angular.distance_squared(turn) < 0.25 * turn.length_squared();
-    agrees.then(|| DQuat::from_rotation_arc(DVec3::Y, turn.normalize() * turn.y.signum()))
+    (angular.distance_squared(turn) < 0.25 * turn.length_squared()).then(|| turn.normalize())
 }
 
-/// The part of the upward acceleration in [`predict`] that no bend of the path explains. It comes
-/// from springs, and is over in a moment, so a body that is placed by it would start in mid-air.
-pub(crate) fn rebound(snapshot: &Snapshot, prediction: Prediction) -> f64 {
-    let Twist { linear, angular } = snapshot.motion.velocity;
-    let unexplained =
-        snapshot.acceleration.dot(snapshot.up) - angular.cross(linear).dot(snapshot.up).max(0.0);
-    if prediction == Prediction::Acceleration { unexplained.max(0.0) } else { 0.0 }
-}
-
-/// Travel and final velocity under an acceleration that turns with the path. Braking ends at a
-/// standstill rather than in reverse.
-fn accelerate(velocity: DVec2, acceleration: DVec2, time: f64) -> (DVec2, DVec2) {
-    let speed_squared = velocity.length_squared();
-    if speed_squared < 1e-6 {
-        return parabola(velocity, acceleration, time);
-    }
-    let growth = velocity.dot(acceleration) / speed_squared;
-    let turn_rate = velocity.perp_dot(acceleration) / speed_squared;
-    let time = if growth < 0.0 { time.min(-growth.recip()) } else { time };
-    if turn_rate.abs() > MAX_TURN_RATE {
-        return parabola(velocity, acceleration, time);
-    }
-    arc(velocity, growth, turn_rate, time)
-}
-
-/// Travel and final velocity under a constant acceleration. It suits a path too steep for its
-/// shadow on the ground to mean anything, as at the side of a loop.
-fn parabola(velocity: DVec2, acceleration: DVec2, time: f64) -> (DVec2, DVec2) {
-    ((velocity + acceleration * (0.5 * time)) * time, velocity + acceleration * time)
-}
-
-/// Travel and final velocity when the velocity is `velocity × (1 + growth t) × e^(i turn_rate t)`,
-/// with the ground as the complex plane.
-fn arc(velocity: DVec2, growth: f64, turn_rate: f64, time: f64) -> (DVec2, DVec2) {
+/// Travel and final velocity when the velocity is `(1 + growth t) × e^(i turn_rate t)`, with the
+/// ground as the complex plane.
+fn turn(growth: f64, turn_rate: f64, time: f64) -> (DVec2, DVec2) {
     let angle = turn_rate * time;
     let turned = DVec2::from_angle(angle);
     // The integrals of e^(i angle s) and s e^(i angle s) for s from 0 to 1.
@@ -104,15 +120,13 @@ fn arc(velocity: DVec2, growth: f64, turn_rate: f64, time: f64) -> (DVec2, DVec2
         let steady = -(turned - DVec2::X).perp() / angle;
         (steady, -(turned - steady).perp() / angle)
     };
-    (
-        velocity.rotate(steady + growing * (growth * time)) * time,
-        velocity.rotate(turned) * (1.0 + growth * time),
-    )
+    ((steady + growing * (growth * time)) * time, turned * (1.0 + growth * time))
 }
 
 #[cfg(test)]
 mod tests {
     use approx::assert_abs_diff_eq;
+    use glam::Vec3Swizzles;
 
     use super::*;
 

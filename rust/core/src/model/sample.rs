@@ -2,7 +2,7 @@
 
 use glam::DQuat;
 
-use super::{Channel, Item, Values, Wheel};
+use super::{Channel, Item, Values, Wheel, WorldTime};
 
 /// The values on either side of the time that a replica shows.
 #[derive(Clone, Debug)]
@@ -14,15 +14,17 @@ pub struct ValueSample {
     /// How far between them, from 0 to 1.
     pub share: f64,
     /// The time of the snapshot before.
-    pub time: f64,
+    pub time: WorldTime,
     /// Whether snapshots have stopped, so that the controls should be at rest.
     pub coasting: bool,
+    /// The index of the steering, and the steps to add to it, so that it suits the turn that is shown.
+    pub nudge: Option<(usize, f64)>,
 }
 
 impl ValueSample {
     /// Of values that stay as they are.
     pub fn held(values: Values) -> Self {
-        Self { earlier: values, later: None, share: 0.0, time: 0.0, coasting: false }
+        Self { earlier: values, later: None, share: 0.0, time: WorldTime(0.0), coasting: false, nudge: None }
     }
 
     /// The values that it is heading for.
@@ -38,7 +40,10 @@ impl ValueSample {
     /// The value of number `index`, or its rest value if the authority did not send it.
     pub fn value(&self, index: usize, channel: &Channel) -> f64 {
         match (self.earlier.steps().get(index), self.latest().steps().get(index)) {
-            (Some(&earlier), Some(&later)) => channel.between(earlier, later, self.share),
+            (Some(&earlier), Some(&later)) => match self.nudge {
+                Some((at, steps)) if at == index && self.later.is_none() => channel.nudged(earlier, steps),
+                _ => channel.between(earlier, later, self.share),
+            },
             _ => channel.rest(),
         }
     }

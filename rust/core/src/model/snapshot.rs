@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::{ImpulseNumber, Motion, Pose, Twist};
+use super::{ImpulseNumber, Motion, Pose, Twist, WorldTime};
 
 /// In metres a second squared.
 const FALLING: f64 = 7.0;
@@ -58,6 +58,18 @@ impl Snapshot {
     pub const COUNTER_PERIOD: u8 = 16;
     /// Highest acceleration, in metres a second squared.
     pub const MAX_ACCELERATION: f64 = 500.0;
+
+    /// When it was taken.
+    pub fn world_time(&self) -> WorldTime {
+        WorldTime(self.time)
+    }
+
+    /// A snapshot of the point at `offset` in the body's own axes.
+    pub fn shifted(&self, offset: DVec3) -> Self {
+        let Motion { pose, mut velocity } = self.motion;
+        velocity.linear += velocity.angular.cross(pose.rotation * offset);
+        Self { motion: Motion { pose: pose.shifted(offset), velocity }, ..*self }
+    }
 
     /// The velocity that its acceleration adds in `time`.
     pub fn gain(&self, time: f64) -> Twist {

@@ -1,6 +1,4 @@
 //! The three clocks. Each has a type, so that times of two clocks cannot be mixed up.
-//!
-//! Code that knows only one clock, such as the estimator, takes plain seconds.
 
 use std::ops::{Add, Sub};
 
@@ -15,6 +13,16 @@ macro_rules! clocks {
             pub const LONG_AGO: Self = Self(f64::NEG_INFINITY);
             /// After any other time.
             pub const NEVER: Self = Self(f64::INFINITY);
+
+            /// The later of the two.
+            pub fn max(self, other: Self) -> Self {
+                Self(self.0.max(other.0))
+            }
+
+            /// The earlier of the two.
+            pub fn min(self, other: Self) -> Self {
+                Self(self.0.min(other.0))
+            }
         }
 
         impl Add<f64> for $name {

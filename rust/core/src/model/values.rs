@@ -29,7 +29,11 @@ impl Item {
     /// The rotation of the node that shows the vehicle, with its rate and the change of that.
     pub const VISUAL: Self = Self { name: 3, width: 10 };
     /// The vehicle's motion relative to what it stands on.
-    pub const BERTH: Self = Self { name: 2, width: 16 };
+    pub const ON_DECK: Self = Self { name: 2, width: 16 };
+    /// What its controls ask of it.
+    pub const INTENT: Self = Self { name: 4, width: 8 };
+    /// Where its centre of mass is.
+    pub const CENTRE: Self = Self { name: 6, width: 3 };
 
     /// All of a vehicle's wheels.
     pub const fn wheels(count: usize) -> Self {
@@ -107,6 +111,11 @@ impl Values {
     /// The numbers of `item`.
     pub fn of(&self, item: Item) -> Option<&[i32]> {
         self.start_of(item).map(|start| &self.steps[start..start + item.width])
+    }
+
+    /// The index of the number that has so many numbers before it, not counting headings.
+    pub fn index_of_number(&self, count: usize) -> Option<usize> {
+        self.items().flat_map(|(item, start)| start..start + item.width).nth(count)
     }
 
     /// How many wheels they tell of.

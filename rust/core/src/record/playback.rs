@@ -2,7 +2,7 @@
 
 use super::file::Stint;
 use super::{Frame, Recording, RecordingRules, Track};
-use crate::model::{Channel, Interpolation, Item, Motion, Pose, PropertyName, ValueSample, Values};
+use crate::model::{WorldTime, Channel, Interpolation, Item, Motion, Pose, PropertyName, ValueSample, Values};
 
 /// A move in one tick that is this many metres from what the velocity explains is a jump.
 const UNEXPLAINED: f64 = 0.25;
@@ -193,7 +193,7 @@ impl Track {
         let (start, earlier) = get(index)?;
         let (end, later) = get(index + 1).filter(|it| it.1.is_like(&earlier)).unzip();
         let share = end.map_or(0.0, |end| share(time, start.max(end - CHANGE_TIME), end));
-        Some(ValueSample { earlier, later, share, time: start, coasting: false })
+        Some(ValueSample { later, share, time: WorldTime(start), ..ValueSample::held(earlier) })
     }
 }
 

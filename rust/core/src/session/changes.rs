@@ -52,7 +52,7 @@ impl Session {
             Change::Overdue(_) => {}
             Change::Listed { handle, id, is_own, placement } => {
                 let latest = self.net.feeds().latest(id).map(|it| (it.snapshot(), &it.values));
-                self.fleet.wake(handle).list((id, is_own), placement, latest);
+                self.fleet.wake(handle).list(id, is_own, placement, latest);
             }
             Change::SentHome(handle) => {
                 let time = self.last_tick().world;

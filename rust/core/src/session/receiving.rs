@@ -149,7 +149,7 @@ impl Session {
         let sender = (from, self.net.informed_until(from));
         self.with_roster(|roster| roster.admit(sender, record, header.time, *now))?;
         self.net.feeds_mut().remember(record)?;
-        let snapshot = record.snapshot();
+        let snapshot = self.snapshot_of(record);
         if self.is_host() {
             if !self.net.feeds().is_newest(record) {
                 // It has missed the checks, so it must not shape the path.
@@ -164,6 +164,13 @@ impl Session {
         }
         self.accept((record, &snapshot), size, now);
         Ok(())
+    }
+
+    /// A record's snapshot, as one of this peer's centre of mass.
+    pub(super) fn snapshot_of(&self, record: &Record) -> Snapshot {
+        let vehicle = self.register().handle_of(record.id).map(|handle| self.fleet.get(handle));
+        let snapshot = record.snapshot();
+        vehicle.map_or(snapshot, |it| it.recentred(snapshot, &record.values))
     }
 
     /// Uses a record that has passed every check.

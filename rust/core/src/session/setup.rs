@@ -196,7 +196,7 @@ impl Session {
     pub fn judge_teleport(&mut self, handle: Handle, verdict: Verdict, now: LocalTime) {
         let asked = self.on_entry(handle, now, |host, id| host.take_teleport(id));
         let Ok(Some((peer, record))) = asked else { return };
-        let snapshot = record.snapshot();
+        let snapshot = self.snapshot_of(&record);
         let evidence = self.evidence(record.id, &snapshot);
         match self.as_host(now, |host| host.judge_teleport((peer, &record), verdict, &evidence)) {
             Ok(Ok(())) => self.accept((&record, &snapshot), 0, &self.at(now)),

@@ -72,6 +72,11 @@ impl Session {
         self.fleet.get_mut(handle)
     }
 
+    /// Takes the controls that the game has set for a vehicle in the tick at `now`.
+    pub fn take_controls(&mut self, handle: Handle, controls: Controls, now: LocalTime) {
+        self.fleet.take_controls(handle, controls, &self.at(now));
+    }
+
     /// What a vehicle's step function must do next. `controls` are as they stand.
     pub fn poll_request(&mut self, handle: Handle, controls: &Controls) -> Request {
         self.fleet.poll_request(handle, controls, &self.last_tick())

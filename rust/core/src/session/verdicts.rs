@@ -99,7 +99,7 @@ impl Session {
         (impulse, gain): (Impulse, Twist),
     ) {
         let now = self.last_tick().world;
-        self.fleet.wake(handle).note_impulse(number, (impulse, gain), now);
+        self.fleet.wake(handle).note_impulse(number, impulse, gain, now);
         self.fleet.note_gain(handle, gain);
         self.observer.note_incident(
             handle,

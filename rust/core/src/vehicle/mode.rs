@@ -49,7 +49,7 @@ impl Mode {
         match (transition, self) {
             (Transition::Simulate, old) => {
                 let mut publisher = Publisher::default();
-                publisher.set_carrier(old.replica().and_then(Replica::carrier));
+                publisher.set_carrier(old.replica().and_then(|it| it.path().carrier));
                 Own(Box::new(publisher))
             }
             (Transition::Follow(replica), _) => Self::Replica(replica),
@@ -82,7 +82,7 @@ impl Mode {
 
     /// The ledger's number of the vehicle that its poses are relative to.
     pub fn carrier(&self) -> Option<VehicleId> {
-        self.publisher().and_then(Publisher::carrier).or_else(|| self.replica()?.carrier())
+        self.publisher().and_then(Publisher::carrier).or_else(|| self.replica()?.path().carrier)
     }
 
     /// Whether its controls cross the network, with this peer at one end.

@@ -24,7 +24,7 @@ impl Park {
         let mut park = Self { fleet: Fleet::default(), now: Moment::default(), body };
         park.fleet.add(CAR);
         let resting = Snapshot { activity: Activity::Resting, ..Snapshot::default() };
-        park.fleet.wake(CAR).list((0, is_own), None, Some((resting, &Values::default())));
+        park.fleet.wake(CAR).list(0, is_own, None, Some((resting, &Values::default())));
         park.run(2.0);
         park
     }

@@ -5,8 +5,12 @@
 //! is a swing about the hitch, which the joint does not resist. A part whose joint is gone is *loose*,
 //! and its pose is in the world instead.
 
+use glam::DVec3;
+
+use super::publishing::centre_shift;
+use super::reconcile::Drift;
 use crate::model::{
-    Channel, Handle, History, Interpolation, Item, Motion, Pose, Snapshot, Steering, Twist,
+    Channel, Handle, Interpolation, Item, Motion, Pose, Snapshot, Steering, Twist,
     ValueSample, Values, WorldTime,
 };
 
@@ -69,10 +73,8 @@ pub(super) struct Part {
     is_jointed: bool,
     /// As this peer has last seen it.
     place: Place,
-    /// On a replica: its past poses in the authority's terms, each with the sum of the corrections
-    /// until then.
-    history: History<(Pose, Twist)>,
-    corrected: Twist,
+    /// On a replica: of its poses in the authority's terms.
+    drift: Drift,
     was_sent_loose: bool,
     /// Its pose in the world before and after its correction in the last tick.
     pub shift: Option<(Pose, Pose)>,
@@ -95,8 +97,7 @@ impl Part {
                 own,
                 is_jointed,
                 place,
-                history: History::default(),
-                corrected: Twist::ZERO,
+drift: Drift::default(),
                 was_sent_loose: false,
                 shift: None,
             },
@@ -139,10 +140,14 @@ impl Part {
         values.extend(pose.rotation.to_array().map(|it| ROTATION.quantise(it)));
     }
 
-    /// Its place in `sample`. It is of no use while a joint here holds what is loose there.
-    pub fn place_in(&self, sample: &ValueSample) -> Option<Place> {
+    /// Its place in `sample`, for a vehicle with this `centre` of mass. It is of no use while a joint here
+    /// holds what is loose there.
+    pub fn place_in(&self, sample: &ValueSample, centre: DVec3) -> Option<Place> {
         let steps = sample.earlier.of(self.item)?;
-        let (is_loose, position) = (steps[0] != 0, POSITION.vector(&steps[1..]));
+        let (is_loose, mut position) = (steps[0] != 0, POSITION.vector(&steps[1..]));
+        if !is_loose {
+            position -= centre_shift(&sample.earlier, centre);
+        }
         let pose = Pose { position, rotation: Channel::rotation(&steps[4..]) };
         let is_usable =
             if is_loose { !self.is_jointed } else { position.abs().max_element() <= REACH };
@@ -170,12 +175,14 @@ impl Part {
         &mut self,
         part: &Motion,
         vehicle: &Motion,
-        (sent, known): (Place, &Snapshot),
-        (time, step): (WorldTime, f64),
+sent: Place,
+ known: &Snapshot,
+ time: WorldTime,
+ step: f64,
     ) -> Steering {
         self.observe(&part.pose, &vehicle.pose);
         if std::mem::replace(&mut self.was_sent_loose, sent.is_loose) != sent.is_loose {
-            self.history = History::default();
+            self.drift = Drift::default();
         }
         // A small error in the vehicle's heading would be a large one at the end of a chain, so the
         // two are compared in the world's axes.
@@ -187,23 +194,15 @@ impl Part {
             offset(part.pose, &vehicle.pose),
             offset(sent.in_world(&known.motion.pose), &known.motion.pose),
         );
-        self.history.push(time.0, (here, self.corrected));
-        let lerp =
-            |one: &(Pose, Twist), two: &(Pose, Twist), share| (one.0.lerp(&two.0, share), two.1);
-        let (then, before) = match self.history.at(known.time, lerp) {
-            Some(then) => then,
+        self.drift.note(time, here);
+        let error = match self.drift.error(known.world_time(), &there) {
+            Some(error) => error,
             None if sent.is_loose && !part.velocity.is_within(1.0, 1.0) => return Steering::Leave,
-            None => (
-                offset(
-                    Place::of(&part.pose, &vehicle.pose, sent.is_loose)
-                        .in_world(&known.motion.pose),
-                    &known.motion.pose,
-                ),
-                self.corrected,
-            ),
+            None => {
+                let now = Place::of(&part.pose, &vehicle.pose, sent.is_loose);
+                offset(now.in_world(&known.motion.pose), &known.motion.pose).offset_from(&there)
+            }
         };
-        // What has been corrected since then is not corrected again.
-        let error = then.offset_from(&there) + (self.corrected - before);
         if !error.is_within(LOST_DISTANCE, LOST_ANGLE) {
             let mut to = self.jump(vehicle, Some(sent));
             to.velocity = if sent.is_loose { part.velocity } else { to.velocity };
@@ -213,7 +212,7 @@ impl Part {
             return Steering::Leave;
         }
         let shift = error * (-RATE * step).max(-1.0);
-        self.corrected += shift;
+        self.drift.correct(shift);
         Steering::Shift(Motion { pose: part.pose.moved(shift), ..*part })
     }
 
@@ -222,7 +221,7 @@ impl Part {
         let place = sent.unwrap_or(self.place);
         let pose = place.in_world(&vehicle.pose);
         self.observe(&pose, &vehicle.pose);
-        self.history = History::default();
+        self.drift = Drift::default();
         let swing = vehicle.velocity.angular.cross(pose.position - vehicle.pose.position);
         let velocity = Twist { linear: vehicle.velocity.linear + swing, ..vehicle.velocity };
         Motion { pose, velocity: if place.is_loose { Twist::ZERO } else { velocity } }

@@ -4,6 +4,7 @@ use std::io;
 
 use arrayvec::ArrayVec;
 use bitstream_io::{BigEndian, BitRead, BitWrite, BitWriter};
+use glam::DVec3;
 
 use super::bits::{read_group, read_list, write_group, write_id};
 use super::packet::STAMP_UNIT;
@@ -105,9 +106,11 @@ fn write_report(bits: &mut impl BitWrite, report: &DriverReport, time: f64) -> i
     bits.write::<10, u16>(((delay / MILLISECOND).round() as u16).min(1023))?;
     bits.write_bit(report.gap.is_some())?;
     report.gap.iter().try_for_each(|gap| write_time(bits, *gap, time))?;
-    let numbers = report.state.as_ref().map_or(&[][..], |(_, state)| state.numbers());
+    let Some((when, state)) = &report.state else { return bits.write::<6, u8>(0) };
+    let (position, numbers) = state.numbers();
     bits.write::<6, u8>(numbers.len() as u8)?;
-    report.state.iter().try_for_each(|(when, _)| write_time(bits, *when, time))?;
+    write_time(bits, *when, time)?;
+    position.to_array().into_iter().try_for_each(|part| bits.write::<64, u64>(part.to_bits()))?;
     numbers.iter().try_for_each(|number| bits.write::<32, u32>(number.to_bits()))
 }
 
@@ -121,9 +124,11 @@ fn read_report(bits: &mut impl BitRead, packet: f64) -> Result<DriverReport, Dro
     let count = bits.read::<6, u8>()?;
     if count > 0 {
         let time = read_time(bits, packet)?;
+        let mut part = || bits.read::<64, u64>().map(f64::from_bits);
+        let position = DVec3::new(part()?, part()?, part()?);
         let numbers = (0..count).map(|_| bits.read::<32, u32>().map(f32::from_bits));
         let numbers = numbers.collect::<io::Result<ArrayVec<_, 64>>>()?;
-        report.state = Some((time, State::from_numbers(numbers).ok_or(DropReason::OutOfRange)?));
+        report.state = Some((time, State::from_numbers(position, numbers).ok_or(DropReason::OutOfRange)?));
     }
     Ok(report)
 }

@@ -190,7 +190,7 @@ impl Machine {
                 self.session.glide(handle, *pose, self.local).map_or(*pose, |it| it.motion.pose);
             let now = self.session.at(self.local);
             let tick = now.tick() as i32;
-            self.session.vehicle_mut(handle).take_controls([tick].into_iter().collect(), &now);
+            self.session.take_controls(handle, [tick].into_iter().collect(), now.local);
             if let Writing::Controls(command) = self.session.commands(handle, self.local).writing {
                 self.obeyed.push((tick, command.controls.map(|controls| controls[0])));
             }

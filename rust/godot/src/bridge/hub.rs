@@ -194,7 +194,7 @@ impl Hub {
     pub fn flush(&self) {
         self.each(
             |index| self.session.borrow().senders().get(index).copied(),
-            Attachment::pass_values,
+            Attachment::prepare_snapshot,
         );
         self.session.borrow_mut().flush(self.time().now());
     }

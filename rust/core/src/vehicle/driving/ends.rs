@@ -53,7 +53,9 @@ impl DriverEnd {
 
     /// Takes the server's report.
     pub fn hear(&mut self, DriverReport { gap, state, .. }: DriverReport) {
-        gap.inspect(|gap| self.log.want(*gap));
+        if let Some(gap) = gap {
+ self.log.want(gap);
+}
         if self.told.as_ref().map(|old| old.0) < state.as_ref().map(|new| new.0) {
             self.told = state;
         }
@@ -99,6 +101,11 @@ impl ServerEnd {
     /// What to do in `tick`, as far as is known in tick `present`.
     pub fn command(&self, tick: i64, present: i64, step: f64) -> Command {
         self.queue.command(tick, present, step)
+    }
+
+    /// The latest two ticks' controls, if the last is for a tick after `present`.
+    pub fn ahead(&self, present: i64) -> Option<[&Controls; 2]> {
+        self.queue.ahead(present)
     }
 
     /// Whether the driver's own controls for `tick` are here. None before its first tick.

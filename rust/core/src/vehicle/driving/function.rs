@@ -3,10 +3,11 @@
 //! The function is game code, which may call back into the session. So the core never calls it: it
 //! hands out a [`Request`] for each step, and is given the answer.
 
-use super::forecast::Forecast;
-use super::interference::Touched;
-use super::stepper::Stepper;
+use glam::DVec3;
+
 use crate::model::{Command, Contact, Moment, Motion, Snapshot, State, Twist, WorldTime};
+use crate::vehicle::predict::Forecast;
+use crate::vehicle::reconcile::{Stepper, Touched};
 
 /// The most steps that all vehicles of a peer replay in a frame, so that a slow one cannot spiral.
 const STEPS_A_FRAME: u32 = 256;
@@ -35,8 +36,8 @@ pub enum Request {
 pub enum Outcome<'a> {
     /// Something for the caller.
     Request(Request),
-    /// The forecast from the snapshot at this time is over for this tick.
-    Forecast(f64, Option<&'a Snapshot>),
+    /// The forecast has got this far in this tick.
+    Forecast(&'a Snapshot),
 }
 
 /// The steps that have been replayed in this frame.
@@ -56,7 +57,7 @@ enum Job {
     #[default]
     None,
     /// Carrying another peer's vehicle on to this time.
-    Forecast(f64),
+    Forecast(WorldTime),
     /// Stepping a replica's body once, in place of gravity, drag and thrust.
     Single(State, Command),
     /// That is done, with this result.
@@ -80,8 +81,8 @@ pub struct StepFunction {
 
 impl StepFunction {
     /// Notes the body's contacts at the start of a tick.
-    pub fn feel(&mut self, contacts: &[Contact]) {
-        self.touched = Touched::new(contacts);
+    pub fn feel(&mut self, contacts: &[Contact], up: DVec3) {
+        self.touched = Touched::new(contacts, up);
     }
 
     /// Notes that the body has jumped, so that no earlier state leads to it.
@@ -98,7 +99,7 @@ impl StepFunction {
         step: f64,
     ) {
         self.forecast.start(newest, decode, step);
-        (self.job, self.step) = (Job::Forecast(until.0), step);
+        (self.job, self.step) = (Job::Forecast(until), step);
     }
 
     /// Starts on the one step that a replica's body takes in a tick.
@@ -117,8 +118,10 @@ impl StepFunction {
         if std::mem::take(&mut self.has_jumped) {
             self.stepper = Stepper::default();
         }
-        told.into_iter().for_each(|(tick, state)| self.stepper.correct(tick, state));
-        self.stepper.begin(&body, &self.touched, (now.tick(), now.step), command);
+        if let Some((tick, state)) = told {
+ self.stepper.correct(tick, state);
+}
+        self.stepper.begin(&body, &self.touched, now.tick(), now.step, command);
         self.job = Job::Lead(body);
     }
 
@@ -142,7 +145,7 @@ impl StepFunction {
         }
         let request = match std::mem::take(&mut self.job) {
             Job::Forecast(_) => match self.forecast.result() {
-                Some((from, ahead)) => return Outcome::Forecast(from, ahead),
+                Some(ahead) => return Outcome::Forecast(ahead),
                 None => Request::Done,
             },
             Job::Stepped(velocity) => Request::SetVelocity(velocity),

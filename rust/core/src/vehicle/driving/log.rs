@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 
 use crate::model::{ControlRun, Controls, MAX_RUN, REPLAY_REACH, tick_at};
 
-/// Seconds between packets of controls. At every tick, headers would be most of the upload.
-const INTERVAL: f64 = 1.0 / 30.0;
+/// Seconds between packets of controls. The lead has to wait for several, and more would be mostly headers.
+const INTERVAL: f64 = 1.0 / 60.0;
 /// How many packets in a row carry each control.
 const COPIES: usize = 4;
 /// The most ticks that it keeps, however short they are.

@@ -9,6 +9,8 @@ use crate::model::{Command, ControlRun, Controls, DropReason, MAX_LATENESS, MAX_
 
 /// Seconds for which the last controls are held when no more arrive.
 const HOLD: f64 = 0.25;
+/// Other peers are told of controls that are at most this many seconds from acting.
+const MAX_AHEAD: f64 = 0.15;
 /// The most of our ticks that one of the driver's lasts for.
 const MAX_STRETCH: i64 = 16;
 /// The most ticks that it keeps, however short they are.
@@ -74,6 +76,12 @@ impl ControlQueue {
             controls: held.map(|filed| filed.controls.clone()),
             provisional: may_come && latest.is_none_or(|filed| filed.tick != tick),
         }
+    }
+
+    /// The latest controls that are here for a tick after `present`, and those of the tick before them.
+    pub fn ahead(&self, present: i64) -> Option<[&Controls; 2]> {
+        let latest = self.latest(present.saturating_add((MAX_AHEAD / self.step) as i64)).filter(|it| it.tick > present)?;
+        Some([&self.latest(latest.tick - 1)?.controls, &latest.controls])
     }
 
     /// Whether the driver's controls for `tick` are here. None before its first tick.

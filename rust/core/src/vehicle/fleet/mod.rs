@@ -1,6 +1,6 @@
 //! All of a peer's vehicles, and which of them need anything in a tick.
 
-mod company;
+mod evidence;
 mod passengers;
 mod props;
 mod trailers;
@@ -237,7 +237,7 @@ impl Fleet {
         let unsteered = if has_jumped { motion.velocity } else { reading.motion.velocity };
         let physics = Some(Physics {
             steered: motion.velocity - unsteered,
-            gravity: reading.gravity.y,
+            gravity: reading.gravity.dot(self.vehicles[handle].up()),
             felt: Felt::new(&stepped.touch, reading.contacts),
         });
         (
@@ -317,6 +317,12 @@ impl Fleet {
         let shown = self.vehicles[handle].settle_visual(rotation, now);
         self.list_sender(handle);
         shown
+    }
+
+    /// Takes the controls that the game has set in `tick`.
+    pub fn take_controls(&mut self, handle: Handle, controls: Controls, tick: &Moment) {
+        self.vehicles[handle].take_controls(controls, tick);
+        self.list_sender(handle);
     }
 
     /// Notes that a body is out of the world for now.

@@ -14,7 +14,7 @@ const CRAWL: f64 = 0.5;
 /// The last step's acceleration, held near the median of the last three. A change of course passes
 /// at once, or within a step if it is violent. A kerb hardly passes, and a hard knock not at all.
 #[derive(Debug, Default)]
-pub(in crate::vehicle) struct AccelerationFilter {
+pub(super) struct AccelerationFilter {
     last_velocity: Option<Twist>,
     recent: [Twist; 3],
 }
@@ -22,7 +22,7 @@ pub(in crate::vehicle) struct AccelerationFilter {
 impl AccelerationFilter {
     /// Takes the velocity after a step. After a collision, what went before says nothing. Nor does
     /// an acceleration beyond the `limit`, or as much about `up`.
-    pub fn push(&mut self, velocity: Twist, step: f64, collided: bool, (limit, up): (f64, DVec3)) {
+    pub fn push(&mut self, velocity: Twist, step: f64, collided: bool, limit: f64, up: DVec3) {
         let measured = (velocity - self.last_velocity.replace(velocity).unwrap_or(velocity)) / step;
         if collided {
             self.recent = [Twist::ZERO; 3];
@@ -67,7 +67,7 @@ mod tests {
                     Twist { linear: DVec3::X * speed, ..Twist::ZERO },
                     0.02,
                     collided && tick == 6,
-                    (40.0, DVec3::Y),
+                    40.0, DVec3::Y,
                 );
                 filter.value().linear.x.round()
             })

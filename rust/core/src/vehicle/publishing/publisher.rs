@@ -3,7 +3,8 @@
 use glam::DVec3;
 
 use super::acceleration::AccelerationFilter;
-use crate::model::{
+use super::{ControlReader, Upright};
+use crate::model::{Controls, Intent, 
     Activity, ImpulseNumber, Landing, LocalTime, Moment, Motion, Pose, Profile, Snapshot, Touch,
     Twist, Values, VehicleId, predict,
 };
@@ -70,6 +71,10 @@ pub struct Publisher {
     were_values_new: bool,
     /// Whether the values are not what replicas expect from those.
     has_surprise: bool,
+    /// Some once it has been given controls.
+    controls: Option<Box<ControlReader>>,
+    /// The turn that those asked for in the last snapshot, its change in a second, and the surge.
+    sent_asked: [f64; 3],
     /// Until when no snapshot is left out: a surprise may have been lost, or one just was left out.
     punctual_until: f64,
     next_due: f64,
@@ -96,7 +101,8 @@ impl Publisher {
     /// Takes a simulated body's motion and its up at `time`, after a step of `step` seconds.
     pub fn observe(
         &mut self,
-        (motion, up): (Motion, DVec3),
+motion: Motion,
+ up: DVec3,
         touch: &Touch,
         LocalTime(time): LocalTime,
         step: f64,
@@ -107,7 +113,7 @@ impl Publisher {
             motion.velocity,
             step,
             touch.jolted || is_knocked,
-            (profile.acceleration_limit, up),
+            profile.acceleration_limit, up,
         );
         if is_knocked || !touch.impacts.is_empty() {
             self.impacts = (self.impacts + 1) % Snapshot::COUNTER_PERIOD;
@@ -119,7 +125,8 @@ impl Publisher {
             if still { (self.still_at, self.still_for + step) } else { (motion.pose, 0.0) };
         if self.still_for >= REST_AFTER {
             self.stand(motion.pose, Activity::Resting, time);
-            return self.current.iter_mut().for_each(|it| it.up = up);
+            self.current = self.current.map(|it| Snapshot { up, ..it });
+            return;
         }
         let Twist { linear: acceleration, angular } = self.filter.value();
         let mut snapshot = Snapshot {
@@ -138,14 +145,14 @@ impl Publisher {
     /// Takes the pose of a body that is moved by its transform, and derives its velocity.
     pub fn observe_pose(&mut self, pose: Pose, LocalTime(time): LocalTime, profile: &Profile) {
         let Some(last) = self.current.filter(|last| last.time < time) else {
-            self.stand(pose, Activity::Moving, time);
-            let velocity = std::mem::take(&mut self.first_velocity);
-            return self.current.iter_mut().for_each(|it| it.motion.velocity = velocity);
+            let motion = Motion { pose, velocity: std::mem::take(&mut self.first_velocity) };
+            self.current = Some(Snapshot { time, motion, ..Snapshot::default() });
+            return;
         };
         let (moved, step) = (pose.offset_from(&last.motion.pose), time - last.time);
         let motion = Motion { pose, velocity: moved / step };
         if motion.is_sane() && moved.linear.length() < profile.teleport_distance {
-            self.observe((motion, DVec3::Y), &Touch::default(), LocalTime(time), step, profile);
+            self.observe(motion, Upright::of(&motion), &Touch::default(), LocalTime(time), step, profile);
         } else {
             self.count_teleport();
             self.stand(pose, Activity::Moving, time);
@@ -159,7 +166,7 @@ impl Publisher {
         if std::mem::replace(&mut self.has_been_moved, has_moved) && has_moved {
             self.still_for = 0.0;
             self.observe_pose(pose, time, profile);
-            self.current.iter_mut().for_each(|it| it.activity = Activity::Guided);
+            self.current = self.current.map(|it| Snapshot { activity: Activity::Guided, ..it });
         } else {
             self.hold(pose, time);
         }
@@ -226,7 +233,21 @@ impl Publisher {
         (self.filter, self.has_been_moved, self.first_velocity) = Default::default();
     }
 
-    /// Those of its last snapshot.
+    /// Takes the controls that the game has set in `tick`. A server may know a later pair of ticks'.
+    pub fn take_controls(&mut self, controls: &Controls, ahead: Option<[&Controls; 2]>, tick: &Moment) {
+        let reader = self.controls.get_or_insert_default();
+        reader.read(controls, ahead, tick.local, tick.step);
+        if let Some(current) = self.current {
+            reader.learn(&Snapshot { impacts: self.impacts, ..current });
+        }
+    }
+
+    /// What the controls among these `values` ask for, if it has any.
+    pub fn intent(&self, values: &Values) -> Option<Intent> {
+        Some(self.controls.as_ref()?.intent(values))
+    }
+
+    /// The values of its last snapshot.
     pub fn sent_values(&self) -> &Values {
         &self.sent_values
     }
@@ -299,6 +320,7 @@ impl Publisher {
         let now =
             self.sent.insert(Snapshot { impacts, teleports, impulses, carrier, landing, ..now });
         (*self.sent_values).clone_from(values);
+        self.sent_asked = self.controls.as_ref().map_or([0.0; 3], |it| it.asked());
         (self.teleport_unsent, self.were_values_new) = (false, have_changed);
 
         // The wire has whole milliseconds. Moving the pose to one keeps the rounding out of the
@@ -326,9 +348,20 @@ impl Publisher {
         } else {
             (self.debt + 1.0 <= BURST
                 && profile.resend_error > 0.0
-                && (self.has_surprise || miss(sent, now, profile) > profile.resend_error))
+                && (self.has_surprise
+                    || self.miss_by_controls(waited) > profile.resend_error
+                    || miss(sent, now, profile) > profile.resend_error))
                 .then_some(Cause::Surprise)
         }
+    }
+
+    /// How far off the replicas will be, in metres, for what the controls have done in the `waited`
+    /// seconds since the last snapshot. A surge is half as easy to see as a turn.
+    fn miss_by_controls(&self, waited: f64) -> f64 {
+        let Some(controls) = &self.controls else { return 0.0 };
+        let ([turn, rate, surge], [sent_turn, sent_rate, sent_surge]) = (controls.asked(), self.sent_asked);
+        let by_turn = turn - (sent_turn + sent_rate * waited) + (rate - sent_rate) * LOOK_AHEAD / 3.0;
+        by_turn.abs().max((surge - sent_surge).abs() / 2.0) * LOOK_AHEAD * LOOK_AHEAD
     }
 
     /// Whether a snapshot would tell the replicas next to nothing.
@@ -374,7 +407,7 @@ mod tests {
                 motion.pose.position.x += speed(tick) / 60.0;
                 let time = LocalTime(f64::from(tick) / 60.0);
                 publisher.observe(
-                    (motion, DVec3::Y),
+                    motion, DVec3::Y,
                     &Touch::default(),
                     time,
                     1.0 / 60.0,

@@ -10,7 +10,7 @@ use glam::DVec3;
 
 use super::Vehicle;
 use crate::model::{Impulse, ImpulseNumber, Motion, Twist, WorldTime, shows_impulse};
-use crate::vehicle::following::Replica;
+use crate::vehicle::Replica;
 
 /// A peer that takes a vehicle over knows of all that has happened to it more than this many seconds ago.
 const MEMORY: f64 = 1.0;
@@ -102,19 +102,19 @@ impl Vehicle {
 
     /// For a replica that this peer takes over `now`: notes the impulses that only it has had.
     pub(super) fn inherit_impulses(&mut self, now: WorldTime) {
-        let prediction = self.config.profile.prediction;
-        let owed = self.mode.replica().and_then(|it| it.with_unconfirmed_impulses(now, prediction));
+        let owed = self.mode.replica().and_then(|it| it.with_unconfirmed_impulses(now));
         self.blows.inherited = owed.map(|[gain, velocity]| Box::new(Inherited { gain, velocity }));
     }
 
     pub(crate) fn note_impulse(
         &mut self,
         number: Option<ImpulseNumber>,
-        (impulse, gain): (Impulse, Twist),
+impulse: Impulse,
+ gain: Twist,
         time: WorldTime,
     ) {
         let gravity = self.gravity();
-        self.body.mooring = None;
+        self.body.parking = None;
         self.mode.publisher_mut().into_iter().for_each(|publisher| publisher.knock());
         if let Some(placement) = &mut self.body.placement {
             // The jump in the body's next step sets its velocity.

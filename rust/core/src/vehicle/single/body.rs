@@ -7,12 +7,11 @@ use crate::model::{
     Footprint, Ground, Handle, Hull, LocalTime, Moment, Motion, Mover, Outlook, Placement, Pose,
     Reading, Snapshot, Steering, Touch, Twist, Values, VehicleId, WorldTime,
 };
-use crate::vehicle::berth::Berth;
-use crate::vehicle::governor::{Governor, Push, REACH_TIME};
+use crate::vehicle::contact::{ContactSense, Governor, Push, REACH_TIME};
 use crate::vehicle::mode::Mode;
-use crate::vehicle::mooring::{Mooring, Need};
+use crate::vehicle::place::{Need, ParkingHold};
+use crate::vehicle::publishing::DeckMotion;
 use crate::vehicle::riding::Riding;
-use crate::vehicle::sense::ContactSense;
 use crate::vehicle::towing::Part;
 use crate::vehicle::{Nearby, Pilot, Replica, Sighting, Tick};
 
@@ -31,8 +30,8 @@ pub(super) struct BodyState {
     /// On a replica: its pose before and after its correction in that step.
     pub shift: Option<(Pose, Pose)>,
     /// On the authority: its motion on a deck, and the place that it must not fall from.
-    pub berth: Option<Box<Berth>>,
-    pub mooring: Option<Box<Mooring>>,
+    pub on_deck: Option<Box<DeckMotion>>,
+    pub parking: Option<Box<ParkingHold>>,
     /// Whether it has had a step in this game.
     pub has_arrived: bool,
     /// When it last jumped.
@@ -61,9 +60,9 @@ impl BodyState {
         step: f64,
     ) -> Steering {
         let body = reading.motion;
-        match self.mooring.as_mut().map(|mooring| mooring.check(reading, may_deck_appear, step)) {
+        match self.parking.as_mut().map(|parking| parking.check(reading, may_deck_appear, step)) {
             Some(Need::Holding(place)) => return Steering::Shift(place),
-            Some(Need::Release) => self.mooring = None,
+            Some(Need::Release) => self.parking = None,
             Some(Need::Nothing) | None => {}
         }
         match (self.takeover.take(), deck_shift) {
@@ -119,6 +118,11 @@ impl Vehicle {
         self.body.centre_of_mass
     }
 
+    /// The axis that it steers about.
+    pub(in crate::vehicle) fn up(&self) -> DVec3 {
+ self.body.sense.up()
+}
+
     /// As it was in the last step, or zero before the first.
     pub(crate) fn gravity(&self) -> DVec3 {
         self.body.gravity.unwrap_or_default()
@@ -127,9 +131,9 @@ impl Vehicle {
     /// The direction in which to look for what is under it, if it needs to know.
     pub fn ground_direction(&self) -> Option<DVec3> {
         let is_wanted = match self.mode.replica() {
-            Some(replica) => replica.is_aboard(),
+            Some(replica) => replica.path().is_on_deck(),
             None => {
-                self.listing.id.is_some() && (!self.body.is_dozing || self.body.mooring.is_some())
+                self.listing.id.is_some() && (!self.body.is_dozing || self.body.parking.is_some())
             }
         };
         is_wanted.then(|| -self.body.sense.up())
@@ -137,7 +141,7 @@ impl Vehicle {
 
     /// Whether this peer has just spawned it or joined a game with it, so that it may be waiting for a deck.
     pub(in crate::vehicle) fn is_new_here(&self) -> bool {
-        let awaits_deck = self.body.mooring.as_ref().is_some_and(|it| it.awaits_deck());
+        let awaits_deck = self.body.parking.as_ref().is_some_and(|it| it.awaits_deck());
         self.is_local() && (!self.body.has_arrived || awaits_deck)
     }
 
@@ -198,9 +202,12 @@ impl Vehicle {
         let Setting { handle, nearby, is_tug_placed, .. } = setting;
         (self.body.centre_of_mass, self.body.gravity) =
             (reading.centre_of_mass, Some(reading.gravity));
+        if let Some(replica) = self.mode.replica_mut() {
+ replica.set_centre(reading.centre_of_mass);
+}
         let is_settled = self.is_contest_settled(now.local);
         if !std::mem::replace(&mut self.body.has_arrived, true) && setting.may_deck_appear {
-            self.body.mooring.get_or_insert_with(|| Box::new(Mooring::awaiting_deck()));
+            self.body.parking.get_or_insert_with(|| Box::new(ParkingHold::awaiting_deck()));
         }
         self.body.home.get_or_insert(reading.motion.pose);
         let (outlook, hull) = (self.with_hint(nearby.outlook(handle)), self.hull());
@@ -215,7 +222,7 @@ impl Vehicle {
 
         let shortfall = self.blows.take_shortfall(reading.motion.velocity.linear);
         let mut steering = if let Some(place) = placement {
-            self.body.berth = None;
+            self.body.on_deck = None;
             Steering::Jump(place)
         } else if let Some(publisher) = self.mode.publisher_mut() {
             if let Some(linear) = shortfall {
@@ -223,12 +230,13 @@ impl Vehicle {
                 self.body.takeover.get_or_insert(reading.motion.velocity + gain);
             }
             let steering = self.body.keep_own(reading, setting, step);
-            let (motion, last) = (steering.outcome(reading.motion), self.body.berth.take());
+            let (motion, last) = (steering.outcome(reading.motion), self.body.on_deck.take());
             publisher.set_impulses(self.blows.count());
-            publisher.observe((motion, self.body.sense.up()), &touch, now.local, step, profile);
+            let up = self.body.sense.up();
+publisher.observe(motion, up, &touch, now.local, step, profile);
             if let Ground::Deck(deck) = &reading.ground {
-                self.body.berth =
-                    Some(Berth::observe(last, (&motion.pose, deck), now.local, profile));
+                self.body.on_deck =
+                    Some(DeckMotion::observe(last, &motion.pose, up, deck, now.local, profile));
             }
             steering
         } else if is_ready && let Some(replica) = self.mode.replica_mut() {
@@ -267,7 +275,7 @@ impl Vehicle {
             steering = Steering::Shift(Motion { velocity, ..reading.motion });
         }
         if let Some(function) = &mut self.function {
-            function.feel(reading.contacts);
+            function.feel(reading.contacts, self.body.sense.up());
         }
         self.body.steered = Some((steering, now.local));
         self.body.shift = match steering {
@@ -337,7 +345,7 @@ impl Vehicle {
         let (Some(publisher), None) = (self.mode.publisher_mut(), self.body.placement) else {
             return None;
         };
-        self.body.berth = None;
+        self.body.on_deck = None;
         if is_paused {
             publisher.hold(pose, now);
         } else if is_frozen {
@@ -356,8 +364,8 @@ impl Vehicle {
         self.body.placement = None;
         self.function.iter_mut().for_each(|function| function.note_jump());
         self.visual.iter_mut().for_each(|visual| visual.jump(origin.pose.rotation));
-        (self.body.berth, self.body.mooring) =
-            (None, self.body.mooring.take().and_then(|it| it.after_jump()));
+        (self.body.on_deck, self.body.parking) =
+            (None, self.body.parking.take().and_then(|it| it.after_jump()));
         true
     }
 
@@ -387,7 +395,7 @@ impl Vehicle {
             is_own: self.is_local() || self.is_predicted(),
             is_dozing: self.body.is_dozing,
             is_lagging: self.body.is_lagging,
-            doubt: self.mode.replica().map(|replica| replica.doubt(&self.config.profile)),
+            doubt: self.mode.replica().map(Replica::doubt),
             time,
         })
     }
@@ -498,7 +506,9 @@ impl Vehicle {
     /// Notes that this peer has no carrier for it. If its authority names one, it is out of sight, and
     /// has no place to go on from.
     pub(in crate::vehicle) fn miss_carrier(&mut self) {
-        self.mode.replica_mut().filter(|it| it.carrier().is_some()).map(Replica::lose_place);
+        if let Some(replica) = self.mode.replica_mut().filter(|it| it.path().carrier.is_some()) {
+ replica.lose_place();
+}
     }
 
     /// Has a body without physics that has just got out go on with this `motion` in the world.

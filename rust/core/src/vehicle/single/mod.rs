@@ -12,9 +12,10 @@ mod visual;
 
 pub(super) use body::{Setting, Support};
 
-use super::driving::{Amender, StepFunction};
+use super::driving::StepFunction;
 use super::mode::{Mode, Transition};
-use super::mooring::Mooring;
+use super::place::ParkingHold;
+use super::reconcile::Amender;
 use super::publishing::{Audience, Publisher};
 use super::riding::Riding;
 use super::towing::Part;
@@ -118,7 +119,7 @@ impl Vehicle {
 
     /// The same, if its authority is another peer.
     pub(crate) fn sent_carrier(&self) -> Option<VehicleId> {
-        self.mode.replica()?.carrier()
+        self.mode.replica()?.path().carrier
     }
 
     /// The speed that this peer must hold it to.
@@ -158,6 +159,7 @@ impl Vehicle {
     pub(super) fn needs_visits(&self) -> bool {
         let Config { has_listed_values, by_transform, .. } = self.config;
         self.mode.is_connected()
+ || self.needs_controls()
             || self.is_hidden()
             || self.rides()
             || !self.parts.is_empty()
@@ -203,11 +205,13 @@ impl Vehicle {
     /// It has got entry `id`. The host may have placed it, and the `latest` record may have come.
     pub(crate) fn list(
         &mut self,
-        (id, is_own): (VehicleId, bool),
+id: VehicleId,
+ is_own: bool,
         placement: Option<Placement>,
         latest: Option<(Snapshot, &Values)>,
     ) {
         (self.listing.id, self.body.placement) = (Some(id), placement);
+        let latest = latest.map(|(snapshot, values)| (self.recentred(snapshot, values), values));
         self.blows = blows::Blows::default();
         self.past.change_hands();
         if let Some((snapshot, _)) = latest.filter(|_| !is_own) {
@@ -219,13 +223,15 @@ impl Vehicle {
             None if is_own => {}
             Some(_) if is_own => self.transition(Transition::Simulate),
             Some(replica) if replica.has_stand_in() => {
-                latest.map(|(it, values)| replica.receive(&it, values, SharedTime(it.time)));
+                if let Some((snapshot, values)) = latest {
+ replica.receive(&snapshot, values, SharedTime(snapshot.time));
+}
             }
             _ => {
                 let mut replica = Box::<Replica>::default();
-                latest
-                    .into_iter()
-                    .for_each(|(snapshot, values)| replica.place_at(snapshot, values));
+if let Some((snapshot, values)) = latest {
+replica.place_at(snapshot, values);
+}
                 self.transition(Transition::Follow(replica));
             }
         }
@@ -279,9 +285,9 @@ impl Vehicle {
     pub(crate) fn place(&mut self, placement: Placement) {
         (self.body.placement, self.body.takeover) = (Some(placement), None);
         self.mismatched_since = None;
-        self.body.mooring = self.body.mooring.take().and_then(|it| it.after_jump());
+        self.body.parking = self.body.parking.take().and_then(|it| it.after_jump());
         if let Some(replica) = self.mode.replica_mut() {
-            replica.forget();
+replica.path_mut().forget();
         }
         self.past.note_placement(placement.time);
         if let Some(publisher) = self.mode.publisher_mut() {
@@ -344,11 +350,14 @@ impl Vehicle {
         self.stats.bytes += bytes as u64;
     }
 
-    fn transition(&mut self, transition: Transition) {
+    fn transition(&mut self, mut transition: Transition) {
+        if let Transition::Follow(replica) = &mut transition {
+            replica.path_mut().assume_centre(self.centre_of_mass());
+        }
         if matches!(transition, Transition::Simulate) {
             self.count_followed_impulses();
             let place = self.mode.replica().and_then(Replica::resting_place);
-            self.body.mooring = place.map(|pose| Box::new(Mooring::at(pose)));
+            self.body.parking = place.map(|pose| Box::new(ParkingHold::at(pose)));
             self.body.takeover = self.mode.replica().and_then(Replica::glide_velocity);
         }
         self.mode = std::mem::take(&mut self.mode).after(transition, self.function.is_some());

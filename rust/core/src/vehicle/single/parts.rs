@@ -47,7 +47,8 @@ impl Vehicle {
     /// loose one stays behind.
     pub fn carry_part(
         &mut self,
-        (index, part): (usize, &Pose),
+index: usize,
+ part: &Pose,
         from: &Pose,
         to: &Motion,
     ) -> Option<Motion> {
@@ -60,7 +61,9 @@ impl Vehicle {
     /// if it `is_dynamic`. `vehicle` is the motion of the vehicle's own body.
     pub fn tow(
         &mut self,
-        (index, part, is_dynamic): (usize, &Motion, bool),
+index: usize,
+ part: &Motion,
+ is_dynamic: bool,
         vehicle: &Motion,
         sample: Option<&ValueSample>,
         now: &Moment,
@@ -70,27 +73,29 @@ impl Vehicle {
             _ => None,
         };
         let (is_hidden, is_broken) = (self.is_hidden(), !self.is_local() && !part.is_finite());
-        let limit = self.speed_limit();
+        let (limit, centre) = (self.speed_limit(), self.centre_of_mass());
         let Some(towed) = self.parts.get_mut(index).filter(|it| !it.is_on_its_own()) else {
             return Steering::Leave;
         };
         let sent = sample.filter(|sample| !sample.coasting);
         let replica = self.mode.replica();
-        let sent = sent.and_then(|it| Some((towed.place_in(it)?, replica?.snapshot_at(it.time)?)));
-        sent.inspect(|(place, _)| towed.agree(place, part.pose));
+        let sent = sent.and_then(|it| Some((towed.place_in(it, centre)?, replica?.path().snapshot_at(it.time)?)));
+        if let Some((place, _)) = &sent {
+ towed.agree(place, part.pose);
+}
         let goes_along = (jump.is_some() || is_hidden) && !towed.is_loose();
         let mut steering = match sent.zip(replica) {
             _ if is_broken || goes_along || (sent.is_some() && !is_dynamic) => {
                 Steering::Jump(towed.jump(jump.unwrap_or(vehicle), sent.map(|it| it.0)))
             }
-            Some((sent, replica)) => {
+            Some(((sent, known), replica)) => {
                 // The vehicle's own correction would otherwise reach it as a jerk through the joint.
                 let carried = self.body.shift.filter(|_| !towed.is_loose()).map(|(from, to)| {
                     let position = part.pose.position + (to.position - from.position);
                     Motion { pose: Pose { position, ..part.pose }, ..*part }
                 });
-                let timing = (replica.shown_time(now.world), now.step);
-                match (towed.steer(&carried.unwrap_or(*part), vehicle, sent, timing), carried) {
+                let (from, time) = (carried.unwrap_or(*part), replica.shown_time(now.world));
+                match (towed.steer(&from, vehicle, sent, known, time, now.step), carried) {
                     (Steering::Leave, Some(carried)) => Steering::Shift(carried),
                     (steering, _) => steering,
                 }

@@ -33,7 +33,7 @@ impl Vehicle {
     }
 
     pub(super) fn is_contest_settled(&self, now: LocalTime) -> bool {
-        now >= self.contested_until + SETTLING_TIME
+        !self.config.terms.is_prop || now >= self.contested_until + SETTLING_TIME
     }
 
     /// Has its first snapshot from here tell of the hit that has brought it here.

@@ -11,13 +11,20 @@ use crate::vehicle::{Pilot, Request};
 
 /// On the driver's peer.
 impl Vehicle {
+    /// Whether its controls must be read after each tick: to be sent, or because a change is news.
+    pub fn needs_controls(&self) -> bool {
+        self.is_predicted() || (self.is_local() && self.listing.has_driver && self.config.control_count > 0)
+    }
+
     /// Takes the controls that the game has set in `tick`.
-    pub fn take_controls(&mut self, controls: Controls, tick: &Moment) {
-        if !self.is_hidden()
-            && tick.has_lead
-            && let Some(end) = self.mode.driver_end_mut()
-        {
-            end.note(controls, tick);
+    pub(in crate::vehicle) fn take_controls(&mut self, controls: Controls, tick: &Moment) {
+        let may_send = !self.is_hidden() && tick.has_lead;
+        match &mut self.mode {
+            Mode::Predicted(_, end) | Mode::Stepped(_, end) if may_send => end.note(controls, tick),
+            _ if controls.is_empty() => {}
+            Mode::Own(publisher) => publisher.take_controls(&controls, None, tick),
+            Mode::Commanded(publisher, end) => publisher.take_controls(&controls, end.ahead(tick.tick()), tick),
+            _ => {}
         }
     }
 
@@ -103,8 +110,8 @@ impl Vehicle {
         let (Mode::Replica(replica), Some(function)) = (&mut self.mode, &mut self.function) else {
             return;
         };
-        let (until, buffer) = (replica.shown_time(now.world), replica.buffer_mut());
-        if let Some((newest, values)) = buffer.newest().zip(buffer.newest_values())
+        let (until, path) = (replica.shown_time(now.world), replica.path());
+        if let Some((newest, values)) = path.newest().zip(path.newest_values())
             && self.config.profile.prediction == Prediction::Acceleration
             && newest.activity == Activity::Moving
             && newest.carrier.is_none()
@@ -153,9 +160,9 @@ impl Vehicle {
         let Some(function) = &mut self.function else { return Request::Done };
         let command = |tick| command(&self.mode, controls, tick, last_tick);
         match function.poll(command, self.config.profile.blend_time, budget) {
-            Outcome::Forecast(from, ahead) => {
+            Outcome::Forecast(ahead) => {
                 if let Some(replica) = self.mode.replica_mut() {
-                    replica.buffer_mut().set_forecast(from, ahead);
+                    replica.path_mut().follow_forecast(ahead);
                 }
                 Request::Done
             }

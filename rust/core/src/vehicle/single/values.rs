@@ -1,11 +1,12 @@
 //! What travels with a vehicle's pose: the game's values, and after them the core's own.
 
-use glam::DVec4;
+use glam::{DVec3, DVec4};
 
 use super::Vehicle;
-use crate::model::{Field, Item, LocalTime, Moment, Problem, ValueSample, Values, WorldTime};
+use crate::model::{Field, Item, LocalTime, Moment, Problem, Snapshot, ValueSample, Values, WorldTime};
 use crate::vehicle::Writing;
 use crate::vehicle::mode::Mode;
+use crate::vehicle::publishing::{centre_shift, write_centre};
 
 /// After this many seconds of values from other lists, that is reported. A game may set its
 /// lists up a moment apart on each peer.
@@ -20,9 +21,24 @@ impl Vehicle {
     /// Takes the game's values as they stand.
     pub fn set_values(&mut self, values: &Values) {
         (*self.values).clone_from(values);
-        self.visual.iter().for_each(|visual| visual.write(&mut self.values));
+        if let Some(visual) = &self.visual {
+            visual.write(&mut self.values);
+        }
         self.parts.iter().for_each(|part| part.write(&mut self.values));
-        self.body.berth.iter().for_each(|berth| berth.write(&mut self.values));
+        if let Some(on_deck) = &self.body.on_deck {
+            on_deck.write(&mut self.values);
+        }
+        if let Some(intent) = self.mode.publisher().and_then(|it| it.intent(values)) {
+            intent.write(&mut self.values);
+        }
+        write_centre(self.centre_of_mass(), &mut self.values);
+    }
+
+    /// A `snapshot` that has come with these `values`, as one of this peer's centre of mass.
+    pub(crate) fn recentred(&self, snapshot: Snapshot, values: &Values) -> Snapshot {
+        let shift = centre_shift(values, self.centre_of_mass());
+        let moved = (shift != DVec3::ZERO).then(|| snapshot.shifted(shift));
+        moved.filter(Snapshot::is_sane).unwrap_or(snapshot)
     }
 
     /// Notes that its synced properties are others than before, and so in other places.
@@ -60,14 +76,17 @@ impl Vehicle {
         }
     }
 
-    /// On a replica: what to show of a synced property; see [`Replica::ease`](crate::vehicle::Replica::ease).
+    /// On a replica: what to show of synced property number `index`, unless it steps. Its numbers begin at
+    /// `start` in `sample`.
     pub fn ease(
         &mut self,
-        property: (usize, &Field),
-        place: (&ValueSample, usize),
+index: usize,
+ field: &Field,
+ sample: &ValueSample,
+ start: usize,
         now: &Moment,
     ) -> Option<DVec4> {
-        self.mode.replica_mut()?.ease(property, place, now, &self.config.profile)
+        self.mode.replica_mut()?.ease(index, field, sample, start, now, &self.config.profile)
     }
 
     /// On the driver's peer: takes its `own` synced properties as the last tick has left them. Gives
@@ -83,6 +102,6 @@ impl Vehicle {
         let amender = self.amender.get_or_insert_default();
         amender.note(replica.shown_time(last_tick.world), own);
         let Some(ValueSample { earlier, time, .. }) = sample else { return Vec::new() };
-        amender.compare((*time, earlier), fields, last_tick.step)
+        amender.compare(*time, earlier, fields, last_tick.step)
     }
 }

@@ -13,10 +13,10 @@ impl Vehicle {
         let has_jumped = self.body.has_jumped_at(now.local);
         match (&self.mode, sample) {
             (Mode::Replica(replica), Some(sample)) => {
-                visual.follow(sample, replica.shown_time(now.world).0, now.step)
+                visual.follow(replica, sample, replica.shown_time(now.world), now.step)
             }
-            (Mode::Predicted(..) | Mode::Stepped(..), Some(sample)) if has_jumped => {
-                let rotation = visual.follow(sample, now.world.0, now.step);
+            (Mode::Predicted(replica, _) | Mode::Stepped(replica, _), Some(sample)) if has_jumped => {
+                let rotation = visual.follow(replica, sample, now.world, now.step);
                 visual.take_due();
                 rotation
             }
@@ -31,9 +31,9 @@ impl Vehicle {
             return rotation;
         };
         if let Some(sample) = sample {
-            rotation = visual.amend(rotation, &sample, (now.world.0, now.step));
+            rotation = visual.amend(rotation, &sample, now.world, now.step);
         }
-        let shown = visual.settle(rotation, now.local.0);
+        let shown = visual.settle(rotation, now.local);
         if let Some(publisher) = self.mode.publisher_mut() {
             publisher.set_surprise(visual.is_surprising(publisher.sent_values()));
         }

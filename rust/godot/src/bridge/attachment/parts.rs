@@ -110,7 +110,7 @@ impl Attachment {
         for (index, part) in self.found().parts.bodies() {
             let (pose, from) = (part.pose(), self.body.pose());
             let place = self.session().and_then(|mut it| {
-                it.vehicle_mut(self.handle).carry_part((index, &pose), &from, to)
+                it.vehicle_mut(self.handle).carry_part(index, &pose, &from, to)
             });
             place.inspect(|place| self.place_part(part, place));
         }
@@ -128,8 +128,8 @@ impl Attachment {
                 part.renew_joints();
             }
             let Some(mut session) = self.session() else { return };
-            let (reading, now) = ((index, &motion, part.is_dynamic()), session.last_tick());
-            let steering = session.vehicle_mut(self.handle).tow(reading, &vehicle, sample, &now);
+            let (is_dynamic, now) = (part.is_dynamic(), session.last_tick());
+            let steering = session.vehicle_mut(self.handle).tow(index, &motion, is_dynamic, &vehicle, sample, &now);
             drop(session);
             match steering {
                 Steering::Jump(place) if place.is_sane() => self.place_part(part, &place),

@@ -32,8 +32,8 @@ pub(super) struct Progress {
     stepped: u64,
     may_sleep: bool,
     missed_callbacks: u8,
-    /// Whether this peer sends its controls to the server, and the tick that they were last of.
-    is_predicted: bool,
+    /// Whether the core wants its controls after each tick, and the tick that they were last of.
+    needs_controls: bool,
     controls_taken: u64,
 }
 
@@ -107,9 +107,9 @@ impl Attachment {
 
         let mut session = self.session()?;
         let commands = session.commands(self.handle, time.tick);
-        let is_predicted = session.vehicle(self.handle).is_predicted();
+        let needs_controls = session.vehicle(self.handle).needs_controls();
         drop(session);
-        self.note(|progress| progress.is_predicted = is_predicted);
+        self.note(|progress| progress.needs_controls = needs_controls);
         let (found, sample) = (self.found(), commands.sample.as_ref());
         self.apply(commands.presence, &found);
         self.is_in_world().then_some(())?;
@@ -134,7 +134,7 @@ impl Attachment {
             }
         }
         let settling = self.turn_visual(sample);
-        Some(Needs { rides: commands.rides, watching: is_moved_by_game || is_predicted, settling })
+        Some(Needs { rides: commands.rides, watching: is_moved_by_game || needs_controls, settling })
     }
 
     /// Takes what the game has set in this frame's ticks, other than the values of a snapshot.
@@ -158,22 +158,35 @@ impl Attachment {
         let (before, is_standing) = (vehicle.values().clone(), vehicle.is_standing());
         drop(session);
         let values = self.found().layout.read(&before, is_standing);
-        self.session().iter_mut().for_each(|it| it.vehicle_mut(self.handle).set_values(&values));
+        if let Some(mut session) = self.session() {
+            session.vehicle_mut(self.handle).set_values(&values);
+        }
     }
 
-    /// On the driver's peer: takes the controls that the game has set in the last tick, unless that
-    /// is done already. The end of a frame, the body's callback and the next tick all call this.
+    /// Tells the core the controls and the other values, for a snapshot.
+    pub(in crate::bridge) fn prepare_snapshot(&self) {
+        self.pass_controls();
+        self.pass_values();
+    }
+
+    /// Passes the controls on if the core wants those of each tick. The end of a frame, the body's
+    /// callback and the next tick all call this.
     pub(in crate::bridge) fn take_controls(&self) {
+        if self.progress.get().needs_controls {
+            self.pass_controls();
+        }
+    }
+
+    /// Tells the core the controls that the game has set in the last tick, unless that is done already.
+    fn pass_controls(&self) {
         let time = self.hub.time();
-        if self.progress.get().is_predicted
-            && self.note(|it| std::mem::replace(&mut it.controls_taken, time.count)) != time.count
+        if self.note(|it| std::mem::replace(&mut it.controls_taken, time.count)) != time.count
             && self.is_in_world()
             && self.body.node.can_process()
         {
             let controls = self.found().layout.controls();
             let Some(mut session) = self.session() else { return };
-            let tick = session.at(time.tick);
-            session.vehicle_mut(self.handle).take_controls(controls, &tick);
+session.take_controls(self.handle, controls, time.tick);
         }
     }
 
@@ -287,10 +300,10 @@ impl Attachment {
 
     fn write_properties(&self, found: &Found, sample: Option<&ValueSample>) {
         let Some(sample) = sample else { return };
-        found.layout.write_properties(sample, |property, start| {
+        found.layout.write_properties(sample, |index, field, start| {
             let mut session = self.session()?;
             let now = session.last_tick();
-            session.vehicle_mut(self.handle).ease(property, (sample, start), &now)
+            session.vehicle_mut(self.handle).ease(index, field, sample, start, &now)
         });
     }
 

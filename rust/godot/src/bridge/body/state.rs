@@ -10,6 +10,9 @@ use crate::bridge::Origin;
 use crate::bridge::convert::{to_core, to_godot};
 use crate::bridge::direct::{Live, StateCalls};
 
+/// The centre of mass has not moved if it is within this many metres of where it was.
+const CENTRE_NOISE: f64 = 0.002;
+
 type State = Gd<PhysicsDirectBodyState3D>;
 
 impl Body {
@@ -80,7 +83,7 @@ impl Body {
     pub fn read_centre(&self, state: &State) {
         self.gravity.set(None);
         let centre = to_core(state.get_center_of_mass_local());
-        if centre.is_finite() {
+        if centre.is_finite() && self.centre.get().is_none_or(|old| old.distance(centre) > CENTRE_NOISE) {
             self.centre.set(Some(centre));
         }
     }

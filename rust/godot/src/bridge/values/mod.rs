@@ -256,11 +256,11 @@ impl Layout {
     pub fn write_properties(
         &self,
         sample: &ValueSample,
-        ease: impl Fn((usize, &Field), usize) -> Option<DVec4>,
+        ease: impl Fn(usize, &Field, usize) -> Option<DVec4>,
     ) {
         for (index, binding) in self.properties.iter().enumerate() {
             let Some(start) = sample.start_of(binding.item) else { continue };
-            match ease((index, &binding.field()), start) {
+            match ease(index, &binding.field(), start) {
                 Some(numbers) => binding.show(numbers),
                 None => binding.write(Some((sample, start))),
             }

@@ -1,0 +1,132 @@
+//! Where all bodies are, and what they may soon do to each other.
+
+use arrayvec::ArrayVec;
+
+use super::outlook::CollisionPredictor;
+use super::passing::Passing;
+use crate::model::{Handle, Hull, LocalTime, Moment, Mover, Outlook, Pose};
+
+/// Seconds between runs of the collision predictor.
+const PREDICTION_INTERVAL: f64 = 0.1;
+/// The most bodies that one replica keeps clear of.
+const MAX_NEIGHBOURS: usize = 6;
+
+/// What the predictor's last run has found for one body.
+#[derive(Clone, Debug, Default)]
+struct Finding {
+    outlook: Outlook,
+    /// The bodies that it could touch before the next run.
+    neighbours: ArrayVec<u16, MAX_NEIGHBOURS>,
+}
+
+/// Its lists are by the indices of the handles.
+#[derive(Debug, Default)]
+pub struct Nearby {
+    /// Each body as last seen; none while it is hidden, carried or out of the world.
+    movers: Vec<Option<Mover>>,
+    findings: Vec<Finding>,
+    predictor: CollisionPredictor,
+    passing: Passing,
+    next_run: LocalTime,
+}
+
+impl Nearby {
+    /// Every body that is in the world.
+    pub fn movers(&self) -> impl Iterator<Item = (Handle, &Mover)> {
+        let movers = self.movers.iter().enumerate();
+        movers.filter_map(|(index, mover)| Some((Handle(index), mover.as_ref()?)))
+    }
+
+    /// One of them.
+    pub fn mover(&self, handle: Handle) -> Option<&Mover> {
+        self.movers.get(handle.0)?.as_ref()
+    }
+
+    /// What other bodies may soon do to one.
+    pub fn outlook(&self, handle: Handle) -> Outlook {
+        self.findings[handle.0].outlook
+    }
+
+    /// The bodies that one could touch, carried on to `now`.
+    pub(crate) fn neighbours(
+        &self,
+        handle: Handle,
+        now: LocalTime,
+    ) -> ArrayVec<Mover, MAX_NEIGHBOURS> {
+        let indices = self.findings[handle.0].neighbours.iter();
+        indices.filter_map(|index| Some(self.movers[usize::from(*index)]?.at(now))).collect()
+    }
+
+    /// Whether a body with `hull` could stand at `pose` without overlapping another.
+    pub(crate) fn is_free(&self, handle: Handle, hull: &Hull, pose: &Pose) -> bool {
+        let mut others = self.movers().filter(|(other, _)| *other != handle);
+        !others.any(|(_, other)| hull.overlaps(pose, &other.hull, &other.motion.pose))
+    }
+
+    /// The other bodies that come within `distance` of the sphere around one.
+    pub(crate) fn within(
+        &self,
+        handle: Handle,
+        distance: f64,
+    ) -> impl Iterator<Item = (Handle, &Mover)> {
+        let own = self.mover(handle);
+        self.movers().filter(move |(other, it)| {
+            own.filter(|_| *other != handle).is_some_and(|own| {
+                let apart = it.motion.pose.position.distance(own.motion.pose.position);
+                apart < own.hull.radius() + it.hull.radius() + distance
+            })
+        })
+    }
+
+    /// The pairs whose contact would be in too much doubt to simulate.
+    pub(crate) fn passing_pairs(&self) -> impl Iterator<Item = (Handle, Handle)> {
+        self.passing.pairs().iter().map(|(one, two)| (Handle(*one), Handle(*two)))
+    }
+
+    pub(crate) fn add(&mut self, handle: Handle) {
+        let length = self.movers.len().max(handle.0 + 1);
+        self.movers.resize(length, None);
+        self.findings.resize_with(length, Finding::default);
+    }
+
+    pub(crate) fn remove(&mut self, handle: Handle) {
+        (self.movers[handle.0], self.findings[handle.0]) = Default::default();
+        self.passing.remove(handle.0);
+    }
+
+    pub(crate) fn set(&mut self, handle: Handle, mover: Option<Mover>) {
+        self.movers[handle.0] = mover;
+    }
+
+    /// Runs the predictor if that is due and `is_needed`, and calls `warn` for each body that may soon collide.
+    pub(crate) fn look_ahead(
+        &mut self,
+        now: &Moment,
+        is_needed: bool,
+        mut warn: impl FnMut(Handle),
+    ) {
+        if now.local < self.next_run {
+            return;
+        }
+        self.next_run = now.local + PREDICTION_INTERVAL - now.step / 2.0;
+        self.findings.fill_with(Finding::default);
+        self.passing.release(&self.movers);
+        if !is_needed {
+            return;
+        }
+        self.predictor.predict(&self.movers, |index, other, outlook| {
+            if [index, other].iter().any(|it| self.movers[*it].is_some_and(|it| it.is_lagging)) {
+                return self.passing.add(index, other);
+            }
+            let finding = &mut self.findings[index];
+            finding.outlook = finding.outlook.with(outlook);
+            if outlook.likelihood > 0.0 {
+                warn(Handle(index));
+            }
+            if outlook.is_close && !finding.neighbours.contains(&(other as u16)) {
+                let _ = finding.neighbours.try_push(other as u16);
+                self.passing.consider(&self.movers, index, other);
+            }
+        });
+    }
+}

@@ -1,0 +1,65 @@
+//! Putting a body in its place by a jump: at first, after a teleport, and when it is lost. Also
+//! leaving it alone once it rests there.
+
+mod obstacle;
+mod parking;
+mod rest;
+
+pub(super) use obstacle::Obstacle;
+pub(super) use parking::{Need, ParkingHold};
+pub(super) use rest::Rest;
+
+use super::predict::{Path, Predictor};
+use super::tick::Tick;
+use crate::model::{Motion, Touch, Twist, WorldTime};
+
+/// For this many seconds after a jump, this many times the profile's acceleration limit is not believed.
+const SETTLING_TIME: f64 = 0.3;
+const THROWN: f64 = 2.0;
+/// A falling body first appears at most this many metres above where its fall would have led.
+const MAX_UNSURE_FALL: f64 = 6.0;
+
+/// Whether a replica's body has a place, and its last jump.
+#[derive(Debug, Default)]
+pub(super) struct Placer {
+    /// Whether the body has had a pose.
+    pub is_placed: bool,
+    /// Whether it is to jump to its path as soon as it can follow that.
+    pub must_jump: bool,
+    /// The time that it showed when it last jumped.
+    pub jumped_at: Option<WorldTime>,
+    /// The error that has made it jump in the last tick, if one has.
+    pub forced_by: Option<f64>,
+}
+
+impl Placer {
+    pub fn needs_jump(&self, body: &Motion) -> bool {
+        self.must_jump || !self.is_placed || !body.is_sane()
+    }
+
+    pub fn note_jump(&mut self, time: WorldTime) {
+        (self.is_placed, self.must_jump, self.jumped_at) = (true, false, Some(time));
+    }
+
+    /// Whether a body that has `gained` this velocity in a step was thrown by its own jump. A script
+    /// that works its speed out from positions takes that for thousands of metres a second.
+    pub fn is_thrown(&self, gained: Twist, touch: &Touch, time: WorldTime, tick: &Tick) -> bool {
+        let limit = THROWN * tick.profile.acceleration_limit * tick.step;
+        self.jumped_at.is_some_and(|jumped| (0.0..SETTLING_TIME).contains(&(time - jumped)))
+            && !(touch.pressing || touch.jolted || gained.is_within(limit, limit))
+    }
+
+    /// Where a jump at `time` puts the body.
+    pub fn landing(&self, path: &Path, time: WorldTime, tick: &Tick) -> Motion {
+        let mut motion = path.stepped_to(time, tick.step);
+        let Some(newest) = path.newest() else { return motion };
+        // A fall may have ended since, and a body that is put under the ground does not come back.
+        let sunk = (newest.motion.pose.position - motion.pose.position).dot(newest.up);
+        if newest.is_falling() && sunk > 0.0 && self.forced_by.is_none() {
+            motion.pose.position += newest.up * sunk.min(MAX_UNSURE_FALL);
+            let gained = motion.velocity.linear - newest.motion.velocity.linear;
+            motion.velocity.linear -= gained.project_onto_normalized(newest.up);
+        }
+        motion
+    }
+}

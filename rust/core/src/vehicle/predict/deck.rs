@@ -1,0 +1,95 @@
+//! The path of a vehicle that stands or drives on something that moves.
+//!
+//! It is the vehicle's motion relative to the deck, on top of this peer's own deck. That is right
+//! even when the deck is a replica, and so in a slightly different place on each peer. Decks have no
+//! names: the one under the replica is the right one if this path agrees with the snapshots.
+
+use glam::DVec3;
+
+use super::buffer::SnapshotBuffer;
+use crate::model::{Deck, Ground, Motion, Pose, Prediction, Snapshot, Twist, WorldTime};
+use crate::vehicle::reconcile::{History, LONGEST_LAG};
+
+/// The two agree within this many metres, and this many seconds of travel.
+const AGREEMENT: f64 = 2.0;
+const AGREEMENT_TIME: f64 = 0.1;
+/// A deck that moves by less than this many metres and radians in a tick stands still.
+const STILL: f64 = 1e-4;
+
+#[derive(Debug, Default)]
+pub(super) struct DeckPath {
+    /// The snapshots as seen from the authority's deck.
+    snapshots: SnapshotBuffer<()>,
+    /// The engine's id of this peer's deck, and where that has been.
+    id: Option<u64>,
+    past: History<Pose>,
+    is_moving: bool,
+    is_same_deck: bool,
+}
+
+impl DeckPath {
+    /// Takes a snapshot that is relative to the deck.
+    pub fn receive(&mut self, snapshot: Snapshot) {
+        self.snapshots.insert(snapshot, ());
+    }
+
+    /// Notes that the centre of mass has moved in the body.
+    pub fn shift_centre(&mut self, shift: DVec3) {
+        self.snapshots.snapshots_mut().for_each(|it| *it = it.shifted(shift));
+    }
+
+    /// Notes what is under the body at `time`. `known` is the last snapshot before, in the world.
+    /// Returns whether this path begins or ceases to lead.
+    pub fn observe(&mut self, ground: &Ground, known: &Snapshot, time: WorldTime, step: f64) -> bool {
+        let deck = if let Ground::Deck(deck) = ground { Some(*deck) } else { None };
+        let was_leading = self.is_same_deck;
+        let is_void = self.past.newest().is_some_and(|(last, _)| *last >= time);
+        if std::mem::replace(&mut self.id, deck.map(|it| it.id)) != self.id || is_void {
+            (self.past, self.is_same_deck) = Default::default();
+        }
+        self.snapshots.forget_before(time - 2.0 * step);
+        let Some(Deck { pose, .. }) = deck else { return was_leading };
+        self.is_moving =
+            self.past.newest().is_some_and(|(_, it)| !pose.offset_from(it).is_within(STILL, STILL));
+        self.past.forget_before(time - LONGEST_LAG);
+        self.past.push(time, pose);
+        let then = self.past.at(known.world_time(), Pose::lerp).or((!self.is_moving).then_some(pose));
+        if let Some((then, ((on_deck, ()), _))) = then.zip(self.snapshots.around(time))
+            && on_deck.time == known.time
+            && (!self.is_same_deck || known.activity.is_moving())
+        {
+            let apart = on_deck.motion.pose.within(&then).position - known.motion.pose.position;
+            let slack = AGREEMENT + known.motion.velocity.linear.length() * AGREEMENT_TIME;
+            self.is_same_deck = apart.length() < slack;
+        }
+        was_leading != self.is_same_deck
+    }
+
+    /// Whether this peer's deck is known to be the authority's.
+    pub fn leads(&self) -> bool {
+        self.is_same_deck
+    }
+
+    pub fn is_moving(&self) -> bool {
+        self.is_moving
+    }
+
+    /// In the world.
+    pub fn motion_at(&self, time: WorldTime, prediction: Prediction) -> Motion {
+        let on_deck = self.snapshots.sample(time, prediction).unwrap_or_default();
+        let deck = self.past.at(time, Pose::lerp).or(self.past.nearest(time).copied());
+        let deck = deck.unwrap_or_default();
+        let Twist { linear, angular } = on_deck.velocity;
+        let own = Twist { linear: deck.rotation * linear, angular: deck.rotation * angular };
+        Motion { pose: on_deck.pose.within(&deck), velocity: own + self.velocity_at(&on_deck.pose) }
+    }
+
+    /// The velocity of the deck's point at `pose`, in the last tick.
+    fn velocity_at(&self, pose: &Pose) -> Twist {
+        let mut past = self.past.iter().rev();
+        let Some(((end, to), (start, from))) = past.next().zip(past.next()) else {
+            return Twist::ZERO;
+        };
+        pose.within(to).offset_from(&pose.within(from)) / (*end - *start)
+    }
+}

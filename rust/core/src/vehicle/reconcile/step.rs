@@ -1,0 +1,87 @@
+//! What local physics has done to a body in one step, and what it would have done to another.
+
+use glam::{DQuat, DVec3};
+
+use crate::model::{Motion, Twist, ease};
+use crate::vehicle::axes::{Axes, Shares, nearest_axis};
+
+/// Tyres resist a sideways slip with up to this many metres a second squared, and with half of that
+/// at a slip of this many metres a second.
+const GRIP: f64 = 8.0;
+const HALF_GRIP_SLIP: f64 = 0.6;
+/// The time constant with which they wear down a small difference in yaw rate, in seconds, and what
+/// each radian a second adds to that.
+const SPIN_TIME: f64 = 0.11;
+const SPIN_TIME_GROWTH: f64 = 0.1;
+/// The time constant with which springs wear down a difference in height, pitch and roll.
+const SPRING_TIME: f64 = 0.25;
+
+/// What physics has done to a body in one step.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Effect {
+    /// The change of its velocity.
+    pub gained: Twist,
+    /// The move that its velocity does not explain, as when the engine parts two bodies.
+    pub displaced: Twist,
+}
+
+impl Effect {
+    /// Of a step that has taken a body from `before` to `after`.
+    pub fn between(before: &Motion, after: &Motion, step: f64) -> Self {
+        let displaced = after.pose.offset_from(&before.pose.moved(after.velocity * step));
+        Self { gained: after.velocity - before.velocity, displaced }
+    }
+}
+
+/// One step of the local body.
+#[derive(Clone, Copy, Debug)]
+pub struct Step {
+    /// In seconds.
+    pub length: f64,
+    /// The body as it went into it.
+    pub body: Motion,
+    pub effect: Effect,
+    pub trust: Shares,
+    pub up: DVec3,
+    /// How far it stood on its support, from 0 to 1.
+    pub footing: f64,
+    /// The direction in which a contact or a blow has pushed it.
+    pub pushed: Option<DVec3>,
+}
+
+impl Step {
+    /// The body's own axis that lies across its way.
+    pub(super) fn flank(&self) -> DVec3 {
+        nearest_axis(self.body.pose.rotation, self.up.cross(self.body.velocity.linear))
+    }
+
+    /// What this step would have added to the velocity of a vehicle that went into it as `other`.
+    pub(super) fn gain_of(&self, other: &Motion, axes: &Axes) -> Twist {
+        let (body, length) = (self.body, self.length);
+        let heading = other.pose.offset_from(&body.pose).angular.dot(self.up);
+        let turn = DQuat::from_axis_angle(self.up, heading * self.footing);
+        let mut gained = Twist { linear: turn * self.effect.gained.linear, ..self.effect.gained };
+        let apart = other.velocity - body.velocity;
+
+        // The tyres and springs of the other work on its own slip and spin.
+        let flank = nearest_axis(body.pose.rotation, axes.side).reject_from_normalized(self.up);
+        let side = flank * axes.side.length();
+        let friction = |slip: f64| -GRIP * slip / (slip.abs() + HALF_GRIP_SLIP);
+        let extra_friction = friction(other.velocity.linear.dot(turn * side))
+            - friction(body.velocity.linear.dot(side));
+        let yaw = ease(length, SPIN_TIME + apart.angular.length() * SPIN_TIME_GROWTH);
+        let springs = ease(length, SPRING_TIME);
+        let worn = Shares { yaw, height: springs, tilt: springs, ..Shares::NONE };
+        let mut by_ground = axes.scale(apart, worn) * -1.0;
+        by_ground.linear += turn * side * (extra_friction * length);
+
+        // A push that the other has had already, or does not need, is not given again.
+        if let Some(normal) = self.pushed {
+            let (given, ahead) = (gained.linear.dot(normal), apart.linear.dot(normal));
+            if given > 0.0 && ahead > 0.0 {
+                gained -= Twist { linear: normal * given, ..gained } * (ahead / given).min(1.0);
+            }
+        }
+        gained + by_ground * self.footing
+    }
+}

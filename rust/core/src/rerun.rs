@@ -34,13 +34,21 @@ fn rerun(track: &Track, profile: &Profile) -> Track {
     let mut newest = None;
     for (index, recorded) in track.frames.iter().enumerate() {
         while let Some(next) = snapshots.next_if(|next| next.after_frames <= index) {
-            replica.receive(&next.snapshot, &values_of(track, &next.snapshot), SharedTime(next.arrival));
+            replica.receive(
+                &next.snapshot,
+                &values_of(track, &next.snapshot),
+                SharedTime(next.arrival),
+            );
             newest = Some(next);
         }
         let Some(was) = recorded.following.filter(|was| !was.placed && recorded.step > 0.0) else {
             replica = Replica::taking_over_from(None);
             if let Some(cause) = newest.take().filter(|cause| cause.after_frames == index) {
-                replica.receive(&cause.snapshot, &values_of(track, &cause.snapshot), SharedTime(cause.arrival));
+                replica.receive(
+                    &cause.snapshot,
+                    &values_of(track, &cause.snapshot),
+                    SharedTime(cause.arrival),
+                );
             }
             result.frames.push(*recorded);
             continue;
@@ -62,8 +70,7 @@ fn rerun(track: &Track, profile: &Profile) -> Track {
         let (motion, physics) = match was.physics {
             None => (replica.glide(body.pose, &tick).map_or(body, |(motion, _)| motion), None),
             Some(Physics { gravity, .. }) => {
-                let reading =
-                    Reading { motion: body, gravity: up * gravity, ..Reading::default() };
+                let reading = Reading { motion: body, gravity: up * gravity, ..Reading::default() };
                 let steering = replica.steer(&reading, &felt.touch(), &tick, |_| true);
                 let steered = steering.outcome(body);
                 let velocity =

@@ -29,13 +29,13 @@ func drive_lap(ids, equip = listed):
 	var start = game.time
 	var drive = func(peer):
 		if peer.id == ids[-1]:
+			var wheel = car.get_node("Replica").get_wheel(0)
 			var time = peer.network.get_world_time()
-			lap.append({time = time, pose = car.transform, aim = car.aim})
+			lap.append({time = time, pose = car.transform, aim = car.aim, wheel = wheel})
 			lap[-1].hub = car.get_child(1).global_position
-			Keys.steer(car, taps.at(game.time - start))
+			# A skidding wheel would spin up and down with the throttle, between two snapshots.
+			Keys.steer(car, taps.at(game.time - start), 0.1)
 			Keys.pedal(car, 20.0)
-			# A skidding wheel spins by the throttle, and is recorded with that of this tick.
-			lap[-1].wheel = car.get_node("Replica").get_wheel(0)
 			car.aim.x = game.time - start
 			car.livery = "red" if game.time - start < 3.0 else "blue"
 	lap.clear()

@@ -124,7 +124,7 @@ impl Machine {
         self.now = self.now + STEP;
         self.session.tick(self.now, STEP);
         if self.sequence % 2 == 1 {
-            self.session.note_touches((self.bodies[0].0, 1.0), &[self.bodies[1].0], self.now);
+            self.session.note_touches(self.bodies[0].0, 1.0, &[self.bodies[1].0], self.now);
         }
         for (handle, body) in &mut self.bodies {
             let reading = Reading { motion: *body, mass: 1200.0, ..Reading::default() };

@@ -39,27 +39,34 @@ impl Intent {
     /// Adds it to a vehicle's values. What changes most comes first.
     pub fn write(&self, values: &mut Values) {
         let [turn, settled, latest, surge] =
-            [self.turn, self.settled_turn, self.latest_turn, self.surge].map(|it| ACCELERATION.quantise(it));
+            [self.turn, self.settled_turn, self.latest_turn, self.surge]
+                .map(|it| ACCELERATION.quantise(it));
         values.begin(Item::INTENT);
         values.extend([turn, settled - turn, latest - turn, RATE.quantise(self.turn_rate), surge]);
-        values.extend(self.steering.map_or([0; 3], |SteeringControl { index, steps_per_turn, most }| {
-            let scale = (steps_per_turn.abs().log2() * STEPS_A_DOUBLING).round() as i32;
-            [scale, (most * steps_per_turn.signum()) as i32, index as i32]
-        }));
+        values.extend(self.steering.map_or(
+            [0; 3],
+            |SteeringControl { index, steps_per_turn, most }| {
+                let scale = (steps_per_turn.abs().log2() * STEPS_A_DOUBLING).round() as i32;
+                [scale, (most * steps_per_turn.signum()) as i32, index as i32]
+            },
+        ));
     }
 
     /// The one among a snapshot's `values`, within its ranges. It asks for nothing if there is none.
     pub fn read(values: &Values) -> Self {
-        let Some(&[turn, settled, latest, rate, surge, scale, most, index]) = values.of(Item::INTENT) else {
+        let Some(&[turn, settled, latest, rate, surge, scale, most, index]) =
+            values.of(Item::INTENT)
+        else {
             return Self::default();
         };
         let acceleration = |steps| ACCELERATION.between(steps, steps, 0.0);
         let steps_per_turn = (f64::from(scale.clamp(-128, 128)) / STEPS_A_DOUBLING).exp2();
-        let steering = usize::try_from(index).ok().filter(|_| most != 0).map(|index| SteeringControl {
-            index,
-            steps_per_turn: steps_per_turn.copysign(most.into()),
-            most: f64::from(most).abs(),
-        });
+        let steering =
+            usize::try_from(index).ok().filter(|_| most != 0).map(|index| SteeringControl {
+                index,
+                steps_per_turn: steps_per_turn.copysign(most.into()),
+                most: f64::from(most).abs(),
+            });
         Self {
             turn: acceleration(turn),
             settled_turn: acceleration(turn.saturating_add(settled)),
@@ -67,6 +74,40 @@ impl Intent {
             turn_rate: RATE.between(rate, rate, 0.0),
             surge: acceleration(surge),
             steering,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn it_arrives_as_it_was_sent() {
+        let steering = Some(SteeringControl { index: 2, steps_per_turn: -4.0, most: 30.0 });
+        let intent = Intent {
+            turn: 1.5,
+            settled_turn: -2.0,
+            latest_turn: 9.0,
+            turn_rate: 40.0,
+            surge: -7.0,
+            steering,
+        };
+        let mut values = Values::default();
+        intent.write(&mut values);
+        assert_eq!(Intent::read(&values), intent);
+    }
+
+    #[test]
+    fn forged_numbers_stay_in_range() {
+        for number in [i32::MIN, i32::MAX] {
+            let values = std::iter::once(Item::INTENT.heading()).chain([number; 8]).collect();
+            let intent = Intent::read(&values);
+            assert_eq!(
+                [intent.turn, intent.latest_turn, intent.turn_rate].map(f64::abs),
+                [60.0, 60.0, 150.0]
+            );
+            assert!(intent.steering.is_none_or(|it| it.steps_per_turn.is_normal()));
         }
     }
 }

@@ -97,7 +97,10 @@ impl Twist {
 
     /// The part that a support with this `up` holds: height, pitch and roll.
     pub fn upright(self, up: DVec3) -> Twist {
-        Twist { linear: self.linear.project_onto_normalized(up), angular: self.angular.reject_from_normalized(up) }
+        Twist {
+            linear: self.linear.project_onto_normalized(up),
+            angular: self.angular.reject_from_normalized(up),
+        }
     }
 
     /// Whether the two parts are shorter than `linear` and `angular`. False for NaN.

@@ -67,11 +67,18 @@ impl Arc {
         let (travel, heading) = turn(self.growth, self.turn_rate, time);
         let rising = from.velocity.linear - level;
         let swung = SWING_TIME * ease(ahead.max(0.0), SWING_TIME);
-        let linear = level * travel.x + left * travel.y + self.braking * (0.5 * time * time)
+        let linear = level * travel.x
+            + left * travel.y
+            + self.braking * (0.5 * time * time)
             + (rising + self.climb * (0.5 * ahead)) * ahead;
-        let angular = from.velocity.angular * ahead + self.swing * ((ahead.max(0.0) - swung) * SWING_TIME);
+        let angular =
+            from.velocity.angular * ahead + self.swing * ((ahead.max(0.0) - swung) * SWING_TIME);
         let velocity = Twist {
-            linear: level * heading.x + left * heading.y + self.braking * time + rising + self.climb * ahead,
+            linear: level * heading.x
+                + left * heading.y
+                + self.braking * time
+                + rising
+                + self.climb * ahead,
             angular: from.velocity.angular + self.swing * swung,
         };
         Motion { pose: from.pose.moved(Twist { linear, angular }), velocity }
@@ -83,7 +90,8 @@ impl Arc {
     fn accelerate(&mut self, acceleration: DVec3, rising: f64) {
         let [level, left] = self.turning;
         let square = level.length_squared();
-        let (growth, turn_rate) = (level.dot(acceleration) / square, left.dot(acceleration) / square);
+        let (growth, turn_rate) =
+            (level.dot(acceleration) / square, left.dot(acceleration) / square);
         let has_way = square >= 1e-6 && rising.abs() <= square.sqrt() + 1.0;
         if has_way && growth < 0.0 {
             self.stop = -growth.recip();

@@ -17,14 +17,32 @@ pub struct ValueSample {
     pub time: WorldTime,
     /// Whether snapshots have stopped, so that the controls should be at rest.
     pub coasting: bool,
-    /// The index of the steering, and the steps to add to it, so that it suits the turn that is shown.
-    pub nudge: Option<(usize, f64)>,
+    /// What is shown in place of the steering, beyond the newest snapshot.
+    pub nudge: Option<Nudge>,
+}
+
+/// A change to one of the values, so that it suits the motion that is shown.
+#[derive(Clone, Copy, Debug)]
+pub struct Nudge {
+    /// Its place among the values.
+    pub index: usize,
+    /// What it should be.
+    pub steps: f64,
+    /// How much of the way there it goes, from 0 to 1.
+    pub share: f64,
 }
 
 impl ValueSample {
     /// Of values that stay as they are.
     pub fn held(values: Values) -> Self {
-        Self { earlier: values, later: None, share: 0.0, time: WorldTime(0.0), coasting: false, nudge: None }
+        Self {
+            earlier: values,
+            later: None,
+            share: 0.0,
+            time: WorldTime(0.0),
+            coasting: false,
+            nudge: None,
+        }
     }
 
     /// The values that it is heading for.
@@ -41,7 +59,9 @@ impl ValueSample {
     pub fn value(&self, index: usize, channel: &Channel) -> f64 {
         match (self.earlier.steps().get(index), self.latest().steps().get(index)) {
             (Some(&earlier), Some(&later)) => match self.nudge {
-                Some((at, steps)) if at == index && self.later.is_none() => channel.nudged(earlier, steps),
+                Some(it) if it.index == index && self.later.is_none() => {
+                    channel.nudged(earlier, (it.steps - f64::from(earlier)) * it.share)
+                }
                 _ => channel.between(earlier, later, self.share),
             },
             _ => channel.rest(),

@@ -35,7 +35,7 @@ impl Offsets {
 
 /// What is known of a vehicle before it is unpacked.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(super) struct Listing {
+pub(super) struct IndexedVehicle {
     pub key: String,
     pub hull: Hull,
     /// The times of its first and last frames.
@@ -59,14 +59,14 @@ pub(super) struct Index {
     pub blocks: Offsets,
     /// The entries that give the time.
     pub times: Offsets,
-    pub vehicles: Vec<Listing>,
+    pub vehicles: Vec<IndexedVehicle>,
     /// Each names its vehicle by the place in `vehicles`.
     pub stints: Vec<Stint>,
 }
 
 impl Index {
     /// Unpacks a vehicle from the `file` that this is the index of.
-    pub fn track(&self, file: &[u8], vehicle: &Listing) -> Track {
+    pub fn track(&self, file: &[u8], vehicle: &IndexedVehicle) -> Track {
         let mut track = Track {
             key: vehicle.key.clone(),
             hull: vehicle.hull,
@@ -86,7 +86,7 @@ impl Index {
     }
 
     /// What happened to a vehicle, in order of time.
-    pub fn incidents(&self, file: &[u8], vehicle: &Listing) -> Vec<(f64, Incident)> {
+    pub fn incidents(&self, file: &[u8], vehicle: &IndexedVehicle) -> Vec<(f64, Incident)> {
         let incident = |offset| match self.piece(file, offset)? {
             Piece::Incident(time, incident) => Some((time, incident)),
             _ => None,

@@ -2,7 +2,9 @@
 
 use super::file::Stint;
 use super::{Frame, Recording, RecordingRules, Track};
-use crate::model::{WorldTime, Channel, Interpolation, Item, Motion, Pose, PropertyName, ValueSample, Values};
+use crate::model::{
+    Channel, Interpolation, Item, Motion, Pose, PropertyName, ValueSample, Values, WorldTime,
+};
 
 /// A move in one tick that is this many metres from what the velocity explains is a jump.
 const UNEXPLAINED: f64 = 0.25;

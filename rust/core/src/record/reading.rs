@@ -7,7 +7,7 @@ use super::entry::{Entry, Piece, Tick, unpack};
 use super::file::{
     self, HEADER_BYTES, MAGIC, MAX_STINTS, MAX_TIME, Origin, Stint, StoredVehicle, kind,
 };
-use super::index::{Index, Listing, Offsets};
+use super::index::{Index, IndexedVehicle, Offsets};
 use super::legend::{StoredLegend, StoredReliable};
 use super::packing::{self, Packed};
 use super::{FORMAT_VERSION, Frame, MAX_FILE_BYTES, Received, Recording, rows};
@@ -280,7 +280,7 @@ impl Reader {
         }
     }
 
-    fn listing(&mut self, index: usize) -> &mut Listing {
+    fn listing(&mut self, index: usize) -> &mut IndexedVehicle {
         &mut self.recording.index.vehicles[index]
     }
 
@@ -295,7 +295,7 @@ impl Reader {
     fn name(&mut self, number: u32, key: String) -> Result<usize, Stop> {
         let vehicles = &mut self.recording.index.vehicles;
         let index = *self.by_key.entry(key).or_insert_with_key(|key| {
-            vehicles.push(Listing { key: key.clone(), ..Listing::default() });
+            vehicles.push(IndexedVehicle { key: key.clone(), ..IndexedVehicle::default() });
             vehicles.len() - 1
         });
         self.by_number.insert(number, index);

@@ -1,7 +1,7 @@
 //! An open recording, and the questions that it answers.
 
 use super::file::Stint;
-use super::index::{Index, Listing};
+use super::index::{Index, IndexedVehicle};
 use super::writing::{Name, Writer};
 use super::{FileProblem, Incident, Track};
 use crate::model::{Hull, PeerId};
@@ -64,7 +64,7 @@ impl Recording {
     /// vehicle by the place among those.
     pub(super) fn pack(
         &self,
-        vehicles: &[Listing],
+        vehicles: &[IndexedVehicle],
         stints: &[Stint],
         mut change: impl FnMut(Track) -> Track,
     ) -> Result<Self, FileProblem> {
@@ -81,7 +81,7 @@ impl Recording {
         problem.map_or(Ok(recording), Err)
     }
 
-    pub(super) fn find(&self, key: &str) -> Option<&Listing> {
+    pub(super) fn find(&self, key: &str) -> Option<&IndexedVehicle> {
         self.index.vehicles.iter().find(|vehicle| vehicle.key == key)
     }
 }

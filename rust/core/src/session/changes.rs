@@ -76,7 +76,9 @@ impl Session {
                 }
             }
             Change::Renewed(id) => {
-                self.roster.host(self.last_tick()).iter_mut().for_each(|host| host.note_renewal(id))
+                if let Ok(mut host) = self.roster.host(self.last_tick()) {
+                    host.note_renewal(id);
+                }
             }
             Change::Entrusted { id, from, to, jumped } => self.entrust(id, from, to, jumped),
         }
@@ -92,7 +94,11 @@ impl Session {
                 self.fleet.wake(handle).start_from(placement);
             }
             Some(_) => {}
-            None => self.roster.client().iter_mut().for_each(|it| it.keep_placement(id, placement)),
+            None => {
+                if let Some(mut client) = self.roster.client() {
+                    client.keep_placement(id, placement);
+                }
+            }
         }
     }
 
@@ -116,7 +122,7 @@ impl Session {
         let after = if self.net.is_direct(from, to) { WorldTime::LONG_AGO } else { jumped };
         let Some(handle) = self.register().handle_of(id) else { return };
         let vehicle = self.fleet.get(handle);
-        let shown = self.places().shown(id).filter(|_| !vehicle.is_hidden());
+        let shown = if vehicle.is_hidden() { None } else { self.places().shown(id) };
         let velocity = vehicle.placed_velocity().or(shown.map(|it| it.velocity));
         if (vehicle.past().ends_in_guess() || !self.net.has_acknowledged(to, id, after))
             && let Ok(mut host) = self.roster.host(self.last_tick())

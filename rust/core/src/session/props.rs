@@ -14,13 +14,8 @@ const OLDEST_CLAIM: f64 = 1.0;
 
 impl Session {
     /// Takes the vehicles that touch a prop in its step at `now`, in which it has this `speed`.
-    pub fn note_touches(
-        &mut self,
-        (prop, speed): (Handle, f64),
-        touchers: &[Handle],
-        now: LocalTime,
-    ) {
-        if let Some(by) = self.fleet.note_touches((prop, speed), touchers, now) {
+    pub fn note_touches(&mut self, prop: Handle, speed: f64, touchers: &[Handle], now: LocalTime) {
+        if let Some(by) = self.fleet.note_touches(prop, speed, touchers, now) {
             self.claim_prop(prop, by, now);
         }
     }
@@ -48,8 +43,10 @@ impl Session {
     pub(super) fn hear_claim(
         &mut self,
         from: PeerId,
-        (id, epoch): (VehicleId, u8),
-        (by, time): (VehicleId, WorldTime),
+        id: VehicleId,
+        epoch: u8,
+        by: VehicleId,
+        time: WorldTime,
         now: &Moment,
     ) -> Result<(), DropReason> {
         let is_plausible = (-MAX_LEAD..OLDEST_CLAIM).contains(&(now.world - time))

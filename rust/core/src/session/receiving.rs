@@ -5,7 +5,7 @@ use crate::model::{
     DropReason, Event, LocalTime, Moment, PeerId, Snapshot, Twist, VehicleId, WorldTime,
 };
 use crate::net::{Heard, Lane};
-use crate::roster::{Client, Evidence, Menace, Register, Roster, Surroundings};
+use crate::roster::{Evidence, Menace, Register, Roster, Surroundings};
 use crate::wire::{Content, Driving, Header, Message, Record};
 
 impl Session {
@@ -58,7 +58,9 @@ impl Session {
                 if now.is_settling {
                     self.begin_rulings(now.world);
                 }
-                self.roster.client().iter_mut().for_each(Client::begin_ledger);
+                if let Some(mut client) = self.roster.client() {
+                    client.begin_ledger();
+                }
             }
             Heard::HostLeft => self.with_roster(Roster::forget_host),
             Heard::Left => {
@@ -81,7 +83,7 @@ impl Session {
                 return self.hear_account(from, id, &excerpt);
             }
             Heard::Message(Message::Claim { id, epoch, by, time }) => {
-                return self.hear_claim(from, (id, epoch), (by, WorldTime(time)), &now);
+                return self.hear_claim(from, id, epoch, by, WorldTime(time), &now);
             }
             Heard::Message(message) => {
                 let (fleet, feeds) = (&self.fleet, self.net.feeds());
@@ -108,7 +110,9 @@ impl Session {
         let mut packet = self.net.open_packet(from, bytes, arrival, now)?;
         let header = packet.header;
         if from == self.host() {
-            self.roster.client().iter_mut().for_each(|client| client.hear_host(header.time));
+            if let Some(mut client) = self.roster.client() {
+                client.hear_host(header.time);
+            }
             self.advance_clock(now);
             if was_settling {
                 // The first snapshot goes out, and the first replica is placed, before the next tick.
@@ -124,10 +128,10 @@ impl Session {
             let result = match content {
                 Ok(Content::Snapshot(ref record, size)) => {
                     has_snapshots = true;
-                    self.handle_record(from, &header, (record, size), &now)
+                    self.handle_record(from, &header, record, size, &now)
                 }
                 Ok(Content::Driving(id, driving)) => {
-                    self.handle_driving(from, &header, (id, driving), &now)
+                    self.handle_driving(from, &header, id, driving, &now)
                 }
                 Err(reason) => Err(reason),
             };
@@ -143,7 +147,8 @@ impl Session {
         &mut self,
         from: PeerId,
         header: &Header,
-        (record, size): (&Record, usize),
+        record: &Record,
+        size: usize,
         now: &Moment,
     ) -> Result<(), DropReason> {
         let sender = (from, self.net.informed_until(from));
@@ -162,7 +167,7 @@ impl Session {
                 return Ok(());
             }
         }
-        self.accept((record, &snapshot), size, now);
+        self.accept(record, &snapshot, size, now);
         Ok(())
     }
 
@@ -176,14 +181,15 @@ impl Session {
     /// Uses a record that has passed every check.
     pub(super) fn accept(
         &mut self,
-        (record, snapshot): (&Record, &Snapshot),
+        record: &Record,
+        snapshot: &Snapshot,
         size: usize,
         now: &Moment,
     ) {
         let passes_on = self.is_host();
         self.net.feeds_mut().accept(record, passes_on);
         if let Some(handle) = self.roster.note_heard(record.id)
-            && self.fleet.receive(handle, (snapshot, &record.values, size), now, &mut self.events)
+            && self.fleet.receive(handle, snapshot, &record.values, size, now, &mut self.events)
         {
             self.observer.note_snapshot(handle, snapshot, now);
             self.observer.note_values(handle, (&record.values, snapshot.time), now);
@@ -237,7 +243,8 @@ impl Session {
         &mut self,
         from: PeerId,
         header: &Header,
-        (id, driving): (VehicleId, Driving),
+        id: VehicleId,
+        driving: Driving,
         now: &Moment,
     ) -> Result<(), DropReason> {
         let handle = self.register().handle_of(id).ok_or(DropReason::UnknownVehicle)?;

@@ -39,7 +39,7 @@ impl Session {
         let (now, last_tick) = (self.at(now), self.last_tick());
         if self.can_publish() {
             if self.is_host() {
-                self.fleet.hush_props(|id| self.net.feeds().is_delivered(id));
+                self.fleet.put_off_heartbeats(|id| self.net.feeds().is_delivered(id));
             }
             self.fleet.publish(&last_tick, |handle, id, snapshot, values| {
                 self.observer.note_values(handle, (values, snapshot.time), &last_tick);

@@ -199,7 +199,7 @@ impl Session {
         let snapshot = self.snapshot_of(&record);
         let evidence = self.evidence(record.id, &snapshot);
         match self.as_host(now, |host| host.judge_teleport((peer, &record), verdict, &evidence)) {
-            Ok(Ok(())) => self.accept((&record, &snapshot), 0, &self.at(now)),
+            Ok(Ok(())) => self.accept(&record, &snapshot, 0, &self.at(now)),
             Ok(Err(reason)) => self.net.count_drop(reason),
             Err(NotHost) => {}
         }

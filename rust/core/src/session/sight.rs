@@ -26,7 +26,9 @@ impl Session {
 
     /// Sends what a peer may have of a message.
     pub(super) fn send(&mut self, to: PeerId, message: Message) {
-        self.roster.register().censor(message, to).inspect(|message| self.net.send(to, message));
+        if let Some(message) = self.roster.register().censor(message, to) {
+            self.net.send(to, &message);
+        }
     }
 
     /// On the host: the same for all clients but one.

@@ -116,7 +116,7 @@ impl Session {
     ) -> Boarding {
         let sent =
             self.fleet.get(handle).sent_carrier().and_then(|id| self.register().handle_of(id));
-        self.fleet.board(handle, (named, sent), pose_of, &self.last_tick())
+        self.fleet.board(handle, named, sent, pose_of, &self.last_tick())
     }
 
     /// For a passenger at `pose` that has just got out; see [`Fleet::alight`](crate::vehicle::Fleet::alight).
@@ -127,7 +127,7 @@ impl Session {
         pose: Pose,
         is_dynamic: bool,
     ) -> Option<Motion> {
-        self.fleet.alight(handle, carrier, (pose, is_dynamic), self.last_tick().step)
+        self.fleet.alight(handle, carrier, pose, is_dynamic, self.last_tick().step)
     }
 
     /// For a passenger at `pose` whose carrier has moved to `frame`: where to put it. One that
@@ -141,7 +141,7 @@ impl Session {
     ) -> Option<Pose> {
         let now = self.last_tick();
         let (to, sighting) =
-            self.fleet.go_along(handle, (pose, frame, is_child), &now, &mut self.events);
+            self.fleet.go_along(handle, pose, frame, is_child, &now, &mut self.events);
         self.watch(handle, sighting.as_ref(), &now);
         to
     }
@@ -153,7 +153,7 @@ impl Session {
             let (authority, vehicle) = (register.seat_of(tug).authority, fleet.get(trailer));
             let is_free = !vehicle.config().terms.is_served && fleet.get(tug).id().is_some();
             let is_astray = is_free && register.seat_of(trailer).authority != authority;
-            vehicle.id().filter(|_| is_astray).map(|id| (id, authority))
+            is_astray.then_some((vehicle.id()?, authority))
         });
         if let Some((id, authority)) = astray {
             _ = self.as_host(now, |host| host.assign_authority(id, authority));

@@ -84,7 +84,9 @@ impl Session {
     pub(super) fn hand_on_impulses(&mut self, handle: Handle) {
         let now = self.last_tick().world;
         let untold = self.fleet.get_mut(handle).hand_on_impulses(now);
-        if let Some(id) = self.fleet.get(handle).id().filter(|_| self.is_host()) {
+        if let Some(id) = self.fleet.get(handle).id()
+            && self.is_host()
+        {
             for (number, impulse) in untold {
                 self.broadcast(&Message::Impulse { id, number, impulse, is_past: true }, NOBODY);
             }
@@ -96,7 +98,8 @@ impl Session {
         &mut self,
         handle: Handle,
         number: Option<ImpulseNumber>,
-        (impulse, gain): (Impulse, Twist),
+        impulse: Impulse,
+        gain: Twist,
     ) {
         let now = self.last_tick().world;
         self.fleet.wake(handle).note_impulse(number, impulse, gain, now);

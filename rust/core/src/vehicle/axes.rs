@@ -36,7 +36,7 @@ impl Shares {
     }
 }
 
-/// Those directions in the world.
+/// A vehicle's up and side, in the world.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Axes {
     pub up: DVec3,

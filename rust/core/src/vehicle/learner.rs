@@ -67,3 +67,24 @@ fn dot<const N: usize>(one: &[f64; N], two: &[f64; N]) -> f64 {
 fn add<const N: usize>(sum: &mut [f64; N], term: &[f64; N], factor: f64) {
     sum.iter_mut().zip(term).for_each(|(sum, term)| *sum += term * factor);
 }
+
+#[cfg(test)]
+mod tests {
+    use approx::assert_abs_diff_eq;
+
+    use super::*;
+
+    #[test]
+    fn it_follows_a_change_and_stays_calm_after_an_hour_without_one_sign() {
+        let mut learner = Learner::<2, 1>::default();
+        for (weight, lessons) in [(2.0, 72_000), (-1.0, 2000)] {
+            for lesson in 0..lessons {
+                let sign = 10.0 * f64::from(lesson).sin();
+                learner.learn(&[sign, 0.0], [weight * sign], 0.05);
+            }
+            assert_abs_diff_eq!(learner.expect(&[1.0, 0.0])[0], weight, epsilon = 0.02);
+        }
+        learner.learn(&[0.0, 0.1], [5.0], 0.05);
+        assert!(learner.expect(&[0.0, 1.0])[0] < 0.02);
+    }
+}

@@ -16,7 +16,7 @@ pub(super) enum Mode {
     Replica(Box<Replica>),
     /// Simulated by the server and driven here, ahead of it by local physics.
     Predicted(Box<Replica>, Box<DriverEnd>),
-    /// The same, but ahead of it by the game's step function.
+    /// Simulated by the server and driven here, ahead of it by the game's step function.
     Stepped(Box<Replica>, Box<DriverEnd>),
 }
 

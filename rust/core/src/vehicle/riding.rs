@@ -62,7 +62,9 @@ impl Riding {
 
     /// Lets a replica that has just got out pass through its old carrier until it is clear of that.
     pub fn glide_out(&mut self) {
-        self.alighting.iter_mut().for_each(|(_, until)| *until = *until + GLIDING_TIME);
+        if let Some((_, until)) = &mut self.alighting {
+            *until = *until + GLIDING_TIME;
+        }
     }
 
     /// The pose that is published for a body at `pose`: relative to its carrier, if it has one.
@@ -99,6 +101,8 @@ impl Riding {
     /// Forgets a vehicle that is gone, whose handle another may get.
     pub fn forget(&mut self, gone: Handle) {
         self.alighting.take_if(|(old, _)| *old == gone);
-        self.ride.iter_mut().for_each(|ride| _ = ride.carrier.take_if(|it| *it == gone));
+        if let Some(ride) = &mut self.ride {
+            _ = ride.carrier.take_if(|it| *it == gone);
+        }
     }
 }

@@ -10,8 +10,8 @@ use glam::DVec3;
 use super::publishing::centre_shift;
 use super::reconcile::Drift;
 use crate::model::{
-    Channel, Handle, Interpolation, Item, Motion, Pose, Snapshot, Steering, Twist,
-    ValueSample, Values, WorldTime,
+    Channel, Handle, Interpolation, Item, Motion, Pose, Snapshot, Steering, Twist, ValueSample,
+    Values, WorldTime,
 };
 
 /// The most attached bodies of one vehicle.
@@ -97,7 +97,7 @@ impl Part {
                 own,
                 is_jointed,
                 place,
-drift: Drift::default(),
+                drift: Drift::default(),
                 was_sent_loose: false,
                 shift: None,
             },
@@ -106,7 +106,7 @@ drift: Drift::default(),
 
     /// The vehicle that it is in its own right, while it is jointed to this one.
     pub fn towed(&self) -> Option<Handle> {
-        self.own.filter(|_| !self.place.is_loose)
+        if self.place.is_loose { None } else { self.own }
     }
 
     /// Whether it has come off and is a vehicle, which needs nothing of this one.
@@ -175,10 +175,10 @@ drift: Drift::default(),
         &mut self,
         part: &Motion,
         vehicle: &Motion,
-sent: Place,
- known: &Snapshot,
- time: WorldTime,
- step: f64,
+        sent: Place,
+        known: &Snapshot,
+        time: WorldTime,
+        step: f64,
     ) -> Steering {
         self.observe(&part.pose, &vehicle.pose);
         if std::mem::replace(&mut self.was_sent_loose, sent.is_loose) != sent.is_loose {

@@ -49,12 +49,20 @@ impl Turning {
     /// A snapshot of a vehicle that turns so at the time of `body`, and goes where it points.
     fn on(&self, body: &Snapshot, step: f64) -> Snapshot {
         let Snapshot { time, up, impacts, .. } = *body;
-        let linear = (self.rotation * DVec3::Z).reject_from_normalized(up).normalize_or_zero() * NOMINAL_SPEED;
+        let linear = (self.rotation * DVec3::Z).reject_from_normalized(up).normalize_or_zero()
+            * NOMINAL_SPEED;
         let motion = Motion {
             pose: pose_of(self.rotation),
             velocity: Twist { linear, angular: self.spin + self.swing * (0.5 * step) },
         };
-        Snapshot { time, up, impacts, motion, yaw_acceleration: self.swing.dot(up), ..Snapshot::default() }
+        Snapshot {
+            time,
+            up,
+            impacts,
+            motion,
+            yaw_acceleration: self.swing.dot(up),
+            ..Snapshot::default()
+        }
     }
 }
 
@@ -109,7 +117,13 @@ impl Visual {
 
     /// For a `replica`, before the game's script runs in the tick that shows `time`: the rotation from
     /// which the script is likely to end at the right one.
-    pub fn follow(&mut self, replica: &Replica, sample: &ValueSample, time: WorldTime, step: f64) -> Option<DQuat> {
+    pub fn follow(
+        &mut self,
+        replica: &Replica,
+        sample: &ValueSample,
+        time: WorldTime,
+        step: f64,
+    ) -> Option<DQuat> {
         let known = Turning::read(&sample.earlier).zip(replica.path().snapshot_at(sample.time));
         let Some((turning, body)) = known else { return self.take_due() };
         self.due = None;
@@ -128,7 +142,13 @@ impl Visual {
 
     /// For a driver ahead of the server, whose script has left it at `rotation` in the tick at `time`:
     /// takes out some of what it was off by at the time of `sample`.
-    pub fn amend(&mut self, rotation: DQuat, sample: &ValueSample, time: WorldTime, step: f64) -> DQuat {
+    pub fn amend(
+        &mut self,
+        rotation: DQuat,
+        sample: &ValueSample,
+        time: WorldTime,
+        step: f64,
+    ) -> DQuat {
         self.drift.note(time, pose_of(rotation));
         let sent = Turning::read(&sample.earlier).map(|sent| pose_of(sent.rotation));
         let Some(error) = sent.and_then(|sent| self.drift.error(sample.time, &sent)) else {

@@ -128,7 +128,8 @@ fn read_report(bits: &mut impl BitRead, packet: f64) -> Result<DriverReport, Dro
         let position = DVec3::new(part()?, part()?, part()?);
         let numbers = (0..count).map(|_| bits.read::<32, u32>().map(f32::from_bits));
         let numbers = numbers.collect::<io::Result<ArrayVec<_, 64>>>()?;
-        report.state = Some((time, State::from_numbers(position, numbers).ok_or(DropReason::OutOfRange)?));
+        report.state =
+            Some((time, State::from_numbers(position, numbers).ok_or(DropReason::OutOfRange)?));
     }
     Ok(report)
 }

@@ -79,7 +79,7 @@ fn sizes(game: &mut Game, listener: &mut Listener, seconds: f64) -> Vec<usize> {
 
 fn shown_values(game: &mut Game, car: Handle) -> Vec<i32> {
     let session = &game.peer(2).session;
-    session.vehicle(car).sample(session.last_tick().world).unwrap().latest().steps().to_vec()
+    session.vehicle(car).sample(session.last_tick().world).unwrap().latest().steps()[..2].to_vec()
 }
 
 #[test]

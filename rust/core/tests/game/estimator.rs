@@ -139,27 +139,31 @@ fn endless_rubbing_and_bumping_do_not_compound_the_error() {
 }
 
 #[test]
-fn a_correction_adds_nothing_to_the_velocity() {
-    let frames = play(20.0, 4, |index| Causes {
-        real: at_two_seconds(index, DVec3::X * 4.0),
-        ..Causes::default()
-    });
-    assert!(largest(&frames, Frame::gap) > 4.0 * LAG);
-    assert!(frames.last().unwrap().gap() < 0.02);
-    assert!(largest(&frames, |frame| frame.shown.velocity.linear.x) < 4.3);
+fn a_correction_adds_nothing_to_the_speed() {
+    for blow in [DVec3::X, DVec3::Z] {
+        let frames = play(20.0, 4, |index| Causes {
+            real: at_two_seconds(index, blow * 4.0),
+            ..Causes::default()
+        });
+        assert!(largest(&frames, Frame::gap) > 4.0 * LAG);
+        assert!(frames.last().unwrap().gap() < 0.02);
+        let real = largest(&frames, |frame| frame.real.velocity.linear.length());
+        let shown = largest(&frames, |frame| frame.shown.velocity.linear.length());
+        assert!(shown < real + 0.3, "{shown} against {real}");
+    }
 }
 
 #[test]
 fn a_drivers_habit_is_learnt() {
-    let tap = |index| Causes { real: steer(index, 24, 6..18, [0..6, 18..24]), ..Causes::default() };
-    let frames = play(30.0, 25, tap);
-    let (first, last) = (largest(&frames[..24], Frame::gap), largest(&frames[1200..], Frame::gap));
+    let tap = |index| steer(index, 24, 6..18, [0..6, 18..24]) * f64::from(index >= 72);
+    let frames = play(30.0, 25, |index| Causes { real: tap(index), ..Causes::default() });
+    let (first, last) = (largest(&frames[..60], Frame::gap), largest(&frames[1200..], Frame::gap));
     assert!(last < first * 0.6, "{first}, then {last}");
 }
 
 #[test]
 fn a_replica_in_doubt_gives_way_to_a_car_that_the_real_one_misses() {
-    let swerve = |index| steer(index, 120, 45..75, [0..15, 105..120]);
+    let swerve = |index| steer(index, 120, 45..75, [0..15, 105..120]) * 2.0;
     let weave =
         |beside| play(30.0, 20, |it| Causes { real: swerve(it), beside, ..Causes::default() });
     let reach = |frames: &[Frame]| largest(&frames[600..], |frame| frame.shown.pose.position.x);

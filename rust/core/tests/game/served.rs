@@ -86,7 +86,9 @@ fn the_lead_follows_the_link() {
         leads.push(game.peer(2).session.stats().lead);
     }
     assert!(
-        leads[0] < 0.145 && leads[1] > leads[0] + 0.015 && leads[2] > leads[1] + 0.04,
+        leads[0] < 0.11
+            && leads[1] > leads[0] + 0.015
+            && (leads[1] + 0.02..0.2).contains(&leads[2]),
         "{leads:?}"
     );
 }

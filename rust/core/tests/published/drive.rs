@@ -6,7 +6,7 @@ use vehicle_replica_core::link::{Conditions, Delivery, Link, Packet};
 use vehicle_replica_core::model::{
     Hull, Motion, Outlook, Pose, Profile, SharedTime, Snapshot, Twist, Values, WorldTime, predict,
 };
-use vehicle_replica_core::vehicle::{Replica, SnapshotBuffer, Tick};
+use vehicle_replica_core::vehicle::{Replica, Tick};
 
 const FRAME: f64 = 1.0 / 60.0;
 const FRAMES: usize = 30 * 60;
@@ -79,7 +79,7 @@ struct Frame {
     predicted: DVec3,
 }
 
-/// If not `blended`, the buffer's path is drawn directly.
+/// If not `blended`, the replica's path is drawn directly.
 pub fn measure(path: Path, round_trip: f64, profile: &Profile, blended: bool) -> Figures {
     let car = path.integrate();
     let at = |time: f64| {
@@ -113,7 +113,7 @@ pub fn measure(path: Path, round_trip: f64, profile: &Profile, blended: bool) ->
 }
 
 fn draw(car: &[Motion], mut link: Link, profile: &Profile, blended: bool) -> Vec<Frame> {
-    let (mut replica, mut buffer) = (Replica::default(), SnapshotBuffer::default());
+    let (mut replica, mut newest) = (Replica::default(), Snapshot::default());
     let (mut frames, outlook, hull) = (Vec::new(), Outlook::default(), &Hull::default());
     for frame in 0..FRAMES {
         let now = frame as f64 * FRAME;
@@ -133,7 +133,7 @@ fn draw(car: &[Motion], mut link: Link, profile: &Profile, blended: bool) -> Vec
                 ..Snapshot::default()
             };
             replica.receive(&snapshot, &Values::default(), SharedTime(now));
-            buffer.insert(snapshot, &Values::default());
+            newest = if snapshot.time > newest.time { snapshot } else { newest };
         }
         let glided = replica.glide(
             Pose::default(),
@@ -148,13 +148,13 @@ fn draw(car: &[Motion], mut link: Link, profile: &Profile, blended: bool) -> Vec
             },
         );
         if frame >= WARM_UP {
-            let (offset, newest) = (replica.stats(WorldTime(now)).offset, buffer.newest().unwrap());
-            let direct = buffer.sample(now - offset, profile.prediction).unwrap();
+            let offset = replica.stats(WorldTime(now)).offset;
+            let direct = replica.predicted(WorldTime(now - offset)).unwrap();
             frames.push(Frame {
                 now,
                 offset,
                 drawn: if blended { glided.unwrap().0 } else { direct }.pose.position,
-                predicted: predict(newest, profile.prediction, now - newest.time).pose.position,
+                predicted: predict(&newest, profile.prediction, now - newest.time).pose.position,
             });
         }
     }

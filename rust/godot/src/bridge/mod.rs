@@ -5,6 +5,7 @@ mod body;
 pub mod convert;
 mod direct;
 mod exceptions;
+mod hider;
 mod hub;
 mod joints;
 mod origin;
@@ -12,7 +13,6 @@ mod prefetch;
 mod puppet;
 mod time;
 mod values;
-mod veil;
 mod visual;
 
 pub use attachment::{Attachment, Declaration, Owner};

@@ -6,11 +6,11 @@ use godot::prelude::*;
 use vehicle_replica_core::glam::{DQuat, DVec3};
 
 use super::convert;
-use super::veil::{Cover, Veil};
+use super::hider::{Cover, Hider};
 
 pub struct Visual {
     pub node: Gd<Node3D>,
-    veil: Veil,
+    hider: Hider,
     /// From the body to it, as the game's scripts have last left the two.
     offset: Cell<Vector3>,
 }
@@ -22,7 +22,7 @@ impl Visual {
     }
 
     pub fn new(node: Gd<Node3D>, body: &Gd<Node3D>) -> Self {
-        let visual = Self { node, veil: Veil::default(), offset: Cell::default() };
+        let visual = Self { node, hider: Hider::default(), offset: Cell::default() };
         visual.note_offset(body);
         visual
     }
@@ -64,7 +64,7 @@ impl Visual {
     }
 
     pub fn cover(&self, cover: Cover) {
-        self.veil.draw(&self.node, cover);
+        self.hider.apply(&self.node, cover);
     }
 
     fn is_in_world(&self) -> bool {

@@ -35,7 +35,7 @@ impl Budget {
 }
 
 /// How fast the budget goes.
-pub struct Pace {
+pub struct Spending {
     budget: Budget,
     began: f64,
     now: f64,
@@ -43,7 +43,7 @@ pub struct Pace {
     played: usize,
 }
 
-impl Pace {
+impl Spending {
     pub fn new(budget: Budget, now: f64) -> Self {
         Self { budget, began: now, now, played: 0 }
     }

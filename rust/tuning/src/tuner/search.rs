@@ -3,7 +3,7 @@
 
 use anyhow::Result;
 
-use super::budget::{Budget, FINAL_RUNS, POPULATION, Pace, REPORT_RUNS, REVIEW_RUNS};
+use super::budget::{Budget, FINAL_RUNS, POPULATION, REPORT_RUNS, REVIEW_RUNS, Spending};
 use super::score::{self, Figures};
 use super::space::{self, Values};
 use super::strategy::Strategy;
@@ -52,7 +52,7 @@ pub struct Search<'a> {
     budget: Budget,
     say: &'a mut dyn FnMut(&str),
     evaluations: usize,
-    pace: Pace,
+    pace: Spending,
     /// The share of the time by which the present step must end.
     end: f64,
 }
@@ -64,7 +64,7 @@ impl<'a> Search<'a> {
         budget: Budget,
         say: &'a mut dyn FnMut(&str),
     ) -> Self {
-        let pace = Pace::new(budget, lab.seconds());
+        let pace = Spending::new(budget, lab.seconds());
         Self { lab, trials, budget, say, evaluations: 0, pace, end: METHODS_END }
     }
 
@@ -184,7 +184,7 @@ impl<'a> Search<'a> {
         };
         let places: Vec<_> = profiles.iter().map(&mut place_of).collect();
         let (mut shown, mut done, all) = (None, 0, distinct.len() * trials.len());
-        let mut advance = |pace: &mut Pace, count: usize, seconds: f64| {
+        let mut advance = |pace: &mut Spending, count: usize, seconds: f64| {
             pace.note(count, seconds);
             let percent = pace.percent();
             done += count;

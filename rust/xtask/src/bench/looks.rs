@@ -28,14 +28,26 @@ pub fn run(godot: &Godot, addon: &Addon, first_seed: u32, seeds: u32) -> Result<
                 let limits = limits[usize::from(subject.starts_with("server"))];
                 let cell = |at: usize| {
                     let value = measured.figure(ROUND_TRIPS[at], subject, name, Over::Mean);
-                    format!("{value:.decimals$}{}", if value <= limits[at] { "" } else { " MISSED" })
+                    format!(
+                        "{value:.decimals$}{}",
+                        if value <= limits[at] { "" } else { " MISSED" }
+                    )
                 };
                 format!("{} / {}", cell(0), cell(1))
             });
-            rows.push([&[measured.engine.name().to_owned(), subject.to_owned()][..], &cells].concat());
+            rows.push(
+                [&[measured.engine.name().to_owned(), subject.to_owned()][..], &cells].concat(),
+            );
         }
     }
-    let header =
-        ["Engine", "Mode, vehicle, driver", "Slide, m/s", "Turning", "Wag", "Gap, m", "Upload, B/s"];
+    let header = [
+        "Engine",
+        "Mode, vehicle, driver",
+        "Slide, m/s",
+        "Turning",
+        "Wag",
+        "Gap, m",
+        "Upload, B/s",
+    ];
     Ok(tables::table("Looks at 100 / 200 ms", &header, rows))
 }

@@ -19,7 +19,9 @@ pub fn run(godot: &Godot, addon: &Addon, seed: u32, runs: u32) -> Result<String>
     process::announce("Measuring server authority on both physics engines");
     let arguments = [seed, runs.div_ceil(4)];
     let mut table = Vec::new();
-    for measured in Measured::on_each_engine("res://support/server_bench.gd", &arguments, godot, addon)? {
+    for measured in
+        Measured::on_each_engine("res://support/server_bench.gd", &arguments, godot, addon)?
+    {
         for (index, trip) in [100.0, 250.0].into_iter().enumerate() {
             for (subject, name, label, over, factor, limits) in rows() {
                 let value = measured.figure(trip, subject, name, over) * factor;

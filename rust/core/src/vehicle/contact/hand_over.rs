@@ -102,7 +102,8 @@ impl HandOver {
 
     /// How far local physics is trusted in the last step, on each axis.
     pub fn advance(&mut self, knowledge: &Knowledge, tick: &Tick) -> Shares {
-        let can_give_way = tick.profile.hand_over_enabled && !knowledge.known.activity.is_immovable();
+        let can_give_way =
+            tick.profile.hand_over_enabled && !knowledge.known.activity.is_immovable();
         if can_give_way {
             self.trust = self.fade(knowledge.known_until, knowledge.time, tick);
         } else {

@@ -71,10 +71,11 @@ impl Nearby {
     ) -> impl Iterator<Item = (Handle, &Mover)> {
         let own = self.mover(handle);
         self.movers().filter(move |(other, it)| {
-            own.filter(|_| *other != handle).is_some_and(|own| {
-                let apart = it.motion.pose.position.distance(own.motion.pose.position);
-                apart < own.hull.radius() + it.hull.radius() + distance
-            })
+            *other != handle
+                && own.is_some_and(|own| {
+                    let apart = it.motion.pose.position.distance(own.motion.pose.position);
+                    apart < own.hull.radius() + it.hull.radius() + distance
+                })
         })
     }
 

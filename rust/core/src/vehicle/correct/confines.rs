@@ -6,7 +6,7 @@ use glam::DVec3;
 use crate::model::{Contact, Obstruction, Pose, Twist};
 use crate::vehicle::axes::{Axes, Shares};
 
-/// Those limits in one tick.
+/// The limits of a correction in one tick.
 #[derive(Clone, Copy, Debug)]
 pub struct Confines<'a> {
     pub axes: Axes,

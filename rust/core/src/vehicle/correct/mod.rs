@@ -106,12 +106,15 @@ impl Corrector {
         };
         let (ahead, speed) = estimate.motion.velocity.linear.normalize_and_length();
         let excess = -self.correction.linear.dot(ahead) - MAX_SLOWING * speed;
-        self.correction.linear += ahead * excess.max(0.0) * (2.0 * speed / LEAST_SPEED - 1.0).clamp(0.0, 1.0);
+        self.correction.linear +=
+            ahead * excess.max(0.0) * (2.0 * speed / LEAST_SPEED - 1.0).clamp(0.0, 1.0);
         let shift = confines.shift(carried.moved(self.correction * step).offset_from(&body.pose));
         self.correction = confines.steered(self.correction);
 
-        let in_convoy = f64::from(tick.outlook.is_in_convoy) * SPEED_LAGS * (1.0 - tick.outlook.likelihood);
-        let lags = if now.is_pressing && profile.hand_over_enabled { 2.0 * SPEED_LAGS } else { in_convoy };
+        let in_convoy =
+            f64::from(tick.outlook.is_in_convoy) * SPEED_LAGS * (1.0 - tick.outlook.likelihood);
+        let lags =
+            if now.is_pressing && profile.hand_over_enabled { 2.0 * SPEED_LAGS } else { in_convoy };
         let taken = Shares { along: ease(step, lags * knowledge.lag), ..Shares::all(1.0) };
         let change = confines.axes.scale(velocity - body.velocity, taken);
         Motion { pose: body.pose.moved(shift), velocity: confines.velocity(body.velocity, change) }
@@ -123,7 +126,13 @@ impl Corrector {
     }
 }
 
-fn spring(now: &Deviation, error: Twist, drift: Twist, knowledge: &Knowledge, tick: &Tick) -> Twist {
+fn spring(
+    now: &Deviation,
+    error: Twist,
+    drift: Twist,
+    knowledge: &Knowledge,
+    tick: &Tick,
+) -> Twist {
     let Tick { profile, outlook, step, .. } = *tick;
     // A quick return looks better than a creep when the authority was stopped dead, or is the server.
     let is_hurried = knowledge.known.activity.is_immovable() || knowledge.is_driven_here;

@@ -63,12 +63,15 @@ impl Helm {
         let rate = Spring::rate_for(tick.profile.blend_time);
         let aim = (-error.linear.dot(side) * rate * CLOSING / speed).clamp(-MAX_AIM, MAX_AIM);
         let off_aim = error.angular - up * aim;
-        let turning = Spring::new(rate * TURNING, tick.step).advance(off_aim, drift.angular, f64::INFINITY);
+        let turning =
+            Spring::new(rate * TURNING, tick.step).advance(off_aim, drift.angular, f64::INFINITY);
         correction.angular += up * ((turning - correction.angular).dot(up) * self.share);
 
         // Sliding as the real one does, or less, is free.
         let by_heading = speed * (error.angular + correction.angular * tick.step).dot(up);
-        let allowed = (tick.profile.slide_speed * ALLOWANCE + error.linear.dot(side).powi(2) * FAR_SLIDE) / self.share;
+        let allowed = (tick.profile.slide_speed * ALLOWANCE
+            + error.linear.dot(side).powi(2) * FAR_SLIDE)
+            / self.share;
         let sliding = correction.linear.dot(side) - by_heading;
         let kept = sliding.clamp(-slip.max(0.0) - allowed, -slip.min(0.0) + allowed);
         correction.linear += side * (kept - sliding);

@@ -67,7 +67,7 @@ impl Support {
         gained: DVec3,
         told: DVec3,
         time: WorldTime,
- step: f64,
+        step: f64,
     ) {
         if self.up.dot(told) < STEEP {
             self.up = told;

@@ -2,7 +2,7 @@
 //!
 //! The authority's own steering is a lag old when it comes, and would step at the send rate.
 
-use crate::model::{Intent, Snapshot, Values, ease};
+use crate::model::{Intent, Nudge, Snapshot, Values, ease};
 
 /// The time constant with which the steering moves, in seconds.
 const SMOOTHING_TIME: f64 = 0.03;
@@ -17,17 +17,16 @@ const SLACK: f64 = 0.06;
 
 #[derive(Debug, Default)]
 pub struct ShownSteering {
-    /// In the steps of the control.
-    steps: Option<f64>,
+    nudge: Option<Nudge>,
+    /// The time of the last snapshot, and its steering.
+    heard: (f64, f64),
     /// The most steps a second by which the real one has lately moved.
     fastest: f64,
     yaw_rate: f64,
-    /// The index of the control among the values, and the steps to add to it there.
-    nudge: Option<(usize, f64)>,
 }
 
 impl ShownSteering {
-    pub fn nudge(&self) -> Option<(usize, f64)> {
+    pub fn nudge(&self) -> Option<Nudge> {
         self.nudge
     }
 
@@ -43,23 +42,29 @@ impl ShownSteering {
         step: f64,
     ) {
         let swing = (yaw_rate - std::mem::replace(&mut self.yaw_rate, yaw_rate)) / step;
-        let control = intent.steering.filter(|_| newest.activity.is_moving());
-        let Some((control, sent)) = control.and_then(|it| Some((it, values.steps().get(it.index)?)))
-        else {
-            (self.steps, self.nudge) = (None, None);
+        let control = intent.steering.and_then(|it| Some((it, values.steps().get(it.index)?)));
+        let (Some((control, sent)), true) = (control, newest.activity.is_moving()) else {
+            self.nudge = None;
             return;
         };
         let (sent, velocity) = (f64::from(*sent), newest.motion.velocity);
+        let (heard_at, heard) = std::mem::replace(&mut self.heard, (newest.time, sent));
+        let Some(nudge) = self.nudge.as_mut().filter(|it| it.index == control.index) else {
+            self.nudge = Some(Nudge { index: control.index, steps: sent, share });
+            self.fastest = 0.0;
+            return;
+        };
+        let rate = (sent - heard).abs() / (newest.time - heard_at).max(step);
+        self.fastest = rate.max(self.fastest * (1.0 - step / MEMORY));
+
         let gained = yaw_rate + swing * LEAD_TIME - velocity.angular.dot(newest.up);
         let turn = intent.settled_turn - intent.turn + gained * velocity.linear.length();
         let most = control.most.max(sent.abs());
         let (change, slack) = (turn * control.steps_per_turn, SLACK * most);
         let wanted = (sent + change - change.clamp(-slack, slack)).clamp(-most, most);
-        let steps = self.steps.get_or_insert(sent);
-        self.fastest = (intent.turn_rate * control.steps_per_turn).abs().max(self.fastest * (1.0 - step / MEMORY));
         let reach = (self.fastest * HASTE).max(most) * step;
-        *steps += ((wanted - *steps) * ease(step, SMOOTHING_TIME)).clamp(-reach, reach);
-        let nudge = (*steps - sent) * share;
-        self.nudge = (nudge.abs() > 0.5).then_some((control.index, nudge));
+        let left = wanted - nudge.steps;
+        let eased = if left.abs() < 0.5 { left } else { left * ease(step, SMOOTHING_TIME) };
+        (nudge.steps, nudge.share) = (nudge.steps + eased.clamp(-reach, reach), share);
     }
 }

@@ -54,8 +54,8 @@ impl DriverEnd {
     /// Takes the server's report.
     pub fn hear(&mut self, DriverReport { gap, state, .. }: DriverReport) {
         if let Some(gap) = gap {
- self.log.want(gap);
-}
+            self.log.want(gap);
+        }
         if self.told.as_ref().map(|old| old.0) < state.as_ref().map(|new| new.0) {
             self.told = state;
         }

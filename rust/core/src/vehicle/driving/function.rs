@@ -11,7 +11,7 @@ use crate::vehicle::reconcile::{Stepper, Touched};
 
 /// The most steps that all vehicles of a peer replay in a frame, so that a slow one cannot spiral.
 const STEPS_A_FRAME: u32 = 256;
-/// Those that forecasts leave to this peer's own vehicles.
+/// The steps of a frame that forecasts leave to this peer's own vehicles.
 const RESERVED_STEPS: u32 = STEPS_A_FRAME / 4;
 
 /// What a vehicle with a step function needs next.
@@ -60,7 +60,7 @@ enum Job {
     Forecast(WorldTime),
     /// Stepping a replica's body once, in place of gravity, drag and thrust.
     Single(State, Command),
-    /// That is done, with this result.
+    /// The single step has given this velocity.
     Stepped(Twist),
     /// Moving the body, which is this state, along the stepper's states.
     Lead(State),
@@ -119,8 +119,8 @@ impl StepFunction {
             self.stepper = Stepper::default();
         }
         if let Some((tick, state)) = told {
- self.stepper.correct(tick, state);
-}
+            self.stepper.correct(tick, state);
+        }
         self.stepper.begin(&body, &self.touched, now.tick(), now.step, command);
         self.job = Job::Lead(body);
     }

@@ -80,7 +80,9 @@ impl ControlQueue {
 
     /// The latest controls that are here for a tick after `present`, and those of the tick before them.
     pub fn ahead(&self, present: i64) -> Option<[&Controls; 2]> {
-        let latest = self.latest(present.saturating_add((MAX_AHEAD / self.step) as i64)).filter(|it| it.tick > present)?;
+        let latest = self
+            .latest(present.saturating_add((MAX_AHEAD / self.step) as i64))
+            .filter(|it| it.tick > present)?;
         Some([&self.latest(latest.tick - 1)?.controls, &latest.controls])
     }
 

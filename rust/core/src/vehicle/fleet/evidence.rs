@@ -3,7 +3,7 @@
 use super::Fleet;
 use crate::model::{Handle, Mover, Past, WorldTime};
 use crate::vehicle::contact::REACH_TIME;
-use crate::vehicle::single::Support;
+use crate::vehicle::single::Bearer;
 
 /// A vehicle may be pushed by one whose bounding sphere is within this many metres of its own.
 const ESCORT_DISTANCE: f64 = 3.0;
@@ -15,12 +15,12 @@ impl Fleet {
     pub fn note_support(&mut self, handle: Handle, has_ground: bool, others: &[Handle]) {
         let bears =
             |other: &Handle| *other != handle && self.get(*other).can_bear(self.get(handle));
-        let support = match has_ground {
-            true => Support::Ground,
-            false if others.iter().any(bears) => Support::Vehicle,
-            false => Support::Nothing,
+        let bearer = match has_ground {
+            true => Bearer::Ground,
+            false if others.iter().any(bears) => Bearer::Vehicle,
+            false => Bearer::Nothing,
         };
-        self.vehicles[handle].set_support(support);
+        self.vehicles[handle].set_bearer(bearer);
     }
 
     /// The highest speed among the vehicles that may be pushing or carrying one. None counts for more

@@ -53,15 +53,15 @@ pub struct Fleet {
     /// By the indices of the handles.
     slots: Vec<Slot>,
     nearby: Nearby,
-    /// Those that may send a snapshot in this frame.
+    /// The vehicles that may send a snapshot in this frame.
     senders: Vec<Handle>,
-    /// Those whose controls have last been said to cross the network.
+    /// The vehicles whose controls have last been said to cross the network.
     connected: BTreeSet<Handle>,
-    /// Those that ride in another, or have just got out.
+    /// The vehicles that ride in another, or have just got out.
     riders: BTreeSet<Handle>,
-    /// Those that are attached to another.
+    /// The vehicles that are attached to another.
     trailers: BTreeSet<Handle>,
-    /// Those that have last been configured as people on foot.
+    /// The vehicles that have last been configured as people on foot.
     walkers: BTreeSet<Handle>,
     /// The radius of the largest hidden one, and the tick in which that was last asked for.
     largest_hidden: Option<(f64, LocalTime)>,
@@ -97,7 +97,9 @@ impl Fleet {
     pub fn receive(
         &mut self,
         handle: Handle,
-        (snapshot, values, size): (&Snapshot, &Values, usize),
+        snapshot: &Snapshot,
+        values: &Values,
+        size: usize,
         now: &Moment,
         events: &mut Events,
     ) -> bool {
@@ -181,7 +183,7 @@ impl Fleet {
         self.slots.get(from..)?.iter().position(needs_visit).map(|offset| Handle(from + offset))
     }
 
-    /// Those that doze, among every `stride`th from the handle with index `first` on.
+    /// The vehicles that doze, among every `stride`th from the handle with index `first` on.
     pub fn dozing(&self, first: usize, stride: usize) -> impl Iterator<Item = Handle> {
         let slots = self.slots.iter().enumerate().skip(first).step_by(stride);
         slots.filter(|(_, slot)| slot.is_dozing).map(|(index, _)| Handle(index))
@@ -210,7 +212,9 @@ impl Fleet {
         }
         let setting =
             Setting { handle, nearby: &self.nearby, is_tug_placed, deck_shift, may_deck_appear };
-        vehicle.poll_lagging(now).inspect(|it| events.push(Event::Lagging(handle, *it)));
+        if let Some(it) = vehicle.poll_lagging(now) {
+            events.push(Event::Lagging(handle, it));
+        }
         let was_hidden = vehicle.is_hidden();
         let stepped = vehicle.step(reading, setting, now);
         let (steering, slot) = (stepped.steering, &mut self.slots[handle.0]);
@@ -309,7 +313,9 @@ impl Fleet {
     pub fn trace(&self, handle: Handle, footprint: &mut Footprint) {
         self.vehicles.trace(handle, footprint);
         self.vehicles[handle].trace(footprint);
-        self.nearby.mover(handle).inspect(|mover| footprint.add(*mover));
+        if let Some(mover) = self.nearby.mover(handle) {
+            footprint.add(mover);
+        }
     }
 
     /// Takes the `rotation` at which the game's scripts have left a visual, and returns the one to show.
@@ -358,7 +364,9 @@ impl Fleet {
         now: &Moment,
         events: &mut Events,
     ) -> Option<Sighting> {
-        self.wake(handle).poll_lagging(now).inspect(|it| events.push(Event::Lagging(handle, *it)));
+        if let Some(it) = self.wake(handle).poll_lagging(now) {
+            events.push(Event::Lagging(handle, it));
+        }
         let is_tug_placed = self.is_tug_placed(handle);
         let setting = Setting {
             handle,

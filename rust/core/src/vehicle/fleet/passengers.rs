@@ -11,7 +11,8 @@ impl Fleet {
     pub fn board(
         &mut self,
         handle: Handle,
-        (named, sent): (Option<Handle>, Option<Handle>),
+        named: Option<Handle>,
+        sent: Option<Handle>,
         pose_of: impl FnOnce(Handle) -> Option<Pose>,
         last_tick: &Moment,
     ) -> Boarding {
@@ -37,7 +38,7 @@ impl Fleet {
             carrier,
             renames_carrier,
             is_refused,
-            has_left: left.filter(|_| carrier.is_none()),
+            has_left: if carrier.is_none() { left } else { None },
         }
     }
 
@@ -47,7 +48,8 @@ impl Fleet {
         &mut self,
         handle: Handle,
         Motion { pose: frame, velocity }: Motion,
-        (mut pose, is_dynamic): (Pose, bool),
+        mut pose: Pose,
+        is_dynamic: bool,
         step: f64,
     ) -> Option<Motion> {
         let linear = velocity.linear + velocity.angular.cross(pose.position - frame.position);
@@ -68,7 +70,9 @@ impl Fleet {
     pub fn go_along(
         &mut self,
         handle: Handle,
-        (pose, frame, is_child): (Pose, Pose, bool),
+        pose: Pose,
+        frame: Pose,
+        is_child: bool,
         now: &Moment,
         events: &mut Events,
     ) -> (Option<Pose>, Option<Sighting>) {

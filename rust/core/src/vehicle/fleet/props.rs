@@ -23,7 +23,8 @@ impl Fleet {
     /// Takes the vehicles that touch a prop `now`, when that has this `speed`. Returns the one by whose hit this peer should have it.
     pub fn note_touches(
         &mut self,
-        (prop, speed): (Handle, f64),
+        prop: Handle,
+        speed: f64,
         touchers: &[Handle],
         now: LocalTime,
     ) -> Option<Handle> {
@@ -48,11 +49,11 @@ impl Fleet {
     }
 
     /// Keeps the props at rest from saying so again, of which every peer `has_heard`.
-    pub fn hush_props(&mut self, has_heard: impl Fn(VehicleId) -> bool) {
+    pub fn put_off_heartbeats(&mut self, has_heard: impl Fn(VehicleId) -> bool) {
         for handle in &self.senders {
             let vehicle = &mut self.vehicles[*handle];
             if vehicle.is_loose_prop() && vehicle.id().is_some_and(&has_heard) {
-                vehicle.hush();
+                vehicle.put_off_heartbeat();
             }
         }
     }

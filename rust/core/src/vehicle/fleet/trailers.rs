@@ -20,7 +20,9 @@ impl Fleet {
         for listing in &mut listings {
             // Two vehicles that list each other would both wait to be towed.
             let mut tugs = std::iter::successors(Some(handle), |it| self.get(*it).tug());
-            listing.body.take_if(|_| listing.own.is_some_and(|own| tugs.any(|tug| tug == own)));
+            if listing.own.is_some_and(|own| tugs.any(|tug| tug == own)) {
+                listing.body = None;
+            }
             listing.own = listing.body.and(listing.own);
         }
         self.wake(handle).set_parts(&listings, key_of);

@@ -104,7 +104,8 @@ mod tests {
         let mut buffer = SnapshotBuffer::default();
         let arrivals = [1.0, 3.0, 2.0, 2.0].map(|time| buffer.insert(at(time), ()));
         assert_eq!(arrivals, [Arrival::Newest, Arrival::Newest, Arrival::Late, Arrival::Duplicate]);
-        let x = |time| buffer.sample(WorldTime(time), Prediction::Straight).unwrap().pose.position.x;
+        let x =
+            |time| buffer.sample(WorldTime(time), Prediction::Straight).unwrap().pose.position.x;
         assert_abs_diff_eq!(x(1.5), 3.375, epsilon = 1e-9);
         assert_abs_diff_eq!(x(3.5), 40.5, epsilon = 1e-9);
     }

@@ -40,7 +40,13 @@ impl DeckPath {
 
     /// Notes what is under the body at `time`. `known` is the last snapshot before, in the world.
     /// Returns whether this path begins or ceases to lead.
-    pub fn observe(&mut self, ground: &Ground, known: &Snapshot, time: WorldTime, step: f64) -> bool {
+    pub fn observe(
+        &mut self,
+        ground: &Ground,
+        known: &Snapshot,
+        time: WorldTime,
+        step: f64,
+    ) -> bool {
         let deck = if let Ground::Deck(deck) = ground { Some(*deck) } else { None };
         let was_leading = self.is_same_deck;
         let is_void = self.past.newest().is_some_and(|(last, _)| *last >= time);
@@ -53,7 +59,8 @@ impl DeckPath {
             self.past.newest().is_some_and(|(_, it)| !pose.offset_from(it).is_within(STILL, STILL));
         self.past.forget_before(time - LONGEST_LAG);
         self.past.push(time, pose);
-        let then = self.past.at(known.world_time(), Pose::lerp).or((!self.is_moving).then_some(pose));
+        let then =
+            self.past.at(known.world_time(), Pose::lerp).or((!self.is_moving).then_some(pose));
         if let Some((then, ((on_deck, ()), _))) = then.zip(self.snapshots.around(time))
             && on_deck.time == known.time
             && (!self.is_same_deck || known.activity.is_moving())

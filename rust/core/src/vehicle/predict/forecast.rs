@@ -65,7 +65,10 @@ impl Forecast {
 
     /// Where the function has led, if it has taken a step that explains the snapshot.
     pub fn result(&self) -> Option<&Snapshot> {
-        self.reached.as_ref().map(|(_, ahead)| ahead).filter(|it| Some(it.world_time()) != self.from)
+        self.reached
+            .as_ref()
+            .map(|(_, ahead)| ahead)
+            .filter(|it| Some(it.world_time()) != self.from)
     }
 }
 

@@ -79,7 +79,9 @@ impl Impulses {
             airborne = airborne.or(is_lifted.then_some(elapsed));
         }
         if motion != snapshot.motion && motion.is_sane() {
-            if let Some(elapsed) = airborne.filter(|_| !snapshot.is_falling()) {
+            if let Some(elapsed) = airborne
+                && !snapshot.is_falling()
+            {
                 motion.pose.position += self.gravity * (0.5 * elapsed * elapsed);
                 motion.velocity.linear += self.gravity * elapsed;
                 snapshot.acceleration = self.gravity;

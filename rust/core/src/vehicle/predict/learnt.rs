@@ -95,7 +95,8 @@ impl Learnt {
     /// `horizon` seconds. A miss adds to the doubt only by the `reliance` on this prediction.
     pub fn start(&mut self, snapshot: &Snapshot, intent: &Intent, horizon: f64, reliance: f64) {
         self.course = (Arc::new(snapshot, Prediction::Acceleration), Bend::default());
-        let (side, speed) = snapshot.up.cross(snapshot.motion.velocity.linear).normalize_and_length();
+        let (side, speed) =
+            snapshot.up.cross(snapshot.motion.velocity.linear).normalize_and_length();
         if speed < LEAST_SPEED || !snapshot.activity.is_moving() {
             return self.interrupt();
         }
@@ -108,7 +109,8 @@ impl Learnt {
         );
         let [offset, velocity] = twists(misses, snapshot, horizon);
         let mean = offset / horizon;
-        self.course.1 = Bend { horizon, square: mean * 3.0 - velocity, cube: velocity - mean * 2.0 };
+        self.course.1 =
+            Bend { horizon, square: mean * 3.0 - velocity, cube: velocity - mean * 2.0 };
         if self.waiting.len() < MAX_WAITING {
             let (time, motion) = (snapshot.world_time() + horizon, self.course.0.after(horizon));
             let aside = offset.linear.dot(side);
@@ -156,7 +158,8 @@ impl Learnt {
         let slip = velocity.linear.dot(nearest_axis(pose.rotation, side)) * stands;
         // A key that is on its way down stays there for a while, and one on its way up does not return.
         let (asked, change) = (intent.latest_turn, intent.turn_rate * ANSWER_TIME);
-        let (presses, releases) = (f64::from(asked * change > 0.0), f64::from(asked * change < 0.0));
+        let (presses, releases) =
+            (f64::from(asked * change > 0.0), f64::from(asked * change < 0.0));
         let across = [
             snapshot.acceleration.dot(side),
             self.mean_turn,

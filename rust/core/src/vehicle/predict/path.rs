@@ -141,7 +141,12 @@ impl Path {
 
     /// Moves on to the tick that shows `time`, with `ground` under the body. Returns the last snapshot
     /// before then, and whether the path has changed since the last tick.
-    pub fn advance(&mut self, time: WorldTime, step: f64, ground: &Ground) -> Option<(Snapshot, bool)> {
+    pub fn advance(
+        &mut self,
+        time: WorldTime,
+        step: f64,
+        ground: &Ground,
+    ) -> Option<(Snapshot, bool)> {
         self.forget_before(time - 2.0 * step);
         let mut known = *self.snapshot_at(time)?;
         if let Some(deck) = &mut self.deck {
@@ -196,8 +201,10 @@ impl Path {
 
     /// How far aside it is likely to be, in metres. Only the learnt predictor keeps count of that.
     pub fn doubt(&self) -> f64 {
-        let learnt = self.learnt.as_ref().filter(|_| self.prediction == Prediction::Acceleration);
-        learnt.map_or(0.0, |learnt| learnt.doubt())
+        match &self.learnt {
+            Some(learnt) if self.prediction == Prediction::Acceleration => learnt.doubt(),
+            _ => 0.0,
+        }
     }
 
     /// Adds the memory that its next step reads.

@@ -28,7 +28,7 @@ impl AccelerationFilter {
             self.recent = [Twist::ZERO; 3];
             return;
         }
-        // The same number bounds the angular part: at a metre from the middle, they are alike.
+        // The limit bounds the angular part too: at a metre from the middle, the two are alike.
         let turning = velocity.angular.cross(velocity.linear);
         let unexplained = measured.linear.length().min(measured.linear.distance(turning));
         let plausible = unexplained <= limit && measured.angular.dot(up).abs() <= limit;
@@ -67,7 +67,8 @@ mod tests {
                     Twist { linear: DVec3::X * speed, ..Twist::ZERO },
                     0.02,
                     collided && tick == 6,
-                    40.0, DVec3::Y,
+                    40.0,
+                    DVec3::Y,
                 );
                 filter.value().linear.x.round()
             })

@@ -25,6 +25,8 @@ const USUAL_SPEED: f64 = 20.0;
 const NOSE_TIME: f64 = 5.0;
 /// A control is the steering if it asks for this many metres a second squared at its largest.
 const LEAST_STEERING: f64 = 0.5;
+/// Another control steers too if it asks for this share of what that one does.
+const RIVAL: f64 = 0.4;
 
 /// One number among the controls, in its steps.
 #[derive(Clone, Copy, Debug, Default)]
@@ -69,7 +71,13 @@ pub struct ControlReader {
 impl ControlReader {
     /// Takes the controls that the game has set at `time`. A server may know a later pair of ticks'
     /// controls, `ahead`, which are a `step` apart.
-    pub fn read(&mut self, controls: &Controls, ahead: Option<[&Controls; 2]>, time: LocalTime, step: f64) {
+    pub fn read(
+        &mut self,
+        controls: &Controls,
+        ahead: Option<[&Controls; 2]>,
+        time: LocalTime,
+        step: f64,
+    ) {
         let elapsed = time - std::mem::replace(&mut self.time, time);
         if controls.len() != self.last.len() {
             *self = Self { last: controls.clone(), time, ..Self::default() };
@@ -77,7 +85,14 @@ impl ControlReader {
         for (index, (was, now)) in self.last.iter_mut().zip(controls).enumerate() {
             if *was != *now && self.levers.iter().all(|lever| lever.index != index) {
                 let was = f64::from(*was);
-                let lever = Lever { index, most: was.abs(), now: was, settled: was, taught: was, ..Lever::default() };
+                let lever = Lever {
+                    index,
+                    most: was.abs(),
+                    now: was,
+                    settled: was,
+                    taught: was,
+                    ..Lever::default()
+                };
                 let _ = self.levers.try_push(lever);
             }
             *was = *now;
@@ -88,7 +103,9 @@ impl ControlReader {
             lever.most = lever.most.max(now.abs());
             lever.settled += (lever.now - lever.settled) * share;
             // What a driver has sent is not yet held to its range.
-            let sent = |it: &Controls| Some(f64::from(*it.get(lever.index)?).clamp(-lever.most, lever.most));
+            let sent = |it: &Controls| {
+                Some(f64::from(*it.get(lever.index)?).clamp(-lever.most, lever.most))
+            };
             (lever.latest, lever.rate) = match ahead.map(|pair| pair.map(sent)) {
                 Some([Some(before), Some(latest)]) => (latest, (latest - before) / step),
                 _ => (now, (now - lever.now) / elapsed),
@@ -115,22 +132,37 @@ impl ControlReader {
             return;
         }
         let acceleration = [side, side.cross(up)].map(|axis| snapshot.acceleration.dot(axis));
-        self.lesson = Some(Lesson { time: snapshot.time, impacts: snapshot.impacts, speed, acceleration });
+        self.lesson =
+            Some(Lesson { time: snapshot.time, impacts: snapshot.impacts, speed, acceleration });
         let by_speed = |speed: f64| [1.0, (speed / USUAL_SPEED).powi(2)];
-        let has_moved = self.levers.iter().any(|it| (it.settled - it.taught).abs() > 0.01 * it.most);
-        if let Some(last) = last.filter(|last| has_moved && last.impacts == snapshot.impacts && !snapshot.is_falling()) {
+        let has_moved =
+            self.levers.iter().any(|it| (it.settled - it.taught).abs() > 0.01 * it.most);
+        if let Some(last) = last
+            .filter(|last| has_moved && last.impacts == snapshot.impacts && !snapshot.is_falling())
+        {
             let signs = std::array::from_fn(|at| {
                 self.levers.get(at / 2).map_or(0.0, |it| {
-                    (it.settled * by_speed(speed)[at % 2] - it.taught * by_speed(last.speed)[at % 2]) * FULL / it.most
+                    (it.settled * by_speed(speed)[at % 2]
+                        - it.taught * by_speed(last.speed)[at % 2])
+                        * FULL
+                        / it.most
                 })
             });
-            let change = [0, 1].map(|at| (acceleration[at] - last.acceleration[at]).clamp(-FULL, FULL));
+            let change =
+                [0, 1].map(|at| (acceleration[at] - last.acceleration[at]).clamp(-FULL, FULL));
             self.learner.learn(&signs, change, snapshot.time - last.time);
         }
         for (at, lever) in self.levers.iter_mut().enumerate() {
             let mut signs = [0.0; 2 * MAX_LEVERS];
             signs[2 * at..][..2].copy_from_slice(&by_speed(speed).map(|it| it * FULL / lever.most));
             (self.effects[at], lever.taught) = (self.learner.expect(&signs), lever.settled);
+        }
+        // A throttle seems to steer a little, and is worked so abruptly that its rate would drown the steering's.
+        let least = self
+            .steering()
+            .map_or(f64::INFINITY, |(lever, effect)| (lever.most * effect).abs() * RIVAL);
+        for (lever, [turn, _]) in self.levers.iter().zip(&mut self.effects) {
+            *turn *= f64::from((lever.most * *turn).abs() >= least);
         }
     }
 
@@ -141,11 +173,10 @@ impl ControlReader {
 
     /// `values` are the game's, which begin with the controls.
     pub fn intent(&self, values: &Values) -> Intent {
-        let turn_by = |(lever, effect): &(&Lever, [f64; 2])| (lever.most * effect[0]).abs();
-        let strongest = self.levers.iter().zip(self.effects).max_by(|one, two| turn_by(one).total_cmp(&turn_by(two)));
-        let steering = strongest.filter(|it| turn_by(it) > LEAST_STEERING).and_then(|(lever, effect)| {
+        let steering = self.steering().and_then(|(lever, effect)| {
             let index = values.index_of_number(lever.index)?;
-            let control = SteeringControl { index, steps_per_turn: effect[0].recip(), most: lever.most };
+            let control =
+                SteeringControl { index, steps_per_turn: effect.recip(), most: lever.most };
             (f64::from(values.steps()[index]) == lever.now).then_some(control)
         });
         Intent {
@@ -158,8 +189,21 @@ impl ControlReader {
         }
     }
 
+    /// The lever that turns it most, with the turn for each step.
+    fn steering(&self) -> Option<(&Lever, f64)> {
+        let full_turn = |(lever, effect): &(&Lever, f64)| (lever.most * effect).abs();
+        let levers = self.levers.iter().zip(self.effects.map(|[turn, _]| turn));
+        levers
+            .max_by(|one, two| full_turn(one).total_cmp(&full_turn(two)))
+            .filter(|it| full_turn(it) > LEAST_STEERING)
+    }
+
     /// The turn, which is `outcome` 0, or the surge, if each lever has these `steps`.
     fn sum(&self, outcome: usize, steps: impl Fn(&Lever) -> f64) -> f64 {
-        self.levers.iter().zip(&self.effects).map(|(lever, effect)| steps(lever) * effect[outcome]).sum()
+        self.levers
+            .iter()
+            .zip(&self.effects)
+            .map(|(lever, effect)| steps(lever) * effect[outcome])
+            .sum()
     }
 }

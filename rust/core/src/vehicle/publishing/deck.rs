@@ -46,7 +46,13 @@ impl DeckMotion {
         let step = time - std::mem::replace(&mut watched.time, time);
         watched.motion = Motion { pose, velocity: pose.offset_from(&watched.motion.pose) / step };
         let velocity = watched.motion.velocity;
-        watched.filter.push(velocity, step, false, profile.acceleration_limit, deck.pose.rotation.inverse() * up);
+        watched.filter.push(
+            velocity,
+            step,
+            false,
+            profile.acceleration_limit,
+            deck.pose.rotation.inverse() * up,
+        );
         watched.ticks = watched.ticks.saturating_add(1);
         watched
     }
@@ -70,19 +76,20 @@ impl DeckMotion {
         }
     }
 
-/// `snapshot` as seen from its deck, if its `values` say that it is on one.
-pub fn read(snapshot: &Snapshot, values: &Values) -> Option<Snapshot> {
-    let steps = values.of(Item::ON_DECK)?;
-    let pose = Pose { position: POSITION.vector(steps), rotation: Channel::rotation(&steps[3..]) };
-    let velocity =
-        Twist { linear: VELOCITY.vector(&steps[7..]), angular: SPIN.vector(&steps[10..]) };
-    Some(Snapshot {
-        motion: Motion { pose, velocity },
-        acceleration: ACCELERATION.vector(&steps[13..]),
-        up: pose.rotation * snapshot.motion.pose.rotation.inverse() * snapshot.up,
-        yaw_acceleration: 0.0,
-        activity: Activity::Moving,
-        ..*snapshot
-    })
-}
+    /// `snapshot` as seen from its deck, if its `values` say that it is on one.
+    pub fn read(snapshot: &Snapshot, values: &Values) -> Option<Snapshot> {
+        let steps = values.of(Item::ON_DECK)?;
+        let pose =
+            Pose { position: POSITION.vector(steps), rotation: Channel::rotation(&steps[3..]) };
+        let velocity =
+            Twist { linear: VELOCITY.vector(&steps[7..]), angular: SPIN.vector(&steps[10..]) };
+        Some(Snapshot {
+            motion: Motion { pose, velocity },
+            acceleration: ACCELERATION.vector(&steps[13..]),
+            up: pose.rotation * snapshot.motion.pose.rotation.inverse() * snapshot.up,
+            yaw_acceleration: 0.0,
+            activity: Activity::Moving,
+            ..*snapshot
+        })
+    }
 }

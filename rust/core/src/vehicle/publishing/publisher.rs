@@ -4,14 +4,14 @@ use glam::DVec3;
 
 use super::acceleration::AccelerationFilter;
 use super::{ControlReader, Upright};
-use crate::model::{Controls, Intent, 
-    Activity, ImpulseNumber, Landing, LocalTime, Moment, Motion, Pose, Profile, Snapshot, Touch,
-    Twist, Values, VehicleId, predict,
+use crate::model::{
+    Activity, Controls, ImpulseNumber, Intent, Landing, LocalTime, Moment, Motion, Pose, Profile,
+    Snapshot, Touch, Twist, Values, VehicleId, predict,
 };
 
 /// Seconds between snapshots of a body that does not move.
 pub(in crate::vehicle) const HEARTBEAT: f64 = 1.5;
-/// The same if that is put off, and the seconds by which it is each time.
+/// The most seconds between them while heartbeats are put off, and the seconds by which one is each time.
 const SLOW_HEARTBEAT: f64 = 60.0;
 const POSTPONEMENT: f64 = 0.25;
 /// A body that stays within this many metres and radians stands still. Its velocity cannot tell,
@@ -101,8 +101,8 @@ impl Publisher {
     /// Takes a simulated body's motion and its up at `time`, after a step of `step` seconds.
     pub fn observe(
         &mut self,
-motion: Motion,
- up: DVec3,
+        motion: Motion,
+        up: DVec3,
         touch: &Touch,
         LocalTime(time): LocalTime,
         step: f64,
@@ -113,7 +113,8 @@ motion: Motion,
             motion.velocity,
             step,
             touch.jolted || is_knocked,
-            profile.acceleration_limit, up,
+            profile.acceleration_limit,
+            up,
         );
         if is_knocked || !touch.impacts.is_empty() {
             self.impacts = (self.impacts + 1) % Snapshot::COUNTER_PERIOD;
@@ -152,7 +153,14 @@ motion: Motion,
         let (moved, step) = (pose.offset_from(&last.motion.pose), time - last.time);
         let motion = Motion { pose, velocity: moved / step };
         if motion.is_sane() && moved.linear.length() < profile.teleport_distance {
-            self.observe(motion, Upright::of(&motion), &Touch::default(), LocalTime(time), step, profile);
+            self.observe(
+                motion,
+                Upright::of(&motion),
+                &Touch::default(),
+                LocalTime(time),
+                step,
+                profile,
+            );
         } else {
             self.count_teleport();
             self.stand(pose, Activity::Moving, time);
@@ -234,7 +242,12 @@ motion: Motion,
     }
 
     /// Takes the controls that the game has set in `tick`. A server may know a later pair of ticks'.
-    pub fn take_controls(&mut self, controls: &Controls, ahead: Option<[&Controls; 2]>, tick: &Moment) {
+    pub fn take_controls(
+        &mut self,
+        controls: &Controls,
+        ahead: Option<[&Controls; 2]>,
+        tick: &Moment,
+    ) {
         let reader = self.controls.get_or_insert_default();
         reader.read(controls, ahead, tick.local, tick.step);
         if let Some(current) = self.current {
@@ -359,8 +372,10 @@ motion: Motion,
     /// seconds since the last snapshot. A surge is half as easy to see as a turn.
     fn miss_by_controls(&self, waited: f64) -> f64 {
         let Some(controls) = &self.controls else { return 0.0 };
-        let ([turn, rate, surge], [sent_turn, sent_rate, sent_surge]) = (controls.asked(), self.sent_asked);
-        let by_turn = turn - (sent_turn + sent_rate * waited) + (rate - sent_rate) * LOOK_AHEAD / 3.0;
+        let ([turn, rate, surge], [sent_turn, sent_rate, sent_surge]) =
+            (controls.asked(), self.sent_asked);
+        let by_turn =
+            turn - (sent_turn + sent_rate * waited) + (rate - sent_rate) * LOOK_AHEAD / 3.0;
         by_turn.abs().max((surge - sent_surge).abs() / 2.0) * LOOK_AHEAD * LOOK_AHEAD
     }
 
@@ -406,13 +421,7 @@ mod tests {
                 motion.velocity.linear.x = speed(tick);
                 motion.pose.position.x += speed(tick) / 60.0;
                 let time = LocalTime(f64::from(tick) / 60.0);
-                publisher.observe(
-                    motion, DVec3::Y,
-                    &Touch::default(),
-                    time,
-                    1.0 / 60.0,
-                    &profile,
-                );
+                publisher.observe(motion, DVec3::Y, &Touch::default(), time, 1.0 / 60.0, &profile);
                 publisher.poll(&Values::default(), audience, &Moment::default(), &profile).is_some()
             })
             .collect()

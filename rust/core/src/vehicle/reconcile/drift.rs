@@ -23,7 +23,8 @@ impl Drift {
     /// What is left of its offset from the authority's, which was `told` at `time`. None unless it
     /// remembers that time.
     pub fn error(&self, time: WorldTime, told: &Pose) -> Option<Twist> {
-        let (then, before) = self.past.at(time, |one, two, share| (one.0.lerp(&two.0, share), two.1))?;
+        let (then, before) =
+            self.past.at(time, |one, two, share| (one.0.lerp(&two.0, share), two.1))?;
         Some(then.offset_from(told) + (self.corrected - before))
     }
 

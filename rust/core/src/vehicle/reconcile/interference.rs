@@ -3,8 +3,8 @@
 use arrayvec::ArrayVec;
 use glam::DVec3;
 
-use crate::model::{Contact, MAX_EXTRAS, Motion, Obstruction, State, Twist, UPRIGHT};
 use super::Effect;
+use crate::model::{Contact, MAX_EXTRAS, Motion, Obstruction, State, Twist, UPRIGHT};
 
 /// Differences below these, in metres or radians and those a second, are the engine's rounding.
 const POSE_NOISE: f64 = 0.02;
@@ -75,7 +75,14 @@ impl Interference {
             (moved, gained) = (Twist::ZERO, Twist::ZERO);
             extras.iter().find(|change| **change != 0.0)?;
         }
-        Some(Self { moved, gained, extras, surfaces: touched.surfaces.clone(), up: touched.up, outcome })
+        Some(Self {
+            moved,
+            gained,
+            extras,
+            surfaces: touched.surfaces.clone(),
+            up: touched.up,
+            outcome,
+        })
     }
 
     /// `state` after the same has been done to it.
@@ -103,7 +110,8 @@ impl Interference {
                 },
             };
             let apart = self.outcome.pose.offset_from(&motion.pose);
-            let is_level = normal.dot(self.up) > UPRIGHT && held(apart, true).angular.length() < LEVEL;
+            let is_level =
+                normal.dot(self.up) > UPRIGHT && held(apart, true).angular.length() < LEVEL;
             motion.pose = motion.pose.moved(held(apart, is_level));
             motion.velocity += held(self.outcome.velocity - motion.velocity, is_level);
         }

@@ -93,7 +93,8 @@ impl Reconciler {
         if self.is_local || is_new {
             self.replay.take(&step, step.trust, path.pose_at(time));
         } else {
-            self.replay = Replay::on(self.replay.path_to(path.pose_at(time), step.length), step.length);
+            self.replay =
+                Replay::on(self.replay.path_to(path.pose_at(time), step.length), step.length);
         }
         self.time = time;
         self.steps.forget_before(time - REPLAY_REACH);
@@ -153,6 +154,7 @@ impl Replay {
             if trust.across == 0.0 { step.effect.gained } else { step.gain_of(&from, &axes) };
         let velocity = from.velocity + axes.mix(by_path, by_physics, trust);
         let moved = velocity * step.length + axes.scale(step.effect.displaced, trust);
-        self.estimate = Estimate { motion: Motion { pose: from.pose.moved(moved), velocity }, moved };
+        self.estimate =
+            Estimate { motion: Motion { pose: from.pose.moved(moved), velocity }, moved };
     }
 }

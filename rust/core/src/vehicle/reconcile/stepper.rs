@@ -143,7 +143,8 @@ impl Stepper {
         let (here, next) =
             (self.entry(tick)?.state.motion().pose, self.entry(tick + 1)?.state.clone());
         let pose = body.motion().pose;
-        let (spring, error) = (Spring::new(Spring::rate_for(blend_time), step), pose.offset_from(&here));
+        let (spring, error) =
+            (Spring::new(Spring::rate_for(blend_time), step), pose.offset_from(&here));
         let advance = |error, drift| spring.advance(error, drift, f64::INFINITY);
         self.correction = Twist {
             linear: touched.along_scenery(advance(error.linear, self.correction.linear)),

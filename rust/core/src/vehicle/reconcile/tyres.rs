@@ -42,14 +42,18 @@ impl TyreSense {
         }
         let side = step.flank();
         let gained = step.effect.gained.linear / step.length;
-        let now = DVec3::from([step.body.velocity.linear, seen.linear, gained].map(|it| it.dot(side)));
+        let now =
+            DVec3::from([step.body.velocity.linear, seen.linear, gained].map(|it| it.dot(side)));
         let change = self.last.replace(now).map(|last| now - last);
         // Only where a correction sets the two apart can they be told from each other, and from steering.
-        if let Some(change) = change.filter(|it| step.pushed.is_none() && (it.x - it.y).abs() > (it.x + it.y).abs() / 2.0) {
+        if let Some(change) = change
+            .filter(|it| step.pushed.is_none() && (it.x - it.y).abs() > (it.x + it.y).abs() / 2.0)
+        {
             let signs = [change.x, change.y].map(|it| (it * SIGN_WEIGHT).clamp(-30.0, 30.0));
             self.learner.learn(&signs, [-change.z.clamp(-LARGEST, LARGEST)], step.length);
         }
-        let stiffness = |signs: [f64; 2]| self.learner.expect(&signs.map(|it| it * SIGN_WEIGHT))[0].max(0.0);
+        let stiffness =
+            |signs: [f64; 2]| self.learner.expect(&signs.map(|it| it * SIGN_WEIGHT))[0].max(0.0);
         let (by_velocity, by_positions) = (stiffness([1.0, 0.0]), stiffness([0.0, 1.0]));
         self.verdict = ((by_positions - by_velocity) / LEAST_STIFFNESS).clamp(-1.0, 1.0);
         step.body.velocity += (seen - step.body.velocity) * self.verdict.max(0.0);

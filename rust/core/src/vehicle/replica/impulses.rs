@@ -19,7 +19,10 @@ impl Replica {
 
     /// What those that the authority has yet to show have added to the velocity, and the velocity that
     /// the vehicle has with them at `now`.
-    pub(in crate::vehicle) fn with_unconfirmed_impulses(&self, now: WorldTime) -> Option<[DVec3; 2]> {
+    pub(in crate::vehicle) fn with_unconfirmed_impulses(
+        &self,
+        now: WorldTime,
+    ) -> Option<[DVec3; 2]> {
         let [gain, unpredicted] = self.impulses.unconfirmed(self.path.newest()?.world_time())?;
         Some([gain, self.path.motion_at(now).velocity.linear + unpredicted])
     }

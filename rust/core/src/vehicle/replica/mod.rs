@@ -131,7 +131,9 @@ impl Replica {
     /// Takes this peer's centre of mass, in the body's own axes.
     pub(super) fn set_centre(&mut self, centre: DVec3) {
         let shift = self.path.set_centre(centre);
-        if let Some(tracker) = self.tracker.as_mut().filter(|_| shift != DVec3::ZERO) {
+        if shift != DVec3::ZERO
+            && let Some(tracker) = &mut self.tracker
+        {
             tracker.shift_centre(shift);
         }
     }
@@ -145,6 +147,11 @@ impl Replica {
 impl Replica {
     pub(super) fn path(&self) -> &Path {
         &self.path
+    }
+
+    /// Its path at `time`, if it has any snapshot.
+    pub fn predicted(&self, time: WorldTime) -> Option<Motion> {
+        self.path.newest().map(|_| self.path.motion_at(time))
     }
 
     pub(super) fn has_stand_in(&self) -> bool {
@@ -182,7 +189,9 @@ impl Replica {
         let newest = self.path.newest()?;
         // A lost heartbeat is sent again, and the one after that is not far off.
         let silence = if newest.activity.is_moving() { 0.0 } else { 2.0 * HEARTBEAT };
-        Some(now - newest.world_time() - silence - self.path.cadence.expected_age(profile.send_rate))
+        Some(
+            now - newest.world_time() - silence - self.path.cadence.expected_age(profile.send_rate),
+        )
     }
 
     /// The world time that the body shows at `now`.
@@ -230,7 +239,7 @@ impl Replica {
         (self.glide, self.placer.forced_by) = (None, None);
         let (body, is_overdue) = (reading.motion, self.is_overdue(tick));
         self.is_coasting = is_overdue && !(self.pilot != Pilot::Remote && self.is_placed());
-        let Some(knowledge) = self.predict(reading, tick).filter(|_| !self.is_coasting) else {
+        let (Some(knowledge), false) = (self.predict(reading, tick), self.is_coasting) else {
             (self.tracker, self.is_coasting) = (None, true);
             return Steering::Leave;
         };
@@ -282,7 +291,8 @@ impl Replica {
         // With no physics, nothing keeps it awake.
         let reading = Reading { motion, is_asleep: true, ..Reading::default() };
         let outlook = Outlook { likelihood: tick.outlook.likelihood, ..Outlook::default() };
-        let steering = self.steer(&reading, &Touch::default(), &Tick { outlook, ..*tick }, |_| true);
+        let steering =
+            self.steer(&reading, &Touch::default(), &Tick { outlook, ..*tick }, |_| true);
         motion = steering.outcome(motion);
         if steering == Steering::Sleep {
             motion.velocity = Twist::ZERO;
@@ -322,19 +332,28 @@ impl Replica {
         }
         let (known, is_new) = self.path.advance(time, tick.step, &reading.ground)?;
         let is_parked = self.pilot == Pilot::Idle && known.activity == Activity::Resting;
-        let (lag, is_driven_here) = (self.path.cadence.lag(), self.pilot != Pilot::Remote && !is_parked);
+        let (lag, is_driven_here) =
+            (self.path.cadence.lag(), self.pilot != Pilot::Remote && !is_parked);
         let mut known_until = known.world_time();
         if !known.activity.is_moving() && !is_driven_here {
             known_until = known_until.max(time - lag - RESTING_MARGIN);
         }
-        Some(Knowledge { time, known, known_until, lag, doubt: self.doubt(), is_new, is_driven_here })
+        Some(Knowledge {
+            time,
+            known,
+            known_until,
+            lag,
+            doubt: self.doubt(),
+            is_new,
+            is_driven_here,
+        })
     }
 
     /// The time that the replica shows in this tick.
     fn advance_time(&mut self, tick: &Tick) -> WorldTime {
         self.path.set_prediction(tick.profile.prediction);
         self.path.cadence.set_lead(tick.lead);
-        let Some(newest) = self.path.newest().filter(|_| self.pilot == Pilot::Remote) else {
+        let (Some(newest), Pilot::Remote) = (self.path.newest(), self.pilot) else {
             return tick.now;
         };
         let inputs = OffsetInputs {
@@ -348,7 +367,8 @@ impl Replica {
     fn is_overdue(&self, tick: &Tick) -> bool {
         let is_late = |by| by > tick.profile.prediction_limit;
         self.path.newest().is_none_or(|newest| {
-            newest.activity.is_moving() && self.overdue_by(tick.now, tick.profile).is_some_and(is_late)
+            newest.activity.is_moving()
+                && self.overdue_by(tick.now, tick.profile).is_some_and(is_late)
         })
     }
 

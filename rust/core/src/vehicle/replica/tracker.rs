@@ -45,7 +45,15 @@ impl Tracker {
         let mut corrector = Corrector::default();
         corrector.restart(body.velocity - reconciler.estimate().motion.velocity);
         let known_until = WorldTime::LONG_AGO;
-        Self { time, body, known_until, is_held_back: true, reconciler, corrector, ..Self::default() }
+        Self {
+            time,
+            body,
+            known_until,
+            is_held_back: true,
+            reconciler,
+            corrector,
+            ..Self::default()
+        }
     }
 
     /// Whether `time` is that of the next tick, with none missed and no jump of the clock.
@@ -73,7 +81,9 @@ impl Tracker {
 
     /// The yaw rate that is seen.
     pub fn yaw_rate(&self) -> f64 {
-        (self.reconciler.estimate().motion.velocity + self.corrector.correction()).angular.dot(self.support.up())
+        (self.reconciler.estimate().motion.velocity + self.corrector.correction())
+            .angular
+            .dot(self.support.up())
     }
 
     /// Adds the last step to the estimate, and then any new snapshot. Returns what that has added to the
@@ -103,9 +113,16 @@ impl Tracker {
             pushed,
         };
         if knowledge.is_driven_here {
-            let seen = self.reconciler.last_pose().map(|last| self.body.pose.offset_from(&last) / step.length);
+            let seen = self
+                .reconciler
+                .last_pose()
+                .map(|last| self.body.pose.offset_from(&last) / step.length);
             let seen = seen.unwrap_or(self.body.velocity);
-            self.tyres.get_or_insert_default().feel(&mut step, seen, reading.gravity == DVec3::ZERO);
+            self.tyres.get_or_insert_default().feel(
+                &mut step,
+                seen,
+                reading.gravity == DVec3::ZERO,
+            );
         }
         self.reconciler.advance(step, *time, path, *is_new);
 
@@ -162,7 +179,8 @@ impl Tracker {
             let counted = if confines.wall.is_some() { Shares::UPRIGHT } else { Shares::all(1.0) };
             let error = confines.error(&reading.motion.pose, &estimate.motion.pose);
             let error = confines.axes.scale(error, counted);
-            if let Some(steering) = self.rest.settle(error, reading, touch.pressing, knowledge.time) {
+            if let Some(steering) = self.rest.settle(error, reading, touch.pressing, knowledge.time)
+            {
                 self.corrector.restart(Twist::ZERO);
                 return steering;
             }
@@ -190,7 +208,8 @@ impl Tracker {
             trust,
             step: tick.step,
         };
-        let clear = tick.neighbours.iter().fold(corrected, |it, other| clearance.give_way(it, other));
+        let clear =
+            tick.neighbours.iter().fold(corrected, |it, other| clearance.give_way(it, other));
         self.corrector.add(clear.pose.offset_from(&corrected.pose), tick.step);
         Steering::Shift(clear)
     }
@@ -213,7 +232,8 @@ impl Tracker {
         self.gap = error.linear.length();
         self.support.compare(error, known, tick.profile.ground_tolerance);
         // After a blow the two differ for a better reason.
-        if self.hand_over.trust() == 0.0 && !knowledge.is_driven_here && known.activity.is_moving() {
+        if self.hand_over.trust() == 0.0 && !knowledge.is_driven_here && known.activity.is_moving()
+        {
             let Twist { linear, angular } = known.motion.velocity;
             self.sway.compare(error.angular, angular, &self.support.axes(linear), *lag);
         }

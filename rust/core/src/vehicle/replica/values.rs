@@ -3,7 +3,7 @@
 use glam::DVec4;
 
 use super::Replica;
-use super::easer::{Easer, EasedTick};
+use super::easer::{EasedTick, Easer};
 use crate::model::{Easing, Field, Moment, Prediction, Profile, ValueSample, WorldTime};
 use crate::vehicle::tick::{Knowledge, Tick};
 
@@ -12,7 +12,9 @@ impl Replica {
     pub(in crate::vehicle) fn values(&self, now: WorldTime) -> Option<ValueSample> {
         let mut sample = self.path.values_at(self.shown_time(now))?;
         sample.coasting = self.is_coasting;
-        sample.nudge = self.steering.nudge().filter(|_| self.tracker.is_some());
+        if self.tracker.is_some() {
+            sample.nudge = self.steering.nudge();
+        }
         Some(sample)
     }
 
@@ -50,7 +52,15 @@ impl Replica {
         let Some(((newest, values), tracker)) = newest.zip(self.tracker.as_ref()) else { return };
         let is_ahead = newest.time == knowledge.known.time
             && tick.profile.prediction == Prediction::Acceleration;
-        let share = tracker.corrector.steered_share() * (1.0 - tracker.trust.yaw) * f64::from(is_ahead);
-        self.steering.advance(newest, values, self.path.intent(), tracker.yaw_rate(), share, tick.step);
+        let share =
+            tracker.corrector.steered_share() * (1.0 - tracker.trust.yaw) * f64::from(is_ahead);
+        self.steering.advance(
+            newest,
+            values,
+            self.path.intent(),
+            tracker.yaw_rate(),
+            share,
+            tick.step,
+        );
     }
 }

@@ -2,8 +2,6 @@
 
 use super::Vehicle;
 use crate::model::{Moment, Past, PastState, WorldTime, predict};
-use crate::vehicle::Replica;
-use crate::vehicle::predict::Predictor;
 
 /// The furthest that a state is predicted past the newest news, in seconds.
 const MAX_AHEAD: f64 = 1.0;
@@ -49,8 +47,7 @@ impl Vehicle {
         }
         let (ahead, prediction) =
             ((time - newest.time).min(MAX_AHEAD), self.config.profile.prediction);
-        let path = self.mode.replica().map(Replica::path).filter(|path| path.newest().is_some());
-        let told = path.map(|path| path.motion_at(WorldTime(newest.time + ahead)));
+        let told = self.mode.replica().and_then(|it| it.predicted(WorldTime(newest.time + ahead)));
         let own = || {
             let last = self.mode.publisher()?.last(&Moment::default())?;
             Some(predict(&last, prediction, ahead))

@@ -43,7 +43,7 @@ pub(super) struct Blows {
     last: Option<ImpulseNumber>,
     /// The last that it had from snapshots before this peer took it over, while older ones may still come.
     followed: Option<ImpulseNumber>,
-    /// Those that only snapshots have told the other peers of.
+    /// The impulses that only snapshots have told the other peers of.
     untold: VecDeque<Given>,
 }
 
@@ -109,13 +109,15 @@ impl Vehicle {
     pub(crate) fn note_impulse(
         &mut self,
         number: Option<ImpulseNumber>,
-impulse: Impulse,
- gain: Twist,
+        impulse: Impulse,
+        gain: Twist,
         time: WorldTime,
     ) {
         let gravity = self.gravity();
         self.body.parking = None;
-        self.mode.publisher_mut().into_iter().for_each(|publisher| publisher.knock());
+        if let Some(publisher) = self.mode.publisher_mut() {
+            publisher.knock();
+        }
         if let Some(placement) = &mut self.body.placement {
             // The jump in the body's next step sets its velocity.
             let origin = Motion { velocity: placement.origin.velocity + gain, ..placement.origin };

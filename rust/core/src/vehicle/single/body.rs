@@ -45,7 +45,7 @@ pub(super) struct BodyState {
     is_dozing: bool,
     is_lagging: bool,
     /// On the host: what keeps it from falling.
-    support: Support,
+    bearer: Bearer,
     /// Where it was first seen.
     home: Option<Pose>,
 }
@@ -94,7 +94,7 @@ pub(in crate::vehicle) struct Setting<'a> {
 
 /// What keeps a body from falling.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(in crate::vehicle) enum Support {
+pub(in crate::vehicle) enum Bearer {
     /// Something that is no vehicle, or its having no weight.
     #[default]
     Ground,
@@ -120,8 +120,8 @@ impl Vehicle {
 
     /// The axis that it steers about.
     pub(in crate::vehicle) fn up(&self) -> DVec3 {
- self.body.sense.up()
-}
+        self.body.sense.up()
+    }
 
     /// As it was in the last step, or zero before the first.
     pub(crate) fn gravity(&self) -> DVec3 {
@@ -133,7 +133,7 @@ impl Vehicle {
         let is_wanted = match self.mode.replica() {
             Some(replica) => replica.path().is_on_deck(),
             None => {
-                self.listing.id.is_some() && (!self.body.is_dozing || self.body.parking.is_some())
+                self.entry.id.is_some() && (!self.body.is_dozing || self.body.parking.is_some())
             }
         };
         is_wanted.then(|| -self.body.sense.up())
@@ -159,19 +159,21 @@ impl Vehicle {
     /// Has it jump there, and stand.
     pub(crate) fn send_home(&mut self, time: WorldTime) {
         let origin = self.body.home.map(|pose| Motion { pose, velocity: Twist::ZERO });
-        self.visual.iter_mut().for_each(|visual| visual.go_home());
+        if let Some(visual) = &mut self.visual {
+            visual.go_home();
+        }
         self.body.placement = origin.map(|origin| Placement { time, origin, is_centre: true });
     }
 
-    pub(in crate::vehicle) fn set_support(&mut self, support: Support) {
-        self.body.support = support;
+    pub(in crate::vehicle) fn set_bearer(&mut self, bearer: Bearer) {
+        self.body.bearer = bearer;
     }
 
     /// Whether it can keep `load` from falling. One that hangs from the load, or rides in it, cannot.
     pub(in crate::vehicle) fn can_bear(&self, load: &Vehicle) -> bool {
         let stands = match self.is_local() {
             true => self.hull().radius() >= load.hull().radius(),
-            false => self.body.support == Support::Ground,
+            false => self.body.bearer == Bearer::Ground,
         };
         (stands || self.config.profile.can_fly) && !self.is_carried()
     }
@@ -179,12 +181,12 @@ impl Vehicle {
     /// Whether it should be falling.
     pub(crate) fn is_unsupported(&self) -> bool {
         let floats = self.config.profile.can_fly || self.body.gravity == Some(DVec3::ZERO);
-        self.body.support == Support::Nothing && !floats
+        self.body.bearer == Bearer::Nothing && !floats
     }
 
     /// Whether what is under it may have changed since that was last looked at.
     pub(crate) fn may_lack_support(&self) -> bool {
-        !self.is_local() && (self.body.support != Support::Ground || !self.body.is_dozing)
+        !self.is_local() && (self.body.bearer != Bearer::Ground || !self.body.is_dozing)
     }
 
     /// Has a vehicle that becomes this peer's before it has had a pose start from `placement`.
@@ -203,8 +205,8 @@ impl Vehicle {
         (self.body.centre_of_mass, self.body.gravity) =
             (reading.centre_of_mass, Some(reading.gravity));
         if let Some(replica) = self.mode.replica_mut() {
- replica.set_centre(reading.centre_of_mass);
-}
+            replica.set_centre(reading.centre_of_mass);
+        }
         let is_settled = self.is_contest_settled(now.local);
         if !std::mem::replace(&mut self.body.has_arrived, true) && setting.may_deck_appear {
             self.body.parking.get_or_insert_with(|| Box::new(ParkingHold::awaiting_deck()));
@@ -233,7 +235,7 @@ impl Vehicle {
             let (motion, last) = (steering.outcome(reading.motion), self.body.on_deck.take());
             publisher.set_impulses(self.blows.count());
             let up = self.body.sense.up();
-publisher.observe(motion, up, &touch, now.local, step, profile);
+            publisher.observe(motion, up, &touch, now.local, step, profile);
             if let Ground::Deck(deck) = &reading.ground {
                 self.body.on_deck =
                     Some(DeckMotion::observe(last, &motion.pose, up, deck, now.local, profile));
@@ -265,8 +267,7 @@ publisher.observe(motion, up, &touch, now.local, step, profile);
             let (body, push) = (reading.motion, &mut self.body.push);
             let limit = push.raise(limit, body.velocity.linear.length(), touch.pressing);
             let governor = Governor { limit, hull: &hull, step };
-            steering =
-                self.restrain(governor, steering, &body, (handle, nearby)).unwrap_or(steering);
+            steering = self.restrain(governor, steering, &body, handle, nearby).unwrap_or(steering);
             self.body.push.leave_at(steering.outcome(body).velocity.linear.length());
         }
         if self.is_hidden() {
@@ -321,10 +322,12 @@ publisher.observe(motion, up, &touch, now.local, step, profile);
         let governor = self.speed_limit().map(|limit| Governor { limit, hull, step: now.step });
         if !has_jumped
             && let Some(held) =
-                governor.and_then(|it| self.restrain(it, wanted, &body, (handle, nearby)))
+                governor.and_then(|it| self.restrain(it, wanted, &body, handle, nearby))
         {
             motion = held.outcome(body);
-            self.mode.replica_mut().into_iter().for_each(|replica| replica.go_on_from(motion));
+            if let Some(replica) = self.mode.replica_mut() {
+                replica.go_on_from(motion);
+            }
         }
         if has_jumped {
             self.note_jump(now);
@@ -362,8 +365,12 @@ publisher.observe(motion, up, &touch, now.local, step, profile);
         let Some(publisher) = self.mode.publisher_mut() else { return false };
         publisher.teleported(origin, self.body.centre_of_mass, now);
         self.body.placement = None;
-        self.function.iter_mut().for_each(|function| function.note_jump());
-        self.visual.iter_mut().for_each(|visual| visual.jump(origin.pose.rotation));
+        if let Some(function) = &mut self.function {
+            function.note_jump();
+        }
+        if let Some(visual) = &mut self.visual {
+            visual.jump(origin.pose.rotation);
+        }
         (self.body.on_deck, self.body.parking) =
             (None, self.body.parking.take().and_then(|it| it.after_jump()));
         true
@@ -371,7 +378,9 @@ publisher.observe(motion, up, &touch, now.local, step, profile);
 
     fn note_jump(&mut self, now: &Moment) {
         self.body.jumped = Some(now.local);
-        self.visual.iter_mut().for_each(|visual| visual.start_afresh());
+        if let Some(visual) = &mut self.visual {
+            visual.start_afresh();
+        }
     }
 
     /// Whether it lags `now`, if that is new.
@@ -406,7 +415,9 @@ publisher.observe(motion, up, &touch, now.local, step, profile);
             replica.trace(footprint);
             self.values.trace(footprint);
         }
-        self.mode.publisher().inspect(|publisher| footprint.add(*publisher));
+        if let Some(publisher) = self.mode.publisher() {
+            footprint.add(publisher);
+        }
     }
 
     /// What the `governor` leaves of `steering`, unless that is all. With nothing in its reach that
@@ -416,7 +427,8 @@ publisher.observe(motion, up, &touch, now.local, step, profile);
         governor: Governor,
         steering: Steering,
         body: &Motion,
-        (handle, nearby): (Handle, &Nearby),
+        handle: Handle,
+        nearby: &Nearby,
     ) -> Option<Steering> {
         let wanted = steering.outcome(*body);
         if let Steering::Jump(to) = steering {
@@ -437,7 +449,9 @@ publisher.observe(motion, up, &touch, now.local, step, profile);
     fn take_placement(&mut self, now: WorldTime) -> Option<Motion> {
         let Placement { time, origin: mut motion, is_centre } = self.body.placement.take()?;
         if !is_centre {
-            self.visual.iter_mut().for_each(|visual| visual.jump(motion.pose.rotation));
+            if let Some(visual) = &mut self.visual {
+                visual.jump(motion.pose.rotation);
+            }
             motion.pose = motion.pose.shifted(self.body.centre_of_mass);
         }
         let Some(replica) = self.mode.replica_mut() else { return Some(motion) };
@@ -452,7 +466,7 @@ publisher.observe(motion, up, &touch, now.local, step, profile);
 
     /// How long a sleeping body that has been steered so can go without a step.
     fn doze_time(&self, steering: Steering, outlook: Outlook) -> Option<f64> {
-        let may_change = self.config.has_listed_values || self.listing.has_driver;
+        let may_change = self.config.has_listed_values || self.entry.has_driver;
         match (&self.mode, steering) {
             _ if self.function.is_some() => None,
             (Mode::Own(publisher), Steering::Leave) if publisher.is_standing() => {
@@ -497,7 +511,7 @@ impl Vehicle {
     /// Makes a local vehicle's poses relative to a `carrier`, or to the world. They are not sent
     /// until the carrier has a ledger entry.
     pub(in crate::vehicle) fn set_carrier(&mut self, carrier: Option<Option<VehicleId>>) {
-        self.listing.is_muted = carrier == Some(None);
+        self.entry.is_muted = carrier == Some(None);
         if let Some(publisher) = self.mode.publisher_mut() {
             publisher.set_carrier(carrier.flatten());
         }
@@ -507,13 +521,15 @@ impl Vehicle {
     /// has no place to go on from.
     pub(in crate::vehicle) fn miss_carrier(&mut self) {
         if let Some(replica) = self.mode.replica_mut().filter(|it| it.path().carrier.is_some()) {
- replica.lose_place();
-}
+            replica.lose_place();
+        }
     }
 
     /// Has a body without physics that has just got out go on with this `motion` in the world.
     pub fn alight(&mut self, motion: Motion) {
-        self.mode.publisher_mut().into_iter().for_each(|it| it.set_first_velocity(motion.velocity));
+        if let Some(it) = self.mode.publisher_mut() {
+            it.set_first_velocity(motion.velocity);
+        }
         if let Some(replica) = self.mode.replica_mut() {
             replica.go_on_from(motion);
             self.riding.glide_out();

@@ -10,13 +10,13 @@ mod served;
 mod values;
 mod visual;
 
-pub(super) use body::{Setting, Support};
+pub(super) use body::{Bearer, Setting};
 
 use super::driving::StepFunction;
 use super::mode::{Mode, Transition};
 use super::place::ParkingHold;
-use super::reconcile::Amender;
 use super::publishing::{Audience, Publisher};
+use super::reconcile::Amender;
 use super::riding::Riding;
 use super::towing::Part;
 use super::visual::Visual;
@@ -39,13 +39,13 @@ pub struct VehicleStats {
     pub bytes: u64,
     /// On the server: the ticks in which another peer has driven it.
     pub commanded_ticks: u64,
-    /// Those whose own controls had not arrived.
+    /// How many of those ticks' own controls had not arrived.
     pub late_controls: u64,
 }
 
 /// What the ledger says of a vehicle, as far as it needs to know.
 #[derive(Clone, Copy, Debug, Default)]
-struct Listing {
+struct LedgerEntry {
     id: Option<VehicleId>,
     has_driver: bool,
     /// Whether its poses are relative to a carrier that other peers cannot be told of yet.
@@ -60,7 +60,7 @@ pub struct Vehicle {
     config: Config,
     /// Only [`Vehicle::transition`] changes which mode it is.
     mode: Mode,
-    listing: Listing,
+    entry: LedgerEntry,
     body: body::BodyState,
     /// The values as they were last read on this peer. On a replica only their items matter.
     values: Box<Values>,
@@ -117,18 +117,18 @@ impl Vehicle {
         self.mode.carrier()
     }
 
-    /// The same, if its authority is another peer.
+    /// The vehicle that its authority's poses are relative to, if that is another peer.
     pub(crate) fn sent_carrier(&self) -> Option<VehicleId> {
         self.mode.replica()?.path().carrier
     }
 
     /// The speed that this peer must hold it to.
     pub(crate) fn speed_limit(&self) -> Option<f64> {
-        if self.is_local() { None } else { self.listing.limit }
+        if self.is_local() { None } else { self.entry.limit }
     }
 
     pub(crate) fn id(&self) -> Option<VehicleId> {
-        self.listing.id
+        self.entry.id
     }
 
     pub(crate) fn replica_stats(&self, now: WorldTime) -> Option<ReplicaStats> {
@@ -159,7 +159,7 @@ impl Vehicle {
     pub(super) fn needs_visits(&self) -> bool {
         let Config { has_listed_values, by_transform, .. } = self.config;
         self.mode.is_connected()
- || self.needs_controls()
+            || self.needs_controls()
             || self.is_hidden()
             || self.rides()
             || !self.parts.is_empty()
@@ -193,7 +193,7 @@ impl Vehicle {
     /// It has no ledger entry, and this peer simulates it if it `is_own`. Its next entry may be of
     /// another track, so its past ends here.
     pub(crate) fn unlist(&mut self, is_own: bool) {
-        (self.listing.id, self.past) = (None, Past::default());
+        (self.entry.id, self.past) = (None, Past::default());
         (self.body.placement, self.body.has_arrived) = (None, false);
         self.transition(if is_own {
             Transition::Simulate
@@ -205,16 +205,18 @@ impl Vehicle {
     /// It has got entry `id`. The host may have placed it, and the `latest` record may have come.
     pub(crate) fn list(
         &mut self,
-id: VehicleId,
- is_own: bool,
+        id: VehicleId,
+        is_own: bool,
         placement: Option<Placement>,
         latest: Option<(Snapshot, &Values)>,
     ) {
-        (self.listing.id, self.body.placement) = (Some(id), placement);
+        (self.entry.id, self.body.placement) = (Some(id), placement);
         let latest = latest.map(|(snapshot, values)| (self.recentred(snapshot, values), values));
         self.blows = blows::Blows::default();
         self.past.change_hands();
-        if let Some((snapshot, _)) = latest.filter(|_| !is_own) {
+        if let Some((snapshot, _)) = latest
+            && !is_own
+        {
             self.past.note(&snapshot, f64::MAX);
         }
         match self.mode.replica_mut() {
@@ -224,14 +226,14 @@ id: VehicleId,
             Some(_) if is_own => self.transition(Transition::Simulate),
             Some(replica) if replica.has_stand_in() => {
                 if let Some((snapshot, values)) = latest {
- replica.receive(&snapshot, values, SharedTime(snapshot.time));
-}
+                    replica.receive(&snapshot, values, SharedTime(snapshot.time));
+                }
             }
             _ => {
                 let mut replica = Box::<Replica>::default();
-if let Some((snapshot, values)) = latest {
-replica.place_at(snapshot, values);
-}
+                if let Some((snapshot, values)) = latest {
+                    replica.place_at(snapshot, values);
+                }
                 self.transition(Transition::Follow(replica));
             }
         }
@@ -263,7 +265,7 @@ replica.place_at(snapshot, values);
     /// Its seat has been confirmed, or `is_new`. This peer `is_an_end` if the controls cross the
     /// network from or to here.
     pub(crate) fn seat(&mut self, has_driver: bool, is_an_end: bool, is_new: bool) {
-        self.listing.has_driver = has_driver;
+        self.entry.has_driver = has_driver;
         if is_new || !self.mode.is_connected() {
             self.transition(if is_an_end { Transition::Connect } else { Transition::Disconnect });
         }
@@ -278,7 +280,7 @@ replica.place_at(snapshot, values);
     }
 
     pub(crate) fn set_limit(&mut self, limit: Option<f64>) {
-        self.listing.limit = limit;
+        self.entry.limit = limit;
     }
 
     /// Has it jump in its next tick, whatever it has said or heard before.
@@ -287,7 +289,7 @@ replica.place_at(snapshot, values);
         self.mismatched_since = None;
         self.body.parking = self.body.parking.take().and_then(|it| it.after_jump());
         if let Some(replica) = self.mode.replica_mut() {
-replica.path_mut().forget();
+            replica.path_mut().forget();
         }
         self.past.note_placement(placement.time);
         if let Some(publisher) = self.mode.publisher_mut() {
@@ -328,7 +330,7 @@ replica.path_mut().forget();
         phase: f64,
         last_tick: &Moment,
     ) -> Option<(VehicleId, Snapshot)> {
-        let Listing { id: Some(id), is_muted: false, .. } = self.listing else { return None };
+        let LedgerEntry { id: Some(id), is_muted: false, .. } = self.entry else { return None };
         let audience = Audience {
             has_driver: self.mode.is_connected(),
             is_near: outlook != Outlook::default(),

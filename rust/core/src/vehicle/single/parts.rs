@@ -47,8 +47,8 @@ impl Vehicle {
     /// loose one stays behind.
     pub fn carry_part(
         &mut self,
-index: usize,
- part: &Pose,
+        index: usize,
+        part: &Pose,
         from: &Pose,
         to: &Motion,
     ) -> Option<Motion> {
@@ -61,9 +61,9 @@ index: usize,
     /// if it `is_dynamic`. `vehicle` is the motion of the vehicle's own body.
     pub fn tow(
         &mut self,
-index: usize,
- part: &Motion,
- is_dynamic: bool,
+        index: usize,
+        part: &Motion,
+        is_dynamic: bool,
         vehicle: &Motion,
         sample: Option<&ValueSample>,
         now: &Moment,
@@ -79,10 +79,12 @@ index: usize,
         };
         let sent = sample.filter(|sample| !sample.coasting);
         let replica = self.mode.replica();
-        let sent = sent.and_then(|it| Some((towed.place_in(it, centre)?, replica?.path().snapshot_at(it.time)?)));
+        let sent = sent.and_then(|it| {
+            Some((towed.place_in(it, centre)?, replica?.path().snapshot_at(it.time)?))
+        });
         if let Some((place, _)) = &sent {
- towed.agree(place, part.pose);
-}
+            towed.agree(place, part.pose);
+        }
         let goes_along = (jump.is_some() || is_hidden) && !towed.is_loose();
         let mut steering = match sent.zip(replica) {
             _ if is_broken || goes_along || (sent.is_some() && !is_dynamic) => {

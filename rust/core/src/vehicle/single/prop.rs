@@ -14,7 +14,7 @@ impl Vehicle {
     /// Whether it is one, and nothing else says who must simulate it.
     pub fn is_loose_prop(&self) -> bool {
         self.config.terms.is_prop
-            && !self.listing.has_driver
+            && !self.entry.has_driver
             && self.tug.is_none()
             && !self.is_carried()
     }
@@ -38,11 +38,15 @@ impl Vehicle {
 
     /// Has its first snapshot from here tell of the hit that has brought it here.
     pub(crate) fn note_hit(&mut self) {
-        self.mode.publisher_mut().into_iter().for_each(|publisher| publisher.knock());
+        if let Some(publisher) = self.mode.publisher_mut() {
+            publisher.knock();
+        }
     }
 
     /// Notes that all peers know how it rests.
-    pub(in crate::vehicle) fn hush(&mut self) {
-        self.mode.publisher_mut().into_iter().for_each(|publisher| publisher.put_off_heartbeat());
+    pub(in crate::vehicle) fn put_off_heartbeat(&mut self) {
+        if let Some(publisher) = self.mode.publisher_mut() {
+            publisher.put_off_heartbeat();
+        }
     }
 }

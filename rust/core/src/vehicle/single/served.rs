@@ -13,7 +13,8 @@ use crate::vehicle::{Pilot, Request};
 impl Vehicle {
     /// Whether its controls must be read after each tick: to be sent, or because a change is news.
     pub fn needs_controls(&self) -> bool {
-        self.is_predicted() || (self.is_local() && self.listing.has_driver && self.config.control_count > 0)
+        self.is_predicted()
+            || (self.is_local() && self.entry.has_driver && self.config.control_count > 0)
     }
 
     /// Takes the controls that the game has set in `tick`.
@@ -23,7 +24,9 @@ impl Vehicle {
             Mode::Predicted(_, end) | Mode::Stepped(_, end) if may_send => end.note(controls, tick),
             _ if controls.is_empty() => {}
             Mode::Own(publisher) => publisher.take_controls(&controls, None, tick),
-            Mode::Commanded(publisher, end) => publisher.take_controls(&controls, end.ahead(tick.tick()), tick),
+            Mode::Commanded(publisher, end) => {
+                publisher.take_controls(&controls, end.ahead(tick.tick()), tick)
+            }
             _ => {}
         }
     }
@@ -32,8 +35,7 @@ impl Vehicle {
     pub(crate) fn poll_controls(
         &mut self,
     ) -> impl Iterator<Item = (VehicleId, ControlRun)> + use<> {
-        let runs =
-            self.listing.id.zip(self.mode.driver_end_mut()).map(|(id, end)| (id, end.poll()));
+        let runs = self.entry.id.zip(self.mode.driver_end_mut()).map(|(id, end)| (id, end.poll()));
         runs.into_iter().flat_map(|(id, runs)| runs.map(move |run| (id, run)))
     }
 

@@ -3,7 +3,9 @@
 use glam::{DVec3, DVec4};
 
 use super::Vehicle;
-use crate::model::{Field, Item, LocalTime, Moment, Problem, Snapshot, ValueSample, Values, WorldTime};
+use crate::model::{
+    Field, Item, LocalTime, Moment, Problem, Snapshot, ValueSample, Values, WorldTime,
+};
 use crate::vehicle::Writing;
 use crate::vehicle::mode::Mode;
 use crate::vehicle::publishing::{centre_shift, write_centre};
@@ -43,7 +45,9 @@ impl Vehicle {
 
     /// Notes that its synced properties are others than before, and so in other places.
     pub fn renumber_properties(&mut self) {
-        self.mode.replica_mut().into_iter().for_each(|replica| replica.forget_easing());
+        if let Some(replica) = self.mode.replica_mut() {
+            replica.forget_easing();
+        }
         self.amender = None;
     }
 
@@ -80,10 +84,10 @@ impl Vehicle {
     /// `start` in `sample`.
     pub fn ease(
         &mut self,
-index: usize,
- field: &Field,
- sample: &ValueSample,
- start: usize,
+        index: usize,
+        field: &Field,
+        sample: &ValueSample,
+        start: usize,
         now: &Moment,
     ) -> Option<DVec4> {
         self.mode.replica_mut()?.ease(index, field, sample, start, now, &self.config.profile)

@@ -15,7 +15,9 @@ impl Vehicle {
             (Mode::Replica(replica), Some(sample)) => {
                 visual.follow(replica, sample, replica.shown_time(now.world), now.step)
             }
-            (Mode::Predicted(replica, _) | Mode::Stepped(replica, _), Some(sample)) if has_jumped => {
+            (Mode::Predicted(replica, _) | Mode::Stepped(replica, _), Some(sample))
+                if has_jumped =>
+            {
                 let rotation = visual.follow(replica, sample, now.world, now.step);
                 visual.take_due();
                 rotation
@@ -26,8 +28,8 @@ impl Vehicle {
 
     /// After: takes the `rotation` that they have left, and returns the one to show.
     pub(in crate::vehicle) fn settle_visual(&mut self, mut rotation: DQuat, now: &Moment) -> DQuat {
-        let sample = self.sample(now.world).filter(|_| self.is_predicted());
-        let Some(visual) = self.visual.as_mut().filter(|_| rotation.is_finite()) else {
+        let sample = if self.is_predicted() { self.sample(now.world) } else { None };
+        let (Some(visual), true) = (&mut self.visual, rotation.is_finite()) else {
             return rotation;
         };
         if let Some(sample) = sample {

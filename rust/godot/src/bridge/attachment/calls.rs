@@ -90,7 +90,7 @@ impl Attachment {
         if let Some(property) =
             self.found().layout.reliable.iter().find(|it| it.listing().name == name)
         {
-            self.unveiled(|| work(property));
+            self.while_unhidden(|| work(property));
         }
     }
 

@@ -109,9 +109,9 @@ impl Attachment {
     pub(super) fn carry_parts(&self, to: &Motion) {
         for (index, part) in self.found().parts.bodies() {
             let (pose, from) = (part.pose(), self.body.pose());
-            let place = self.session().and_then(|mut it| {
-                it.vehicle_mut(self.handle).carry_part(index, &pose, &from, to)
-            });
+            let place = self
+                .session()
+                .and_then(|mut it| it.vehicle_mut(self.handle).carry_part(index, &pose, &from, to));
             place.inspect(|place| self.place_part(part, place));
         }
     }
@@ -129,7 +129,9 @@ impl Attachment {
             }
             let Some(mut session) = self.session() else { return };
             let (is_dynamic, now) = (part.is_dynamic(), session.last_tick());
-            let steering = session.vehicle_mut(self.handle).tow(index, &motion, is_dynamic, &vehicle, sample, &now);
+            let steering = session
+                .vehicle_mut(self.handle)
+                .tow(index, &motion, is_dynamic, &vehicle, sample, &now);
             drop(session);
             match steering {
                 Steering::Jump(place) if place.is_sane() => self.place_part(part, &place),

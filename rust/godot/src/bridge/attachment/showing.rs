@@ -7,7 +7,7 @@ use vehicle_replica_core::model::ValueSample;
 use vehicle_replica_core::vehicle::Presence;
 
 use super::{Attachment, Found};
-use crate::bridge::veil::Cover;
+use crate::bridge::hider::Cover;
 use crate::bridge::visual::Visual;
 use crate::mistakes;
 
@@ -43,7 +43,7 @@ impl Attachment {
     }
 
     /// Lets `work` change the visibility of its nodes, as if they were not hidden.
-    pub fn unveiled(&self, work: impl FnOnce()) {
+    pub fn while_unhidden(&self, work: impl FnOnce()) {
         let is_hidden = self.session().is_some_and(|it| it.presence(self.handle).is_hidden);
         if is_hidden {
             self.cover(Cover::None, &self.found());

@@ -134,7 +134,11 @@ impl Attachment {
             }
         }
         let settling = self.turn_visual(sample);
-        Some(Needs { rides: commands.rides, watching: is_moved_by_game || needs_controls, settling })
+        Some(Needs {
+            rides: commands.rides,
+            watching: is_moved_by_game || needs_controls,
+            settling,
+        })
     }
 
     /// Takes what the game has set in this frame's ticks, other than the values of a snapshot.
@@ -186,7 +190,7 @@ impl Attachment {
         {
             let controls = self.found().layout.controls();
             let Some(mut session) = self.session() else { return };
-session.take_controls(self.handle, controls, time.tick);
+            session.take_controls(self.handle, controls, time.tick);
         }
     }
 
@@ -272,8 +276,8 @@ session.take_controls(self.handle, controls, time.tick);
             self.body.read(state, &mut contacts, is_replica, |id| self.hub.has_body(id));
         (reading.is_asleep, reading.ground) = (self.progress.get().is_asleep, self.read_ground());
         if session.vehicle(self.handle).is_loose_prop() {
-            let prop = (self.handle, reading.motion.velocity.linear.length());
-            session.note_touches(prop, &self.touchers(reading.contacts), now);
+            let speed = reading.motion.velocity.linear.length();
+            session.note_touches(self.handle, speed, &self.touchers(reading.contacts), now);
         }
         let steering = session.step(self.handle, &reading, now);
         if self.progress.get().has_own_controls && session.vehicle(self.handle).is_following() {

@@ -80,6 +80,6 @@ impl Attachment {
         });
         self.session()
             .iter_mut()
-            .for_each(|it| it.note_impulse(self.handle, number, (impulse, gain)));
+            .for_each(|it| it.note_impulse(self.handle, number, impulse, gain));
     }
 }

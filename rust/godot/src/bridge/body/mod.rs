@@ -16,7 +16,7 @@ use vehicle_replica_core::glam::DVec3;
 use vehicle_replica_core::model::{Hull, Motion, Pose};
 
 use crate::bridge::direct::{Live, RigidCalls, SpatialCalls};
-use crate::bridge::veil::{Cover, Veil};
+use crate::bridge::hider::{Cover, Hider};
 use crate::bridge::{Origin, convert};
 pub use shape::bounds;
 
@@ -33,7 +33,7 @@ pub struct Body {
     origin: Origin,
     /// The centre of mass in the body's own axes, once a physics step has told it.
     centre: Cell<Option<DVec3>>,
-    veil: Veil,
+    hider: Hider,
     /// Whether it has been taken out of all collisions.
     is_ghost: Cell<bool>,
     /// As it was last read.
@@ -64,7 +64,7 @@ impl Body {
             rigid,
             origin: origin.clone(),
             centre: Cell::default(),
-            veil: Veil::default(),
+            hider: Hider::default(),
             is_ghost: Cell::default(),
             gravity: Cell::default(),
             frozen: Cell::default(),
@@ -178,7 +178,7 @@ impl Body {
     }
 
     pub fn cover(&self, cover: Cover) {
-        self.veil.draw(&self.node, cover);
+        self.hider.apply(&self.node, cover);
     }
 
     pub fn is_ghost(&self) -> bool {

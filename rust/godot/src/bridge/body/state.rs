@@ -83,7 +83,9 @@ impl Body {
     pub fn read_centre(&self, state: &State) {
         self.gravity.set(None);
         let centre = to_core(state.get_center_of_mass_local());
-        if centre.is_finite() && self.centre.get().is_none_or(|old| old.distance(centre) > CENTRE_NOISE) {
+        if centre.is_finite()
+            && self.centre.get().is_none_or(|old| old.distance(centre) > CENTRE_NOISE)
+        {
             self.centre.set(Some(centre));
         }
     }

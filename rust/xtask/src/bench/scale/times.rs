@@ -120,7 +120,16 @@ pub(super) fn measure(godot: &Godot, project: &Path, sizes: Sizes) -> Result<Tim
     let setups =
         ["none", "default", "synchronizer"].map(|it| (it, sizes.ai_cars, sizes.drivers, "circles"));
     let [_, default, synchronizer] = compare(godot, project, setups, brief)?;
-    Ok(Times { sizes, moving, parked, pack, unrecorded, many, few, server: Methods { default, synchronizer } })
+    Ok(Times {
+        sizes,
+        moving,
+        parked,
+        pack,
+        unrecorded,
+        many,
+        few,
+        server: Methods { default, synchronizer },
+    })
 }
 
 /// Each setup's cost over the last one before it whose method is "none".
@@ -172,7 +181,8 @@ impl Stopwatch {
         project: &Path,
         (method, cars, drivers, formation): &Setup,
     ) -> Result<Self> {
-        let setup = json!({ "method": method, "cars": cars, "drivers": drivers, "formation": formation });
+        let setup =
+            json!({ "method": method, "cars": cars, "drivers": drivers, "formation": formation });
         let mut command = godot.headless(project, "res://scale/stopwatch.gd", 60);
         // After a script error it would run on for ever.
         command.args(["--no-header", "--quit-after", "100000", "--"]).arg(setup.to_string());

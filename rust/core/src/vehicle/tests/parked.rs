@@ -2,11 +2,11 @@
 
 use glam::DVec3;
 
-use super::*;
 use crate::model::{
     Activity, Events, Handle, LocalTime, Moment, Reading, SharedTime, Snapshot, Steering, Values,
     WorldTime,
 };
+use crate::vehicle::Fleet;
 
 const STEP: f64 = 1.0 / 60.0;
 const CAR: Handle = Handle(0);
@@ -61,7 +61,7 @@ fn a_snapshot_wakes_a_dozing_replica_in_the_next_tick() {
     park.run(0.1);
     let mut away = Snapshot { time: park.now.world.0, ..Snapshot::default() };
     away.motion.velocity.linear.x = 5.0;
-    park.fleet.receive(CAR, (&away, &Values::default(), 0), &park.now, &mut Events::default());
+    park.fleet.receive(CAR, &away, &Values::default(), 0, &park.now, &mut Events::default());
     assert!(matches!(park.run(STEP).0[..], [Steering::Shift(_)]));
 }
 

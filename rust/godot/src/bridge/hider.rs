@@ -18,15 +18,15 @@ pub enum Cover {
 }
 
 #[derive(Default)]
-pub struct Veil {
+pub struct Hider {
     /// While the node is hidden: whether the game has it visible.
     is_wanted: Cell<Option<bool>>,
     is_undrawn: Cell<bool>,
 }
 
-impl Veil {
+impl Hider {
     /// Covers `node`, and undoes any other cover.
-    pub fn draw(&self, node: &Gd<Node3D>, cover: Cover) {
+    pub fn apply(&self, node: &Gd<Node3D>, cover: Cover) {
         let (is_undrawn, is_hidden) = (cover == Cover::Undrawn, cover == Cover::Hidden);
         if (self.is_undrawn.replace(is_undrawn) || is_undrawn) && node.is_instance_valid() {
             set_drawn(node.clone().upcast(), !is_undrawn);

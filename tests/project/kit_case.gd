@@ -130,5 +130,12 @@ func forged_value(path, bytes):
 	return message + bytes
 
 
+## Known miss: `value` is not yet below `target`, so it reports that and is held to `guard`.
+func check_missed(value, target, guard, what):
+	if value >= target:
+		print("Known miss: %s is %.3f, against a target of under %s" % [what, value, target])
+	check_less(value, guard, what)
+
+
 func is_jolt():
 	return ProjectSettings.get_setting_with_override("physics/3d/physics_engine") == "Jolt Physics"

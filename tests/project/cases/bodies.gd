@@ -70,6 +70,25 @@ func test_a_body_tumbles_about_its_real_centre_of_mass():
 	)
 
 
+func test_a_centre_of_mass_that_moves_or_differs_between_peers_misplaces_nothing():
+	for peers in [[1, 2], [1], [2]]:
+		var scenario = one_body(weightless_crate, func(_body, _time): pass, "aircraft")
+		scenario.actors[0].start_velocity = Vector3(5, 0, 0)
+		var run = prepare(scenario)
+		await run.start()
+		await seconds(2.0)
+		for peer in peers:
+			run.body(0, peer).center_of_mass_mode = RigidBody3D.CENTER_OF_MASS_MODE_CUSTOM
+			run.body(0, peer).center_of_mass = Vector3(0, 0, 3)
+			await seconds(0.1)
+		await seconds(1.0)
+		check_less(following(run, 1.5).worst_gap(), 0.05, "gap, moved on %s" % [peers])
+		run.body(0).angular_velocity = Vector3.UP
+		await seconds(3.0)
+		check_less(following(run, 5.0).worst_gap(), 0.25, "gap in a spin, moved on %s" % [peers])
+		run.free()
+
+
 func test_a_body_with_locked_axes_turns_about_the_free_one():
 	var build = func():
 		var crate = weightless_crate()

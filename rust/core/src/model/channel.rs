@@ -80,7 +80,7 @@ impl Channel {
     /// `value` in steps. NaN becomes the value at rest.
     pub fn quantise(&self, value: f64) -> i32 {
         let steps = self.limit(if value.is_finite() { value } else { 0.0 }) / self.precision;
-        if self.is_loose { 2 * steps.round() as i32 } else { steps.round() as i32 }
+        if self.is_loose { 2 * nearest(steps) } else { nearest(steps) }
     }
 
     /// The same for a `value` that is an integer.
@@ -182,6 +182,12 @@ impl Channel {
             value.clamp(self.min, self.max)
         }
     }
+}
+
+/// The whole number that is nearest to `value`. `round` is a library call on plain x86-64, and several
+/// times as slow.
+pub(crate) fn nearest(value: f64) -> i32 {
+    (value + 0.5_f64.copysign(value)) as i32
 }
 
 #[cfg(test)]

@@ -48,10 +48,13 @@ impl Hull {
     /// The shortest way out of `other`: its direction, and its length, which is negative by as much
     /// as the two are apart. Only the six face normals are tried.
     pub fn way_out(&self, pose: &Pose, other: &Hull, other_pose: &Pose) -> (DVec3, f64) {
-        let ways = self.sides(pose, other, other_pose).map(|Side { axis, distance, reach }| {
-            (axis * -distance.signum(), reach - distance.abs())
-        });
-        ways.min_by(|one, two| one.1.total_cmp(&two.1)).unwrap_or_default()
+        let mut shortest = (DVec3::ZERO, f64::INFINITY);
+        for Side { axis, distance, reach } in &self.sides(pose, other, other_pose) {
+            if reach - distance.abs() < shortest.1 {
+                shortest = (axis * -distance.signum(), reach - distance.abs());
+            }
+        }
+        shortest
     }
 
     /// In how many seconds `other`, moving at `velocity` relative to this hull, comes within
@@ -77,16 +80,23 @@ impl Hull {
         (first <= last).then_some(first)
     }
 
-    fn sides(&self, pose: &Pose, other: &Hull, other_pose: &Pose) -> impl Iterator<Item = Side> {
+    #[inline]
+    fn sides(&self, pose: &Pose, other: &Hull, other_pose: &Pose) -> [Side; 6] {
         let (own, theirs) =
             (DMat3::from_quat(pose.rotation), DMat3::from_quat(other_pose.rotation));
         let apart = other_pose.position + theirs * other.centre - pose.position - own * self.centre;
-        (0..3).flat_map(move |index| [own.col(index), theirs.col(index)]).map(move |axis| Side {
-            axis,
-            distance: apart.dot(axis),
-            reach: (own.transpose() * axis).abs().dot(self.half_size)
-                + (theirs.transpose() * axis).abs().dot(other.half_size),
-        })
+        let alignment = (own.transpose() * theirs).abs();
+        let own_reach = self.half_size + alignment * other.half_size;
+        let their_reach = other.half_size + alignment.transpose() * self.half_size;
+        let side = |axis: DVec3, reach| Side { axis, distance: apart.dot(axis), reach };
+        [
+            side(own.x_axis, own_reach.x),
+            side(theirs.x_axis, their_reach.x),
+            side(own.y_axis, own_reach.y),
+            side(theirs.y_axis, their_reach.y),
+            side(own.z_axis, own_reach.z),
+            side(theirs.z_axis, their_reach.z),
+        ]
     }
 }
 

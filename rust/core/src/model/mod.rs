@@ -30,6 +30,7 @@ mod variant;
 mod wheels;
 
 pub use body::{Deck, Ground, Physics, Reading, ReplicaStats, Steering};
+pub(crate) use channel::nearest;
 pub use channel::{Channel, ChannelError, Interpolation};
 pub use config::{Config, Placement, SeatTerms};
 pub use contacts::{Contact, Felt, Obstruction, Touch, UPRIGHT};

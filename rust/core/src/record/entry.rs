@@ -5,12 +5,13 @@
 use std::borrow::Cow;
 
 use glam::{DQuat, DVec3, DVec4};
+use postcard::ser_flavors::Flavor;
 use serde::{Deserialize, Serialize};
 
 use super::file::MAX_TIME;
 use super::{Following, Frame, Incident};
 use crate::model::{
-    Activity, Felt, MAX_VALUES, Motion, PeerId, Physics, Pose, Snapshot, Twist, Violation,
+    Activity, Felt, MAX_VALUES, Motion, PeerId, Physics, Pose, Snapshot, Twist, Violation, nearest,
 };
 
 /// Thousandths of a metre, a second or a radian.
@@ -140,7 +141,31 @@ impl Tick {
     }
 }
 
+/// Most numbers take a byte or two, and postcard's own writers call `memcpy` for each.
+struct ByteWriter<'a>(std::slice::IterMut<'a, u8>);
+
+impl Flavor for ByteWriter<'_> {
+    /// The room that is left.
+    type Output = usize;
+
+    #[inline]
+    fn try_push(&mut self, byte: u8) -> postcard::Result<()> {
+        *self.0.next().ok_or(postcard::Error::SerializeBufferFull)? = byte;
+        Ok(())
+    }
+
+    fn finalize(self) -> postcard::Result<usize> {
+        Ok(self.0.len())
+    }
+}
+
 impl Entry<'_> {
+    /// Writes it at the start of `bytes`, and gives its length. None if it does not fit.
+    pub fn write(&self, bytes: &mut [u8]) -> Option<usize> {
+        let left = postcard::serialize_with_flavor(self, ByteWriter(bytes.iter_mut())).ok()?;
+        Some(bytes.len() - left)
+    }
+
     /// The number of the vehicle that it is of.
     pub fn vehicle(&self) -> Option<u32> {
         match *self {
@@ -318,11 +343,6 @@ pub(super) fn later(time: f64, microseconds: f64) -> f64 {
 
 fn index_in<T: PartialEq>(all: &[T], one: T) -> u8 {
     all.iter().position(|other| *other == one).unwrap_or(all.len()) as u8
-}
-
-/// Several times as fast as `round`, which is a library call on plain x86-64.
-pub(super) fn nearest(value: f64) -> i32 {
-    (value + 0.5_f64.copysign(value)) as i32
 }
 
 fn milli(value: f64) -> i32 {

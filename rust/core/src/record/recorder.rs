@@ -5,14 +5,14 @@ use std::collections::VecDeque;
 
 use super::entry::{
     Entry, MAX_ENTRY_BYTES, StoredFollowing, StoredIncident, StoredMotion, StoredSnapshot, Tick,
-    later, nearest,
+    later,
 };
 use super::file::{MAX_STINTS, Stint};
 use super::legend::Reliables;
 use super::tape::{BLOCK_TIME, PAGE_BYTES, Page, Tape};
 use super::writing::{Name, Writer};
 use super::{Build, Frame, Incident};
-use crate::model::{Legend, PeerId, Snapshot, Values};
+use crate::model::{Legend, PeerId, Snapshot, Values, nearest};
 
 /// The most vehicles of one role that are remembered after they are gone.
 const MAX_DEPARTED: usize = 4096;
@@ -287,9 +287,7 @@ impl Recorder {
         }
         self.now = local;
         self.scratch.resize(MAX_ENTRY_BYTES, 0);
-        let Ok(length) = postcard::to_slice(entry, &mut self.scratch).map(|it| it.len()) else {
-            return;
-        };
+        let Some(length) = entry.write(&mut self.scratch) else { return };
         let (role, time) = (subject.role as usize, self.time(local));
         if !self.tapes[role].has_room_for(&self.scratch[..length]) {
             self.make_room(PAGE_BYTES);

@@ -2,7 +2,8 @@
 
 use std::collections::VecDeque;
 
-use super::entry::{Entry, Tick, nearest};
+use super::entry::{Entry, Tick};
+use crate::model::nearest;
 
 /// A block lies within one page, and ends after this many seconds, so that damage costs little.
 pub(super) const BLOCK_TIME: f64 = 1.0;

@@ -7,7 +7,7 @@ use std::f64::consts::FRAC_1_SQRT_2;
 
 use glam::{DQuat, DVec3, I64Vec3, IVec3};
 
-use crate::model::{Activity, ImpulseNumber, Motion, Pose, Snapshot, Twist, VehicleId};
+use crate::model::{Activity, ImpulseNumber, Motion, Pose, Snapshot, Twist, VehicleId, nearest};
 
 /// In seconds.
 pub(super) const TIME_UNIT: f64 = 0.001;
@@ -170,7 +170,7 @@ impl Rotation {
         let by_size = |one: &usize, two: &usize| parts[*one].abs().total_cmp(&parts[*two].abs());
         let largest = (0..4).max_by(by_size).unwrap_or(3);
         let scale = ROTATION_SCALE.copysign(parts[largest]);
-        let others = from_fn(|index| (parts[other(largest, index)] * scale).round() as i32);
+        let others = from_fn(|index| nearest(parts[other(largest, index)] * scale));
         Self { largest: largest as u8, others }
     }
 
@@ -207,7 +207,7 @@ fn divide(number: i64, divisor: i64) -> i64 {
 }
 
 pub(super) fn steps<const N: usize>(values: [f64; N], unit: f64) -> [i32; N] {
-    values.map(|value| (value / unit).round() as i32)
+    values.map(|value| nearest(value / unit))
 }
 
 pub(super) fn vector(steps: [i32; 3], unit: f64) -> DVec3 {

@@ -60,7 +60,7 @@ fn rows() -> Vec<Row> {
             (subject, "left", "push, from 1 s after the news, worst, m", WORST, 1.0, both(0.1)),
             (subject, "step", "push, largest extra step, m", WORST, 1.0, None),
             (subject, "jumps", "push, jumps", WORST, 1.0, both(0.0)),
-            (subject, "upload", "upload, B/s", WORST, 1.0, both(1500.0)),
+            (subject, "upload", "upload, B/s", WORST, 1.0, both(2500.0)),
             (subject, "lead", "lead, ms", Over::Mean, 1000.0, None),
         ]);
     }

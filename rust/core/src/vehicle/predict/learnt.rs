@@ -23,10 +23,10 @@ const ANSWER_TIME: f64 = 0.1;
 /// What a radian of lean, and a radian a second of roll or pitch, count for as signs.
 const LEAN_WEIGHT: f64 = 20.0;
 const TILT_WEIGHT: f64 = 12.0;
-/// Neither a sign nor a miss counts for more than this in a lesson, in metres a second squared.
-const LEARNT: f64 = 30.0;
-/// Nor for more than this in a prediction. A knock is nothing to learn from, but wears off as a tap does.
-const APPLIED: f64 = 120.0;
+/// A lesson with a larger sign than this, in metres a second squared, counts for less: it may be of a knock.
+const USUAL: f64 = 30.0;
+/// No sign, and no miss that is expected, counts for more than this.
+const LARGEST: f64 = 120.0;
 /// The ages of snapshots that it learns for, in seconds.
 const HORIZONS: (f64, f64) = (0.05, 0.6);
 /// The weight of one checked guess in the mean error.
@@ -104,8 +104,8 @@ impl Learnt {
         let horizon = horizon.clamp(HORIZONS.0, HORIZONS.1);
         let signs = self.signs(snapshot, intent, side, speed);
         let misses = (
-            self.across.expect(&limited(signs.across, APPLIED)),
-            self.along.expect(&limited(signs.along, APPLIED)),
+            self.across.expect(&signs.across.map(f64::from)),
+            self.along.expect(&signs.along.map(f64::from)),
         );
         let [offset, velocity] = twists(misses, snapshot, horizon);
         let mean = offset / horizon;
@@ -129,7 +129,7 @@ impl Learnt {
             Some(last) if last.time < snapshot.time && last.impacts == snapshot.impacts => {
                 elapsed = snapshot.time - last.time;
                 let gained = snapshot.motion.velocity.linear - last.motion.velocity.linear;
-                let turn = (gained.dot(side) / elapsed).clamp(-LEARNT, LEARNT);
+                let turn = (gained.dot(side) / elapsed).clamp(-USUAL, USUAL);
                 self.mean_turn += (turn - self.mean_turn) * ease(elapsed, MEAN_TIME);
             }
             Some(_) => self.waiting.clear(),
@@ -139,8 +139,8 @@ impl Learnt {
             let truth = self.course.0.motion_at(guess.time);
             let (across, along) = misses(&guess, &truth, snapshot.up);
             let elapsed = std::mem::take(&mut elapsed);
-            self.across.learn(&limited(guess.signs.across, LEARNT), across, elapsed);
-            self.along.learn(&limited(guess.signs.along, LEARNT), along, elapsed);
+            teach(&mut self.across, guess.signs.across, across, elapsed);
+            teach(&mut self.along, guess.signs.along, along, elapsed);
             let error = (across[0] * units(guess.horizon, 1.0)[0] - guess.aside).abs();
             self.doubt += (error - self.doubt) * DOUBT_WEIGHT * guess.reliance;
         }
@@ -152,7 +152,7 @@ impl Learnt {
         let pitch = (velocity.angular - path_turn(snapshot)).dot(side);
         // The tilt of a body that falls, or that rolls along like a ball, says nothing.
         let stands = if snapshot.is_falling() { 0.0 } else { footing(pitch.abs()) };
-        let tilt = |rate: f64| (rate * TILT_WEIGHT).clamp(-LEARNT, LEARNT) * stands;
+        let tilt = |rate: f64| (rate * TILT_WEIGHT).clamp(-USUAL, USUAL) * stands;
         let lean = (pose.rotation * DVec3::Y).dot(side) * stands;
         let roll = tilt(velocity.angular.dot(ahead));
         let slip = velocity.linear.dot(nearest_axis(pose.rotation, side)) * stands;
@@ -164,9 +164,9 @@ impl Learnt {
             snapshot.acceleration.dot(side),
             self.mean_turn,
             // No path bends faster for a faster spin than that, as a ball's or a wreck's.
-            (velocity.angular.dot(up) * speed).clamp(-LEARNT, LEARNT),
+            (velocity.angular.dot(up) * speed).clamp(-USUAL, USUAL),
             snapshot.yaw_acceleration * ANSWER_TIME * speed,
-            (slip / ANSWER_TIME).clamp(-LEARNT, LEARNT),
+            (slip / ANSWER_TIME).clamp(-USUAL, USUAL),
             lean * LEAN_WEIGHT,
             roll,
             // This is what slows a lean that grows, and hurries one that shrinks.
@@ -179,7 +179,8 @@ impl Learnt {
             change * presses,
         ];
         let along = [snapshot.acceleration.dot(ahead), intent.surge, tilt(pitch)];
-        Signs { across: across.map(|it| it as f32), along: along.map(|it| it as f32) }
+        let kept = |sign: f64| sign.clamp(-LARGEST, LARGEST) as f32;
+        Signs { across: across.map(kept), along: along.map(kept) }
     }
 }
 
@@ -198,8 +199,16 @@ impl Predictor for Learnt {
     }
 }
 
-fn limited<const N: usize>(signs: [f32; N], largest: f64) -> [f64; N] {
-    signs.map(|sign| f64::from(sign).clamp(-largest, largest))
+/// An unusual lesson is scaled down as a whole. Cutting its signs off would teach weights that are wrong
+/// for whatever always turns that hard, such as a jet.
+fn teach<const SIGNS: usize, const MISSES: usize>(
+    learner: &mut Learner<SIGNS, MISSES>,
+    signs: [f32; SIGNS],
+    misses: [f64; MISSES],
+    elapsed: f64,
+) {
+    let scale = USUAL / signs.iter().map(|sign| f64::from(sign.abs())).fold(USUAL, f64::max);
+    learner.learn(&signs.map(|it| f64::from(it) * scale), misses.map(|it| it * scale), elapsed);
 }
 
 /// What a miss of 1 is at the `horizon`: of a place, a speed, a heading, a yaw rate, a tilt and its rate.
@@ -214,7 +223,7 @@ fn misses(guess: &Guess, truth: &Motion, up: DVec3) -> Misses {
     let off = [truth.pose.offset_from(&guess.motion.pose), truth.velocity - guess.motion.velocity];
     let miss = |at: usize, axis: DVec3| {
         let part = if at < 2 { off[at].linear } else { off[at % 2].angular };
-        (part.dot(axis) / units[at]).clamp(-LEARNT, LEARNT)
+        (part.dot(axis) / units[at]).clamp(-USUAL, USUAL)
     };
     (
         [miss(0, side), miss(1, side), miss(2, up), miss(3, up), miss(4, ahead), miss(5, ahead)],
@@ -228,7 +237,7 @@ fn twists((across, along): Misses, snapshot: &Snapshot, horizon: f64) -> [Twist;
     let (side, speed) = up.cross(snapshot.motion.velocity.linear).normalize_and_length();
     let (ahead, units) = (side.cross(up), units(horizon, speed));
     let [across, along] = [&across[..], &along[..]];
-    let part = |miss: f64, at: usize| miss.clamp(-APPLIED, APPLIED) * units[at];
+    let part = |miss: f64, at: usize| miss.clamp(-LARGEST, LARGEST) * units[at];
     [0, 1].map(|at| Twist {
         linear: side * part(across[at], at) + ahead * part(along[at], at),
         angular: up * part(across[2 + at], 2 + at)

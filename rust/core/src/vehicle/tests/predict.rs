@@ -1,7 +1,7 @@
 use glam::{DQuat, DVec3};
 
 use super::road::{Car, Frame, Road, Wiring, mean, taps};
-use crate::model::{Intent, Snapshot, Twist, WorldTime};
+use crate::model::{Intent, Prediction, Snapshot, Twist, WorldTime, predict};
 use crate::vehicle::predict::{Learnt, Predictor};
 
 fn gap_under_taps(wiring: Option<Wiring>) -> f64 {
@@ -72,4 +72,22 @@ fn one_tumble_is_forgotten() {
         |time: f64| sway(time) + std::f64::consts::TAU * (time - 2.0).clamp(0.0, 2.0) / 2.0;
     let (after_tumble, plain) = roll_misses(tumble);
     assert!(after_tumble < 0.5 * plain, "{after_tumble} against {plain}");
+}
+
+#[test]
+fn a_jet_that_rolls_into_a_turn_of_8_g_is_not_predicted_wide() {
+    let (mut learnt, mut snapshot) = (Learnt::default(), Snapshot::default());
+    snapshot.motion.velocity.linear.z = 400.0;
+    let mut miss = 0.0;
+    for index in 0..200 {
+        let Twist { linear, angular } = &mut snapshot.motion.velocity;
+        angular.y = if index < 10 { 0.0 } else { 0.2 };
+        snapshot.acceleration = angular.cross(*linear);
+        learnt.start(&snapshot, &Intent::default(), 0.2, 1.0);
+        let truth = predict(&snapshot, Prediction::Acceleration, 0.2).pose.position;
+        miss = learnt.pose_at(snapshot.world_time() + 0.2).position.distance(truth);
+        snapshot.motion = predict(&snapshot, Prediction::Acceleration, 0.05);
+        snapshot.time += 0.05;
+    }
+    assert!(miss < 0.02, "{miss}");
 }

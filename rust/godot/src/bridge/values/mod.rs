@@ -244,9 +244,16 @@ impl Layout {
             let found = find(Item::CONTROLS);
             let control =
                 |at| found.map_or(0.0, |(it, start)| it.value(start + at, &VEHICLE_CONTROLS[at]));
-            body.set_steering(control(0));
-            body.set_engine_force(control(1));
-            body.set_brake(control(2));
+            let changed = |at, now: f64| Some(control(at)).filter(|it| *it as real != now as real);
+            if let Some(angle) = changed(0, body.get_steering()) {
+                body.set_steering(angle);
+            }
+            if let Some(force) = changed(1, body.get_engine_force()) {
+                body.set_engine_force(force);
+            }
+            if let Some(brake) = changed(2, body.get_brake()) {
+                body.set_brake(brake);
+            }
         }
         self.controls.iter().for_each(|binding| binding.write(find(binding.item)));
     }

@@ -158,8 +158,11 @@ impl Property {
         }
     }
 
+    /// A value that it has already is not set again, which spares the game's setter.
     pub fn set(&self, value: &Variant) {
-        if self.owner.is_instance_valid() {
+        let now = self.get();
+        let is_same = now.get_type() == value.get_type() && now == *value;
+        if !is_same && self.owner.is_instance_valid() {
             Gd::clone(&self.owner).set_indexed(&self.path, value);
         }
     }

@@ -59,8 +59,8 @@ macro_rules! with_tunables {
             /// The time in which most of an error is taken out. Too little shows as uneven
             /// speed; too much leaves the replica off its line.
             blend_time = 0.25, (0.02, 2.0, 0.01), "s";
-            /// How fast a small error may move a standing vehicle. The limit grows with speed
-            /// and with the error. Too much shows as a sideways slide after a crash.
+            /// About how fast a small error may move a vehicle sideways, or one that stands. The
+            /// rest is taken out by steering. Too much shows as a slide; too little as a wagging nose.
             slide_speed = 0.4, (0.05, 20.0, 0.05), "m/s";
             /// On the ground, height, pitch and roll are left to local physics while they are
             /// within this distance of the authority's. 0 always steers them, as for an aircraft.

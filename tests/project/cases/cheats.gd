@@ -50,7 +50,7 @@ func test_what_passes_the_checks_hits_no_harder_than_the_limit():
 	for is_served in [false, true]:
 		for distance in [14, 22, 30, 38]:
 			speeds.append(await attack(Vector2(0, -distance), hop, is_served))
-		for distance in [30, 45, 60, 75, 90, 120, 150]:
+		for distance in range(30, 151, 5):
 			speeds.append(await attack(Vector2(0, -distance), thrown, is_served))
 	check_less(speeds.max(), LIMIT, "the victim's highest speed")
 	check_greater(speeds.max(), 2.0, "the same, since some must hit")

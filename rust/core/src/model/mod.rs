@@ -58,7 +58,7 @@ pub use past::{Excerpt, PAST_LENGTH, Past, PastState, SMOOTH_GAP, Stretch, TOO_L
 pub(crate) use prediction::path_turn;
 pub use prediction::{Arc, predict};
 pub use profile::{OutOfRange, Prediction, Profile, Smoothing};
-pub use sample::{Nudge, ValueSample};
+pub use sample::ValueSample;
 pub use snapshot::{Activity, Landing, Snapshot};
 pub use state::{MAX_EXTRAS, State};
 pub use time::{LocalTime, Moment, SharedTime, WorldTime, ease};

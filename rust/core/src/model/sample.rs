@@ -17,19 +17,8 @@ pub struct ValueSample {
     pub time: WorldTime,
     /// Whether snapshots have stopped, so that the controls should be at rest.
     pub coasting: bool,
-    /// What is shown in place of the steering, beyond the newest snapshot.
-    pub nudge: Option<Nudge>,
-}
-
-/// A change to one of the values, so that it suits the motion that is shown.
-#[derive(Clone, Copy, Debug)]
-pub struct Nudge {
-    /// Its place among the values.
-    pub index: usize,
-    /// What it should be.
-    pub steps: f64,
-    /// How much of the way there it goes, from 0 to 1.
-    pub share: f64,
+    /// The index of the steering, and the steps that it shows beyond the newest snapshot.
+    pub steering: Option<(usize, f64)>,
 }
 
 impl ValueSample {
@@ -41,7 +30,7 @@ impl ValueSample {
             share: 0.0,
             time: WorldTime(0.0),
             coasting: false,
-            nudge: None,
+            steering: None,
         }
     }
 
@@ -58,9 +47,9 @@ impl ValueSample {
     /// The value of number `index`, or its rest value if the authority did not send it.
     pub fn value(&self, index: usize, channel: &Channel) -> f64 {
         match (self.earlier.steps().get(index), self.latest().steps().get(index)) {
-            (Some(&earlier), Some(&later)) => match self.nudge {
-                Some(it) if it.index == index && self.later.is_none() => {
-                    channel.nudged(earlier, (it.steps - f64::from(earlier)) * it.share)
+            (Some(&earlier), Some(&later)) => match self.steering {
+                Some((at, steps)) if at == index && self.later.is_none() => {
+                    channel.nudged(earlier, steps - f64::from(earlier))
                 }
                 _ => channel.between(earlier, later, self.share),
             },

@@ -25,6 +25,8 @@ const SURPRISE: f64 = 5.0;
 const MAX_AHEAD: f64 = 0.6;
 /// The seconds in which a replica, and a driver ahead of the server, make up for most of an error.
 const BLEND_TIME: f64 = 0.14;
+/// The fastest that an error is pulled out, in radians a second.
+const MAX_PULL: f64 = 3.0;
 /// It turns alike at any speed, and is predicted as a vehicle at this many metres a second.
 const NOMINAL_SPEED: f64 = 6.0;
 /// On a replica it jumps if it is this many radians off.
@@ -215,7 +217,7 @@ impl Visual {
         };
         let error = way(aim, turned(last, spin * step));
         let spring = Spring::new(Spring::rate_for(BLEND_TIME), step);
-        self.correction = spring.advance(error, self.correction - (spin - expected), f64::INFINITY);
+        self.correction = spring.advance(error, self.correction - (spin - expected), MAX_PULL);
         turned(last, (spin + self.correction) * step)
     }
 }

@@ -29,6 +29,8 @@ use steering::Helm;
 const URGENCY: f64 = 4.0;
 /// How much stiffer it is for rotation. A wrong heading makes the tyres steer the body off.
 const TURNING_URGENCY: f64 = 1.5;
+/// A lesser error of heading than this many radians may be the snapshots' rounding, and is not hurried.
+const OFF_HEADING: f64 = 0.01;
 /// The share of its speed by which a vehicle can be shifted unnoticed.
 const SHIFT_SHARE: f64 = 0.15;
 /// An error beyond this many metres is worse than a slide, and is hurried by this share a second.
@@ -73,15 +75,6 @@ impl Corrector {
     /// Has it go on from a body that moves at `correction` relative to the estimate.
     pub fn restart(&mut self, correction: Twist) {
         (self.correction, self.blend) = (correction, VelocityBlend::default());
-    }
-
-    pub fn correction(&self) -> Twist {
-        self.correction
-    }
-
-    /// How far it has taken the last error out by steering, from 0 to 1.
-    pub fn steered_share(&self) -> f64 {
-        self.helm.share()
     }
 
     /// The body's next motion. The velocity that is seen never steps, although the estimate's does.
@@ -143,7 +136,9 @@ fn spring(
     let rate = calm * (1.0 + URGENCY * outlook.likelihood * (1.0 - now.trust));
     let shift = |rate| Spring::new(rate, step).advance(error.linear, drift.linear, max_speed);
     // All that a driver's own tyres do is trusted, so they must not work at a wrong heading for long.
-    let turning = Spring::new(rate + calm * (TURNING_URGENCY + URGENCY * now.ignores_shifts), step);
+    let is_off = (error.angular.length() / OFF_HEADING).powi(2).min(1.0);
+    let urgency = TURNING_URGENCY + URGENCY * now.ignores_shifts * is_off;
+    let turning = Spring::new(rate + calm * urgency, step);
     let angular = turning.advance(error.angular, drift.angular, f64::INFINITY);
     let full = Twist { linear: shift(rate), angular };
     match TURNS_A_LAG / knowledge.lag {

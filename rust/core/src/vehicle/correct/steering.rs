@@ -27,14 +27,9 @@ const SLIDE_TIME: f64 = 1.0;
 pub(super) struct Helm {
     /// The mean speed of the real vehicle along its own sideways axis.
     slide: f64,
-    share: f64,
 }
 
 impl Helm {
-    pub fn share(&self) -> f64 {
-        self.share
-    }
-
     /// Changes a `correction` that would slide the body into one that steers it. Returns what that adds
     /// to the body's velocity, whose tyres must roll the way it points.
     pub fn steer(
@@ -51,13 +46,13 @@ impl Helm {
         let slip = estimate.velocity.linear.dot(nearest_axis(estimate.pose.rotation, side));
         self.slide += (slip.abs() - self.slide) * (tick.step / SLIDE_TIME).min(1.0);
         // Near a collision and in one, place matters more than looks.
-        self.share = (speed / LEAST_SPEED - 1.0).clamp(0.0, 1.0)
+        let share = (speed / LEAST_SPEED - 1.0).clamp(0.0, 1.0)
             * footing(estimate.velocity.angular.reject_from_normalized(up).length())
             * (1.0 - (self.slide / SLIDER).powi(2)).max(0.0)
             * (1.0 - now.trust)
             * (1.0 - tick.outlook.likelihood)
             * f64::from(!knowledge.known.activity.is_immovable());
-        if self.share == 0.0 {
+        if share == 0.0 {
             return Twist::ZERO;
         }
         let rate = Spring::rate_for(tick.profile.blend_time);
@@ -65,16 +60,16 @@ impl Helm {
         let off_aim = error.angular - up * aim;
         let turning =
             Spring::new(rate * TURNING, tick.step).advance(off_aim, drift.angular, f64::INFINITY);
-        correction.angular += up * ((turning - correction.angular).dot(up) * self.share);
+        correction.angular += up * ((turning - correction.angular).dot(up) * share);
 
         // Sliding as the real one does, or less, is free.
         let by_heading = speed * (error.angular + correction.angular * tick.step).dot(up);
         let allowed = (tick.profile.slide_speed * ALLOWANCE
             + error.linear.dot(side).powi(2) * FAR_SLIDE)
-            / self.share;
+            / share;
         let sliding = correction.linear.dot(side) - by_heading;
         let kept = sliding.clamp(-slip.max(0.0) - allowed, -slip.min(0.0) + allowed);
         correction.linear += side * (kept - sliding);
-        Twist { linear: side * by_heading, angular: up * correction.angular.dot(up) } * self.share
+        Twist { linear: side * by_heading, angular: up * correction.angular.dot(up) } * share
     }
 }

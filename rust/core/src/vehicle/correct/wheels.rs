@@ -1,70 +1,56 @@
-//! The steering that a replica shows: smooth, and what the turn that is seen would take.
+//! The steering that a replica shows: the driver's, carried a little ahead, and smooth.
 //!
-//! The authority's own steering is a lag old when it comes, and would step at the send rate.
+//! As it comes, it is a lag old and steps at the send rate.
 
-use crate::model::{Intent, Nudge, Snapshot, Values, ease};
+use crate::model::{Intent, Snapshot, Values, ease};
 
 /// The time constant with which the steering moves, in seconds.
 const SMOOTHING_TIME: f64 = 0.03;
 /// It moves at most this many times as fast as the real one has, or else by its whole lock in a second.
 /// That is forgotten with this time constant, in seconds.
-const HASTE: f64 = 1.3;
+const HASTE: f64 = 1.4;
 const MEMORY: f64 = 10.0;
-/// Wheels turn this many seconds before the body does.
+/// Steering that is on its way is taken to go on for this many seconds.
 const LEAD_TIME: f64 = 0.08;
-/// Within this share of the lock it is the authority's own, so that a held key reads as held.
-const SLACK: f64 = 0.06;
 
 #[derive(Debug, Default)]
 pub struct ShownSteering {
-    nudge: Option<Nudge>,
+    /// The index of the control among the values, and its steps.
+    shown: Option<(usize, f64)>,
     /// The time of the last snapshot, and its steering.
     heard: (f64, f64),
     /// The most steps a second by which the real one has lately moved.
     fastest: f64,
-    yaw_rate: f64,
 }
 
 impl ShownSteering {
-    pub fn nudge(&self) -> Option<Nudge> {
-        self.nudge
+    pub fn shown(&self) -> Option<(usize, f64)> {
+        self.shown
     }
 
-    /// Moves on by a `step` in which the body turns at `yaw_rate`. `newest` has come with these `values`
-    /// and this `intent`. Only a `share` of the way from the authority's steering is gone.
-    pub fn advance(
-        &mut self,
-        newest: &Snapshot,
-        values: &Values,
-        intent: &Intent,
-        yaw_rate: f64,
-        share: f64,
-        step: f64,
-    ) {
-        let swing = (yaw_rate - std::mem::replace(&mut self.yaw_rate, yaw_rate)) / step;
+    /// Moves on by a `step`. `newest` has come with these `values` and this `intent`.
+    pub fn advance(&mut self, newest: &Snapshot, values: &Values, intent: &Intent, step: f64) {
         let control = intent.steering.and_then(|it| Some((it, values.steps().get(it.index)?)));
-        let (Some((control, sent)), true) = (control, newest.activity.is_moving()) else {
-            self.nudge = None;
+        let (Some((control, &sent)), true) = (control, newest.activity.is_moving()) else {
+            self.shown = None;
             return;
         };
-        let (sent, velocity) = (f64::from(*sent), newest.motion.velocity);
+        let sent = f64::from(sent);
         let (heard_at, heard) = std::mem::replace(&mut self.heard, (newest.time, sent));
-        let Some(nudge) = self.nudge.as_mut().filter(|it| it.index == control.index) else {
-            self.nudge = Some(Nudge { index: control.index, steps: sent, share });
-            self.fastest = 0.0;
+        let Some((_, steps)) = self.shown.as_mut().filter(|it| it.0 == control.index) else {
+            (self.shown, self.fastest) = (Some((control.index, sent)), 0.0);
             return;
         };
         let rate = (sent - heard).abs() / (newest.time - heard_at).max(step);
         self.fastest = rate.max(self.fastest * (1.0 - step / MEMORY));
 
-        let gained = yaw_rate + swing * LEAD_TIME - velocity.angular.dot(newest.up);
-        let turn = intent.settled_turn - intent.turn + gained * velocity.linear.length();
+        let latest = sent + (intent.latest_turn - intent.turn) * control.steps_per_turn;
+        let ahead = latest + intent.turn_rate * LEAD_TIME * control.steps_per_turn;
+        // A key that is let go stops in the middle.
         let most = control.most.max(sent.abs());
-        let (change, slack) = (turn * control.steps_per_turn, SLACK * most);
-        let wanted = (sent + change - change.clamp(-slack, slack)).clamp(-most, most);
-        let reach = (self.fastest * HASTE).max(most) * step;
-        let left = wanted - nudge.steps;
+        let wanted = if ahead * latest > 0.0 { ahead.clamp(-most, most) } else { 0.0 };
+        let (left, reach) = (wanted - *steps, (self.fastest * HASTE).max(most) * step);
         let eased = if left.abs() < 0.5 { left } else { left * ease(step, SMOOTHING_TIME) };
-        (nudge.steps, nudge.share) = (nudge.steps + eased.clamp(-reach, reach), share);
+        *steps += eased.clamp(-reach, reach);
     }
 }

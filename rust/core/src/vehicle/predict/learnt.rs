@@ -37,8 +37,21 @@ const MAX_WAITING: usize = 24;
 /// What a snapshot says of the misses to come, each about as large as an acceleration.
 #[derive(Clone, Copy, Debug)]
 struct Signs {
-    across: [f32; 14],
+    across: [f32; 16],
     along: [f32; 3],
+    /// A slow body has no clear side, and only its turning is learnt.
+    is_slow: bool,
+}
+
+impl Signs {
+    /// It has signs of its own, since a vehicle that parks or turns on the spot answers otherwise.
+    fn slow(snapshot: &Snapshot) -> Self {
+        let yaw_rate = snapshot.motion.velocity.angular.dot(snapshot.up);
+        let turning = [yaw_rate, snapshot.yaw_acceleration * ANSWER_TIME];
+        let mut across = [0.0; 16];
+        across[14..].copy_from_slice(&turning.map(|it| kept(it * LEAST_SPEED)));
+        Self { across, along: [0.0; 3], is_slow: true }
+    }
 }
 
 /// How the arc misses at the horizon, in the [`units`] of each: the place aside, the yaw and the roll,
@@ -75,7 +88,7 @@ pub struct Learnt {
     /// The mean sideways error of its recent guesses, in metres.
     doubt: f64,
     waiting: VecDeque<Guess>,
-    across: Learner<14, 6>,
+    across: Learner<16, 6>,
     along: Learner<3, 4>,
 }
 
@@ -97,12 +110,17 @@ impl Learnt {
         self.course = (Arc::new(snapshot, Prediction::Acceleration), Bend::default());
         let (side, speed) =
             snapshot.up.cross(snapshot.motion.velocity.linear).normalize_and_length();
-        if speed < LEAST_SPEED || !snapshot.activity.is_moving() {
+        if !snapshot.activity.is_moving() {
             return self.interrupt();
         }
         self.learn(snapshot, side);
         let horizon = horizon.clamp(HORIZONS.0, HORIZONS.1);
-        let signs = self.signs(snapshot, intent, side, speed);
+        let signs = if speed < LEAST_SPEED {
+            self.doubt = 0.0;
+            Signs::slow(snapshot)
+        } else {
+            self.signs(snapshot, intent, side, speed)
+        };
         let misses = (
             self.across.expect(&signs.across.map(f64::from)),
             self.along.expect(&signs.along.map(f64::from)),
@@ -177,10 +195,11 @@ impl Learnt {
             asked * presses,
             asked * releases,
             change * presses,
+            0.0,
+            0.0,
         ];
         let along = [snapshot.acceleration.dot(ahead), intent.surge, tilt(pitch)];
-        let kept = |sign: f64| sign.clamp(-LARGEST, LARGEST) as f32;
-        Signs { across: across.map(kept), along: along.map(kept) }
+        Signs { across: across.map(kept), along: along.map(kept), is_slow: false }
     }
 }
 
@@ -197,6 +216,10 @@ impl Predictor for Learnt {
             + velocity * (ahead - horizon).max(0.0);
         Motion { pose: reckoned.pose.moved(offset), velocity: reckoned.velocity + velocity }
     }
+}
+
+fn kept(sign: f64) -> f32 {
+    sign.clamp(-LARGEST, LARGEST) as f32
 }
 
 /// An unusual lesson is scaled down as a whole. Cutting its signs off would teach weights that are wrong
@@ -223,7 +246,8 @@ fn misses(guess: &Guess, truth: &Motion, up: DVec3) -> Misses {
     let off = [truth.pose.offset_from(&guess.motion.pose), truth.velocity - guess.motion.velocity];
     let miss = |at: usize, axis: DVec3| {
         let part = if at < 2 { off[at].linear } else { off[at % 2].angular };
-        (part.dot(axis) / units[at]).clamp(-USUAL, USUAL)
+        let counts = !guess.signs.is_slow || axis == up;
+        (part.dot(axis) / units[at]).clamp(-USUAL, USUAL) * f64::from(counts)
     };
     (
         [miss(0, side), miss(1, side), miss(2, up), miss(3, up), miss(4, ahead), miss(5, ahead)],

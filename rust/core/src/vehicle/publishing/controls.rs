@@ -61,6 +61,8 @@ pub struct ControlReader {
     levers: ArrayVec<Lever, MAX_LEVERS>,
     /// For each lever, what one step of it adds to the turn and to the surge at the present speed.
     effects: [[f64; 2]; MAX_LEVERS],
+    /// The lever that has last turned it most, with the turn for each step. It is kept while it is slow.
+    steering: Option<(usize, f64)>,
     /// None while it is slow or in reverse.
     lesson: Option<Lesson>,
     /// The mean direction of travel, in the body's own axes.
@@ -158,9 +160,12 @@ impl ControlReader {
             (self.effects[at], lever.taught) = (self.learner.expect(&signs), lever.settled);
         }
         // A throttle seems to steer a little, and is worked so abruptly that its rate would drown the steering's.
-        let least = self
-            .steering()
-            .map_or(f64::INFINITY, |(lever, effect)| (lever.most * effect).abs() * RIVAL);
+        let full_turn = |at: &usize| (self.levers[*at].most * self.effects[*at][0]).abs();
+        let strongest = (0..self.levers.len())
+            .max_by(|one, two| full_turn(one).total_cmp(&full_turn(two)))
+            .filter(|at| full_turn(at) > LEAST_STEERING);
+        let least = strongest.map_or(f64::INFINITY, |at| full_turn(&at) * RIVAL);
+        self.steering = strongest.map(|at| (at, self.effects[at][0])).or(self.steering);
         for (lever, [turn, _]) in self.levers.iter().zip(&mut self.effects) {
             *turn *= f64::from((lever.most * *turn).abs() >= least);
         }
@@ -173,7 +178,8 @@ impl ControlReader {
 
     /// `values` are the game's, which begin with the controls.
     pub fn intent(&self, values: &Values) -> Intent {
-        let steering = self.steering().and_then(|(lever, effect)| {
+        let steering = self.steering.and_then(|(at, effect)| {
+            let lever = &self.levers[at];
             let index = values.index_of_number(lever.index)?;
             let control =
                 SteeringControl { index, steps_per_turn: effect.recip(), most: lever.most };
@@ -187,15 +193,6 @@ impl ControlReader {
             surge: self.sum(1, |it| it.latest - it.settled),
             steering,
         }
-    }
-
-    /// The lever that turns it most, with the turn for each step.
-    fn steering(&self) -> Option<(&Lever, f64)> {
-        let full_turn = |(lever, effect): &(&Lever, f64)| (lever.most * effect).abs();
-        let levers = self.levers.iter().zip(self.effects.map(|[turn, _]| turn));
-        levers
-            .max_by(|one, two| full_turn(one).total_cmp(&full_turn(two)))
-            .filter(|it| full_turn(it) > LEAST_STEERING)
     }
 
     /// The turn, which is `outcome` 0, or the surge, if each lever has these `steps`.

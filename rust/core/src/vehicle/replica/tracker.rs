@@ -79,13 +79,6 @@ impl Tracker {
         self.reconciler.trace(footprint);
     }
 
-    /// The yaw rate that is seen.
-    pub fn yaw_rate(&self) -> f64 {
-        (self.reconciler.estimate().motion.velocity + self.corrector.correction())
-            .angular
-            .dot(self.support.up())
-    }
-
     /// Adds the last step to the estimate, and then any new snapshot. Returns what that has added to the
     /// estimate's velocity.
     pub fn estimate(

@@ -4,7 +4,8 @@ use glam::DVec4;
 
 use super::Replica;
 use super::easer::{EasedTick, Easer};
-use crate::model::{Easing, Field, Moment, Prediction, Profile, ValueSample, WorldTime};
+use crate::model::{Easing, Field, Moment, Profile, ValueSample, WorldTime};
+use crate::vehicle::correct::ShownSteering;
 use crate::vehicle::tick::{Knowledge, Tick};
 
 impl Replica {
@@ -13,7 +14,7 @@ impl Replica {
         let mut sample = self.path.values_at(self.shown_time(now))?;
         sample.coasting = self.is_coasting;
         if self.tracker.is_some() {
-            sample.nudge = self.steering.nudge();
+            sample.steering = self.steering.shown();
         }
         Some(sample)
     }
@@ -46,21 +47,13 @@ impl Replica {
         self.easers.clear();
     }
 
-    /// While local physics is trusted, the body must have the real one's steering.
+    /// Only a replica that is predicted beyond its newest snapshot shows other steering than it is sent.
     pub(super) fn turn_wheels(&mut self, knowledge: &Knowledge, tick: &Tick) {
-        let newest = self.path.newest().zip(self.path.newest_values());
-        let Some(((newest, values), tracker)) = newest.zip(self.tracker.as_ref()) else { return };
-        let is_ahead = newest.time == knowledge.known.time
-            && tick.profile.prediction == Prediction::Acceleration;
-        let share =
-            tracker.corrector.steered_share() * (1.0 - tracker.trust.yaw) * f64::from(is_ahead);
-        self.steering.advance(
-            newest,
-            values,
-            self.path.intent(),
-            tracker.yaw_rate(),
-            share,
-            tick.step,
-        );
+        match self.path.newest().zip(self.path.newest_values()) {
+            Some((newest, values)) if newest.time == knowledge.known.time => {
+                self.steering.advance(newest, values, self.path.intent(), tick.step);
+            }
+            _ => self.steering = ShownSteering::default(),
+        }
     }
 }

@@ -35,26 +35,44 @@ fn a_vehicle_that_slides_is_shifted_and_not_turned() {
 }
 
 #[test]
-fn the_wheels_turn_no_faster_than_the_real_ones_and_with_the_turn_that_is_seen() {
+fn the_wheels_turn_little_faster_than_the_real_ones_and_no_later_than_the_news() {
     let frames = tapped(Car::at_speed(30.0));
     let steps =
         frames.windows(2).map(|pair| (pair[1].shown.steering - pair[0].shown.steering).abs());
     let fastest = largest(steps);
-    assert!(fastest < 1.8 * 0.06 * 8.0 * STEP, "{fastest}");
-    // They cannot move before the news has come, and neither can the body.
-    let agreement = |lead: usize| {
-        let turn = |at: usize| frames[at + 1].shown.manner(&frames[at].shown).1;
-        mean((0..1100).map(|at| frames[at + 10].shown.steering * turn(at + lead)))
+    assert!(fastest < 1.5 * 0.06 * 8.0 * STEP, "{fastest}");
+    let error = |late: usize| {
+        mean(
+            (0..1100).map(|at| (frames[at + late].shown.steering - frames[at].real.steering).abs()),
+        )
     };
-    let best = (0..20).max_by(|one, two| agreement(*one).total_cmp(&agreement(*two))).unwrap();
-    assert!(best.abs_diff(10) <= 2, "{best}");
+    let late = (0..20).min_by(|one, two| error(*one).total_cmp(&error(*two))).unwrap();
+    assert!(late <= 13, "{late} ticks late");
 }
 
 #[test]
-fn a_held_key_is_shown_as_it_is() {
+fn the_wheels_show_the_keys_and_nothing_else() {
     let mut road = Road::new(Car::at_speed(30.0), 12, false);
     road.drive(8.0, taps(0.06));
     assert_eq!(road.drive(12.0, || 0.02).last().unwrap().shown.steering, 0.02);
+    let mut frames = road.drive(1.0, || 0.0);
+    assert!(frames.iter().all(|it| it.shown.steering >= 0.0), "it shows opposite lock");
+    road.real.motion.velocity.angular.y += 1.0;
+    frames = road.drive(2.0, || 0.0);
+    assert!(frames.iter().all(|it| it.shown.steering == 0.0), "a knock turns the wheels");
+}
+
+#[test]
+fn a_drivers_own_car_does_not_chase_the_rounding_of_snapshots() {
+    let mut road = Road::new(Car::at_speed(30.0), 12, true);
+    road.drive(8.0, taps(0.06));
+    road.drive(4.0, || 0.0);
+    let heading = road.real.motion.pose.rotation;
+    road.real.motion.pose.rotation = glam::DQuat::from_rotation_y(0.001) * heading;
+    let frames = road.drive(1.0, || 0.0);
+    let turn = |pair: &[Frame]| pair[1].shown.manner(&pair[0].shown).1.abs();
+    let fastest = largest(frames.windows(2).map(turn));
+    assert!(fastest < 0.011, "{fastest}");
 }
 
 #[test]

@@ -1,7 +1,7 @@
 use glam::{DQuat, DVec3};
 
-use super::road::{Car, Frame, Road, Wiring, mean, taps};
-use crate::model::{Intent, Prediction, Snapshot, Twist, WorldTime, predict};
+use super::road::{Car, Frame, Road, STEP, Wiring, mean, taps};
+use crate::model::{Intent, Motion, Prediction, Snapshot, Twist, WorldTime, predict};
 use crate::vehicle::predict::{Learnt, Predictor};
 
 fn gap_under_taps(wiring: Option<Wiring>) -> f64 {
@@ -90,4 +90,27 @@ fn a_jet_that_rolls_into_a_turn_of_8_g_is_not_predicted_wide() {
         snapshot.time += 0.05;
     }
     assert!(miss < 0.02, "{miss}");
+}
+
+#[test]
+fn a_tank_that_turns_on_the_spot_is_not_predicted_to_spin_on() {
+    let (mut learnt, mut keys) = (Learnt::default(), taps(1.2));
+    let mut snapshot = Snapshot::default();
+    let mut snapshots = Vec::new();
+    for _ in 0..1800 {
+        let Motion { pose, velocity } = &mut snapshot.motion;
+        snapshot.yaw_acceleration = (keys() - velocity.angular.y) * 30.0;
+        velocity.angular.y += snapshot.yaw_acceleration * STEP;
+        (*pose, snapshot.time) = (pose.moved(*velocity * STEP), snapshot.time + STEP);
+        snapshots.push(snapshot);
+    }
+    let misses = snapshots.windows(13).step_by(2).map(|run| {
+        learnt.start(&run[0], &Intent::default(), 0.2, 1.0);
+        let plain = predict(&run[0], Prediction::Acceleration, 0.2).pose;
+        [learnt.pose_at(run[12].world_time()), plain]
+            .map(|pose| pose.offset_from(&run[12].motion.pose).angular.length())
+    });
+    let misses: Vec<_> = misses.collect();
+    let [learnt, plain] = [0, 1].map(|at| mean(misses[300..].iter().map(|it| it[at])));
+    assert!(learnt < 0.8 * plain, "{learnt} against {plain}");
 }

@@ -75,7 +75,8 @@ func test_a_tow_goes_as_far_as_offline_and_does_not_jerk():
 
 func test_a_stiff_tow_is_stable_on_a_poor_link():
 	for kind in ["tow_cable", "tow_joint"]:
-		var figures = await measure(kind, 250.0, false, 6.0)
+		var figures = await measure(kind, 250.0)
+		check_less(figures.extra_surge(), 0.8, kind + ": extra surge")
 		check_less(figures.speed_ratio(), 1.5, kind + ": top speed against offline")
 		check_equal(figures.teleports, 0, kind + ": teleports")
 

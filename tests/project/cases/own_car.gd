@@ -26,6 +26,7 @@ func test_the_worst_of_six_pushes_is_over_a_second_after_its_news():
 			trials.run_seed = 600_000 + direction
 			left.append((await trials.push(false)).left)
 		check_less(left.max(), round_trip / 1000.0, "gap at %d ms" % round_trip)
+		check_less(FollowFigures.percentile(left, 0.5), 0.02, "median at %d ms" % round_trip)
 
 
 func test_tyres_that_work_their_speed_out_from_positions_do_not_fight_a_correction():

@@ -85,3 +85,30 @@ impl Step {
         gained + by_ground * self.footing
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use approx::assert_abs_diff_eq;
+
+    use super::*;
+
+    #[test]
+    fn a_push_that_the_real_vehicle_has_had_already_is_not_given_again() {
+        let mut step = Step {
+            length: 0.01,
+            body: Motion::default(),
+            effect: Effect::default(),
+            trust: Shares::all(1.0),
+            up: DVec3::Y,
+            footing: 0.0,
+            pushed: Some(DVec3::X),
+        };
+        step.effect.gained.linear.x = 2.0;
+        for (had, left) in [(-1.0, 2.0), (0.5, 1.5), (3.0, 0.0)] {
+            let mut real = Motion::default();
+            real.velocity.linear.x = had;
+            let gain = step.gain_of(&real, &Axes::new(DVec3::Y, DVec3::ZERO));
+            assert_abs_diff_eq!(gain.linear.x, left);
+        }
+    }
+}

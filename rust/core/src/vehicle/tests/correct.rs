@@ -1,4 +1,7 @@
+use glam::{DQuat, DVec3};
+
 use super::road::{Car, Frame, Road, STEP, largest, mean, taps};
+use crate::model::Twist;
 
 /// 20 s under taps at a lag of 200 ms.
 fn tapped(car: Car) -> Vec<Frame> {
@@ -68,7 +71,7 @@ fn a_drivers_own_car_does_not_chase_the_rounding_of_snapshots() {
     road.drive(8.0, taps(0.06));
     road.drive(4.0, || 0.0);
     let heading = road.real.motion.pose.rotation;
-    road.real.motion.pose.rotation = glam::DQuat::from_rotation_y(0.001) * heading;
+    road.real.motion.pose.rotation = DQuat::from_rotation_y(0.001) * heading;
     let frames = road.drive(1.0, || 0.0);
     let turn = |pair: &[Frame]| pair[1].shown.manner(&pair[0].shown).1.abs();
     let fastest = largest(frames.windows(2).map(turn));
@@ -82,4 +85,17 @@ fn a_large_error_is_hurried() {
     road.real.motion.pose.position.z += 5.0;
     let gap = road.drive(1.5, || 0.0).last().unwrap().gap();
     assert!(gap < 0.5, "{gap}");
+}
+
+#[test]
+fn a_wrong_heading_is_taken_out_sooner_than_a_wrong_place() {
+    let mut road = Road::new(Car::at_speed(0.0), 6, false);
+    road.real.motion.velocity.angular.y = 0.5;
+    (road.real.grip, road.shown.grip) = (0.0, 0.0);
+    road.drive(2.0, || 0.0);
+    let error = Twist { linear: DVec3::X * 0.05, angular: DVec3::Y * 0.05 };
+    road.real.motion.pose = road.real.motion.pose.moved(error);
+    let last = *road.drive(0.35, || 0.0).last().unwrap();
+    let Twist { linear, angular } = last.shown.motion.pose.offset_from(&last.real.motion.pose);
+    assert!(angular.length() < 0.5 * linear.length(), "{angular} against {linear}");
 }

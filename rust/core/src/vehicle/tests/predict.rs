@@ -114,3 +114,13 @@ fn a_tank_that_turns_on_the_spot_is_not_predicted_to_spin_on() {
     let [learnt, plain] = [0, 1].map(|at| mean(misses[300..].iter().map(|it| it[at])));
     assert!(learnt < 0.8 * plain, "{learnt} against {plain}");
 }
+
+#[test]
+fn a_swerve_that_has_just_begun_goes_on_before_anything_is_learnt() {
+    let mut snapshot = Snapshot { yaw_acceleration: 4.0, ..Snapshot::default() };
+    snapshot.motion.velocity.linear.z = 20.0;
+    let mut learnt = Learnt::default();
+    learnt.start(&snapshot, &Intent::default(), 0.2, 1.0);
+    let yaw_rate = learnt.motion_at(WorldTime(0.2)).velocity.angular.y;
+    assert!((0.3..0.5).contains(&yaw_rate), "{yaw_rate}");
+}

@@ -118,6 +118,12 @@ func test_no_floating_sinking_or_bouncing_on_slopes_and_landings():
 		check_less(figures.angle(), 2.0, "angle")
 
 
+func test_what_is_learnt_on_the_ramp_does_not_pitch_a_car_in_the_air():
+	var jump = Drives.scenario("jump")
+	jump.duration = 8.0
+	check_less(following(await play(jump, "default", 250.0)).angle(), 0.1, "angle")
+
+
 func test_a_frozen_replica_is_moved_by_its_transform():
 	var slalom = Drives.scenario("slalom")
 	slalom.actors[0].build = func():

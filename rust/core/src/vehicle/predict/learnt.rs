@@ -198,7 +198,9 @@ impl Learnt {
             0.0,
             0.0,
         ];
-        let along = [snapshot.acceleration.dot(ahead), intent.surge, tilt(pitch)];
+        // In the air, neither the engine nor the brakes pitch it.
+        let grips = f64::from(!snapshot.is_falling());
+        let along = [snapshot.acceleration.dot(ahead) * grips, intent.surge * grips, tilt(pitch)];
         Signs { across: across.map(kept), along: along.map(kept), is_slow: false }
     }
 }

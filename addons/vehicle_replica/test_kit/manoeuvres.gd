@@ -51,14 +51,21 @@ static func scenario(kind: String, vehicle: KitVehicle, drive_seed: int = 0) -> 
 
 
 static func _roam(
-	body: RigidBody3D, _time: float, vehicle: KitVehicle, style: String, drive_seed: int, speed: float
+	body: RigidBody3D,
+	_time: float,
+	vehicle: KitVehicle,
+	style: String,
+	drive_seed: int,
+	speed: float
 ) -> void:
 	var driver: KitDriver = KitDriver.of(body, style, drive_seed)
 	var share := driver.roam() * ROAMING_LOCK
 	if vehicle.driver is KitAutopilot:
 		(vehicle.driver as KitAutopilot).steer_by(body, speed, share)
 	else:
-		vehicle.driver.call("drive", body, speed, share * KitAutopilot.HARDEST_TURN / maxf(speed, 4.0))
+		vehicle.driver.call(
+			"drive", body, speed, share * KitAutopilot.HARDEST_TURN / maxf(speed, 4.0)
+		)
 
 
 static func _ramp(vehicle: KitVehicle, ahead: float, pitch: float) -> Callable:

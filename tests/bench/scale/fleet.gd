@@ -1,5 +1,5 @@
 extends Node
-## Many cars, each weaving round a circle of its own, parked or in a pack, and a stopwatch on the frames.
+## Many cars that weave round circles, are parked or drive in a pack, and a stopwatch on the frames.
 
 const Driver := preload("res://addons/vehicle_replica/test_kit/driver.gd")
 const Drives := preload("res://addons/vehicle_replica/test_kit/drives.gd")
@@ -157,9 +157,13 @@ func _on_ticked(peer: Peer) -> void:
 	for index in authorities.size():
 		var car: VehicleBody3D = cars[peer.id][index]
 		if authorities[index] == peer.id and _is_pack:
-			var goal := Vector3(_slot(index).x + 0.4 * sin(stage.time + index), 0.0, car.position.z + 17.0)
+			var goal := Vector3(
+				_slot(index).x + 0.4 * sin(stage.time + index), 0.0, car.position.z + 17.0
+			)
 			var driver: Driver = Driver.of(car, "taps", index)
-			car.steering = driver.follow(Keys.bearing(car.transform, goal)) * Keys.full_lock(car, 0.15)
+			car.steering = (
+				driver.follow(Keys.bearing(car.transform, goal)) * Keys.full_lock(car, 0.15)
+			)
 			Keys.pedal(car, PACK_SPEED)
 		elif authorities[index] == peer.id:
 			Drives.hold_speed(car, SPEED)

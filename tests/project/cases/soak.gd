@@ -43,7 +43,8 @@ func test_every_crossing_comes_once_in_order_and_on_time():
 	known_miss(clocks.max(), 10.0, 17.0, "ms that a clock is off")
 	# Until a queue first empties, nobody can tell it from a difference of the least delays.
 	var queued = each.call("worst_queued_clock").max() * 1000.0
-	known_miss(queued, 10.0, 159.0, "ms that a clock is off after joining behind a queue")
+	var guard = 159.0 if is_long else 15.2
+	check_missed(queued, 10.0, guard, "ms that a clock is off after joining behind a queue")
 	for kind in ["sector", "lap"]:
 		judge_times(kind, tallies.map(func(it): return it.errors[kind]))
 

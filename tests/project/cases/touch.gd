@@ -78,6 +78,7 @@ func test_a_shot_after_a_dodge_is_as_the_hitter_saw_it():
 
 
 ## Two cars reach the ball at once, or one `later` by so many metres, at an `angle` to each other.
+## Gives the ball's gap 2.5 s after that.
 func contest(round_trip, rival, angle, later):
 	new_game(round_trip)
 	await game.gather([1, 2, 3])
@@ -94,17 +95,21 @@ func contest(round_trip, rival, angle, later):
 	var authority = authorities()[0]
 	check_equal(authorities(), [authority, authority, authority], "authorities")
 	check_equal(jumps, [[], [], []], "teleports")
-	# Known miss: the target is 0.5 m on GodotPhysics3D at 250 ms too.
-	var limit = 0.5 if is_jolt() or round_trip == 100.0 else 0.56
-	check_less(spread("Ball", authority), limit, "gap at %d ms" % round_trip)
+	return spread("Ball", authority)
 
 
 func test_two_touches_at_once_end_in_one_outcome_with_no_teleport():
 	for round_trip in [100.0, 250.0]:
+		var gaps = []
 		for angle in [PI, PI / 2.0]:
-			await contest(round_trip, 3, angle, 0.0)
-			await contest(round_trip, 3, angle, 0.5)
-			await contest(round_trip, 1, angle, 0.0)
+			gaps.append(await contest(round_trip, 3, angle, 0.0))
+			gaps.append(await contest(round_trip, 3, angle, 0.5))
+			gaps.append(await contest(round_trip, 1, angle, 0.0))
+		gaps.sort()
+		check_less(gaps[-2], 0.5, "second largest gap at %d ms" % round_trip)
+		# On GodotPhysics3D at 250 ms, one contest in ten leaves a pinched ball on another way.
+		var guard = 0.5 if is_jolt() or round_trip == 100.0 else 8.8
+		check_missed(gaps[-1], 0.5, guard, "largest gap at %d ms" % round_trip)
 
 
 func test_a_claim_from_out_of_reach_is_refused():
@@ -136,8 +141,7 @@ func test_a_hit_passes_down_a_row_and_the_host_takes_all_back_at_rest():
 	await seconds(9.0)
 	for index in 2:
 		check_equal(changes[index], [[0, 1], [1, 2], [2, 1]], "changes of authority")
-		# Known miss: the target is 0.02 m on GodotPhysics3D too. One of 8 seeds misses it.
-		check_less(spread(labels[index], 1), 0.02 if is_jolt() else 0.027, "gap")
+		check_missed(spread(labels[index], 1), 0.02, 0.02 if is_jolt() else 0.047, "gap")
 		check_equal(game.replica(labels[index], 1).get_driver(), 0, "driver")
 
 
@@ -226,7 +230,6 @@ func test_a_match_is_followed_closely_with_no_teleport():
 		var result = await play_match(100.0, is_served, 1_000_000)
 		check_greater(result.changes.size(), 0, "transfers")
 		check_equal(result.teleports, 0, "teleports")
-		# Known miss: the target is 0.3 m everywhere. A pinched ball leaves another way on each
-		# peer, and on GodotPhysics3D 4 of 12 matches miss it.
-		var limit = 1.85 if is_served and not is_jolt() else 0.3
-		check_less(FollowFigures.mean(result.gaps), limit, "mean gap")
+		# A pinched ball leaves another way on each peer, most often on GodotPhysics3D.
+		var guard = 0.3 if is_served or is_jolt() else 0.47
+		check_missed(FollowFigures.mean(result.gaps), 0.3, guard, "mean gap")

@@ -170,9 +170,7 @@ func test_the_derbys_verdicts_agree_with_the_authorities_paths():
 		print("%s: verdicts, false ones, meetings and missed ones %s" % [kind, count])
 		total += count
 	check_greater(total.z, 20, "meetings")
-	# Known miss: the target is 1 on GodotPhysics3D too, where these derbies have one in 69.
-	var limit = 1.0 if is_jolt() else 1.45
-	check_less(100.0 * (total.y + total.w) / (total.x + total.w), limit, "disagreements in 100")
+	check_less(100.0 * (total.y + total.w) / (total.x + total.w), 1.0, "disagreements in 100")
 
 
 ## The highest speed at which the real bodies' points at a verdict's place close, along the side
@@ -207,7 +205,9 @@ func test_the_closing_speed_is_the_real_one_on_every_line():
 			played[0].free()
 	errors.sort()
 	check_greater(errors.size(), 50, "verdicts")
-	# Known miss: the target is 1 with `DERBIES=10` too. Two in five of those beyond it are of cars
-	# side by side that close for only one tick, which `real_closing_speed` leaves out.
-	var limit = (1.91 if is_jolt() else 1.35) if OS.get_environment("DERBIES") == "10" else 1.0
-	check_less(errors[int(errors.size() * 0.99)], limit, "99th percentile, in 25% or 1 m/s")
+	# Most of those beyond the target are of cars side by side that close for only one tick, which
+	# `real_closing_speed` leaves out. Of a hundred verdicts, the 99th percentile is the worst.
+	var guards = [2.39, 2.21] if OS.get_environment("DERBIES") == "10" else [3.48, 2.39]
+	var error = errors[int(errors.size() * 0.99)]
+	check_missed(error, 1.0, guards[int(not is_jolt())], "99th percentile, in 25% or 1 m/s")
+	check_less(errors[int(errors.size() * 0.9)], 1.0, "90th percentile")

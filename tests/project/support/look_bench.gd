@@ -21,5 +21,8 @@ func _initialize():
 						var subject = "%s, %s, %s" % [mode, vehicle, style]
 						var figures = await trials.measure(vehicle, style)
 						for name in figures:
-							print("FIGURE ", JSON.stringify([round_trip, subject, name, figures[name]]))
+							print(
+								"FIGURE ",
+								JSON.stringify([round_trip, subject, name, figures[name]])
+							)
 	quit()

@@ -132,7 +132,7 @@ impl Mul<f64> for Twist {
 impl Div<f64> for Twist {
     type Output = Twist;
     fn div(self, divisor: f64) -> Twist {
-        self * divisor.recip()
+        self.mul(divisor.recip())
     }
 }
 

@@ -67,7 +67,7 @@ fn crashes(crashes: &[Crash], verdicts: &mut Verdicts) {
 fn races(races: &[Race], verdicts: &mut Verdicts) {
     for race in races.iter().filter(|race| race.method == "default") {
         let [gap, high_gap, worst_gap, spun, teleports] = if race.mode == "server" {
-            [[0.3, 0.6], [1.3, 2.5], [4.0, 6.0], [5.0, 10.0], [0.0, NO_LIMIT]]
+            [[0.12, 0.6], [0.5, 2.5], [2.0, 6.0], [5.0, 10.0], [0.0, NO_LIMIT]]
         } else {
             [[0.12, 0.3], [0.45, 1.3], [1.5, 4.0], [2.0, 5.0], [0.0, 0.0]]
         };

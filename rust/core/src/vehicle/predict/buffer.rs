@@ -5,6 +5,9 @@ use std::collections::VecDeque;
 use super::Predictor;
 use crate::model::{Arc, Motion, Prediction, Snapshot, WorldTime};
 
+/// A snapshot, and what has come with it.
+type Entry<T> = (Snapshot, T);
+
 /// Enough for the largest offset at the highest rate.
 const CAPACITY: usize = 64;
 /// Enough for a replica that is drawn at the present.
@@ -47,7 +50,7 @@ impl<T> SnapshotBuffer<T> {
     }
 
     /// The last entry at or before `time`, or else the first; and the one after `time`, if both are there.
-    pub fn around(&self, time: WorldTime) -> Option<(&(Snapshot, T), Option<&(Snapshot, T)>)> {
+    pub fn around(&self, time: WorldTime) -> Option<(&Entry<T>, Option<&Entry<T>>)> {
         // The time that is shown is nearly always past the newest, so the search starts there.
         match self.entries.iter().rposition(|(held, _)| held.world_time() <= time) {
             Some(last) => Some((&self.entries[last], self.entries.get(last + 1))),

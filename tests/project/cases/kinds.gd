@@ -36,10 +36,9 @@ func test_a_boat_on_a_swell_is_followed_and_not_taken_to_hover():
 	await check_followed(Kinds.boat, 10.0, ["throttle", "turn"])
 
 
-## Known miss: another client's gap at 250 ms should be under 0.25 m. Over ten seeds it is 0.35 to
-## 0.5.
+## Known miss: another client's gap at 250 ms should be under 0.25 m. It is 0.32 m.
 func test_a_wall_ride():
-	await check_followed(Kinds.wall_ride, 85.0, [], 0.51)
+	await check_followed(Kinds.wall_ride, 85.0, [], 0.35)
 
 
 func test_a_small_planet():

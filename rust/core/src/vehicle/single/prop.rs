@@ -50,3 +50,17 @@ impl Vehicle {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_prop_is_kept_from_teleporting_after_a_contest() {
+        let mut vehicle = Vehicle::default();
+        vehicle.note_contest(LocalTime(10.0));
+        assert!(vehicle.is_contest_settled(LocalTime(10.5)));
+        vehicle.config.terms.is_prop = true;
+        assert_eq!([10.5, 12.5].map(|it| vehicle.is_contest_settled(LocalTime(it))), [false, true]);
+    }
+}

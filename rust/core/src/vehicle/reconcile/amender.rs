@@ -59,7 +59,7 @@ impl Amender {
             let Some(change) = both.and_then(|(sent, then)| field.change(sent, then)) else {
                 continue;
             };
-            for past in self.past.iter_mut() {
+            for (_, past) in self.past.iter_mut() {
                 for (steps, change) in
                     past.steps_mut()[range.clone()].iter_mut().zip(change.to_array())
                 {

@@ -9,21 +9,21 @@ pub const LONGEST_LAG: f64 = 0.75;
 /// How many entries it makes room for at a time.
 const GROWTH: usize = 4;
 
-/// Entries in order of time.
+/// Entries in order of time, which is the world's or a count of ticks.
 #[derive(Debug)]
-pub struct History<T> {
-    entries: VecDeque<(WorldTime, T)>,
+pub struct History<T, Time = WorldTime> {
+    entries: VecDeque<(Time, T)>,
 }
 
-impl<T> Default for History<T> {
+impl<T, Time> Default for History<T, Time> {
     fn default() -> Self {
         Self { entries: VecDeque::new() }
     }
 }
 
-impl<T> History<T> {
+impl<T, Time: Copy + PartialOrd> History<T, Time> {
     /// Adds the newest entry. If its time has come before, all that is here is void.
-    pub fn push(&mut self, time: WorldTime, entry: T) {
+    pub fn push(&mut self, time: Time, entry: T) {
         if self.entries.back().is_some_and(|(last, _)| *last >= time) {
             self.entries.clear();
         } else if self.entries.len() == self.entries.capacity() {
@@ -34,25 +34,42 @@ impl<T> History<T> {
     }
 
     /// Drops what no question about `time` or later needs.
-    pub fn forget_before(&mut self, time: WorldTime) {
+    pub fn forget_before(&mut self, time: Time) {
         while self.entries.get(1).is_some_and(|(second, _)| *second < time) {
             self.entries.pop_front();
         }
     }
 
-    pub fn newest(&self) -> Option<&(WorldTime, T)> {
+    pub fn newest(&self) -> Option<&(Time, T)> {
         self.entries.back()
     }
 
     /// From the oldest to the newest.
-    pub fn iter(&self) -> impl DoubleEndedIterator<Item = &(WorldTime, T)> {
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = &(Time, T)> {
         self.entries.iter()
     }
 
-    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut T> {
-        self.entries.iter_mut().map(|(_, entry)| entry)
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = (Time, &mut T)> {
+        self.entries.iter_mut().map(|(time, entry)| (*time, entry))
+    }
+}
+
+/// With one entry for each tick.
+impl<T> History<T, i64> {
+    pub fn get(&self, tick: i64) -> Option<&T> {
+        self.entries.get(self.index_of(tick)?).map(|(_, entry)| entry)
     }
 
+    pub fn get_mut(&mut self, tick: i64) -> Option<&mut T> {
+        self.entries.get_mut(self.index_of(tick)?).map(|(_, entry)| entry)
+    }
+
+    fn index_of(&self, tick: i64) -> Option<usize> {
+        usize::try_from(tick.checked_sub(self.entries.front()?.0)?).ok()
+    }
+}
+
+impl<T> History<T> {
     /// What lies between the entries on either side of `time`, if it has those.
     pub fn at<R>(&self, time: WorldTime, lerp: impl Fn(&T, &T, f64) -> R) -> Option<R> {
         // The time is nearly always a recent one.

@@ -125,7 +125,7 @@ impl Reconciler {
 
     /// Notes that the centre of mass has moved in the body.
     pub fn shift_centre(&mut self, shift: DVec3) {
-        let poses = self.steps.iter_mut().map(|step| &mut step.body.pose);
+        let poses = self.steps.iter_mut().map(|(_, step)| &mut step.body.pose);
         poses.chain([&mut self.replay.estimate.motion.pose]).for_each(|it| *it = it.shifted(shift));
     }
 

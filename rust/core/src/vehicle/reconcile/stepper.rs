@@ -4,8 +4,7 @@
 //! Whatever the engine or the game does to the body besides, such as a collision, is noted as an
 //! [`Interference`], which a replay adds again in the same tick.
 
-use std::collections::VecDeque;
-
+use super::History;
 use super::interference::{Interference, Touched};
 use crate::model::{Command, Motion, REPLAY_REACH, State, Twist};
 use crate::vehicle::correct::Spring;
@@ -13,7 +12,7 @@ use crate::vehicle::correct::Spring;
 /// The most steps that one vehicle replays in a tick. A longer replay goes on in the next.
 const MAX_REPLAY: u32 = 48;
 /// The most ticks that it keeps, however short they are.
-const CAPACITY: usize = 2048;
+const CAPACITY: i64 = 2048;
 /// After a gap of more ticks than this, it starts afresh from the body.
 const MAX_GAP: i64 = 8;
 
@@ -37,9 +36,7 @@ impl Entry {
 #[derive(Debug, Default)]
 pub struct Stepper {
     step: f64,
-    /// The tick of the first entry.
-    first: i64,
-    history: VecDeque<Entry>,
+    history: History<Entry, i64>,
     /// The tick whose state is right while those after it are not.
     replaying: Option<i64>,
     /// The server's word, until a replay is free to start from it.
@@ -62,9 +59,9 @@ impl Stepper {
     pub fn settled(&self) -> Option<(i64, &State)> {
         let is_open = |entry: &Entry| entry.command.as_ref().is_none_or(|it| it.provisional);
         // The last entry has yet to get its interference.
-        let open = self.history.iter().position(is_open)?.min(self.history.len().checked_sub(2)?);
-        let tick = (self.first + open as i64).min(self.replaying.unwrap_or(i64::MAX));
-        Some((tick, &self.entry(tick)?.state))
+        let open = self.history.iter().find(|(_, entry)| is_open(entry))?.0.min(self.last() - 1);
+        let tick = open.min(self.replaying.unwrap_or(i64::MAX));
+        Some((tick, &self.history.get(tick)?.state))
     }
 
     /// Takes the body at the start of `tick`, as a state. `command` says what the vehicle is told
@@ -82,8 +79,8 @@ impl Stepper {
         match self.given.take().filter(|given| follows && is_alike(given)) {
             Some(given) => self.feel(body, touched, &given),
             None => {
-                *self = Self { step, first: tick, ..Self::default() };
-                self.history.push_back(Entry::new(body.clone()));
+                *self = Self { step, ..Self::default() };
+                self.history.push(tick, Entry::new(body.clone()));
             }
         }
         (self.tick, self.replays_left) = (tick, MAX_REPLAY);
@@ -99,7 +96,7 @@ impl Stepper {
         if self.replays_left > 0
             && let Some(tick) = self.replaying
         {
-            match self.entry(tick) {
+            match self.history.get(tick) {
                 Some(Entry { state, command: Some(command), .. }) => {
                     if has_room() {
                         return Some((state.clone(), command.clone()));
@@ -110,7 +107,7 @@ impl Stepper {
         }
         self.replays_left = 0;
         let from = Some(self.last()).filter(|last| *last <= self.tick)?;
-        let entry = self.history.back_mut()?;
+        let entry = self.history.get_mut(from)?;
         Some((entry.state.clone(), entry.command.insert(command(from)).clone()))
     }
 
@@ -118,11 +115,11 @@ impl Stepper {
     pub fn advance(&mut self, state: State) {
         match self.replaying {
             Some(tick) if self.replays_left > 0 => {
-                let next = &mut self.history[(tick + 1 - self.first) as usize];
+                let Some(next) = self.history.get_mut(tick + 1) else { return };
                 next.state = next.interference.as_ref().map(|it| it.apply(&state)).unwrap_or(state);
                 (self.replaying, self.replays_left) = (Some(tick + 1), self.replays_left - 1);
             }
-            _ => self.history.push_back(Entry::new(state)),
+            _ => self.history.push(self.last() + 1, Entry::new(state)),
         }
     }
 
@@ -135,13 +132,10 @@ impl Stepper {
         blend_time: f64,
     ) -> Option<(Motion, State)> {
         let (tick, step) = (self.tick, self.step);
-        let excess =
-            self.history.len().saturating_sub(((REPLAY_REACH / step) as usize).clamp(4, CAPACITY));
-        self.history.drain(..excess);
-        self.first += excess as i64;
+        self.history.forget_before(self.last() - ((REPLAY_REACH / step) as i64).clamp(4, CAPACITY));
 
-        let (here, next) =
-            (self.entry(tick)?.state.motion().pose, self.entry(tick + 1)?.state.clone());
+        let here = self.history.get(tick)?.state.motion().pose;
+        let next = self.history.get(tick + 1)?.state.clone();
         let pose = body.motion().pose;
         let (spring, error) =
             (Spring::new(Spring::rate_for(blend_time), step), pose.offset_from(&here));
@@ -158,16 +152,12 @@ impl Stepper {
 
     /// The tick of the last entry.
     fn last(&self) -> i64 {
-        self.first + self.history.len() as i64 - 1
-    }
-
-    fn entry(&self, tick: i64) -> Option<&Entry> {
-        self.history.get(usize::try_from(tick - self.first).ok()?)
+        self.history.newest().map_or(self.tick, |(tick, _)| *tick)
     }
 
     fn feel(&mut self, body: &State, touched: &Touched, given: &(Motion, State)) {
         let interference = Interference::feel(body, touched, given, self.step);
-        if let Some((entry, interference)) = self.history.back_mut().zip(interference) {
+        if let Some((entry, interference)) = self.history.get_mut(self.last()).zip(interference) {
             entry.state = interference.apply(&entry.state);
             entry.interference = Some(Box::new(interference));
         }
@@ -175,7 +165,7 @@ impl Stepper {
 
     /// Finds the first tick that has gone otherwise than was thought.
     fn revise(&mut self, command: impl Fn(i64) -> Command) {
-        for (tick, entry) in (self.first..).zip(&mut self.history) {
+        for (tick, entry) in self.history.iter_mut() {
             if let Some(old) = entry.command.as_mut().filter(|old| old.provisional) {
                 let new = command(tick);
                 if new.controls != old.controls {
@@ -185,9 +175,8 @@ impl Stepper {
             }
         }
         let Some((tick, state)) = self.told.take_if(|_| self.replaying.is_none()) else { return };
-        let entry = usize::try_from(tick - self.first).ok().and_then(|at| self.history.get_mut(at));
-        if let Some(entry) =
-            entry.filter(|entry| entry.state.extras().len() == state.extras().len())
+        if let Some(entry) = self.history.get_mut(tick)
+            && entry.state.extras().len() == state.extras().len()
             && !entry.state.is_close_to(&state)
         {
             (entry.state, self.replaying) = (state, Some(tick));

@@ -75,6 +75,4 @@ func judge_times(kind, all_errors):
 ## Known miss: a long run does not stay below `target`, so it reports that and is held to `guard`.
 ## The games of `cargo test` are held to the target.
 func known_miss(value, target, guard, what):
-	if is_long and value >= target:
-		print("Known miss: %.1f %s, against a target of under %s" % [value, what, target])
-	check_less(value, guard if is_long else target, what)
+	check_missed(value, target, guard if is_long else target, what)

@@ -120,12 +120,12 @@ macro_rules! per_axis {
         }
     )*};
 }
-per_axis!(Add add +, Sub sub -, Mul mul *);
+per_axis!(Add add +, Sub sub -);
 
 impl Mul<f64> for Twist {
     type Output = Twist;
     fn mul(self, factor: f64) -> Twist {
-        self * Twist::splat(factor)
+        Twist { linear: self.linear * factor, angular: self.angular * factor }
     }
 }
 

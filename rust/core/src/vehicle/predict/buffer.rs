@@ -2,8 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::Predictor;
-use crate::model::{Arc, Motion, Prediction, Snapshot, WorldTime};
+use crate::model::{Motion, Prediction, Snapshot, WorldTime, predict};
 
 /// A snapshot, and what has come with it.
 type Entry<T> = (Snapshot, T);
@@ -27,7 +26,7 @@ pub(super) enum Arrival {
 /// Each snapshot comes with a `T`.
 #[derive(Debug, Default)]
 pub(super) struct SnapshotBuffer<T> {
-    entries: VecDeque<(Snapshot, T)>,
+    entries: VecDeque<Entry<T>>,
 }
 
 impl<T> SnapshotBuffer<T> {
@@ -45,7 +44,7 @@ impl<T> SnapshotBuffer<T> {
         arrival
     }
 
-    pub fn newest(&self) -> Option<&(Snapshot, T)> {
+    pub fn newest(&self) -> Option<&Entry<T>> {
         self.entries.back()
     }
 
@@ -64,7 +63,7 @@ impl<T> SnapshotBuffer<T> {
             ((from, _), Some((to, _))) => {
                 from.motion.towards(&to.motion, to.time - from.time, time - from.world_time())
             }
-            ((only, _), None) => Arc::new(only, prediction).motion_at(time),
+            ((only, _), None) => predict(only, prediction, time - only.world_time()),
         })
     }
 

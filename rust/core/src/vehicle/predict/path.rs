@@ -24,16 +24,24 @@ pub enum Reception {
     Alighted,
 }
 
+/// What carries a path on beyond its newest snapshot.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+enum Source {
+    #[default]
+    Arc,
+    Learnt,
+    /// The arc from where the vehicle's step function has carried that snapshot.
+    Forecast,
+}
+
 #[derive(Debug, Default)]
 pub struct Path {
     buffer: SnapshotBuffer<Values>,
     prediction: Prediction,
-    /// From the newest snapshot, or from where the vehicle's step function has carried that.
+    source: Source,
     arc: Option<Arc>,
-    is_forecast: bool,
-    /// From the newest snapshot, if `is_learnt`. It keeps what it has learnt in any case.
+    /// It keeps what it has learnt while it is not the source.
     learnt: Option<Box<Learnt>>,
-    is_learnt: bool,
     /// What the controls in the newest snapshot ask for.
     intent: Intent,
     /// Some while the authority is on a deck.
@@ -92,18 +100,18 @@ impl Path {
     pub fn learn(&mut self, age: f64, reliance: f64) {
         let Some((newest, _)) = self.buffer.newest() else { return };
         if self.prediction == Prediction::Acceleration
-            && !(self.is_learnt || self.is_forecast)
+            && self.source == Source::Arc
             && (self.learnt.is_some() || newest.activity.is_moving())
         {
             self.learnt.get_or_insert_default().start(newest, &self.intent, age, reliance);
-            self.is_learnt = true;
+            self.source = Source::Learnt;
         }
     }
 
     /// Predicts from `forecast`, to which a step function has carried the newest snapshot.
     pub fn follow_forecast(&mut self, forecast: &Snapshot) {
         self.arc = Some(Arc::new(forecast, self.prediction));
-        (self.is_learnt, self.is_forecast, self.has_changed) = (false, true, true);
+        (self.source, self.has_changed) = (Source::Forecast, true);
     }
 
     pub fn set_prediction(&mut self, prediction: Prediction) {
@@ -133,7 +141,7 @@ impl Path {
     /// Forgets all snapshots.
     pub fn forget(&mut self) {
         self.buffer.clear();
-        (self.arc, self.deck, self.teleported_after, self.is_learnt) = (None, None, None, false);
+        (self.arc, self.deck, self.teleported_after, self.source) = (None, None, None, Source::Arc);
         if let Some(learnt) = &mut self.learnt {
             learnt.interrupt();
         }
@@ -230,7 +238,7 @@ impl Path {
     fn start_from_newest(&mut self) {
         self.arc = self.newest().map(|newest| Arc::new(newest, self.prediction));
         self.intent = self.newest_values().map(Intent::read).unwrap_or_default();
-        (self.is_learnt, self.is_forecast, self.has_changed) = (false, false, true);
+        (self.source, self.has_changed) = (Source::Arc, true);
     }
 }
 
@@ -240,7 +248,9 @@ impl Predictor for Path {
         let is_ahead = self.newest().is_some_and(|newest| time > newest.world_time());
         match (&self.deck, &self.learnt, &self.arc) {
             (Some(deck), ..) if deck.leads() => deck.motion_at(time, self.prediction),
-            (_, Some(learnt), _) if is_ahead && self.is_learnt => learnt.motion_at(time),
+            (_, Some(learnt), _) if is_ahead && self.source == Source::Learnt => {
+                learnt.motion_at(time)
+            }
             (.., Some(arc)) if is_ahead => arc.motion_at(time),
             _ => self.buffer.sample(time, self.prediction).unwrap_or_default(),
         }

@@ -20,8 +20,6 @@ pub(super) struct Tracker {
     /// The time that the body has shown in the last tick, and how it went into the step from there.
     time: WorldTime,
     pub body: Motion,
-    /// How far local physics was trusted in that step.
-    pub trust: Shares,
     known_until: WorldTime,
     /// Whether the estimate has yet to start from the newest snapshot.
     is_held_back: bool,
@@ -95,12 +93,12 @@ impl Tracker {
         let (up, likeness) = (self.support.up(), self.support.likeness(known));
         self.obstacle.feel(reading, touch.wall, up);
         let pushed = self.hand_over.feel(&effect, touch, reading.contacts, up, knowledge, tick);
-        self.trust = self.hand_over.advance(knowledge, tick);
+        let trust = self.hand_over.advance(knowledge, tick);
         let mut step = Step {
             length: *time - self.time,
             body: self.body,
             effect,
-            trust: self.trust * likeness,
+            trust: trust * likeness,
             up,
             footing: self.support.footing(reading.motion.velocity, *time),
             pushed,

@@ -22,12 +22,13 @@ func start_slalom(is_stepped = false):
 	return run
 
 
+## The upload may be 2,500 bytes a second. This test and the next hold it to what it is.
 func test_a_car_responds_at_once_and_is_predicted():
 	check_equal(await trials.response(false, true), await trials.response(false, false), "ticks")
 	check_less(await trials.response(false, true), 3, "ticks")
 	var figures = await trials.follow(false)
 	check_less(figures.gap, 0.05, "gap")
-	check_less(figures.upload, 2500, "upload")
+	check_less(figures.upload, 1700, "upload")
 	check_less(await trials.wrong_controls(20.0), 0.005, "wrong controls")
 
 
@@ -35,7 +36,7 @@ func test_a_step_function_is_replayed_exactly():
 	check_equal(await trials.response(true, true), await trials.response(true, false), "ticks")
 	var figures = await trials.follow(true)
 	check_less(figures.gap, 0.01, "gap")
-	check_less(figures.upload, 2500, "upload")
+	check_less(figures.upload, 1860, "upload")
 
 
 ## Dead reckoning alone is 0.4 m off.

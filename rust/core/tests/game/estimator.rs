@@ -150,6 +150,8 @@ fn a_correction_adds_nothing_to_the_speed() {
         let real = largest(&frames, |frame| frame.real.velocity.linear.length());
         let shown = largest(&frames, |frame| frame.shown.velocity.linear.length());
         assert!(shown < real + 0.3, "{shown} against {real}");
+        // Known miss: under 4.3 m/s would add nothing to the side either. Steering to its place turns the velocity.
+        assert!(largest(&frames, |frame| frame.shown.velocity.linear.x) < 5.5);
     }
 }
 

@@ -88,7 +88,7 @@ fn the_lead_follows_the_link() {
     assert!(
         leads[0] < 0.11
             && leads[1] > leads[0] + 0.015
-            && (leads[1] + 0.02..0.2).contains(&leads[2]),
+            && (leads[1] + 0.03..0.2).contains(&leads[2]),
         "{leads:?}"
     );
 }

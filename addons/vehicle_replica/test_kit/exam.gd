@@ -6,9 +6,12 @@ signal refused(problem: String)
 
 const KitCrashFigures := preload("crash_figures.gd")
 const KitCrashes := preload("crashes.gd")
+const KitDuelFigures := preload("duel_figures.gd")
+const KitDuels := preload("duels.gd")
 const KitFollowFigures := preload("follow_figures.gd")
 const KitLookFigures := preload("look_figures.gd")
 const KitManoeuvres := preload("manoeuvres.gd")
+const KitOverlaps := preload("overlaps.gd")
 const KitRaceFigures := preload("race_figures.gd")
 const KitRaces := preload("races.gd")
 const KitReference := preload("reference.gd")
@@ -26,6 +29,8 @@ const DURATIONS := Vector2(3.0, 3600.0)
 const RACE_CARS := Vector2i(2, 16)
 ## The shares of a vehicle's pace at which a race is tried offline, until the pack gets round.
 const RACE_EFFORTS: Array[float] = [0.75, 0.45]
+## How many duels are tried offline, until the two touch in one.
+const DUEL_ATTEMPTS := 6
 
 var _settings: Dictionary[String, Variant] = {}
 ## By scene and driver.
@@ -77,6 +82,34 @@ func crash(scene: PackedScene, kind: String) -> VehicleReplicaFigures:
 	reference.free()
 	run.free()
 	return figures
+
+
+func duel(scene: PackedScene, kind: String) -> VehicleReplicaFigures:
+	var vehicle := await _prepare(scene, _unknown(kind, KitDuels.KINDS))
+	if not vehicle:
+		return VehicleReplicaFigures.new()
+	for attempt in DUEL_ATTEMPTS:
+		var duel_seed: int = hash([_settings.run_seed, attempt])
+		var scenario: KitDuels = KitDuels.scenario(kind, duel_seed, vehicle)
+		var reference := await _play(KitRun.new(scenario))
+		var offline := KitDuelFigures.new(reference)
+		reference.free()
+		if offline.has_met:
+			var run := await _play(_networked(scenario))
+			var figures := _following(run)
+			var online := KitDuelFigures.new(run)
+			figures.spins = online.thrown - offline.thrown
+			print("duel: %d thrown, and %d offline" % [online.thrown, offline.thrown])
+			run.free()
+			return figures
+	refused.emit(
+		(
+			"cannot stage a duel of %s: even offline, the two never touch. Add its collision_layer"
+			% scene.resource_path
+			+ " to its collision_mask, or give it a vehicle_driver that steers as it is asked to"
+		)
+	)
+	return VehicleReplicaFigures.new()
 
 
 func race(scene: PackedScene, cars: int) -> VehicleReplicaFigures:
@@ -148,7 +181,7 @@ func _networked(scenario: KitScenario) -> KitRun:
 	var round_trip: float = _settings.round_trip_ms
 	var run := KitRun.new(scenario, KitReplication.new(), round_trip, _settings.run_seed)
 	run.replication.profile = _settings.vehicle_profile
-	run.spectators.assign(range(2, _settings.peer_count + 1))
+	run.spectators.append_array(range(2, _settings.peer_count + 1))
 	run.stage.link.jitter = _settings.jitter
 	run.stage.link.loss = _settings.loss
 	run.stage.line = _settings.line
@@ -183,6 +216,8 @@ func _following(run: KitRun) -> VehicleReplicaFigures:
 			figures.turning = _worse(figures.turning, look.turning)
 			figures.wag = _worse(figures.wag, look.wag)
 			figures.teleports += run.track(actor, peer).teleports_since(from)
+	if run.scenario.actors.size() > 1:
+		figures.overlap = KitOverlaps.on_screens(run, usual_start)
 	figures.bytes_per_second = run.bytes_per_second(2)
 	return figures
 

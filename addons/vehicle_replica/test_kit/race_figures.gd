@@ -10,8 +10,11 @@ const TIPPED := PI / 3.0
 ## Every how many ticks a car is looked at.
 const STRIDE := 4
 
-## How many of the real cars have spun.
-var spins := 0
+## Which of the real cars have spun, and how many.
+var spun: Array[int] = []
+var spins: int:
+	get:
+		return spun.size()
 ## The mean distance that a real car has come along the track, in metres.
 var distance := 0.0
 
@@ -22,7 +25,8 @@ func _init(run: KitRun) -> void:
 	super(run, KitRaces.COUNTDOWN)
 	_race = run.scenario
 	for actor in _race.actors.size():
-		_judge(run.track(actor))
+		if _judge(run.track(actor)):
+			spun.append(actor)
 
 
 ## Why this was no race to judge by: most cars spun, or the pack hardly moved. Empty if it was one.
@@ -42,7 +46,8 @@ func _to_string() -> String:
 	return line % [gap(), high_gap(), worst_gap(), spins, teleports, share, clock_error * 1000.0]
 
 
-func _judge(track: KitTrack) -> void:
+## Adds to the distance, and returns whether that car has spun.
+func _judge(track: KitTrack) -> bool:
 	var circuit := _race.circuit
 	var has_spun := false
 	var last := circuit.place(track.poses[0].origin).x
@@ -58,4 +63,4 @@ func _judge(track: KitTrack) -> void:
 		var half := circuit.length / 2.0
 		distance += wrapf(along - last, -half, half) / _race.actors.size()
 		last = along
-	spins += int(has_spun)
+	return has_spun

@@ -3,9 +3,7 @@ extends "scenario.gd"
 ## seed varies the masses, the drivers' speeds, their styles and how they weave.
 
 const KitCircuit := preload("circuit.gd")
-const KitDriver := preload("driver.gd")
-const KitKeys := preload("keys.gd")
-const KitPosture := preload("posture.gd")
+const KitRacing := preload("racing.gd")
 
 const CARS := 6
 ## Seconds on the grid, in which the replicas take their places.
@@ -68,32 +66,14 @@ func _add_racer(slot: int, cars: int, vehicle: KitVehicle) -> void:
 	actor.start = circuit.pose(along, lane) * actor.standing(Vector2.ZERO, 0.0)
 	var haste := (row + _random.randf_range(-0.2, 0.2)) * ROW_HASTE
 	var weave := Vector2(_random.randf_range(0.7, 0.9), _random.randf_range(0.0, TAU))
-	actor.drive = _drive.bind(vehicle, lane, haste, weave, _random.randi())
+	actor.drive = _drive.bind(KitRacing.new(vehicle, _random.randi()), lane, haste, weave)
 
 
 ## [param weave] is the rate and the phase of the driver's weaving.
 func _drive(
-	body: RigidBody3D,
-	time: float,
-	vehicle: KitVehicle,
-	lane: float,
-	haste: float,
-	weave: Vector2,
-	driver_seed: int
+	body: RigidBody3D, time: float, racing: KitRacing, lane: float, haste: float, weave: Vector2
 ) -> void:
-	var pose := KitPosture.of(body) * vehicle.frame if vehicle else body.global_transform
-	var along := circuit.place(pose.origin).x
-	var present := body.linear_velocity.length()
-	var reach := 8.0 * _length_scale + present * 0.35
+	var along := circuit.place(racing.pose_of(body).origin).x
 	var aside := lane + WEAVE * circuit.width_scale * sin(time * weave.x + weave.y)
-	var bearing := KitKeys.bearing(pose, circuit.point(along + reach, aside))
 	var speed := (circuit.speed_at(along) + haste) * pace if time > COUNTDOWN else 0.0
-	if vehicle:
-		# The turn rate of the arc that passes through the goal.
-		vehicle.driver.call("drive", body, speed, 2.0 * present * sin(bearing) / reach)
-	else:
-		var car := body as VehicleBody3D
-		var style := KitDriver.STYLES[driver_seed % KitDriver.STYLES.size()]
-		var driver: KitDriver = KitDriver.of(car, style, driver_seed)
-		car.steering = driver.follow(bearing) * KitKeys.full_lock(car)
-		KitKeys.pedal(car, speed)
+	racing.head_for(body, circuit.point(along + racing.reach(body), aside), speed)

@@ -24,6 +24,8 @@ var slide := NAN
 var turning := NAN
 ## The mean change of a replica's yaw rate from tick to tick, as a multiple of the real vehicle's.
 var wag := NAN
+## How deep the boxes around two vehicles get into each other on any peer, in metres.
+var overlap := NAN
 ## What a driver's peer sends, without the transport's headers.
 var bytes_per_second := NAN
 ## After a crash: how far a vehicle is, one second after the impact, from where the same crash
@@ -33,7 +35,8 @@ var outcome_error := NAN
 var disagreement := NAN
 ## After a crash: the share by which the kinetic energy exceeds the offline crash's.
 var energy_gain := NAN
-## After a race: how many more vehicles spun or tipped over than in the same race offline.
+## After a race: how many more vehicles spun or tipped over than in the same race offline. After a
+## duel: how many more were thrown off their line, which is negative if fewer were.
 var spins := NAN
 ## How often a replica had to be put in its place by a jump, over all vehicles and peers.
 var teleports := NAN

@@ -52,6 +52,13 @@ func crash(scene: PackedScene, kind: String = "t_bone") -> VehicleReplicaFigures
 	return await _examiner().crash(scene, kind)
 
 
+## Has one client's vehicle attack another's on a straight, while a third client watches, and plays
+## the same duel offline. The rival leans on the "door", nudges the rear "quarter" or bumps the
+## "tail". [member run_seed] decides how hard.
+func duel(scene: PackedScene, kind: String = "door") -> VehicleReplicaFigures:
+	return await _examiner().duel(scene, kind)
+
+
 ## Races [param cars] of the vehicle in [param scene], from 2 to 16 and each on a peer of its own,
 ## door to door round an oval for 30 s, and plays the same race offline.
 func race(scene: PackedScene, cars: int = 6) -> VehicleReplicaFigures:

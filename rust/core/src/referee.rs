@@ -34,8 +34,6 @@ pub struct Party<'a> {
     pub told_until: f64,
     /// Its size.
     pub hull: Hull,
-    /// Whether it is the sphere within that.
-    pub is_round: bool,
     /// Whether physics does not move it, so that nobody may feel a crash with it.
     pub is_on_foot: bool,
     /// The least closing speed of a crash.
@@ -76,7 +74,7 @@ impl Party<'_> {
     /// A pose at which its hull is as far from `point` as it is itself.
     fn facing(&self, pose: Pose, point: DVec3) -> Pose {
         let middle = pose.shifted(self.hull.centre).position;
-        let way = (point - middle).try_normalize().filter(|_| self.is_round);
+        let way = (point - middle).try_normalize().filter(|_| self.hull.is_round);
         way.map_or(pose, |way| {
             let rotation = DQuat::from_rotation_arc(DVec3::X, way);
             Pose { position: middle - rotation * self.hull.centre, rotation }
@@ -223,7 +221,7 @@ fn meeting([one, two]: &[Party; 2], time: f64) -> Option<Meeting> {
     });
     let speed = |party: &Party, Motion { pose, velocity }: Motion| {
         let swing = velocity.angular.cross(position - pose.position);
-        let there = velocity.linear + if party.is_round { DVec3::ZERO } else { swing };
+        let there = velocity.linear + if party.hull.is_round { DVec3::ZERO } else { swing };
         there.clamp_length_max(party.speed_limit).dot(normal)
     };
     let (forwards, back) = (-speed(one, first), speed(two, second));
@@ -259,11 +257,10 @@ mod tests {
             pasts[0].note(&parked, 0.05);
             pasts[1].note(&Snapshot { impacts: u8::from(is_after), ..car }, 0.05 + held_up(time));
         }
-        let hull = Hull { centre: DVec3::ZERO, half_size: DVec3::new(0.9, 0.45, 2.1) };
+        let hull = Hull::cuboid(DVec3::ZERO, DVec3::new(0.9, 0.45, 2.1));
         let party = |handle: Handle| Party {
             past: &pasts[handle.0],
             hull,
-            is_round: false,
             is_on_foot: false,
             impact_speed: 1.5,
             told_until: 2.0,

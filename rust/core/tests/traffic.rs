@@ -7,7 +7,7 @@ use vehicle_replica_core::glam::DVec3;
 use vehicle_replica_core::model::Hull;
 use vehicle_replica_core::traffic::{Car, Flow, Knot, Lane, LaneError, Route};
 
-const CAR: Hull = Hull { centre: DVec3::ZERO, half_size: DVec3::new(0.9, 0.5, 2.1) };
+const CAR: Hull = Hull::cuboid(DVec3::ZERO, DVec3::new(0.9, 0.5, 2.1));
 
 /// A smooth line through `points`.
 fn knots(points: &[(f64, f64)], is_loop: bool) -> Vec<Knot> {

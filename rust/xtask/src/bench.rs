@@ -1,6 +1,7 @@
 //! `cargo xtask bench`: drives, crashes and races in real Godot, on both physics engines.
 
 mod contact_tables;
+mod duels;
 mod lines;
 mod looks;
 mod measured;
@@ -39,6 +40,8 @@ const RUNS_A_RACE: u32 = 13;
 const RUNS_A_ROUND: u32 = 26;
 /// `--runs` for each race over a line. By default that gives 4 races, which is 24 cars.
 const RUNS_A_LINE_RACE: u32 = 52;
+/// Duels for each of `--runs`. Some are a matter of luck even offline, and do not count.
+const DUELS_A_RUN: u32 = 3;
 
 /// A part of the benchmark.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -55,6 +58,8 @@ pub enum Part {
     Lines,
     /// Leaning, bump-drafting, shoving, a derby, towing, a ball, a boost pad and a loop
     Contacts,
+    /// Duels, a first corner, leaning, a pack, one bad line and a pinched ball, at 100 and 200 ms
+    Duels,
     /// Bytes, time and memory with many cars; fewer with --debug
     Scale,
     /// The clock and the gap between processes, over ENet on this machine
@@ -78,8 +83,8 @@ pub struct Options {
     /// Run only these parts
     #[arg(long, value_delimiter = ',')]
     only: Vec<Part>,
-    /// Crashes for each engine, round trip and mode. There is a race for every 13, a round of
-    /// contacts and of looks for every 26, and a race over each line for every 52
+    /// Crashes for each engine, round trip and mode. There are three duels for each, a race for
+    /// every 13, a round of contacts and of looks for every 26, and a race over each line for every 52
     #[arg(long, default_value_t = 208, value_parser = clap::value_parser!(u32).range(1..=100_000))]
     runs: u32,
     /// The first seed. Tune on seeds below the default, and report on the default
@@ -131,6 +136,10 @@ pub fn run(options: &Options) -> Result<()> {
     report += &(lines::table(&results.lines) + &targets::table(&results));
     if options.includes(Part::Looks) {
         report += &looks::run(&godot, &addon, options.seed, options.runs.div_ceil(RUNS_A_ROUND))?;
+    }
+    if options.includes(Part::Duels) {
+        let (duels, races) = (options.runs * DUELS_A_RUN, options.runs.div_ceil(RUNS_A_RACE));
+        report += &duels::run(&godot, &addon, options.seed, duels, races)?;
     }
     if options.includes(Part::Server) {
         report += &server::run(&godot, &addon, options.seed, options.runs)?;

@@ -53,7 +53,7 @@ func test_what_passes_the_checks_hits_no_harder_than_the_limit():
 		for distance in range(30, 151, 5):
 			speeds.append(await attack(Vector2(0, -distance), thrown, is_served))
 	check_less(speeds.max(), LIMIT, "the victim's highest speed")
-	check_greater(speeds.max(), 2.0, "the same, since some must hit")
+	check_greater(speeds.max(), 20.0, "the same, since some must hit")
 
 
 func test_a_burst_is_reported_long_after_a_crash_and_with_no_physics():

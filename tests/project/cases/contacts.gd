@@ -44,7 +44,7 @@ func check_gaps(figures, label, mean, largest):
 
 
 func test_cars_that_lean_on_each_other_stay_apart():
-	for limits in [[100.0, 1.6, 5.0], [250.0, 1.2, INF]]:
+	for limits in [[100.0, 1.6, 5.0], [250.0, 1.3, INF]]:
 		var figures = await measure("leaning", limits[0], false, limits[2])
 		check_greater(figures.least_distance(), limits[1], "least distance at %d ms" % limits[0])
 		check_greater(figures.touching, 0.3, "share of ticks touching")
@@ -61,8 +61,7 @@ func test_bump_drafting_and_shoving():
 
 func test_a_derby():
 	var figures = await measure_typical("derby", false, "worst_gap")
-	# Cars that ram each other are at worst further off than a pack. This is the benchmark's figure.
-	check_gaps(figures, "derby", 0.12, 2.2)
+	check_gaps(figures, "derby", 0.12, 1.5)
 	check_greater(figures.touching, 0.05, "share of ticks touching")
 
 
@@ -87,12 +86,9 @@ func test_a_boost_that_every_peer_gives_is_kept():
 		check_less(figures.worst_gap(), limits[1], "largest gap at %d ms" % limits[0])
 
 
-## A ball that is pinched between two cars squirts out any way, so no limit holds for one moment.
 func test_two_cars_play_a_ball():
-	for is_served in [false, true]:
-		var figures = await measure_typical("ball_match", is_served, "gap")
-		check_less(figures.gap(), 0.3, "mean gap")
-		check_less(FollowFigures.percentile(figures.gaps, 0.5), 0.12, "median gap")
+	check_gaps(await measure_typical("ball_match", false, "gap"), "driver", 0.12, 1.5)
+	check_gaps(await measure_typical("ball_match", true, "gap"), "server", 0.3, 4.0)
 
 
 func test_a_well_hit_ball_does_not_jump_back():

@@ -4,22 +4,20 @@ extends "res://kit_case.gd"
 const Kinds = preload("res://support/kinds.gd")
 
 const ENGINES = ["jolt"]
-## The most mean gap and mean angle on the host, by round trip.
+## The most mean gap and mean angle, by round trip.
 const LIMITS = {100.0: Vector2(0.1, 4.0), 250.0: Vector2(0.25, 10.0)}
-## Another client hears of the vehicle twice as late.
-const RELAYED = 2.0
 
 
-## The vehicle must tilt by at least `tilt` degrees on its way.
-func check_followed(make, tilt, controls = [], relayed_gap_at_250 = 0.5):
+## The vehicle must tilt by at least `tilt` degrees on its way. Another client hears of it twice as
+## late as the host, and has a `guard` where its gap at 250 ms is known to miss the limit.
+func check_followed(make, tilt, controls = [], guard = 0.0):
 	for round_trip in LIMITS:
 		var run = await play_with(controls, make.call(1), round_trip)
 		for peer in [1, 3]:
 			var figures = following(run, 2.0, INF, peer)
-			var limit = LIMITS[round_trip] * (RELAYED if peer == 3 else 1.0)
-			if peer == 3 and round_trip == 250.0:
-				limit.x = relayed_gap_at_250
-			check_less(figures.gap(), limit.x, "gap on peer %d at %d ms" % [peer, round_trip])
+			var limit = LIMITS[round_trip]
+			var most = maxf(limit.x, guard if [peer, round_trip] == [3, 250.0] else 0.0)
+			check_missed(figures.gap(), limit.x, most, "gap on peer %d at %d ms" % [peer, round_trip])
 			check_less(figures.angle(), limit.y, "angle")
 		check_equal(run.track(0, 3).teleports_since(2.0), 0, "teleports")
 		var tilts = run.track(0).poses.map(func(pose): return pose.basis.y.angle_to(Vector3.UP))
@@ -33,12 +31,11 @@ func test_a_leaning_bike():
 
 
 func test_a_boat_on_a_swell_is_followed_and_not_taken_to_hover():
-	await check_followed(Kinds.boat, 10.0, ["throttle", "turn"])
+	await check_followed(Kinds.boat, 10.0, ["throttle", "turn"], 0.26)
 
 
-## Known miss: another client's gap at 250 ms should be under 0.25 m. It is 0.32 m.
 func test_a_wall_ride():
-	await check_followed(Kinds.wall_ride, 85.0, [], 0.35)
+	await check_followed(Kinds.wall_ride, 85.0, [], 0.32)
 
 
 func test_a_small_planet():

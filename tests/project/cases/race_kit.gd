@@ -64,10 +64,28 @@ func test_a_circuit_closes_and_finds_its_own_places():
 func test_a_games_own_car_is_raced_with_keys():
 	var figures = await race(CAR, 2)
 	check_less(figures.gap, 0.12, "gap")
-	# This car spins in one race of four offline too, so one race's count says nothing.
-	check(is_finite(figures.spins), "its spins are counted")
-	check_equal(figures.teleports, 0.0, "teleports")
+	check_equal([figures.spins, figures.teleports], [0.0, 0.0], "spins and teleports")
 	check_less(figures.clock_error, 1.0 / 60.0, "clock error")
+
+
+func test_a_games_own_car_fights_each_kind_of_duel():
+	for kind in ["door", "quarter", "tail"]:
+		var figures = await duel(CAR, kind)
+		check_less(figures.overlap, 0.15, kind + ": overlap")
+		check_greater(figures.overlap, 0.0, kind + ": the same, since they touch")
+		check_equal([figures.spins, figures.teleports], [0.0, 0.0], kind + ": spins and teleports")
+
+
+func test_a_duel_that_cannot_be_fought_is_refused():
+	var exam = KitExam.new()
+	add_child(exam)
+	var problems = heard(exam.refused)
+	vehicle_driver = BlindDriver.new()
+	exam.take_settings(self)
+	for kind in ["roof", "door"]:
+		check(is_nan((await exam.duel(CAR, kind)).overlap), "it has figures")
+	check_equal(problems.size(), 2, "refusals")
+	check("door, quarter, tail" in problems[0][0] and "never touch" in problems[1][0], str(problems))
 
 
 func test_a_tests_line_reaches_its_clients():

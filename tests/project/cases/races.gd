@@ -48,25 +48,3 @@ func test_offline_the_pack_touches_and_nobody_spins():
 		check_equal([figures.spins, figures.failure()], [0, ""], "spins and failure")
 		check_greater(figures.touching, 0.1, "share of ticks touching")
 		check_greater(figures.distance, 250.0, "distance")
-
-
-func test_cars_that_pass_through_each_other_leave_no_collision_exception_behind():
-	var run = prepare(Races.scenario("oval", SEED), "default", 250.0, SEED)
-	await run.start()
-	var cars_on = func(peer): return range(6).map(run.body.bind(peer))
-	var exceptions = func(car): return car.get_collision_exceptions()
-	run.body(0, 3).add_collision_exception_with(run.body(1, 3))
-	run.body(1, 3).add_collision_exception_with(run.body(0, 3))
-	await seconds(Races.COUNTDOWN + 4.0)
-	var cars = cars_on.call(2)
-	var holder = cars.filter(exceptions).front()
-	check(cars[1] != holder and cars[1] not in exceptions.call(holder), "a peer's own car passes")
-	var gone = exceptions.call(holder).front()
-	var left = exceptions.call(holder).slice(1)
-	gone.free()
-	check_equal(exceptions.call(holder), left, "exceptions after a car is freed")
-	check(cars_on.call(3).slice(2).any(exceptions), "no two cars pass on a client")
-	run.stage.peers[3].network.free()
-	var kept = [[run.body(1, 3)], [run.body(0, 3)], [], [], [], []]
-	check_equal(cars_on.call(3).map(exceptions), kept, "exceptions without a network")
-	run.free()

@@ -22,10 +22,15 @@ func start_slalom(is_stepped = false):
 	return run
 
 
+func check_response(is_stepped, most_ticks):
+	var online = await trials.response(is_stepped, true)
+	check_less(online, most_ticks, "ticks until it answers")
+	check_equal(online, await trials.response(is_stepped, false), "the same against offline")
+
+
 ## The upload may be 2,500 bytes a second. This test and the next hold it to what it is.
 func test_a_car_responds_at_once_and_is_predicted():
-	check_equal(await trials.response(false, true), await trials.response(false, false), "ticks")
-	check_less(await trials.response(false, true), 3, "ticks")
+	await check_response(false, 3)
 	var figures = await trials.follow(false)
 	check_less(figures.gap, 0.05, "gap")
 	check_less(figures.upload, 1700, "upload")
@@ -33,7 +38,7 @@ func test_a_car_responds_at_once_and_is_predicted():
 
 
 func test_a_step_function_is_replayed_exactly():
-	check_equal(await trials.response(true, true), await trials.response(true, false), "ticks")
+	await check_response(true, 3)
 	var figures = await trials.follow(true)
 	check_less(figures.gap, 0.01, "gap")
 	check_less(figures.upload, 1860, "upload")
@@ -55,8 +60,7 @@ func test_a_push_on_the_server_is_caught_up_with_smoothly():
 
 func test_crashes_also_with_a_car_that_its_driver_simulates():
 	# The target is 1 m. With steady controls there is little to mispredict, so the limit is lower.
-	# Evasive crashes scatter about the target, and some need corrections that count as energy.
-	var limits = {"relayed": [0.2, 0.9], "mixed": [0.2, 0.9], "evasive": [1.25, 0.5]}
+	var limits = {"relayed": 0.2, "mixed": 0.2, "evasive": 1.0}
 	for mode in limits:
 		var gaps = []
 		var gains = []
@@ -65,8 +69,10 @@ func test_crashes_also_with_a_car_that_its_driver_simulates():
 			gaps.append(figures.apart)
 			gains.append(figures.energy)
 			check_equal(figures.crashed, kind != "near_miss", "%s %s contact" % [mode, kind])
-		check_less(FollowFigures.percentile(gaps, 0.5), limits[mode][0], mode + " median gap")
-		check_less(FollowFigures.percentile(gains, limits[mode][1]), 0.02, mode + " energy gain")
+		check_less(FollowFigures.percentile(gaps, 0.5), limits[mode], mode + " median gap")
+		check_less(FollowFigures.percentile(gains, 0.5), 0.02, mode + " median energy gain")
+		check_less(FollowFigures.percentile(gains, 0.9), 0.02, mode + " energy gain, 90th")
+		check_less(gains.max(), 0.02, mode + " largest energy gain")
 
 
 func test_controls_that_an_outage_delays_are_applied_in_the_past():
@@ -189,6 +195,20 @@ func test_a_rolling_ball_recovers_from_a_push():
 	run.body(0).apply_central_impulse(Vector3(4, 0, -3) * 100.0)
 	await seconds(5.0)
 	check_less(following(run, 6.0).worst_gap(), 0.1, "gap")
+
+
+func test_a_driver_who_waits_for_the_first_pose_steers_by_the_servers_place():
+	var run = trials.prepare(Trials.slalom(false))
+	# A player who has only just joined waits for the clock too.
+	run.warm_up = -1.0
+	await run.start()
+	var waiting = []
+	while not is_shown(run.body(0, 2)):
+		if run.replica(0, 2).get_stats().snapshots > 0:
+			waiting.append(run.body(0, 2).position.distance_to(run.body(0).position))
+		await ticks(1)
+	check_greater(waiting.size(), 2, "ticks of waiting with a snapshot")
+	check_less(waiting.slice(2).max(), 10.0, "its distance from the server's car")
 
 
 func test_a_paused_driver_lets_go():

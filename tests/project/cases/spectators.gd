@@ -67,9 +67,36 @@ func test_a_silent_car_coasts_through_the_others_and_is_solid_again_when_it_is_b
 	check_greater(game.car("Parked", 1).position.z, 2.0, "its move by the real crash")
 
 
-func test_by_default_it_hits_them():
+func test_by_default_it_gives_way_to_them_and_stays_solid():
 	check_equal(await coast_into_host(0.0), [], "changes")
-	check_greater(game.car("Parked", 1).position.z, 2.0, "the parked car's move")
+	check_less(absf(game.car("Parked", 1).position.z), 0.05, "the parked car's move")
+	check_less(game.car("Car", 1).position.z, -4.2, "how far the other has coasted")
+	check_greater(game.car("Car", 1).position.z, -6.0, "the same, since it has got there")
+
+
+func test_a_low_car_does_not_climb_one_that_it_passes_through():
+	new_game()
+	await game.gather([1, 2])
+	var low = func():
+		var car = Props.racer()
+		car.get_node("Shape").shape.size.y = 0.4
+		car.get_node("Shape").position.y = -0.3
+		return car
+	var equip = func(replica):
+		replica.profile = ReplicaProfile.new()
+		replica.profile.ghost_after = 0.3
+	game.spawn("Silent", 2, Vector2(0.6, 0.0), 3.0, low, equip)
+	game.spawn("Car", 1, Vector2(0.0, -45.0), 20.0, low, equip)
+	await seconds(1.0)
+	game.stall(2, true)
+	var heights = []
+	for _tick in 180:
+		await ticks(1)
+		heights.append(game.car("Car", 1).position.y)
+	check_greater(game.car("Car", 1).position.z, 25.0, "how far it has come")
+	check_less(heights.max() - heights.min(), 0.01, "its rise")
+	var layers = PhysicsServer3D.body_get_collision_layer(game.car("Silent", 1).get_rid())
+	check_equal(layers, 1, "the other's layers afterwards")
 
 
 func test_a_parked_or_far_car_does_not_lag():

@@ -2,6 +2,7 @@ extends "res://online_case.gd"
 ## Balls and props, whose `authority_mode` is `TOUCH`.
 
 const Contacts = preload("res://addons/vehicle_replica/test_kit/contacts.gd")
+const Trials = preload("res://support/contact_trials.gd")
 
 const DEADLINE = 120
 
@@ -105,11 +106,58 @@ func test_two_touches_at_once_end_in_one_outcome_with_no_teleport():
 			gaps.append(await contest(round_trip, 3, angle, 0.0))
 			gaps.append(await contest(round_trip, 3, angle, 0.5))
 			gaps.append(await contest(round_trip, 1, angle, 0.0))
-		gaps.sort()
-		check_less(gaps[-2], 0.5, "second largest gap at %d ms" % round_trip)
-		# On GodotPhysics3D at 250 ms, one contest in ten leaves a pinched ball on another way.
-		var guard = 0.5 if is_jolt() or round_trip == 100.0 else 8.8
-		check_missed(gaps[-1], 0.5, guard, "largest gap at %d ms" % round_trip)
+		check_less(gaps.max(), 0.5, "largest gap at %d ms" % round_trip)
+
+
+func test_a_pinched_ball_is_soon_back_with_the_real_one_on_every_screen():
+	var trials = Trials.new()
+	add_child(trials)
+	for limits in [[100.0, 0.4], [200.0, 0.6]]:
+		trials.round_trip_ms = limits[0]
+		var times = []
+		for run_seed in range(1, 9):
+			trials.run_seed = run_seed
+			var found = await trials.pinch()
+			times.append(found.time_off)
+			check_equal(found.teleports, 0, "teleports")
+		check_less(times.max(), limits[1], "seconds over a metre off, at %d ms" % limits[0])
+
+
+func test_the_host_hears_of_a_hit_before_the_hitter_hears_that_the_ball_is_its_own():
+	await hit(0)
+	while authorities()[0] == 1:
+		await ticks(1)
+	var before = game.replica("Ball", 1).get_stats().snapshots
+	await ticks(7)
+	check_greater(game.replica("Ball", 1).get_stats().snapshots, before, "snapshots")
+
+
+func test_a_heap_of_crates_comes_to_rest_alike_on_every_peer():
+	new_game()
+	await game.gather([1, 2, 3])
+	var labels = range(48).map(func(index): return "Crate%d" % index)
+	for index in labels.size():
+		var spot = Vector2((index / 4 % 6 - 2.5) * 0.62, index / 24 * 0.9)
+		game.spawn(labels[index], 1, spot, 0.0, Props.crate.bind(Vector3.ONE * 0.6, 10.0), touch)
+		game.each(func(id): game.car(labels[index], id).position.y = 0.3 + 0.6 * (index % 4))
+	game.spawn("Car", 2, Vector2(0.0, -30.0), 12.0)
+	await seconds(2.6)
+	game.car("Car", 2).brake = 100.0
+	await seconds(9.0)
+	var travels = labels.map(func(label): return game.car(label, 1).position.z)
+	check_greater(FollowFigures.mean(travels), 1.5, "how far the crates have gone")
+	check_less(labels.map(spread.bind(1)).max(), 0.1, "largest gap")
+
+
+func test_a_ball_whose_mode_is_set_after_its_spawn_gets_no_driver():
+	new_game()
+	await game.gather([1, 2])
+	game.spawn("Ball", 1, Vector2.ZERO, 0.0, Props.ball.bind(1.0, 30.0))
+	game.spawn("Car", 1, Vector2(0.0, -20.0))
+	game.each(func(id): touch(game.replica("Ball", id)))
+	game.replica("Car", 1).assign_driver(2)
+	await seconds(0.5)
+	check_equal(game.replica("Ball", 1).get_driver(), 0, "driver")
 
 
 func test_a_claim_from_out_of_reach_is_refused():
@@ -141,7 +189,7 @@ func test_a_hit_passes_down_a_row_and_the_host_takes_all_back_at_rest():
 	await seconds(9.0)
 	for index in 2:
 		check_equal(changes[index], [[0, 1], [1, 2], [2, 1]], "changes of authority")
-		check_missed(spread(labels[index], 1), 0.02, 0.02 if is_jolt() else 0.047, "gap")
+		check_less(spread(labels[index], 1), 0.02, "gap")
 		check_equal(game.replica(labels[index], 1).get_driver(), 0, "driver")
 
 
@@ -230,6 +278,4 @@ func test_a_match_is_followed_closely_with_no_teleport():
 		var result = await play_match(100.0, is_served, 1_000_000)
 		check_greater(result.changes.size(), 0, "transfers")
 		check_equal(result.teleports, 0, "teleports")
-		# A pinched ball leaves another way on each peer, most often on GodotPhysics3D.
-		var guard = 0.3 if is_served or is_jolt() else 0.47
-		check_missed(FollowFigures.mean(result.gaps), 0.3, guard, "mean gap")
+		check_less(FollowFigures.mean(result.gaps), 0.3, "mean gap")

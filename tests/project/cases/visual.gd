@@ -39,15 +39,16 @@ func fastest_turn(track):
 	)
 
 
+## Each limit is a round trip, the most angle, and a guard for another client. That one hears of the
+## car twice as late as the host does, and is known to miss the limit.
 func test_the_model_faces_the_way_of_the_real_one_and_turns_smoothly():
-	for limit in [Vector2(100.0, 3.0), Vector2(250.0, 7.0)]:
+	for limit in [Vector3(100.0, 3.0, 3.2), Vector3(250.0, 7.0, 13.1)]:
 		var run = await play(await keyed(20.0), "default", limit.x)
 		check_greater(fastest_turn(run.track(0)), 2.5, "the real one's turn rate")
 		for peer in [1, 3]:
 			var label = " on peer %d at %d ms" % [peer, limit.x]
-			# Another client hears of the car twice as late as the host does.
-			var most = limit.y * (2.0 if peer == 3 else 1.0)
-			check_less(following(run, 2.0, INF, peer).angle(), most, "angle" + label)
+			var guard = limit.z if peer == 3 else limit.y
+			check_missed(following(run, 2.0, INF, peer).angle(), limit.y, guard, "angle" + label)
 			var haste = fastest_turn(run.track(0, peer)) / fastest_turn(run.track(0))
 			check_less(haste, 2.0, "largest turn against the real one's" + label)
 		run.free()

@@ -9,8 +9,6 @@ pub struct Config {
     pub profile: Profile,
     /// The box around the body's shapes, about its origin, if it has any.
     pub bounds: Option<Hull>,
-    /// Whether its one shape is a sphere.
-    pub is_round: bool,
     /// Whether the body is a rigid one.
     pub is_rigid: bool,
     /// Whether a replica is frozen and moved by its transform.

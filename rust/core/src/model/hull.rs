@@ -1,6 +1,6 @@
 //! A box around a vehicle, and when two such boxes meet.
 
-use glam::{DMat3, DVec3};
+use glam::{DMat3, DQuat, DVec3};
 
 use super::Pose;
 
@@ -11,16 +11,23 @@ pub struct Hull {
     pub centre: DVec3,
     /// Half its size.
     pub half_size: DVec3,
+    /// Whether the body is the sphere within the box.
+    pub is_round: bool,
 }
 
 /// About a person, for a body with no collision shape.
 impl Default for Hull {
     fn default() -> Self {
-        Self { centre: DVec3::ZERO, half_size: DVec3::new(0.4, 0.9, 0.4) }
+        Self::cuboid(DVec3::ZERO, DVec3::new(0.4, 0.9, 0.4))
     }
 }
 
 impl Hull {
+    /// For a body that is not a sphere.
+    pub const fn cuboid(centre: DVec3, half_size: DVec3) -> Self {
+        Self { centre, half_size, is_round: false }
+    }
+
     /// The radius about the centre of mass that holds all of it.
     pub fn radius(&self) -> f64 {
         self.centre.length() + self.half_size.length()
@@ -85,6 +92,16 @@ impl Hull {
         let (own, theirs) =
             (DMat3::from_quat(pose.rotation), DMat3::from_quat(other_pose.rotation));
         let apart = other_pose.position + theirs * other.centre - pose.position - own * self.centre;
+        // A sphere's box may be turned any way, and fits best when it faces the other.
+        let (own, theirs) = match (self.is_round, other.is_round) {
+            (false, false) => (own, theirs),
+            (false, true) => (own, own),
+            (true, false) => (theirs, theirs),
+            (true, true) => {
+                let turn = DQuat::from_rotation_arc(DVec3::X, apart.normalize_or(DVec3::X));
+                (DMat3::from_quat(turn), DMat3::from_quat(turn))
+            }
+        };
         let alignment = (own.transpose() * theirs).abs();
         let own_reach = self.half_size + alignment * other.half_size;
         let their_reach = other.half_size + alignment.transpose() * self.half_size;

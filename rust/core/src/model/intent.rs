@@ -12,8 +12,6 @@ const STEPS_A_DOUBLING: f64 = 4.0;
 pub struct Intent {
     /// By the controls in the snapshot.
     pub turn: f64,
-    /// By those that the vehicle has had the time to answer.
-    pub settled_turn: f64,
     /// By the latest that the authority has. A server has some that are yet to act.
     pub latest_turn: f64,
     /// The change of that in a second.
@@ -38,11 +36,10 @@ pub struct SteeringControl {
 impl Intent {
     /// Adds it to a vehicle's values. What changes most comes first.
     pub fn write(&self, values: &mut Values) {
-        let [turn, settled, latest, surge] =
-            [self.turn, self.settled_turn, self.latest_turn, self.surge]
-                .map(|it| ACCELERATION.quantise(it));
+        let [turn, latest, surge] =
+            [self.turn, self.latest_turn, self.surge].map(|it| ACCELERATION.quantise(it));
         values.begin(Item::INTENT);
-        values.extend([turn, settled - turn, latest - turn, RATE.quantise(self.turn_rate), surge]);
+        values.extend([turn, latest - turn, RATE.quantise(self.turn_rate), surge]);
         values.extend(self.steering.map_or(
             [0; 3],
             |SteeringControl { index, steps_per_turn, most }| {
@@ -54,9 +51,7 @@ impl Intent {
 
     /// The one among a snapshot's `values`, within its ranges. It asks for nothing if there is none.
     pub fn read(values: &Values) -> Self {
-        let Some(&[turn, settled, latest, rate, surge, scale, most, index]) =
-            values.of(Item::INTENT)
-        else {
+        let Some(&[turn, latest, rate, surge, scale, most, index]) = values.of(Item::INTENT) else {
             return Self::default();
         };
         let acceleration = |steps| ACCELERATION.between(steps, steps, 0.0);
@@ -69,7 +64,6 @@ impl Intent {
             });
         Self {
             turn: acceleration(turn),
-            settled_turn: acceleration(turn.saturating_add(settled)),
             latest_turn: acceleration(turn.saturating_add(latest)),
             turn_rate: RATE.between(rate, rate, 0.0),
             surge: acceleration(surge),
@@ -85,14 +79,7 @@ mod tests {
     #[test]
     fn it_arrives_as_it_was_sent() {
         let steering = Some(SteeringControl { index: 2, steps_per_turn: -4.0, most: 30.0 });
-        let intent = Intent {
-            turn: 1.5,
-            settled_turn: -2.0,
-            latest_turn: 9.0,
-            turn_rate: 40.0,
-            surge: -7.0,
-            steering,
-        };
+        let intent = Intent { turn: 1.5, latest_turn: 9.0, turn_rate: 40.0, surge: -7.0, steering };
         let mut values = Values::default();
         intent.write(&mut values);
         assert_eq!(Intent::read(&values), intent);
@@ -101,7 +88,7 @@ mod tests {
     #[test]
     fn forged_numbers_stay_in_range() {
         for number in [i32::MIN, i32::MAX] {
-            let values = std::iter::once(Item::INTENT.heading()).chain([number; 8]).collect();
+            let values = std::iter::once(Item::INTENT.heading()).chain([number; 7]).collect();
             let intent = Intent::read(&values);
             assert_eq!(
                 [intent.turn, intent.latest_turn, intent.turn_rate].map(f64::abs),

@@ -1,5 +1,7 @@
 //! A body among others.
 
+use glam::DVec3;
+
 use super::{Hull, LocalTime, Motion};
 
 /// A body as this peer shows it.
@@ -11,17 +13,31 @@ pub struct Mover {
     pub hull: Hull,
     /// Whether this peer simulates or drives it.
     pub is_own: bool,
+    /// Whether it is the real one, which is so only on the peer that simulates it.
+    pub is_real: bool,
     /// Whether it sleeps, and is looked at only now and then.
     pub is_dozing: bool,
     /// Whether its news is so overdue that it collides with no other vehicle.
     pub is_lagging: bool,
-    /// How far off its place is likely to be, in metres. None if this peer simulates it.
-    pub doubt: Option<f64>,
+    /// Whether it is a ball or a prop, of which there may be hundreds in one place.
+    pub is_prop: bool,
+    /// In kilograms. None if physics does not move it.
+    pub mass: Option<f64>,
+    /// Of a replica: the velocity at which its real vehicle's place draws it.
+    pub pull: DVec3,
     /// The time of its motion.
     pub time: LocalTime,
 }
 
+/// Bodies travel together while their velocities differ by less than this share of their speed.
+const TOGETHER: f64 = 0.25;
+
 impl Mover {
+    /// Whether it goes much the same way as a body with this `velocity`, as in a pack.
+    pub fn travels_with(&self, velocity: DVec3) -> bool {
+        self.motion.velocity.linear.distance(velocity) < TOGETHER * velocity.length()
+    }
+
     /// Carried on to `time`.
     pub fn at(mut self, time: LocalTime) -> Self {
         self.motion.pose = self.motion.pose.moved(self.motion.velocity * (time - self.time));

@@ -31,7 +31,7 @@ impl Item {
     /// The vehicle's motion relative to what it stands on.
     pub const ON_DECK: Self = Self { name: 2, width: 16 };
     /// What its controls ask of it.
-    pub const INTENT: Self = Self { name: 4, width: 8 };
+    pub const INTENT: Self = Self { name: 4, width: 7 };
     /// Where its centre of mass is.
     pub const CENTRE: Self = Self { name: 6, width: 3 };
 

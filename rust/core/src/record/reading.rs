@@ -176,7 +176,7 @@ impl Reader {
                     require(vehicle.key.len() <= MAX_KEY_BYTES)?;
                     let index = self.name(vehicle.number, printable(&vehicle.key))?;
                     let half_size = unpack(vehicle.half_size).abs();
-                    self.listing(index).hull = Hull { centre: unpack(vehicle.centre), half_size };
+                    self.listing(index).hull = Hull::cuboid(unpack(vehicle.centre), half_size);
                 }
             }
             kind::STINTS => {

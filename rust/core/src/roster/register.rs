@@ -134,6 +134,12 @@ impl Register {
         self.ledger.get(id).map(|entry| entry.seat())
     }
 
+    /// The peer that simulates an entry's vehicle. That is this one from the moment that it claims a prop.
+    pub fn simulator(&self, id: VehicleId) -> Option<PeerId> {
+        let entry = self.ledger.get(id)?;
+        Some(if entry.is_claimed { self.own_id() } else { entry.seat().authority })
+    }
+
     /// The seat of a vehicle, or the one that its entry will open with.
     pub fn seat_of(&self, handle: Handle) -> Seat {
         let member = self.member(handle);

@@ -155,7 +155,6 @@ impl Session {
                 past: vehicle.past(),
                 told_until: told_until(&self.net, self.roster.register(), handle),
                 hull: vehicle.hull(),
-                is_round: vehicle.config().is_round,
                 is_on_foot: vehicle.is_on_foot(),
                 impact_speed: vehicle.config().profile.impact_speed,
                 speed_limit: vehicle.speed_limit().unwrap_or(f64::INFINITY),

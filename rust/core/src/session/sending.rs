@@ -97,7 +97,7 @@ impl Subjects for Outgoing<'_> {
         let (seat, profile) =
             (register.seat(id)?, &self.fleet.get(register.handle_of(id)?).config().profile);
         Some(Subject {
-            authority: seat.authority,
+            authority: register.simulator(id)?,
             driver: seat.driver,
             position: Places { register, fleet: self.fleet }.position(id, Some(record)),
             send_rate: profile.send_rate,

@@ -31,6 +31,11 @@ impl Session {
         self.set_recorder_clock();
     }
 
+    /// After that: says which vehicles the game lets collide, as far as the core has to know.
+    pub fn sift_neighbours(&mut self, can_collide: impl FnMut(Handle, Handle) -> bool) {
+        self.fleet.sift_neighbours(can_collide);
+    }
+
     /// This peer has `lost` these seconds in a stall: they have passed, and no tick will make up for them.
     pub fn note_stall(&mut self, lost: f64) {
         if lost > 0.0 {

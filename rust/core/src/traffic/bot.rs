@@ -175,10 +175,7 @@ fn limit(route: &Route, distance: f64, car: &Mover, speed: f64, other: &Obstacle
         return None;
     }
     let height = car.motion.pose.position.y - route.motion(distance, 0.0).pose.position.y;
-    let hull = Hull {
-        centre: DVec3::Y * height,
-        half_size: car.hull.half_size + DVec3::new(0.1, 0.5, 0.0),
-    };
+    let hull = Hull::cuboid(DVec3::Y * height, car.hull.half_size + DVec3::new(0.1, 0.5, 0.0));
     let mut gaps = (1..).map(|stride| f64::from(stride) * STRIDE).take_while(|gap| *gap < outlook);
     gaps.find_map(|gap| {
         let place = route.motion(distance + gap, 1.0);

@@ -32,13 +32,18 @@ impl<const SIGNS: usize, const OUTCOMES: usize> Learner<SIGNS, OUTCOMES> {
         std::array::from_fn(|outcome| dot(&self.weights[outcome], signs))
     }
 
+    /// How new these `signs` are to it, from 0 to 1.
+    pub fn novelty(&self, signs: &[f64; SIGNS]) -> f64 {
+        1.0 - (1.0 + dot(&self.gain(signs), signs)).recip()
+    }
+
     /// Notes that these `signs` have led to these `outcomes`, `elapsed` seconds after the last lesson.
     pub fn learn(&mut self, signs: &[f64; SIGNS], outcomes: [f64; OUTCOMES], elapsed: f64) {
         self.unforgotten += elapsed;
         if self.unforgotten > MEMORY / 15.0 {
             self.forget();
         }
-        let gain: [f64; SIGNS] = std::array::from_fn(|row| dot(&self.uncertainty[row], signs));
+        let gain = self.gain(signs);
         let scale = (1.0 + dot(&gain, signs)).sqrt().recip();
         let gain = gain.map(|it| it * scale);
         for (weights, outcome) in self.weights.iter_mut().zip(outcomes) {
@@ -47,6 +52,10 @@ impl<const SIGNS: usize, const OUTCOMES: usize> Learner<SIGNS, OUTCOMES> {
         for (row, factor) in self.uncertainty.iter_mut().zip(gain) {
             add(row, &gain, -factor);
         }
+    }
+
+    fn gain(&self, signs: &[f64; SIGNS]) -> [f64; SIGNS] {
+        std::array::from_fn(|row| dot(&self.uncertainty[row], signs))
     }
 
     /// No weight grows more unsure than it was at first, however long its sign stays away.

@@ -17,7 +17,7 @@ pub struct Tick<'a> {
     pub outlook: Outlook,
     /// Its size.
     pub hull: &'a Hull,
-    /// The bodies that it could touch, as they are in this tick.
+    /// The bodies that it could touch and would not brush aside, as they are in this tick.
     pub neighbours: &'a [Mover],
 }
 
@@ -32,8 +32,10 @@ pub(super) struct Knowledge {
     pub known_until: WorldTime,
     /// How old snapshots are on arrival, in seconds.
     pub lag: f64,
-    /// How far off the path is likely to be, in metres.
-    pub doubt: f64,
+    /// How far off the path may be for want of news, in metres.
+    pub leeway: f64,
+    /// How hard its driver has lately swerved, in metres a second squared.
+    pub swerving: f64,
     /// Whether the path has changed since the last tick.
     pub is_new: bool,
     /// Whether this peer works the controls, so that local physics knows better than any snapshot.

@@ -12,7 +12,7 @@ use vehicle_replica_core::vehicle::{Replica, Tick};
 const STEP: f64 = 1.0 / 60.0;
 const LAG_TICKS: usize = 12;
 const LAG: f64 = LAG_TICKS as f64 * STEP;
-const CAR: Hull = Hull { centre: DVec3::ZERO, half_size: DVec3::new(0.9, 0.45, 2.1) };
+const CAR: Hull = Hull::cuboid(DVec3::ZERO, DVec3::new(0.9, 0.45, 2.1));
 
 /// What acts in one tick: changes of velocity, on the real body and on the replica's.
 #[derive(Default)]

@@ -46,6 +46,8 @@ pub struct Hub {
     /// Those that have a visual.
     settling: Errands,
     exceptions: RefCell<Exceptions>,
+    /// Those that have left some collision layers, to pass through another.
+    unseen: RefCell<Vec<Handle>>,
     pub(super) prefetcher: RefCell<Prefetcher>,
     /// The contacts of the body that is being stepped. It is kept for its memory.
     pub(super) contacts: RefCell<Vec<Contact>>,
@@ -149,6 +151,7 @@ impl Hub {
         self.each(|index| changed.get(index).copied(), Attachment::catch_up);
         self.session.borrow_mut().tick(time.tick, time.step);
         self.keep_exceptions();
+        self.sift_neighbours();
 
         self.riders.clear();
         self.watched.clear();
@@ -230,6 +233,31 @@ impl Hub {
         let (session, attachments) = (self.session.borrow(), self.attachments.borrow());
         let wanted = session.fleet().passing_pairs(self.time().tick);
         self.exceptions.borrow_mut().keep(wanted, |handle| attachments.get(handle)?.solid_body());
+
+        // Wheels and rays know no exceptions, and would climb a vehicle that they pass through.
+        let mut unseen = self.unseen.borrow_mut();
+        let lagging = || session.fleet().lagging_pairs();
+        unseen.extend(lagging().map(|(handle, _)| handle));
+        unseen.sort_unstable();
+        unseen.dedup();
+        unseen.retain(|handle| {
+            let passed = lagging().filter(|(it, _)| it == handle);
+            let masks = passed.filter_map(|(_, other)| attachments.get(other)?.solid_body());
+            let layers = masks.fold(0, |all, other| all | other.get_collision_mask());
+            if let Some(attachment) = attachments.get(*handle) {
+                attachment.leave_layers(layers);
+            }
+            layers != 0
+        });
+    }
+
+    fn sift_neighbours(&self) {
+        let (attachments, mut exceptions) =
+            (self.attachments.borrow(), self.exceptions.borrow_mut());
+        let body = |handle| attachments.get(handle)?.solid_body();
+        self.session.borrow_mut().sift_neighbours(|one, two| {
+            body(one).zip(body(two)).is_some_and(|(one, two)| exceptions.can_collide(&one, &two))
+        });
     }
 
     /// Takes a few of them in each tick.

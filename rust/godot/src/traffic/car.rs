@@ -165,7 +165,7 @@ pub fn mover(model: &Model, place: &Motion) -> Mover {
     let pose = Pose { position: DVec3::Y * model.height, ..Pose::default() }.within(&place.pose);
     Mover {
         motion: Motion { pose, ..*place },
-        hull: Hull { centre: DVec3::ZERO, half_size: model.size / 2.0 },
+        hull: Hull::cuboid(DVec3::ZERO, model.size / 2.0),
         ..Mover::default()
     }
 }

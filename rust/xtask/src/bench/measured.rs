@@ -21,6 +21,7 @@ pub struct Measured {
 #[derive(Clone, Copy)]
 pub enum Over {
     Mean,
+    Sum,
     Percentile(f64),
 }
 
@@ -64,12 +65,18 @@ impl Measured {
         groups(&self.lines, |line| &*line.1).into_iter().map(|(subject, _)| subject).collect()
     }
 
+    /// Whether anything of a subject was measured at that round trip.
+    pub fn has(&self, round_trip: f64, subject: &str) -> bool {
+        self.lines.iter().any(|line| (line.0, &*line.1) == (round_trip, subject))
+    }
+
     /// NaN if there is no such figure.
     pub fn figure(&self, round_trip: f64, subject: &str, name: &str, over: Over) -> f64 {
         let is_wanted = |line: &&Line| (line.0, &*line.1, &*line.2) == (round_trip, subject, name);
         let runs: Vec<_> = self.lines.iter().filter(is_wanted).collect();
         match over {
             Over::Mean => mean(&runs, |line| line.3),
+            Over::Sum => runs.iter().fold(0.0, |sum, line| sum + line.3),
             Over::Percentile(share) => percentile(&runs, share, |line| line.3),
         }
     }

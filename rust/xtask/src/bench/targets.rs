@@ -27,7 +27,7 @@ fn drives(drives: &[Drive], verdicts: &mut Verdicts) {
         let mut judge = verdicts.on(engine, trip, "trace");
         judge.at_most("mean gap, m", mean(&runs, |drive| drive.gap), near([0.05, 0.11]));
         judge.at_most("ripple, m/s", mean(&runs, |drive| drive.ripple), near([0.33, 0.56]));
-        judge.at_most("bytes a second", mean(&runs, |drive| drive.bytes), [1200.0; 2]);
+        judge.at_most("bytes a second", mean(&runs, |drive| drive.bytes), [700.0; 2]);
         judge.at_most("mean angle, °", mean(&runs, |drive| drive.angle), [2.0, 5.0]);
     }
 }

@@ -1,93 +1,170 @@
-//! Keeping a replica out of a vehicle that the real one may well have missed.
+//! Keeping a replica out of the vehicles around it.
 //!
-//! In a pack, most contacts with a replica are errors of its prediction, and each knocks a real car
-//! off its line. So a replica gives way, by as much as its place is in doubt. A real collision uses
-//! that up at once, and goes ahead.
+//! Catching up is no blow, so a correction never leads into another vehicle. Beyond that, a replica gives
+//! way as far as its place may be wrong. It does so by shifts that keep the two from touching, so the other
+//! feels nothing. A crash that would use up that room before its news can come goes ahead at once.
 
 use glam::DVec3;
 
-use crate::model::{Hull, Motion, Mover, Pose, UPRIGHT, ease};
+use crate::model::{Hull, Motion, Mover, Pose, Twist, UPRIGHT};
+use crate::vehicle::tick::Tick;
 
-/// How far it gives way, in multiples of its doubt. That shrinks as local physics is trusted, so that
-/// cars can lean on each other.
-const SLACK: f64 = 2.0;
-/// What is added to that where it would push the other at one end, which is how cars are spun.
-const END_SLACK: f64 = 7.0;
-/// The most that it gives way, in metres.
-const MAX_SLACK: f64 = 1.5;
-/// The time constant with which it uses that room, in seconds.
-const ROOM_TIME: f64 = 0.05;
-/// The closing speed that it gives up for each metre of that room, in metres a second.
-const SPEED_SLACK: f64 = 3.5;
-/// The gap that it keeps, in metres, and the share of its doubt that adds to that.
+/// A contact with another estimate is only a guess, which the snapshots will bring if it is right. There
+/// it gives way by this many metres for the square of the speed that its driver's swerves may have added.
+const GUESS_SLACK: f64 = 0.8;
+/// The gap that it keeps while it gives way, in metres: more than an engine takes for a touch.
 const GAP: f64 = 0.03;
-const DOUBT_IN_GAP: f64 = 0.5;
-/// The time constant with which it nears that gap, in seconds.
-const APPROACH_TIME: f64 = 0.1;
+/// The speed at which it opens that gap, in metres a second.
+const OPENING_SPEED: f64 = 0.5;
+/// Hulls touch within this many metres either way, which is about an engine's own tolerance.
+const TOUCH: f64 = 0.02;
+/// At speed, it stays against a real vehicle until its estimate is this many metres off. Else the noise of the
+/// snapshots would break a lean up into knocks.
+const CLING: f64 = 0.1;
+/// Hulls that are further inside each other than this many metres say nothing of the shapes in them,
+/// as with a car on a flatbed.
+const INSIDE: f64 = 0.6;
 
 /// One replica in one tick.
 #[derive(Clone, Copy, Debug)]
 pub struct Clearance<'a> {
     pub hull: &'a Hull,
     pub up: DVec3,
-    /// Where it was a step ago.
+    /// Where it was a step ago, and where physics has taken it from there.
     pub last: Pose,
+    pub body: Motion,
     /// Where the estimate has it now.
     pub estimate: DVec3,
-    /// How far off that is likely to be, in metres.
-    pub doubt: f64,
-    /// The share of local physics in the estimate.
-    pub trust: f64,
+    /// Of the newest snapshot, in seconds.
+    pub age: f64,
+    /// How far off the estimate may be for want of news, in metres.
+    pub leeway: f64,
+    /// How hard its driver has lately swerved, in metres a second squared.
+    pub swerving: f64,
     pub step: f64,
 }
 
 impl Clearance<'_> {
-    /// `motion`, given way to `other`.
-    pub fn give_way(&self, mut motion: Motion, other: &Mover) -> Motion {
-        let (out, depth) = self.hull.way_out(&motion.pose, &other.hull, &other.motion.pose);
-        // A load is left alone.
-        if out.dot(self.up).abs() > UPRIGHT {
-            return motion;
+    /// The `wanted` pose, kept clear of `other`.
+    pub fn keep(&self, wanted: Pose, other: &Mover) -> Pose {
+        let way_out = |pose: &Pose, of: &Pose| self.hull.way_out(pose, &other.hull, of);
+        let (out, depth) = way_out(&wanted, &other.motion.pose);
+        if depth < -GAP - CLING || out.dot(self.up).abs() > UPRIGHT {
+            return wanted;
         }
         let before = other.motion.pose.moved(other.motion.velocity * -self.step);
-        let (_, last_depth) = self.hull.way_out(&self.last, &other.hull, &before);
-        let open_doubt = self.doubt * (1.0 - self.trust);
-        let gap = -last_depth - GAP - open_doubt * DOUBT_IN_GAP;
-        let excess = depth - last_depth - gap * ease(self.step, APPROACH_TIME);
+        let (_, last_depth) = way_out(&self.last, &before);
+        if last_depth > INSIDE {
+            return wanted;
+        }
+        let (_, by_physics) = way_out(&self.body.pose, &other.motion.pose);
+        let off_estimate = |pose: &Pose| (pose.position - self.estimate).dot(out);
+        let guess = if other.is_real { 0.0 } else { (self.swerving * self.age).powi(2) };
+        let slack = self.leeway + guess * GUESS_SLACK;
+        let closing = (other.motion.velocity - self.body.velocity).linear.dot(out);
+        let is_leaning =
+            other.is_real && by_physics > -TOUCH && other.travels_with(self.body.velocity.linear);
 
-        let lever = (motion.pose.position - other.motion.pose.position).reject_from_normalized(out);
-        let at_end = (lever.length() / other.hull.radius()).min(1.0);
-        let slack = (open_doubt * SLACK + self.doubt * at_end * END_SLACK).min(MAX_SLACK);
-        let given = (motion.pose.position - self.estimate).dot(out);
-        let room = (slack - given) * ease(self.step, ROOM_TIME);
-        motion.pose.position += out * excess.min(room).max(0.0);
-
-        let closing = (other.motion.velocity - motion.velocity).linear.dot(out);
-        let excess = closing - gap.max(0.0) / APPROACH_TIME;
-        motion.velocity.linear += out * excess.min(slack * SPEED_SLACK).max(0.0);
-        motion
+        let mut kept = depth.min(by_physics.max(TOUCH));
+        if slack > (closing * self.age / 2.0).max(0.0) {
+            let clear = (last_depth - OPENING_SPEED * self.step).max(-GAP);
+            kept = kept.min(clear.max(depth - (slack - off_estimate(&wanted))));
+        } else if is_leaning && off_estimate(&self.body.pose) > -CLING {
+            kept = kept.max(by_physics.min(0.0));
+        }
+        Pose { position: wanted.position + out * (depth - kept), ..wanted }
     }
+}
+
+/// Where a `body` must go that coasts for lack of snapshots, if it has to give way. It could be anywhere, so
+/// it gives way to all, and without limit.
+pub fn coast_clear(body: Motion, up: DVec3, tick: &Tick) -> Option<Motion> {
+    let clearance = Clearance {
+        hull: tick.hull,
+        up,
+        last: body.pose.moved(body.velocity * -tick.step),
+        body,
+        estimate: body.pose.position,
+        age: 0.0,
+        leeway: f64::INFINITY,
+        swerving: 0.0,
+        step: tick.step,
+    };
+    let pose = tick.neighbours.iter().fold(body.pose, |it, other| clearance.keep(it, other));
+    let linear = body.velocity.linear + (pose.position - body.pose.position) / tick.step;
+    (pose != body.pose && body.is_finite())
+        .then_some(Motion { pose, velocity: Twist { linear, ..body.velocity } })
 }
 
 #[cfg(test)]
 mod tests {
+    use approx::assert_abs_diff_eq;
+
     use super::*;
 
-    /// The closing speed that is left of 2 m/s, when it leans on a car from `behind` its middle.
-    fn push(behind: f64, doubt: f64) -> f64 {
-        let hull = Hull { centre: DVec3::ZERO, half_size: DVec3::new(0.9, 0.45, 2.1) };
-        let mut motion = Motion::default();
-        (motion.pose.position, motion.velocity.linear.x) = (DVec3::new(-1.8, 0.0, -behind), 2.0);
-        let (last, estimate) = (motion.pose, motion.pose.position);
-        let clearance =
-            Clearance { hull: &hull, up: DVec3::Y, last, estimate, doubt, trust: 0.8, step: 0.01 };
-        clearance.give_way(motion, &Mover { hull, ..Mover::default() }).velocity.linear.x
+    const CAR: Hull = Hull::cuboid(DVec3::ZERO, DVec3::new(0.9, 0.45, 2.1));
+    const STEP: f64 = 0.01;
+
+    fn at(x: f64) -> Pose {
+        Pose { position: DVec3::X * x, ..Pose::default() }
+    }
+
+    /// A replica that physics has taken to `x` at this `speed`, beside a car at 1.8, which it touches at 0.
+    fn replica(x: f64, speed: f64, estimate: f64) -> Clearance<'static> {
+        Clearance {
+            hull: &CAR,
+            up: DVec3::Y,
+            last: at(x - speed * STEP),
+            body: Motion {
+                pose: at(x),
+                velocity: Twist { linear: DVec3::new(speed, 0.0, 30.0), ..Twist::ZERO },
+            },
+            estimate: DVec3::X * estimate,
+            age: 0.2,
+            leeway: 0.0,
+            swerving: 4.0,
+            step: STEP,
+        }
+    }
+
+    fn kept(replica: Clearance, wanted: f64, is_real: bool) -> f64 {
+        let motion =
+            Motion { pose: at(1.8), velocity: Twist { linear: DVec3::Z * 30.0, ..Twist::ZERO } };
+        replica
+            .keep(at(wanted), &Mover { motion, hull: CAR, is_real, ..Mover::default() })
+            .position
+            .x
     }
 
     #[test]
-    fn a_replica_in_doubt_leans_on_a_door_but_spares_a_rear_corner() {
-        assert!(push(0.0, 0.1) > 1.8);
-        assert!(push(3.0, 0.1) < 0.1);
-        assert_eq!(push(3.0, 0.0), 2.0);
+    fn a_correction_stops_at_a_real_car_and_a_crash_does_not() {
+        assert_abs_diff_eq!(kept(replica(-0.05, 0.0, 1.0), 0.2, true), TOUCH, epsilon = 1e-9);
+        assert_abs_diff_eq!(kept(replica(0.2, 20.0, 0.2), 0.2, true), 0.2, epsilon = 1e-9);
+    }
+
+    #[test]
+    fn it_gives_way_to_another_estimate_as_far_as_its_driver_may_have_swerved() {
+        let rub = replica(-0.02, 1.0, 0.3);
+        assert_abs_diff_eq!(kept(rub, 0.0, false), -GAP, epsilon = 1e-9);
+        assert!(kept(Clearance { swerving: 0.0, ..rub }, 0.0, false) > -1e-9, "a steady driver");
+        assert!(kept(replica(-0.02, 1.0, 0.9), 0.0, false) > -1e-9, "its room is used up");
+        assert!(kept(replica(0.1, 20.0, 0.1), 0.1, false) > 0.09, "a crash");
+    }
+
+    #[test]
+    fn it_gives_way_to_a_real_car_only_when_its_news_is_late() {
+        let blow = replica(0.02, 5.0, 0.02);
+        assert!(kept(blow, 0.02, true) > 0.0);
+        assert_abs_diff_eq!(
+            kept(Clearance { leeway: 2.0, ..blow }, 0.02, true),
+            -GAP,
+            epsilon = 1e-9
+        );
+    }
+
+    #[test]
+    fn a_lean_outlasts_a_small_error() {
+        assert_abs_diff_eq!(kept(replica(0.0, 0.0, -0.05), -0.02, true), 0.0, epsilon = 1e-9);
+        assert_abs_diff_eq!(kept(replica(0.0, 0.0, -0.3), -0.02, true), -0.02, epsilon = 1e-9);
     }
 }

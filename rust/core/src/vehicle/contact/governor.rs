@@ -81,7 +81,7 @@ mod tests {
     use super::*;
 
     fn restrain(linear: f64, angular: f64, shift: f64) -> Option<Motion> {
-        let hull = &Hull { centre: DVec3::ZERO, half_size: DVec3::new(1.0, 0.5, 2.0) };
+        let hull = &Hull::cuboid(DVec3::ZERO, DVec3::new(1.0, 0.5, 2.0));
         let velocity = Twist { linear: DVec3::Z * linear, angular: DVec3::Y * angular };
         let pose = Pose { position: DVec3::X * shift, ..Pose::default() };
         let governor = Governor { limit: 100.0, hull, step: 0.01 };

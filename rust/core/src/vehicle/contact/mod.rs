@@ -1,16 +1,20 @@
 //! All that concerns other bodies: what is a crash, what may soon be one, how far local physics is
-//! trusted after one, and how replicas keep out of those that never were.
+//! trusted after one, and how vehicles are kept out of each other.
 
 mod clearance;
 mod governor;
 mod hand_over;
+mod leeway;
 mod nearby;
 mod outlook;
+mod parting;
 mod passing;
 mod sense;
 
-pub(super) use clearance::Clearance;
+pub(super) use clearance::{Clearance, coast_clear};
 pub(super) use governor::{Governor, Push, REACH_TIME};
 pub(super) use hand_over::HandOver;
+pub(super) use leeway::Leeway;
 pub use nearby::Nearby;
+pub(super) use parting::{Parting, pull};
 pub(super) use sense::ContactSense;

@@ -2,12 +2,10 @@
 
 use arrayvec::ArrayVec;
 
-use super::outlook::CollisionPredictor;
+use super::outlook::{CollisionPredictor, PREDICTION_INTERVAL};
 use super::passing::Passing;
 use crate::model::{Handle, Hull, LocalTime, Moment, Mover, Outlook, Pose};
 
-/// Seconds between runs of the collision predictor.
-const PREDICTION_INTERVAL: f64 = 0.1;
 /// The most bodies that one replica keeps clear of.
 const MAX_NEIGHBOURS: usize = 6;
 
@@ -28,6 +26,8 @@ pub struct Nearby {
     predictor: CollisionPredictor,
     passing: Passing,
     next_run: LocalTime,
+    /// Whether the neighbours have been found anew since they were last sifted.
+    is_unsifted: bool,
 }
 
 impl Nearby {
@@ -47,14 +47,19 @@ impl Nearby {
         self.findings[handle.0].outlook
     }
 
-    /// The bodies that one could touch, carried on to `now`.
+    /// The vehicles that one could touch, carried on to `now`, but for those lighter than `least_mass`.
     pub(crate) fn neighbours(
         &self,
         handle: Handle,
+        least_mass: f64,
         now: LocalTime,
     ) -> ArrayVec<Mover, MAX_NEIGHBOURS> {
         let indices = self.findings[handle.0].neighbours.iter();
-        indices.filter_map(|index| Some(self.movers[usize::from(*index)]?.at(now))).collect()
+        let movers = indices.filter_map(|index| self.movers[usize::from(*index)].as_ref());
+        movers
+            .filter(|it| it.mass.is_none_or(|mass| mass >= least_mass))
+            .map(|it| it.at(now))
+            .collect()
     }
 
     /// Whether a body with `hull` could stand at `pose` without overlapping another.
@@ -79,7 +84,7 @@ impl Nearby {
         })
     }
 
-    /// The pairs whose contact would be in too much doubt to simulate.
+    /// The bodies that pass through another because they lag, each with that one.
     pub(crate) fn passing_pairs(&self) -> impl Iterator<Item = (Handle, Handle)> {
         self.passing.pairs().iter().map(|(one, two)| (Handle(*one), Handle(*two)))
     }
@@ -99,6 +104,17 @@ impl Nearby {
         self.movers[handle.0] = mover;
     }
 
+    /// Drops the neighbours, among any that are new, that the game has a body pass through.
+    pub(crate) fn sift(&mut self, mut can_collide: impl FnMut(Handle, Handle) -> bool) {
+        if std::mem::take(&mut self.is_unsifted) {
+            for (index, finding) in self.findings.iter_mut().enumerate() {
+                finding
+                    .neighbours
+                    .retain(|other| can_collide(Handle(index), Handle((*other).into())));
+            }
+        }
+    }
+
     /// Runs the predictor if that is due and `is_needed`, and calls `warn` for each body that may soon collide.
     pub(crate) fn look_ahead(
         &mut self,
@@ -115,18 +131,22 @@ impl Nearby {
         if !is_needed {
             return;
         }
+        self.is_unsifted = true;
         self.predictor.predict(&self.movers, |index, other, outlook| {
-            if [index, other].iter().any(|it| self.movers[*it].is_some_and(|it| it.is_lagging)) {
-                return self.passing.add(index, other);
+            let (Some(own), Some(its)) = (&self.movers[index], &self.movers[other]) else { return };
+            if own.is_lagging && outlook.is_close {
+                self.passing.add(index, other);
+            }
+            if own.is_lagging || its.is_lagging {
+                return;
             }
             let finding = &mut self.findings[index];
             finding.outlook = finding.outlook.with(outlook);
             if outlook.likelihood > 0.0 {
                 warn(Handle(index));
             }
-            if outlook.is_close && !finding.neighbours.contains(&(other as u16)) {
+            if outlook.is_close && !its.is_prop && !finding.neighbours.contains(&(other as u16)) {
                 let _ = finding.neighbours.try_push(other as u16);
-                self.passing.consider(&self.movers, index, other);
             }
         });
     }

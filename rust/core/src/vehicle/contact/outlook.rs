@@ -4,6 +4,8 @@ use glam::{DVec2, Vec3Swizzles};
 
 use crate::model::{Mover, Outlook};
 
+/// Seconds between its runs.
+pub const PREDICTION_INTERVAL: f64 = 0.1;
 /// How far ahead it looks, in seconds: long enough to cut a pedestrian's offset in time.
 const HORIZON: f64 = 1.5;
 /// A collision this many seconds away counts as certain.
@@ -21,6 +23,8 @@ const HITCH: f64 = 3.0;
 const HITCH_SPEED: f64 = 0.4;
 /// The cosine of the largest angle between their way and the line from one to the other.
 const IN_LINE: f64 = 0.8;
+/// Below this cosine between their way and the gap between them, they are side by side, and neither tows the other.
+const ABREAST: f64 = 0.5;
 /// The side of a grid cell, in metres: about a horizon of travel.
 const CELL: f64 = 48.0;
 /// The most cells along one axis that a body's path is entered in.
@@ -29,7 +33,7 @@ const MAX_SPAN: i32 = 16;
 /// Finds crossing paths through a grid, so that the cost grows with the bodies and not their pairs.
 #[derive(Debug, Default)]
 pub struct CollisionPredictor {
-    /// Each cell with each body whose path crosses it, and whether that dozes.
+    /// Each cell with each body whose path crosses it, and whether that is passive: a prop, or dozing.
     cells: Vec<((i32, i32), bool, usize)>,
 }
 
@@ -52,13 +56,14 @@ impl CollisionPredictor {
             );
             let low = ((start.min(end) - reach) / CELL).floor().as_ivec2();
             let high = ((start.max(end) + reach) / CELL).floor().as_ivec2().min(low + MAX_SPAN);
+            let is_passive = mover.is_dozing || mover.is_prop;
             for x in low.x..=high.x {
-                self.cells.extend((low.y..=high.y).map(|z| ((x, z), mover.is_dozing, index)));
+                self.cells.extend((low.y..=high.y).map(|z| ((x, z), is_passive, index)));
             }
         }
         self.cells.sort_unstable();
         for cell in self.cells.chunk_by(|one, two| one.0 == two.0) {
-            // Those that doze come last, and can do nothing to each other.
+            // The passive ones come last, and need no warning of each other.
             for (position, &(.., one)) in cell.iter().take_while(|it| !it.1).enumerate() {
                 for &(.., two) in &cell[position + 1..] {
                     let (Some(first), Some(second)) = (&movers[one], &movers[two]) else {
@@ -79,17 +84,23 @@ fn outlook_between(one: &Mover, two: &Mover) -> Outlook {
     let (line, distance) =
         (two.motion.pose.position - one.motion.pose.position).normalize_and_length();
     let (velocity, other) = (one.motion.velocity.linear, two.motion.velocity.linear);
+    let (way, closing) = ((velocity + other).normalize_or(line), velocity.distance(other));
+    let is_abreast = || {
+        let (out, _) = one.hull.way_out(&one.motion.pose, &two.hull, &two.motion.pose);
+        out.dot(way).abs() < ABREAST
+    };
     let is_in_convoy = one.is_own != two.is_own
         && distance < CONVOY_DISTANCE
-        && velocity.distance(other) < CONVOY_SPEED;
+        && closing < CONVOY_SPEED
+        && !is_abreast();
     let reach = one.hull.radius() + two.hull.radius();
-    let is_in_line = line.dot((velocity + other).normalize_or(line)).abs() > IN_LINE;
+    let is_in_line = line.dot(way).abs() > IN_LINE;
     let keeps_distance = (other - velocity).dot(line).abs() < HITCH_SPEED;
     Outlook {
         likelihood: likelihood(one, two).unwrap_or(0.0),
         is_in_convoy,
         is_hitched: is_in_convoy && is_in_line && keeps_distance && distance < reach + HITCH,
-        is_close: distance < reach + MARGIN,
+        is_close: distance < reach + MARGIN + closing * PREDICTION_INTERVAL,
     }
 }
 
@@ -143,9 +154,10 @@ mod tests {
         let own = Mover { is_own: true, ..car([0.0; 3], 20.0).unwrap() };
         let outlook = |position, speed| outlook_between(&own, &car(position, speed).unwrap());
         assert!(outlook([0.0, 0.0, -5.0], 20.0).is_hitched);
-        for loose in [outlook([2.0, 0.0, -1.0], 20.0), outlook([0.0, 0.0, -5.0], 21.0)] {
+        for loose in [outlook([5.0, 0.0, -12.0], 20.0), outlook([0.0, 0.0, -5.0], 21.0)] {
             assert!(loose.is_in_convoy && !loose.is_hitched);
         }
+        assert!(!outlook([2.0, 0.0, -3.5], 20.0).is_in_convoy, "side by side");
     }
 
     #[test]

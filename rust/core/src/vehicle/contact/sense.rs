@@ -58,6 +58,7 @@ impl ContactSense {
                 }
                 kind => {
                     touch.stacked |= kind == Obstruction::Vehicle;
+                    touch.jolted |= hard && change.dot(contact.normal) > profile.impact_speed;
                     continue;
                 }
             };

@@ -104,10 +104,9 @@ impl Corrector {
         let shift = confines.shift(carried.moved(self.correction * step).offset_from(&body.pose));
         self.correction = confines.steered(self.correction);
 
-        let in_convoy =
-            f64::from(tick.outlook.is_in_convoy) * SPEED_LAGS * (1.0 - tick.outlook.likelihood);
-        let lags =
-            if now.is_pressing && profile.hand_over_enabled { 2.0 * SPEED_LAGS } else { in_convoy };
+        let is_pushing = now.is_pressing && profile.hand_over_enabled;
+        let softness = if is_pushing { 2.0 } else { 1.0 - tick.outlook.likelihood };
+        let lags = f64::from(tick.outlook.is_in_convoy) * SPEED_LAGS * softness;
         let taken = Shares { along: ease(step, lags * knowledge.lag), ..Shares::all(1.0) };
         let change = confines.axes.scale(velocity - body.velocity, taken);
         Motion { pose: body.pose.moved(shift), velocity: confines.velocity(body.velocity, change) }

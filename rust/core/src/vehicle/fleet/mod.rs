@@ -176,6 +176,11 @@ impl Fleet {
             .retain(|rider| self.vehicles[*rider].riding().passed(now.local).next().is_some());
     }
 
+    /// After that: has vehicles keep clear only of those that they `can_collide` with.
+    pub fn sift_neighbours(&mut self, can_collide: impl FnMut(Handle, Handle) -> bool) {
+        self.nearby.sift(can_collide);
+    }
+
     /// The first vehicle from the handle with index `from` on that needs anything at `now`.
     pub fn next_visit(&self, from: usize, now: LocalTime) -> Option<Handle> {
         let needs_visit =
@@ -347,14 +352,18 @@ impl Fleet {
         self.vehicles[handle].poll_request(controls, last_tick, &mut self.replay_budget)
     }
 
-    /// The pairs that must not collide in the tick at `now`.
+    /// The pairs that must not collide in the tick at `now`: a carrier with its passenger, and those of
+    /// [`Fleet::lagging_pairs`].
     pub fn passing_pairs(&self, now: LocalTime) -> impl Iterator<Item = (Handle, Handle)> {
-        let is_rigid = |handle: &Handle| self.vehicles[*handle].config().is_rigid;
-        let in_doubt =
-            self.nearby.passing_pairs().filter(move |(one, two)| is_rigid(one) && is_rigid(two));
-        in_doubt.chain(self.riders.iter().flat_map(move |rider| {
-            self.vehicles[*rider].riding().passed(now).map(|carrier| (*rider, carrier))
+        self.lagging_pairs().chain(self.riders.iter().flat_map(move |rider| {
+            self.vehicles[*rider].riding().passed(now).map(|carrier| (carrier, *rider))
         }))
+    }
+
+    /// The vehicles that pass through another because they lag, each with that one.
+    pub fn lagging_pairs(&self) -> impl Iterator<Item = (Handle, Handle)> {
+        let is_rigid = |handle: &Handle| self.vehicles[*handle].config().is_rigid;
+        self.nearby.passing_pairs().filter(move |(one, two)| is_rigid(one) && is_rigid(two))
     }
 
     fn glide_from(

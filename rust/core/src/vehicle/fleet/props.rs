@@ -1,7 +1,7 @@
 //! Whose hit a prop has had, and when one may be silent.
 
 use super::Fleet;
-use crate::model::{Handle, LocalTime, Mover, VehicleId};
+use crate::model::{Handle, LocalTime, VehicleId};
 
 /// A touch is no hit unless one of the two moves at this many metres a second.
 const LEAST_SPEED: f64 = 0.3;
@@ -11,13 +11,14 @@ const FOOT_REACH: f64 = 0.15;
 impl Fleet {
     /// The vehicles whose hulls are within `reach` metres of one's.
     pub fn beside(&self, handle: Handle, reach: f64) -> impl Iterator<Item = Handle> {
-        let own = self.nearby.mover(handle);
-        let is_beside = move |it: &Mover| {
-            own.is_some_and(|own| {
-                -own.hull.way_out(&own.motion.pose, &it.hull, &it.motion.pose).1 < reach
-            })
-        };
-        self.nearby.within(handle, reach).filter(move |it| is_beside(it.1)).map(|it| it.0)
+        let near = self.nearby.within(handle, reach).map(|(other, _)| other);
+        near.filter(move |other| self.are_beside(handle, *other, reach))
+    }
+
+    fn are_beside(&self, one: Handle, two: Handle, reach: f64) -> bool {
+        self.nearby.mover(one).zip(self.nearby.mover(two)).is_some_and(|(one, two)| {
+            -one.hull.way_out(&one.motion.pose, &two.hull, &two.motion.pose).1 < reach
+        })
     }
 
     /// Takes the vehicles that touch a prop `now`, when that has this `speed`. Returns the one by whose hit this peer should have it.
@@ -42,7 +43,8 @@ impl Fleet {
                 .mover(handle)
                 .is_some_and(|it| it.motion.velocity.linear.length() > LEAST_SPEED)
         };
-        let walkers = self.beside(prop, FOOT_REACH).filter(|it| self.get(*it).is_on_foot());
+        let walkers =
+            self.walkers.iter().copied().filter(|it| self.are_beside(prop, *it, FOOT_REACH));
         let hitters = (touchers.iter().copied().chain(walkers))
             .filter(|it| self.get(*it).is_steered_here() && (moves(*it) || speed > LEAST_SPEED));
         hitters.min_by_key(|it| self.get(*it).is_loose_prop())

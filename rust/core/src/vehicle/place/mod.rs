@@ -1,10 +1,12 @@
 //! Putting a body in its place by a jump: at first, after a teleport, and when it is lost. Also
 //! leaving it alone once it rests there.
 
+mod homing;
 mod obstacle;
 mod parking;
 mod rest;
 
+pub(super) use homing::Homing;
 pub(super) use obstacle::Obstacle;
 pub(super) use parking::{Need, ParkingHold};
 pub(super) use rest::Rest;

@@ -18,6 +18,8 @@ use crate::vehicle::learner::Learner;
 
 /// The time constant of the mean sideways acceleration, in seconds.
 const MEAN_TIME: f64 = 0.55;
+/// The time constant with which it forgets how its driver has swerved, in seconds.
+const SWERVE_TIME: f64 = 3.0;
 /// A rate counts as a sign by what it adds in this many seconds: about a vehicle's time to answer.
 const ANSWER_TIME: f64 = 0.1;
 /// What a radian of lean, and a radian a second of roll or pitch, count for as signs.
@@ -29,8 +31,10 @@ const USUAL: f64 = 30.0;
 const LARGEST: f64 = 120.0;
 /// The ages of snapshots that it learns for, in seconds.
 const HORIZONS: (f64, f64) = (0.05, 0.6);
-/// The weight of one checked guess in the mean error.
-const DOUBT_WEIGHT: f64 = 0.05;
+/// Beside another vehicle, a share of each swerve is left out until it is reported. A driver there is about
+/// to steer back, and a guess that goes too far would be a blow. It is the first for a swerve like those that
+/// have been learnt, and the second for a new one.
+const RESTRAINT: (f64, f64) = (0.3, 0.75);
 /// The most guesses that wait to be checked.
 const MAX_WAITING: usize = 24;
 
@@ -64,11 +68,8 @@ struct Guess {
     time: WorldTime,
     horizon: f64,
     signs: Signs,
-    /// Where the arc alone leads, and how far aside of that the vehicle was expected, in metres.
+    /// Where the arc alone leads.
     motion: Motion,
-    aside: f64,
-    /// How far the replica went by it, and not by local physics.
-    reliance: f64,
 }
 
 /// What is added to the arc: a cubic up to the horizon, and straight on from there.
@@ -85,28 +86,28 @@ pub struct Learnt {
     course: (Arc, Bend),
     last: Option<Snapshot>,
     mean_turn: f64,
-    /// The mean sideways error of its recent guesses, in metres.
-    doubt: f64,
+    /// The mean square of its turn beyond that.
+    swerving: f64,
     waiting: VecDeque<Guess>,
     across: Learner<16, 6>,
     along: Learner<3, 4>,
 }
 
 impl Learnt {
-    /// How far aside its next prediction is likely to be, in metres.
-    pub fn doubt(&self) -> f64 {
-        self.doubt
+    /// How hard its driver has lately swerved, in metres a second squared.
+    pub fn swerving(&self) -> f64 {
+        self.swerving.sqrt()
     }
 
     /// Notes that the next snapshot does not continue the last.
     pub fn interrupt(&mut self) {
-        (self.last, self.doubt) = (None, 0.0);
+        (self.last, self.swerving) = (None, 0.0);
         self.waiting.clear();
     }
 
     /// Learns from the newest snapshot, and predicts from it. It is likely to be carried forward for
-    /// `horizon` seconds. A miss adds to the doubt only by the `reliance` on this prediction.
-    pub fn start(&mut self, snapshot: &Snapshot, intent: &Intent, horizon: f64, reliance: f64) {
+    /// `horizon` seconds, and with restraint if it `is_in_pack`.
+    pub fn start(&mut self, snapshot: &Snapshot, intent: &Intent, horizon: f64, is_in_pack: bool) {
         self.course = (Arc::new(snapshot, Prediction::Acceleration), Bend::default());
         let (side, speed) =
             snapshot.up.cross(snapshot.motion.velocity.linear).normalize_and_length();
@@ -116,23 +117,24 @@ impl Learnt {
         self.learn(snapshot, side);
         let horizon = horizon.clamp(HORIZONS.0, HORIZONS.1);
         let signs = if speed < LEAST_SPEED {
-            self.doubt = 0.0;
             Signs::slow(snapshot)
         } else {
             self.signs(snapshot, intent, side, speed)
         };
-        let misses = (
+        let mut misses = (
             self.across.expect(&signs.across.map(f64::from)),
             self.along.expect(&signs.along.map(f64::from)),
         );
+        if is_in_pack && !signs.is_slow {
+            self.restrain(&mut misses, &signs, snapshot, horizon);
+        }
         let [offset, velocity] = twists(misses, snapshot, horizon);
         let mean = offset / horizon;
         self.course.1 =
             Bend { horizon, square: mean * 3.0 - velocity, cube: velocity - mean * 2.0 };
         if self.waiting.len() < MAX_WAITING {
             let (time, motion) = (snapshot.world_time() + horizon, self.course.0.after(horizon));
-            let aside = offset.linear.dot(side);
-            self.waiting.push_back(Guess { time, horizon, signs, motion, aside, reliance });
+            self.waiting.push_back(Guess { time, horizon, signs, motion });
         }
     }
 
@@ -148,6 +150,8 @@ impl Learnt {
                 elapsed = snapshot.time - last.time;
                 let gained = snapshot.motion.velocity.linear - last.motion.velocity.linear;
                 let turn = (gained.dot(side) / elapsed).clamp(-USUAL, USUAL);
+                let swerve = (turn - self.mean_turn).powi(2);
+                self.swerving += (swerve - self.swerving) * ease(elapsed, SWERVE_TIME);
                 self.mean_turn += (turn - self.mean_turn) * ease(elapsed, MEAN_TIME);
             }
             Some(_) => self.waiting.clear(),
@@ -159,8 +163,20 @@ impl Learnt {
             let elapsed = std::mem::take(&mut elapsed);
             teach(&mut self.across, guess.signs.across, across, elapsed);
             teach(&mut self.along, guess.signs.along, along, elapsed);
-            let error = (across[0] * units(guess.horizon, 1.0)[0] - guess.aside).abs();
-            self.doubt += (error - self.doubt) * DOUBT_WEIGHT * guess.reliance;
+        }
+    }
+
+    /// Takes a share off whatever the bent arc turns by beyond the vehicle's mean turn, which is the road's.
+    fn restrain(&self, (across, _): &mut Misses, signs: &Signs, snapshot: &Snapshot, horizon: f64) {
+        let novelty = self.across.novelty(&signs.across.map(f64::from));
+        let share = RESTRAINT.0 + (RESTRAINT.1 - RESTRAINT.0) * novelty;
+        let (velocity, up) = (snapshot.motion.velocity, snapshot.up);
+        let (side, speed) = up.cross(velocity.linear).normalize_and_length();
+        let (turn, then) = (snapshot.acceleration.dot(side), self.course.0.after(horizon));
+        let yaw_rate = velocity.angular.dot(up).midpoint(then.velocity.angular.dot(up));
+        let by_arc = [turn, turn, yaw_rate * speed, then.velocity.angular.dot(up) * speed];
+        for (miss, by_arc) in across.iter_mut().zip(by_arc) {
+            *miss -= (by_arc + *miss - self.mean_turn) * share;
         }
     }
 

@@ -95,15 +95,15 @@ impl Path {
         self.insert(snapshot, values);
     }
 
-    /// Learns from the newest snapshot, and predicts by that. It will be used at about this `age`.
-    /// `reliance` is how far the replica goes by its path, rather than by local physics.
-    pub fn learn(&mut self, age: f64, reliance: f64) {
+    /// Learns from the newest snapshot, and predicts by that. It will be used at about this `age`,
+    /// and perhaps while the vehicle `is_in_pack`.
+    pub fn learn(&mut self, age: f64, is_in_pack: bool) {
         let Some((newest, _)) = self.buffer.newest() else { return };
         if self.prediction == Prediction::Acceleration
             && self.source == Source::Arc
             && (self.learnt.is_some() || newest.activity.is_moving())
         {
-            self.learnt.get_or_insert_default().start(newest, &self.intent, age, reliance);
+            self.learnt.get_or_insert_default().start(newest, &self.intent, age, is_in_pack);
             self.source = Source::Learnt;
         }
     }
@@ -207,12 +207,9 @@ impl Path {
         self.deck.is_some()
     }
 
-    /// How far aside it is likely to be, in metres. Only the learnt predictor keeps count of that.
-    pub fn doubt(&self) -> f64 {
-        match &self.learnt {
-            Some(learnt) if self.prediction == Prediction::Acceleration => learnt.doubt(),
-            _ => 0.0,
-        }
+    /// See [`Learnt::swerving`]. No other predictor keeps count of that.
+    pub fn swerving(&self) -> f64 {
+        self.learnt.as_ref().map_or(0.0, |it| it.swerving())
     }
 
     /// Adds the memory that its next step reads.

@@ -187,7 +187,6 @@ impl ControlReader {
         });
         Intent {
             turn: self.sum(0, |it| it.now),
-            settled_turn: self.sum(0, |it| it.settled),
             latest_turn: self.sum(0, |it| it.latest),
             turn_rate: self.sum(0, |it| it.rate),
             surge: self.sum(1, |it| it.latest - it.settled),

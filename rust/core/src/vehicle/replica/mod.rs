@@ -7,8 +7,9 @@ mod values;
 
 use glam::DVec3;
 
+use super::contact::{Leeway, coast_clear, pull};
 use super::correct::ShownSteering;
-use super::place::Placer;
+use super::place::{Homing, Placer};
 use super::predict::{Impulses, OffsetInputs, Path, Predictor, Reception, TimeOffset};
 use super::publishing::HEARTBEAT;
 use super::tick::{Knowledge, Tick};
@@ -48,6 +49,9 @@ pub struct Replica {
     placer: Placer,
     /// None while it coasts.
     tracker: Option<Tracker>,
+    leeway: Leeway,
+    /// Some for a ball or a prop.
+    homing: Option<Homing>,
     steering: ShownSteering,
     impulses: Impulses,
     /// For each synced property, while it is eased.
@@ -128,6 +132,11 @@ impl Replica {
         }
     }
 
+    /// Says whether it is a ball or a prop, which is never teleported for being lost.
+    pub(super) fn set_loose(&mut self, is_loose: bool) {
+        self.homing = is_loose.then(|| self.homing.take().unwrap_or_default());
+    }
+
     /// Takes this peer's centre of mass, in the body's own axes.
     pub(super) fn set_centre(&mut self, centre: DVec3) {
         let shift = self.path.set_centre(centre);
@@ -163,6 +172,11 @@ impl Replica {
         self.placer.is_placed
     }
 
+    /// Whether it is on its way back from where the real one never was.
+    pub(super) fn is_homing(&self) -> bool {
+        self.homing.as_ref().is_some_and(Homing::is_flying)
+    }
+
     /// Whether its authority is frozen or paused.
     pub(super) fn is_held(&self) -> bool {
         self.path.newest().is_some_and(|newest| newest.activity.is_immovable())
@@ -179,9 +193,11 @@ impl Replica {
         self.glide.map(|glide| glide.velocity)
     }
 
-    /// How far off its predicted place is likely to be, in metres.
-    pub(super) fn doubt(&self) -> f64 {
-        if self.pilot == Pilot::Remote { self.path.doubt() } else { 0.0 }
+    /// The velocity at which the real vehicle's place draws the body, if that place is sure.
+    pub(super) fn pull(&self) -> DVec3 {
+        let is_sure = self.pilot == Pilot::Remote && self.leeway.metres() == 0.0;
+        let tracker = self.tracker.as_ref().filter(|_| is_sure);
+        tracker.map_or(DVec3::ZERO, |it| pull(it.shortfall(), self.path.cadence.lag()))
     }
 
     /// By how many seconds its next snapshot is late at `now`, if it has any.
@@ -239,13 +255,18 @@ impl Replica {
         (self.glide, self.placer.forced_by) = (None, None);
         let (body, is_overdue) = (reading.motion, self.is_overdue(tick));
         self.is_coasting = is_overdue && !(self.pilot != Pilot::Remote && self.is_placed());
+        self.advance_leeway(tick);
         let (Some(knowledge), false) = (self.predict(reading, tick), self.is_coasting) else {
             (self.tracker, self.is_coasting) = (None, true);
-            return Steering::Leave;
+            let clear = self.path.newest().and_then(|it| coast_clear(body, it.up, tick));
+            return clear.map_or(Steering::Leave, Steering::Shift);
         };
         let time = knowledge.time;
         if self.placer.needs_jump(&body) && !is_overdue {
             return self.jump(time, tick);
+        }
+        if let Some(motion) = self.fly_home(&body.pose, time, tick) {
+            return Steering::Shift(motion);
         }
         let is_thrown = |it: &Tracker| {
             self.placer.is_thrown(body.velocity - it.body.velocity, touch, time, tick)
@@ -264,7 +285,19 @@ impl Replica {
             // No spring here would repeat an impulse that the snapshot has brought.
             tracker.support.expect_lift();
         }
-        let is_lost = tracker.is_lost(&body.pose, &knowledge, tick) && !is_overdue;
+        if let Some(homing) = &mut self.homing {
+            // What has happened here since the snapshot may be right, as long as the past was.
+            let off =
+                tracker.gap.min(body.pose.position.distance(self.path.pose_at(time).position));
+            homing.watch(
+                off,
+                knowledge.known.motion.velocity.linear.length(),
+                tick.profile,
+                tick.step,
+            );
+        }
+        let is_lost =
+            self.homing.is_none() && tracker.is_lost(&body.pose, &knowledge, tick) && !is_overdue;
         let steering = match self.pilot {
             Pilot::Stepped => Steering::Leave,
             _ => match tracker.correct(reading, touch, news, &knowledge, tick) {
@@ -327,8 +360,9 @@ impl Replica {
     fn predict(&mut self, reading: &Reading, tick: &Tick) -> Option<Knowledge> {
         let time = self.advance_time(tick);
         if self.pilot == Pilot::Remote {
-            let trust = self.tracker.as_ref().map_or(0.0, |it| it.hand_over.trust());
-            self.path.learn(self.horizon(), 1.0 - trust);
+            let velocity = reading.motion.velocity.linear;
+            let is_in_pack = tick.neighbours.iter().any(|it| it.travels_with(velocity));
+            self.path.learn(self.horizon(), is_in_pack);
         }
         let (known, is_new) = self.path.advance(time, tick.step, &reading.ground)?;
         let is_parked = self.pilot == Pilot::Idle && known.activity == Activity::Resting;
@@ -343,7 +377,8 @@ impl Replica {
             known,
             known_until,
             lag,
-            doubt: self.doubt(),
+            leeway: self.leeway.metres(),
+            swerving: self.path.swerving(),
             is_new,
             is_driven_here,
         })
@@ -364,6 +399,14 @@ impl Replica {
         tick.now - self.offset.advance(inputs, tick.profile, tick.step)
     }
 
+    fn advance_leeway(&mut self, tick: &Tick) {
+        let overdue = self.overdue_by(tick.now, tick.profile).filter(|_| self.is_placed());
+        if let Some((overdue, newest)) = overdue.zip(self.path.newest()) {
+            let (lag, speed) = (self.path.cadence.lag(), newest.motion.velocity.linear.length());
+            self.leeway.advance(overdue, lag - tick.lead, speed, tick.step);
+        }
+    }
+
     fn is_overdue(&self, tick: &Tick) -> bool {
         let is_late = |by| by > tick.profile.prediction_limit;
         self.path.newest().is_none_or(|newest| {
@@ -378,6 +421,11 @@ impl Replica {
         self.tracker = Some(Tracker::new(to, time, &self.path, tick.step));
         self.steering = ShownSteering::default();
         to
+    }
+
+    fn fly_home(&mut self, body: &Pose, time: WorldTime, tick: &Tick) -> Option<Motion> {
+        let place = self.is_homing().then(|| self.land(time, tick))?;
+        Some(self.homing.as_mut()?.fly(body, place, tick.step))
     }
 
     fn jump(&mut self, time: WorldTime, tick: &Tick) -> Steering {

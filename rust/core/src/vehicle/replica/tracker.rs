@@ -73,6 +73,11 @@ impl Tracker {
         self.reconciler.shift_centre(shift);
     }
 
+    /// From the body to the estimate.
+    pub fn shortfall(&self) -> DVec3 {
+        self.reconciler.estimate().motion.pose.position - self.body.pose.position
+    }
+
     pub fn trace(&self, footprint: &mut Footprint) {
         self.reconciler.trace(footprint);
     }
@@ -194,15 +199,18 @@ impl Tracker {
             hull: tick.hull,
             up: self.support.up(),
             last: self.body.pose,
+            body: reading.motion,
             estimate: estimate.motion.pose.position,
-            doubt: knowledge.doubt,
-            trust,
+            age: knowledge.time - knowledge.known_until,
+            leeway: knowledge.leeway,
+            // A contact that local physics is trusted with is no guess.
+            swerving: knowledge.swerving * (1.0 - trust),
             step: tick.step,
         };
-        let clear =
-            tick.neighbours.iter().fold(corrected, |it, other| clearance.give_way(it, other));
-        self.corrector.add(clear.pose.offset_from(&corrected.pose), tick.step);
-        Steering::Shift(clear)
+        let pose =
+            tick.neighbours.iter().fold(corrected.pose, |it, other| clearance.keep(it, other));
+        self.corrector.add(pose.offset_from(&corrected.pose), tick.step);
+        Steering::Shift(Motion { pose, ..corrected })
     }
 
     /// Notes how the body goes into the step from `time`.

@@ -7,7 +7,7 @@ use crate::model::{
     Footprint, Ground, Handle, Hull, LocalTime, Moment, Motion, Mover, Outlook, Placement, Pose,
     Reading, Snapshot, Steering, Touch, Twist, Values, VehicleId, WorldTime,
 };
-use crate::vehicle::contact::{ContactSense, Governor, Push, REACH_TIME};
+use crate::vehicle::contact::{ContactSense, Governor, Parting, Push, REACH_TIME};
 use crate::vehicle::mode::Mode;
 use crate::vehicle::place::{Need, ParkingHold};
 use crate::vehicle::publishing::DeckMotion;
@@ -39,6 +39,8 @@ pub(super) struct BodyState {
     /// In the body's own axes.
     centre_of_mass: DVec3,
     gravity: Option<DVec3>,
+    /// None while physics does not move it.
+    mass: Option<f64>,
     sense: ContactSense,
     push: Push,
     /// Whether it has been left without steps since its last, because it sleeps.
@@ -204,10 +206,11 @@ impl Vehicle {
         let Setting { handle, nearby, is_tug_placed, .. } = setting;
         (self.body.centre_of_mass, self.body.gravity) =
             (reading.centre_of_mass, Some(reading.gravity));
+        self.body.mass = Some(reading.mass);
         if let Some(replica) = self.mode.replica_mut() {
             replica.set_centre(reading.centre_of_mass);
         }
-        let is_settled = self.is_contest_settled(now.local);
+        let is_loose = self.is_loose();
         if !std::mem::replace(&mut self.body.has_arrived, true) && setting.may_deck_appear {
             self.body.parking.get_or_insert_with(|| Box::new(ParkingHold::awaiting_deck()));
         }
@@ -222,6 +225,14 @@ impl Vehicle {
             && is_tug_placed != Some(false)
             && (pilot == Pilot::Remote || now.has_lead);
 
+        // Props and a profile without hand-over leave all contact to the engine.
+        let minds_others = profile.hand_over_enabled && !is_loose;
+        let least_mass = reading.mass * profile.prop_mass_share;
+        let neighbours = || match minds_others {
+            true => nearby.neighbours(handle, least_mass, now.local),
+            false => Default::default(),
+        };
+
         let shortfall = self.blows.take_shortfall(reading.motion.velocity.linear);
         let mut steering = if let Some(place) = placement {
             self.body.on_deck = None;
@@ -231,12 +242,21 @@ impl Vehicle {
                 let gain = Twist { linear, ..Twist::ZERO };
                 self.body.takeover.get_or_insert(reading.motion.velocity + gain);
             }
-            let steering = self.body.keep_own(reading, setting, step);
+            let mut steering = self.body.keep_own(reading, setting, step);
+            if touch.pressing {
+                let (body, up) = (steering.outcome(reading.motion), self.body.sense.up());
+                let parting = Parting { hull: &hull, body, up, reading };
+                steering = parting.make_room(&neighbours(), step).map_or(steering, Steering::Shift);
+            }
             let (motion, last) = (steering.outcome(reading.motion), self.body.on_deck.take());
             publisher.set_impulses(self.blows.count());
             let up = self.body.sense.up();
             publisher.observe(motion, up, &touch, now.local, step, profile);
-            if let Ground::Deck(deck) = &reading.ground {
+            // In a heap, another peer may have any other prop in that place.
+            let is_prop = |(owner, _)| nearby.mover(owner).is_some_and(|it| it.is_prop);
+            if let Ground::Deck(deck) = &reading.ground
+                && !(is_loose && deck.owner.is_some_and(is_prop))
+            {
                 self.body.on_deck =
                     Some(DeckMotion::observe(last, &motion.pose, up, deck, now.local, profile));
             }
@@ -245,15 +265,16 @@ impl Vehicle {
             if self.body.is_dozing {
                 replica.sleep_through(now.world - step);
             }
-            let (hull, neighbours) = (&hull, &nearby.neighbours(handle, now.local));
+            let (hull, neighbours) = (&hull, &neighbours());
             let tick =
                 Tick { now: now.world, lead: now.lead(), step, profile, outlook, hull, neighbours };
             replica.set_pilot(pilot);
+            replica.set_loose(is_loose);
             if is_tug_placed.is_some() {
                 replica.be_towed(&tick);
                 Steering::Leave
             } else {
-                let may_jump_to = |pose: &Pose| is_settled && nearby.is_free(handle, hull, pose);
+                let may_jump_to = |pose: &Pose| nearby.is_free(handle, hull, pose);
                 replica.steer(reading, &touch, &tick, may_jump_to)
             }
         } else {
@@ -273,7 +294,11 @@ impl Vehicle {
         if self.is_hidden() {
             // With nothing to collide with, it would fall for as long as it waits.
             let velocity = Twist { linear: -reading.gravity * step, ..Twist::ZERO };
-            steering = Steering::Shift(Motion { velocity, ..reading.motion });
+            // Its driver's script already works the controls, and goes by its place and its speed.
+            let driven = self.mode.replica().filter(|_| pilot != Pilot::Remote);
+            let told = driven.and_then(|it| it.path().newest()).filter(|it| it.carrier.is_none());
+            steering =
+                Steering::Shift(told.map_or(Motion { velocity, ..reading.motion }, |it| it.motion));
         }
         if let Some(function) = &mut self.function {
             function.feel(reading.contacts, self.body.sense.up());
@@ -299,7 +324,7 @@ impl Vehicle {
         Setting { handle, nearby, is_tug_placed, .. }: Setting,
         now: &Moment,
     ) -> Option<Sighting> {
-        (self.body.is_dozing, self.body.shift) = (false, None);
+        (self.body.is_dozing, self.body.shift, self.body.mass) = (false, None, None);
         self.body.home.get_or_insert(pose);
         let (outlook, hull, placement) =
             (self.with_hint(nearby.outlook(handle)), &self.hull(), self.take_placement(now.world));
@@ -348,7 +373,7 @@ impl Vehicle {
         let (Some(publisher), None) = (self.mode.publisher_mut(), self.body.placement) else {
             return None;
         };
-        self.body.on_deck = None;
+        (self.body.on_deck, self.body.mass) = (None, None);
         if is_paused {
             publisher.hold(pose, now);
         } else if is_frozen {
@@ -402,9 +427,12 @@ impl Vehicle {
             motion,
             hull: self.hull(),
             is_own: self.is_local() || self.is_predicted(),
+            is_real: self.is_local(),
             is_dozing: self.body.is_dozing,
             is_lagging: self.body.is_lagging,
-            doubt: self.mode.replica().map(Replica::doubt),
+            is_prop: self.is_loose(),
+            mass: self.body.mass,
+            pull: self.mode.replica().map_or(DVec3::ZERO, Replica::pull),
             time,
         })
     }
@@ -433,6 +461,9 @@ impl Vehicle {
         let wanted = steering.outcome(*body);
         if let Steering::Jump(to) = steering {
             return governor.restrain(&to.pose, &to).map(Steering::Jump);
+        }
+        if self.mode.replica().is_some_and(Replica::is_homing) {
+            return governor.restrain(&wanted.pose, &wanted).map(Steering::Shift);
         }
         let held = governor.restrain(&body.pose, &wanted)?;
         let travel = wanted.velocity.linear.length() * REACH_TIME

@@ -2,13 +2,11 @@
 
 use super::Vehicle;
 use crate::model::LocalTime;
+use crate::vehicle::Replica;
 
 /// For this many seconds after another peer's vehicle has touched a prop, or this peer has lost it, its
 /// authority's word holds. Else one that is caught between two cars would change hands without end.
 const CONTEST_TIME: f64 = 0.15;
-/// A ball that is pinched leaves another way on each peer, and fast. For this many seconds it is led to its
-/// place however far that is, so that players can follow it with their eyes.
-const SETTLING_TIME: f64 = 2.0;
 
 impl Vehicle {
     /// Whether it is one, and nothing else says who must simulate it.
@@ -17,6 +15,12 @@ impl Vehicle {
             && !self.entry.has_driver
             && self.tug.is_none()
             && !self.is_carried()
+    }
+
+    /// Whether it is that, or a ball in any other mode.
+    pub(super) fn is_loose(&self) -> bool {
+        let is_ball = self.config.bounds.is_some_and(|it| it.is_round) && self.visual.is_none();
+        self.is_loose_prop() || (is_ball && !self.entry.has_driver)
     }
 
     /// Whether this peer's view of its hits is the one that counts.
@@ -29,11 +33,7 @@ impl Vehicle {
     }
 
     pub(in crate::vehicle) fn is_contested(&self, now: LocalTime) -> bool {
-        now < self.contested_until
-    }
-
-    pub(super) fn is_contest_settled(&self, now: LocalTime) -> bool {
-        !self.config.terms.is_prop || now >= self.contested_until + SETTLING_TIME
+        now < self.contested_until || self.mode.replica().is_some_and(Replica::is_homing)
     }
 
     /// Has its first snapshot from here tell of the hit that has brought it here.
@@ -48,19 +48,5 @@ impl Vehicle {
         if let Some(publisher) = self.mode.publisher_mut() {
             publisher.put_off_heartbeat();
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_a_prop_is_kept_from_teleporting_after_a_contest() {
-        let mut vehicle = Vehicle::default();
-        vehicle.note_contest(LocalTime(10.0));
-        assert!(vehicle.is_contest_settled(LocalTime(10.5)));
-        vehicle.config.terms.is_prop = true;
-        assert_eq!([10.5, 12.5].map(|it| vehicle.is_contest_settled(LocalTime(it))), [false, true]);
     }
 }

@@ -12,7 +12,8 @@ fn knowledge(time: f64, known: f64, impacts: u8) -> Knowledge {
         known: Snapshot { time: known, impacts, ..Snapshot::default() },
         known_until: WorldTime(known),
         lag: time - known,
-        doubt: 0.0,
+        leeway: 0.0,
+        swerving: 0.0,
         is_new: false,
         is_driven_here: false,
     }

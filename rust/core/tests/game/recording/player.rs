@@ -21,8 +21,7 @@ fn spawn(game: &mut Game, key: &str, authority: PeerId, change: fn(&mut Config))
     let handle = game.spawn(key, authority);
     for machine in game.machines.values_mut() {
         machine.session.configure(handle, |config| {
-            config.bounds =
-                Some(Hull { centre: DVec3::ZERO, half_size: DVec3::new(0.9, 0.5, 2.1) });
+            config.bounds = Some(Hull::cuboid(DVec3::ZERO, DVec3::new(0.9, 0.5, 2.1)));
             config.terms.starts_with_driver = true;
             change(config);
         });

@@ -27,6 +27,15 @@ impl Attachment {
         self.session().map(|mut session| action(&mut session, self.handle, now))
     }
 
+    /// Before a call that gives all new vehicles their ledger entries, which go by their settings.
+    pub fn pass_newcomers_settings(&self) {
+        self.hub.each_changed(|other| {
+            if self.session().is_some_and(|it| it.register().id_of(other.handle).is_none()) {
+                other.pass_settings();
+            }
+        });
+    }
+
     pub fn teleport(
         &self,
         transform: &Transform3D,

@@ -167,6 +167,13 @@ impl Attachment {
         self.has_body().then(|| self.body.node.clone().try_cast().ok())?
     }
 
+    /// Takes its body off these collision `layers`, and puts it back on all its others.
+    pub(super) fn leave_layers(&self, layers: u32) {
+        if self.has_body() {
+            self.body.leave_layers(layers);
+        }
+    }
+
     /// The core, unless game code has made the owner leave it.
     fn session(&self) -> Option<RefMut<'_, Session>> {
         (self.whereabouts.get() != Whereabouts::Released).then(|| self.hub.session.borrow_mut())

@@ -267,7 +267,6 @@ impl Attachment {
         }
         self.configure(|config| {
             (config.bounds, config.control_count) = (bounds, layout.control_count());
-            config.is_round = self.body.is_round();
             config.has_predicted_values = layout.has_predicted_values();
             config.has_listed_values =
                 layout.has_listed_values() || !parts.is_empty() || config.has_visual;

@@ -36,8 +36,9 @@ pub struct Body {
     hider: Hider,
     /// Whether it has been taken out of all collisions.
     is_ghost: Cell<bool>,
-    /// As it was last read.
+    /// Both as they were last read.
     gravity: Cell<Option<DVec3>>,
+    mass: Cell<Option<f64>>,
     /// While it is frozen for the sake of being moved by transform: the mode that it had.
     frozen: Cell<Option<FreezeMode>>,
     /// Its transform when it was last seen asleep.
@@ -67,6 +68,7 @@ impl Body {
             hider: Hider::default(),
             is_ghost: Cell::default(),
             gravity: Cell::default(),
+            mass: Cell::default(),
             frozen: Cell::default(),
             slept_at: Cell::default(),
             hooked: Cell::default(),
@@ -140,11 +142,6 @@ impl Body {
         self.collider.as_ref().and_then(shape::bounds)
     }
 
-    /// Whether its one shape is a sphere.
-    pub fn is_round(&self) -> bool {
-        self.collider.as_ref().is_some_and(shape::is_round)
-    }
-
     /// Has `callback` called in the body's force-integration step, or stops that.
     pub fn hook(&self, hooked: bool, callback: impl FnOnce() -> Callable) {
         if let Some(rigid) = &self.rigid
@@ -199,6 +196,14 @@ impl Body {
             server
                 .body_set_collision_layer(collider.get_rid(), keep(collider.get_collision_layer()));
             server.body_set_collision_mask(collider.get_rid(), keep(collider.get_collision_mask()));
+        }
+    }
+
+    /// Takes the body off these `layers` in the same way, and puts it back on all its others.
+    pub fn leave_layers(&self, layers: u32) {
+        if let Some(rigid) = self.rigid.as_ref().filter(|_| !self.is_ghost()) {
+            let kept = rigid.get_collision_layer() & !layers;
+            PhysicsServer3D::singleton().body_set_collision_layer(rigid.get_rid(), kept);
         }
     }
 

@@ -16,11 +16,8 @@ const MAX_BODIES: usize = 32;
 pub fn bounds(body: &Gd<CollisionObject3D>) -> Option<Hull> {
     let boxes = shapes(body).filter_map(|(place, shape)| Some(place * extent(shape)?));
     let all = boxes.reduce(|all, one| all.merge(one))?;
-    Some(Hull { centre: to_core(all.center()), half_size: to_core(all.size) / 2.0 })
-}
-
-pub fn is_round(body: &Gd<CollisionObject3D>) -> bool {
-    shapes(body).map(|(_, shape)| shape.is_class("SphereShape3D")).eq([true])
+    let is_round = shapes(body).map(|(_, shape)| shape.is_class("SphereShape3D")).eq([true]);
+    Some(Hull { centre: to_core(all.center()), half_size: to_core(all.size) / 2.0, is_round })
 }
 
 /// The enabled ones, each with its place on the body.

@@ -52,10 +52,9 @@ impl Body {
                 _ => self.read_gravity(state),
             },
             ground: Ground::Unknown,
-            mass: if contacts.is_empty() {
-                0.0
-            } else {
-                f64::from(state.get_inverse_mass()).recip()
+            mass: match self.mass.get() {
+                Some(mass) if contacts.is_empty() => mass,
+                _ => self.read_mass(state),
             },
             contacts,
         }
@@ -78,10 +77,17 @@ impl Body {
         gravity
     }
 
-    /// Looks at the centre of mass again, and has the next reading look at gravity. Jolt works the
+    fn read_mass(&self, state: &State) -> f64 {
+        let mass = f64::from(state.get_inverse_mass()).recip();
+        self.mass.set(Some(mass));
+        mass
+    }
+
+    /// Looks at the centre of mass again, and has the next reading look at gravity and mass. Jolt works the
     /// centre out from the pose, which may be NaN.
     pub fn read_centre(&self, state: &State) {
         self.gravity.set(None);
+        self.mass.set(None);
         let centre = to_core(state.get_center_of_mass_local());
         if centre.is_finite()
             && self.centre.get().is_none_or(|old| old.distance(centre) > CENTRE_NOISE)

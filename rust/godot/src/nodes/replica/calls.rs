@@ -190,6 +190,7 @@ impl VehicleReplica {
             VehicleNetwork::find_hub(&this.clone().upcast());
         }
         Self::attempt(this, call, |attachment| {
+            attachment.pass_newcomers_settings();
             attachment.call(|session, handle, now| {
                 if session.is_host() && !(session.is_connected(peer) || may_be_nobody && peer == NOBODY) {
                     return Err(format!("peer {peer} is not connected. Pass the host's id, or one from multiplayer.get_peers()"));

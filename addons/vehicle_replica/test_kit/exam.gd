@@ -78,6 +78,7 @@ func crash(scene: PackedScene, kind: String) -> VehicleReplicaFigures:
 	var figures := _following(run)
 	figures.outcome_error = KitCrashFigures.outcome_error(run, reference)
 	figures.disagreement = KitCrashFigures.disagreement(run, reference)
+	figures.overlap = _overlap_beyond(run, KitOverlaps.on_screens(reference, 0.0))
 	figures.energy_gain = KitCrashFigures.energy_gain(run, reference)
 	reference.free()
 	run.free()
@@ -93,22 +94,20 @@ func duel(scene: PackedScene, kind: String) -> VehicleReplicaFigures:
 		var scenario: KitDuels = KitDuels.scenario(kind, duel_seed, vehicle)
 		var reference := await _play(KitRun.new(scenario))
 		var offline := KitDuelFigures.new(reference)
+		var usual_overlap := KitOverlaps.on_screens(reference, 0.0)
 		reference.free()
 		if offline.has_met:
 			var run := await _play(_networked(scenario))
 			var figures := _following(run)
 			var online := KitDuelFigures.new(run)
+			figures.overlap = _overlap_beyond(run, usual_overlap)
 			figures.spins = online.thrown - offline.thrown
 			print("duel: %d thrown, and %d offline" % [online.thrown, offline.thrown])
 			run.free()
 			return figures
-	refused.emit(
-		(
-			"cannot stage a duel of %s: even offline, the two never touch. Add its collision_layer"
-			% scene.resource_path
-			+ " to its collision_mask, or give it a vehicle_driver that steers as it is asked to"
-		)
-	)
+	var problem := "even offline, the two bodies never touch"
+	var advice := "Check their collision layers, that no trailer is in the way, and the driver"
+	refused.emit('cannot stage "%s" of %s: %s. %s' % [kind, scene.resource_path, problem, advice])
 	return VehicleReplicaFigures.new()
 
 
@@ -125,12 +124,14 @@ func race(scene: PackedScene, cars: int) -> VehicleReplicaFigures:
 		)
 		var reference := await _play(KitRun.new(scenario))
 		var offline := KitRaceFigures.new(reference)
+		var usual_overlap := KitOverlaps.on_screens(reference, 0.0)
 		reference.free()
 		problem = offline.failure()
 		if not problem:
 			var run := await _play(_networked(scenario))
 			var figures := _following(run)
 			var online := KitRaceFigures.new(run)
+			figures.overlap = _overlap_beyond(run, usual_overlap)
 			figures.spins = maxi(online.spins - offline.spins, 0)
 			var speed := offline.distance / KitRaces.RACING_TIME
 			print("race at %.0f m/s: %s; offline %d spun" % [speed, online, offline.spins])
@@ -196,7 +197,7 @@ func _play(run: KitRun) -> KitRun:
 
 func _following(run: KitRun) -> VehicleReplicaFigures:
 	var figures := VehicleReplicaFigures.new()
-	var usual_start := 1.0 + run.stage.link.round_trip_ms / 1000.0
+	var usual_start := _usual_start(run)
 	figures.teleports = 0
 	figures.clock_error = run.clock_error()
 	for actor in run.scenario.actors.size():
@@ -216,10 +217,18 @@ func _following(run: KitRun) -> VehicleReplicaFigures:
 			figures.turning = _worse(figures.turning, look.turning)
 			figures.wag = _worse(figures.wag, look.wag)
 			figures.teleports += run.track(actor, peer).teleports_since(from)
-	if run.scenario.actors.size() > 1:
-		figures.overlap = KitOverlaps.on_screens(run, usual_start)
 	figures.bytes_per_second = run.bytes_per_second(2)
 	return figures
+
+
+## When the replicas are in their places, unless a line has held them up.
+static func _usual_start(run: KitRun) -> float:
+	return 1.0 + run.stage.link.round_trip_ms / 1000.0
+
+
+## The boxes around rounded bodies overlap [param offline] too.
+static func _overlap_beyond(run: KitRun, offline: float) -> float:
+	return maxf(KitOverlaps.on_screens(run, _usual_start(run)) - offline, 0.0)
 
 
 static func _worse(so_far: float, next: float) -> float:

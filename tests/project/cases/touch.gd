@@ -123,6 +123,25 @@ func test_a_pinched_ball_is_soon_back_with_the_real_one_on_every_screen():
 		check_less(times.max(), limits[1], "seconds over a metre off, at %d ms" % limits[0])
 
 
+## The real one is kicked at a wall, and its replicas hear of that when it has bounced already.
+func test_a_ball_that_flies_to_its_place_stays_inside_a_wall():
+	new_game(200.0)
+	await game.gather([1, 2, 3])
+	spawn_ball()
+	var place = Transform3D(Basis(), Vector3(0.0, 5.0, 10.25))
+	game.each(func(id): game.peers[id].add_child(Props.block(Vector3(40, 10, 0.5), place)))
+	await seconds(1.5)
+	game.replica("Ball", 1).assign_authority(2)
+	await seconds(0.3)
+	game.car("Ball", 2).linear_velocity = Vector3.BACK * 50.0
+	var furthest = 0.0
+	for _tick in 60:
+		await ticks(1)
+		furthest = maxf(furthest, game.car("Ball", 3).position.z)
+	check_greater(furthest, 5.0, "how far the replica gets")
+	check_less(furthest, 10.0, "the same")
+
+
 func test_the_host_hears_of_a_hit_before_the_hitter_hears_that_the_ball_is_its_own():
 	await hit(0)
 	while authorities()[0] == 1:

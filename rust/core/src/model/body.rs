@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::{Contact, Felt, Handle, Motion, Pose, Twist};
+use super::{Contact, Felt, Handle, Motion, Obstruction, Pose, Twist};
 
 /// What the physics engine says of a body at the start of a tick.
 #[derive(Clone, Copy, Debug, Default)]
@@ -21,6 +21,25 @@ pub struct Reading<'a> {
     pub is_asleep: bool,
     /// What was under it when that was last looked at.
     pub ground: Ground,
+    /// The first scenery on the line that the vehicle has asked about.
+    pub barrier: Option<Barrier>,
+}
+
+impl Reading<'_> {
+    /// `shift` without what leads into the scenery that the body touches.
+    pub fn along_scenery(&self, shift: DVec3) -> DVec3 {
+        let scenery = self.contacts.iter().filter(|it| it.kind == Obstruction::Fixed);
+        scenery.fold(shift, |shift, it| shift - it.normal * shift.dot(it.normal).min(0.0))
+    }
+}
+
+/// Where a line meets the scenery.
+#[derive(Clone, Copy, Debug)]
+pub struct Barrier {
+    /// A point of its surface.
+    pub position: DVec3,
+    /// Points away from it.
+    pub normal: DVec3,
 }
 
 /// What is under a body.

@@ -29,7 +29,7 @@ mod values;
 mod variant;
 mod wheels;
 
-pub use body::{Deck, Ground, Physics, Reading, ReplicaStats, Steering};
+pub use body::{Barrier, Deck, Ground, Physics, Reading, ReplicaStats, Steering};
 pub(crate) use channel::nearest;
 pub use channel::{Channel, ChannelError, Interpolation};
 pub use config::{Config, Placement, SeatTerms};

@@ -6,7 +6,7 @@
 
 use glam::DVec3;
 
-use crate::model::{Hull, Motion, Mover, Pose, Twist, UPRIGHT};
+use crate::model::{Hull, Motion, Mover, Pose, Reading, Twist, UPRIGHT};
 use crate::vehicle::tick::Tick;
 
 /// A contact with another estimate is only a guess, which the snapshots will bring if it is right. There
@@ -45,8 +45,13 @@ pub struct Clearance<'a> {
 }
 
 impl Clearance<'_> {
-    /// The `wanted` pose, kept clear of `other`.
-    pub fn keep(&self, wanted: Pose, other: &Mover) -> Pose {
+    /// The shift that keeps the `wanted` pose clear of the `neighbours`. It leads into no scenery.
+    pub fn shift(&self, wanted: Pose, neighbours: &[Mover], reading: &Reading) -> DVec3 {
+        let clear = neighbours.iter().fold(wanted, |pose, other| self.keep(pose, other));
+        reading.along_scenery(clear.position - wanted.position)
+    }
+
+    fn keep(&self, wanted: Pose, other: &Mover) -> Pose {
         let way_out = |pose: &Pose, of: &Pose| self.hull.way_out(pose, &other.hull, of);
         let (out, depth) = way_out(&wanted, &other.motion.pose);
         if depth < -GAP - CLING || out.dot(self.up).abs() > UPRIGHT {
@@ -76,9 +81,10 @@ impl Clearance<'_> {
     }
 }
 
-/// Where a `body` must go that coasts for lack of snapshots, if it has to give way. It could be anywhere, so
+/// Where a body must go that coasts for lack of snapshots, if it has to give way. It could be anywhere, so
 /// it gives way to all, and without limit.
-pub fn coast_clear(body: Motion, up: DVec3, tick: &Tick) -> Option<Motion> {
+pub fn coast_clear(reading: &Reading, up: DVec3, tick: &Tick) -> Option<Motion> {
+    let body = reading.motion;
     let clearance = Clearance {
         hull: tick.hull,
         up,
@@ -90,10 +96,11 @@ pub fn coast_clear(body: Motion, up: DVec3, tick: &Tick) -> Option<Motion> {
         swerving: 0.0,
         step: tick.step,
     };
-    let pose = tick.neighbours.iter().fold(body.pose, |it, other| clearance.keep(it, other));
-    let linear = body.velocity.linear + (pose.position - body.pose.position) / tick.step;
-    (pose != body.pose && body.is_finite())
-        .then_some(Motion { pose, velocity: Twist { linear, ..body.velocity } })
+    let shift =
+        Twist { linear: clearance.shift(body.pose, tick.neighbours, reading), ..Twist::ZERO };
+    let clear =
+        Motion { pose: body.pose.moved(shift), velocity: body.velocity + shift / tick.step };
+    (shift != Twist::ZERO && clear.is_finite()).then_some(clear)
 }
 
 #[cfg(test)]
@@ -101,6 +108,7 @@ mod tests {
     use approx::assert_abs_diff_eq;
 
     use super::*;
+    use crate::model::{Contact, Obstruction};
 
     const CAR: Hull = Hull::cuboid(DVec3::ZERO, DVec3::new(0.9, 0.45, 2.1));
     const STEP: f64 = 0.01;
@@ -160,6 +168,20 @@ mod tests {
             -GAP,
             epsilon = 1e-9
         );
+    }
+
+    #[test]
+    fn it_does_not_give_way_into_a_wall() {
+        let late = Clearance { leeway: 5.0, ..replica(0.02, 5.0, 0.02) };
+        let other =
+            Mover { motion: Motion { pose: at(1.8), ..late.body }, hull: CAR, ..Mover::default() };
+        let (position, normal) = (DVec3::ZERO, DVec3::X);
+        let wall =
+            Contact { other: 1, kind: Obstruction::Fixed, position, normal, closing_speed: 0.0 };
+        let shift =
+            |contacts| late.shift(at(0.02), &[other], &Reading { contacts, ..Reading::default() });
+        assert!(shift(&[]).x < 0.0);
+        assert_eq!(shift(std::slice::from_ref(&wall)), DVec3::ZERO);
     }
 
     #[test]

@@ -7,11 +7,11 @@
 
 use glam::DVec3;
 
-use crate::model::{Hull, Motion, Mover, Obstruction, Pose, Reading, UPRIGHT};
+use crate::model::{Hull, Motion, Mover, Pose, Reading, UPRIGHT};
 
 /// An overlap is taken out at this many times its depth in a lag. More would overshoot, since the other's
 /// part of that is heard of a lag later.
-const GAIN: f64 = 2.2;
+const GAIN: f64 = 3.0;
 /// The shortest lag that counts, in seconds.
 const LEAST_LAG: f64 = 0.15;
 /// A replica within this many metres of its estimate is there.
@@ -40,10 +40,8 @@ impl Parting<'_> {
     /// The body after a `step` out of the way of its `neighbours`, if it has to move. It is not pressed
     /// into the scenery.
     pub fn make_room(&self, neighbours: &[Mover], step: f64) -> Option<Motion> {
-        let mut shift = neighbours.iter().filter_map(|it| self.retreat(it)).sum::<DVec3>() * step;
-        for wall in self.reading.contacts.iter().filter(|it| it.kind == Obstruction::Fixed) {
-            shift -= wall.normal * shift.dot(wall.normal).min(0.0);
-        }
+        let retreat = neighbours.iter().filter_map(|it| self.retreat(it)).sum::<DVec3>();
+        let shift = self.reading.along_scenery(retreat * step);
         let pose = Pose { position: self.body.pose.position + shift, ..self.body.pose };
         (shift != DVec3::ZERO).then_some(Motion { pose, ..self.body })
     }
@@ -55,5 +53,32 @@ impl Parting<'_> {
         let speed = other.pull.dot(out).clamp(0.0, MAX_SPEED) * share;
         let is_beside = depth > -REACH && out.dot(self.up).abs() < UPRIGHT && speed > 0.0;
         is_beside.then(|| out.reject_from_normalized(self.up) * speed)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use approx::assert_abs_diff_eq;
+
+    use super::*;
+
+    /// How far a car of 1 t moves in a second, beside a replica of this `mass` that has this `pull`.
+    fn retreat(mass: f64, pull: f64) -> f64 {
+        let hull = Hull::cuboid(DVec3::ZERO, DVec3::new(0.9, 0.45, 2.1));
+        let mut other = Mover { hull, mass: Some(mass), pull: DVec3::X * pull, ..Mover::default() };
+        other.motion.pose.position.x = -1.8;
+        let reading = &Reading { mass: 1000.0, ..Reading::default() };
+        let parting = Parting { hull: &hull, body: Motion::default(), up: DVec3::Y, reading };
+        let moved = parting.make_room(&[other], 1.0).unwrap_or_default();
+        assert_eq!(moved.velocity, parting.body.velocity);
+        moved.pose.position.x
+    }
+
+    #[test]
+    fn the_lighter_car_moves_further_and_none_is_drawn_after_the_other_or_flung() {
+        assert_abs_diff_eq!(retreat(1000.0, 2.0), 1.0);
+        assert_abs_diff_eq!(retreat(3000.0, 2.0), 1.5);
+        assert_abs_diff_eq!(retreat(1000.0, -2.0), 0.0);
+        assert_abs_diff_eq!(retreat(1000.0, 1e6), MAX_SPEED / 2.0);
     }
 }

@@ -4,7 +4,7 @@
 //! that it meets there says anything of the real one, and a spring would catch on all that lies between. So
 //! it flies straight to its path, quickly but so that players can follow it with their eyes.
 
-use crate::model::{Motion, Pose, Profile};
+use crate::model::{Barrier, Hull, Motion, Pose, Profile};
 
 /// The seconds that the flight takes.
 const FLIGHT_TIME: f64 = 0.1;
@@ -40,4 +40,11 @@ impl Homing {
         self.left = if share > 0.99 { 0.0 } else { self.left - step };
         Motion { pose: body.lerp(&place.pose, share), ..place }
     }
+}
+
+/// `place`, kept on this side of a `barrier`. A path knows nothing of walls, and the real body has bounced.
+pub fn short_of(barrier: Barrier, mut place: Motion, hull: &Hull) -> Motion {
+    let clearance = (place.pose.position - barrier.position).dot(barrier.normal);
+    place.pose.position += barrier.normal * (hull.half_size.min_element() - clearance).max(0.0);
+    place
 }

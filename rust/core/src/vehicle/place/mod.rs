@@ -6,7 +6,7 @@ mod obstacle;
 mod parking;
 mod rest;
 
-pub(super) use homing::Homing;
+pub(super) use homing::{Homing, short_of};
 pub(super) use obstacle::Obstacle;
 pub(super) use parking::{Need, ParkingHold};
 pub(super) use rest::Rest;

@@ -9,7 +9,7 @@ use glam::DVec3;
 
 use super::contact::{Leeway, coast_clear, pull};
 use super::correct::ShownSteering;
-use super::place::{Homing, Placer};
+use super::place::{Homing, Placer, short_of};
 use super::predict::{Impulses, OffsetInputs, Path, Predictor, Reception, TimeOffset};
 use super::publishing::HEARTBEAT;
 use super::tick::{Knowledge, Tick};
@@ -177,6 +177,12 @@ impl Replica {
         self.homing.as_ref().is_some_and(Homing::is_flying)
     }
 
+    /// While it is: the line from its newest snapshot to its place at `now`, which may cross a wall.
+    pub(super) fn homing_line(&self, now: WorldTime) -> Option<[DVec3; 2]> {
+        let newest = self.path.newest().filter(|_| self.is_homing())?;
+        Some([newest.motion.pose, self.path.pose_at(self.shown_time(now))].map(|it| it.position))
+    }
+
     /// Whether its authority is frozen or paused.
     pub(super) fn is_held(&self) -> bool {
         self.path.newest().is_some_and(|newest| newest.activity.is_immovable())
@@ -258,14 +264,14 @@ impl Replica {
         self.advance_leeway(tick);
         let (Some(knowledge), false) = (self.predict(reading, tick), self.is_coasting) else {
             (self.tracker, self.is_coasting) = (None, true);
-            let clear = self.path.newest().and_then(|it| coast_clear(body, it.up, tick));
+            let clear = self.path.newest().and_then(|it| coast_clear(reading, it.up, tick));
             return clear.map_or(Steering::Leave, Steering::Shift);
         };
         let time = knowledge.time;
         if self.placer.needs_jump(&body) && !is_overdue {
             return self.jump(time, tick);
         }
-        if let Some(motion) = self.fly_home(&body.pose, time, tick) {
+        if let Some(motion) = self.fly_home(reading, time, tick) {
             return Steering::Shift(motion);
         }
         let is_thrown = |it: &Tracker| {
@@ -423,9 +429,10 @@ impl Replica {
         to
     }
 
-    fn fly_home(&mut self, body: &Pose, time: WorldTime, tick: &Tick) -> Option<Motion> {
+    fn fly_home(&mut self, reading: &Reading, time: WorldTime, tick: &Tick) -> Option<Motion> {
         let place = self.is_homing().then(|| self.land(time, tick))?;
-        Some(self.homing.as_mut()?.fly(body, place, tick.step))
+        let place = reading.barrier.map_or(place, |it| short_of(it, place, tick.hull));
+        Some(self.homing.as_mut()?.fly(&reading.motion.pose, place, tick.step))
     }
 
     fn jump(&mut self, time: WorldTime, tick: &Tick) -> Steering {

@@ -207,10 +207,10 @@ impl Tracker {
             swerving: knowledge.swerving * (1.0 - trust),
             step: tick.step,
         };
-        let pose =
-            tick.neighbours.iter().fold(corrected.pose, |it, other| clearance.keep(it, other));
-        self.corrector.add(pose.offset_from(&corrected.pose), tick.step);
-        Steering::Shift(Motion { pose, ..corrected })
+        let linear = clearance.shift(corrected.pose, tick.neighbours, reading);
+        let shift = Twist { linear, ..Twist::ZERO };
+        self.corrector.add(shift, tick.step);
+        Steering::Shift(Motion { pose: corrected.pose.moved(shift), ..corrected })
     }
 
     /// Notes how the body goes into the step from `time`.

@@ -1,7 +1,9 @@
 //! A ball or a prop, which the peer simulates whose vehicle has last hit it.
 
+use glam::DVec3;
+
 use super::Vehicle;
-use crate::model::LocalTime;
+use crate::model::{LocalTime, WorldTime};
 use crate::vehicle::Replica;
 
 /// For this many seconds after another peer's vehicle has touched a prop, or this peer has lost it, its
@@ -21,6 +23,11 @@ impl Vehicle {
     pub(super) fn is_loose(&self) -> bool {
         let is_ball = self.config.bounds.is_some_and(|it| it.is_round) && self.visual.is_none();
         self.is_loose_prop() || (is_ball && !self.entry.has_driver)
+    }
+
+    /// The line on which its step at `now` needs to know of any scenery, if it does.
+    pub fn line_in_question(&self, now: WorldTime) -> Option<[DVec3; 2]> {
+        self.mode.replica()?.homing_line(now)
     }
 
     /// Whether this peer's view of its hits is the one that counts.

@@ -275,6 +275,9 @@ impl Attachment {
         let mut reading =
             self.body.read(state, &mut contacts, is_replica, |id| self.hub.has_body(id));
         (reading.is_asleep, reading.ground) = (self.progress.get().is_asleep, self.read_ground());
+        if let Some(line) = session.vehicle(self.handle).line_in_question(session.at(now).world) {
+            reading.barrier = self.body.look_along(line);
+        }
         if session.vehicle(self.handle).is_loose_prop() {
             let speed = reading.motion.velocity.linear.length();
             session.note_touches(self.handle, speed, &self.touchers(reading.contacts), now);

@@ -13,7 +13,7 @@ use godot::classes::{
 };
 use godot::prelude::*;
 use vehicle_replica_core::glam::DVec3;
-use vehicle_replica_core::model::{Hull, Motion, Pose};
+use vehicle_replica_core::model::{Barrier, Hull, Motion, Pose};
 
 use crate::bridge::direct::{Live, RigidCalls, SpatialCalls};
 use crate::bridge::hider::{Cover, Hider};
@@ -126,6 +126,13 @@ impl Body {
         let length = own.abs().dot(hull.half_size) + f64::from(SUPPORT_REACH);
         let ends = [from, from + direction * length].map(|it| self.origin.to_godot(it));
         shape::first_hit(self.collider.as_ref()?, ends)
+    }
+
+    /// The first scenery that it would meet on a line.
+    pub fn look_along(&self, line: [DVec3; 2]) -> Option<Barrier> {
+        let ends = line.map(|it| self.origin.to_godot(it));
+        let [position, normal] = shape::first_scenery(self.collider.as_ref()?, ends)?;
+        Some(Barrier { position: self.origin.to_core(position), normal: convert::to_core(normal) })
     }
 
     pub fn pose_at(&self, transform: &Transform3D) -> Pose {

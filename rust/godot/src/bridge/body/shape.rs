@@ -2,7 +2,7 @@
 
 use godot::classes::{
     BoxShape3D, CollisionObject3D, PhysicsRayQueryParameters3D, PhysicsShapeQueryParameters3D,
-    Shape3D, SphereShape3D,
+    RigidBody3D, Shape3D, SphereShape3D,
 };
 use godot::prelude::*;
 use vehicle_replica_core::model::Hull;
@@ -38,13 +38,34 @@ fn extent(shape: Gd<Shape3D>) -> Option<Aabb> {
 }
 
 /// The first other body on the line between two points, among those that `body` collides with.
-pub fn first_hit(body: &Gd<CollisionObject3D>, [from, to]: [Vector3; 2]) -> Option<Gd<Object>> {
+pub fn first_hit(body: &Gd<CollisionObject3D>, ends: [Vector3; 2]) -> Option<Gd<Object>> {
+    cast(body, ends, &array![body.get_rid()])?.get("collider")?.try_to().ok()
+}
+
+/// The point and the normal of the first of those that is no rigid body.
+pub fn first_scenery(body: &Gd<CollisionObject3D>, ends: [Vector3; 2]) -> Option<[Vector3; 2]> {
+    let mut seen = array![body.get_rid()];
+    while seen.len() <= MAX_BODIES {
+        let hit = cast(body, ends, &seen)?;
+        if hit.get("collider")?.try_to::<Gd<RigidBody3D>>().is_err() {
+            return Some([hit.at("position").to(), hit.at("normal").to()]);
+        }
+        seen.push(hit.at("rid").to::<Rid>());
+    }
+    None
+}
+
+fn cast(
+    body: &Gd<CollisionObject3D>,
+    [from, to]: [Vector3; 2],
+    exclude: &Array<Rid>,
+) -> Option<VarDictionary> {
     let mut space = body.get_world_3d()?.get_direct_space_state()?;
     let query = PhysicsRayQueryParameters3D::create_ex(from, to)
         .collision_mask(body.get_collision_mask())
-        .exclude(&array![body.get_rid()])
+        .exclude(exclude)
         .done()?;
-    (from + to).is_finite().then(|| space.intersect_ray(&query).get("collider")?.try_to().ok())?
+    (from + to).is_finite().then(|| space.intersect_ray(&query))
 }
 
 /// Whether another body is within `sphere` at `position`, and is one that `counts`.

@@ -52,6 +52,7 @@ impl Body {
                 _ => self.read_gravity(state),
             },
             ground: Ground::Unknown,
+            barrier: None,
             mass: match self.mass.get() {
                 Some(mass) if contacts.is_empty() => mass,
                 _ => self.read_mass(state),

@@ -29,7 +29,9 @@ static func _among(run: KitRun, peer: int, from: float) -> float:
 		for first in second:
 			var one := run.track(first, peer)
 			var two := run.track(second, peer)
-			deepest = maxf(deepest, _between(one, actors[first].size, two, actors[second].size, from))
+			deepest = maxf(
+				deepest, _between(one, actors[first].size, two, actors[second].size, from)
+			)
 	return deepest
 
 

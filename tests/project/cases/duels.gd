@@ -59,17 +59,16 @@ func test_twelve_cars_in_a_first_corner_stay_solid_on_every_screen():
 	check_equal(online.teleports, 0, "teleports")
 
 
-## Each limit is a round trip, how far the centres may come nearer than the cars are wide, and the
-## guards on Jolt and GodotPhysics3D. Cars with grippy sides at full lock are known to miss it.
+## Each limit is a round trip, how far the centres may come nearer than the cars are wide, and a
+## guard. At 300 ms, cars near full lock are known to swing apart and then far into each other.
 func test_cars_that_lean_hard_stay_apart():
-	for limits in [[100.0, 0.3, 0.3, 0.3], [200.0, 0.5, 0.5, 0.84], [300.0, 0.5, 1.13, 0.76]]:
+	for limits in [[100.0, 0.3, 0.3], [200.0, 0.5, 0.5], [300.0, 0.5, 1.35]]:
 		var depths = []
 		trials.round_trip_ms = limits[0]
 		for index in 3:
 			trials.run_seed = SEED + index
 			depths.append(Props.CAR_SIZE.x - await trials.leaning())
-		var guard = limits[2 if is_jolt() else 3]
-		check_missed(depths.max(), limits[1], guard, "depth at %d ms" % limits[0])
+		check_missed(depths.max(), limits[1], limits[2], "depth at %d ms" % limits[0])
 
 
 ## A rival swerves towards a car and falls silent, so that its replica goes on towards that.

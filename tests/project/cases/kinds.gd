@@ -17,7 +17,9 @@ func check_followed(make, tilt, controls = [], guard = 0.0):
 			var figures = following(run, 2.0, INF, peer)
 			var limit = LIMITS[round_trip]
 			var most = maxf(limit.x, guard if [peer, round_trip] == [3, 250.0] else 0.0)
-			check_missed(figures.gap(), limit.x, most, "gap on peer %d at %d ms" % [peer, round_trip])
+			check_missed(
+				figures.gap(), limit.x, most, "gap on peer %d at %d ms" % [peer, round_trip]
+			)
 			check_less(figures.angle(), limit.y, "angle")
 		check_equal(run.track(0, 3).teleports_since(2.0), 0, "teleports")
 		var tilts = run.track(0).poses.map(func(pose): return pose.basis.y.angle_to(Vector3.UP))

@@ -84,7 +84,9 @@ func test_a_duel_that_cannot_be_fought_is_refused():
 	for kind in ["roof", "door"]:
 		check(is_nan((await exam.duel(CAR, kind)).overlap), "it has figures")
 	check_equal(problems.size(), 2, "refusals")
-	check("door, quarter, tail" in problems[0][0] and "never touch" in problems[1][0], str(problems))
+	check(
+		"door, quarter, tail" in problems[0][0] and "never touch" in problems[1][0], str(problems)
+	)
 
 
 func test_a_tests_line_reaches_its_clients():

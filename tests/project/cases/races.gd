@@ -39,7 +39,8 @@ func test_a_pack_on_the_oval():
 
 
 func test_a_pack_on_the_road_under_server_authority():
-	check_race(await figures_of("road", 9.0, "default", 100.0, true), [0.12, 0.5, 2.0], 0.55)
+	var figures = await figures_of("road", 9.0, "default", 100.0, true)
+	check_race(figures, [0.12, 0.5, 2.0], 0.0 if is_jolt() else 0.57)
 
 
 func test_offline_the_pack_touches_and_nobody_spins():

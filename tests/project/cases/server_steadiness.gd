@@ -135,3 +135,20 @@ func test_a_vehicle_that_is_frozen_on_the_server_alone_waits():
 		check_greater(run.body(0).position.z, 5.0, "distance after the start")
 		check_less(following(run, 7.0).worst_gap(), 0.15, "largest gap after the start")
 		run.free()
+
+
+func test_a_driver_who_waits_for_the_first_pose_steers_by_the_servers_place():
+	var scenario = Drives.cruise(20.0)
+	scenario.actors[0].authority = 2
+	scenario.serve()
+	var run = prepare(scenario, "default", 250.0)
+	# A player who has only just joined waits for the clock too.
+	run.warm_up = -1.0
+	await run.start()
+	var waiting = []
+	while not is_shown(run.body(0, 2)):
+		if run.replica(0, 2).get_stats().snapshots > 0:
+			waiting.append(run.body(0, 2).position.distance_to(run.body(0).position))
+		await ticks(1)
+	check_greater(waiting.size(), 2, "ticks of waiting with a snapshot")
+	check_less(waiting.slice(2).max(), 10.0, "its distance from the server's car")

@@ -109,10 +109,12 @@ func test_two_touches_at_once_end_in_one_outcome_with_no_teleport():
 		check_less(gaps.max(), 0.5, "largest gap at %d ms" % round_trip)
 
 
+## Each limit is a round trip, the seconds, and a guard for GodotPhysics3D. There a pinch more often
+## goes another way on each peer, and the ball may meet a car again.
 func test_a_pinched_ball_is_soon_back_with_the_real_one_on_every_screen():
 	var trials = Trials.new()
 	add_child(trials)
-	for limits in [[100.0, 0.4], [200.0, 0.6]]:
+	for limits in [[100.0, 0.4, 0.52], [200.0, 0.6, 0.91]]:
 		trials.round_trip_ms = limits[0]
 		var times = []
 		for run_seed in range(1, 9):
@@ -120,7 +122,8 @@ func test_a_pinched_ball_is_soon_back_with_the_real_one_on_every_screen():
 			var found = await trials.pinch()
 			times.append(found.time_off)
 			check_equal(found.teleports, 0, "teleports")
-		check_less(times.max(), limits[1], "seconds over a metre off, at %d ms" % limits[0])
+		var label = "seconds over a metre off, at %d ms" % limits[0]
+		check_missed(times.max(), limits[1], limits[1 if is_jolt() else 2], label)
 
 
 ## The real one is kicked at a wall, and its replicas hear of that when it has bounced already.

@@ -67,7 +67,8 @@ func _race(track):
 		var spins = float(found.spins - offline.spins) / Trials.Races.CARS
 		_report("pack", {spins = spins, touching = found.touching, offline = offline.touching})
 	trials.round_trip_ms = ROUND_TRIPS[0]
-	var others = func(figures): return figures.spun.filter(func(car): return car != Trials.BAD_PEER - 1)
+	var others = func(figures):
+		return figures.spun.filter(func(car): return car != Trials.BAD_PEER - 1)
 	for line in BAD_LINES:
 		var found = await trials.race(track, true, BAD_LINES[line])
 		var spins = others.call(found).size() - others.call(offline).size()

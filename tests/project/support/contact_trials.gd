@@ -93,7 +93,9 @@ func leaning():
 		actor.drive = func(car, time):
 			car.steering = inwards * Keys.full_lock(car) if time > SETTLING else 0.0
 			Keys.pedal(car, speed)
-	return await play(scenario, true, func(run): return ContactFigures.new(run, run).least_distance())
+	return await play(
+		scenario, true, func(run): return ContactFigures.new(run, run).least_distance()
+	)
 
 
 ## A pack race, in which one client has this `line`.
@@ -139,7 +141,9 @@ func _kick_off(game):
 	for driver in [2, 3]:
 		var label = "Car%d" % driver
 		var turn = Basis(Vector3.UP, PI * driver)
-		var spot = Vector2(random.randf_range(-0.5, 0.5), -2.0 * speed - random.randf_range(3.0, 3.6))
+		var spot = Vector2(
+			random.randf_range(-0.5, 0.5), -2.0 * speed - random.randf_range(3.0, 3.6)
+		)
 		game.spawn(label, driver, spot, 0.0, Props.racer, Game.serve if is_served else null)
 		for id in game.peers:
 			game.car(label, id).transform = Transform3D(turn) * game.car(label, id).transform

@@ -30,6 +30,27 @@ func test_a_freed_passenger_leaves_no_exception_behind():
 	check_equal(game.car("Car", 1).get_collision_exceptions(), [], "exceptions after it")
 
 
+func test_a_freed_network_leaves_a_lagging_car_solid_and_the_games_exceptions_alone():
+	new_game()
+	await game.gather([1, 2])
+	var equip = func(replica):
+		replica.profile = ReplicaProfile.new()
+		replica.profile.ghost_after = 0.3
+	game.spawn("Silent", 2, Vector2.ZERO, 3.0, Props.racer, equip)
+	for side in [-1, 1]:
+		game.spawn("Car%d" % side, 1, Vector2(side * 2.5, 0.0), 3.0)
+	var silent = game.car("Silent", 1)
+	silent.add_collision_exception_with(game.car("Car1", 1))
+	await seconds(1.0)
+	game.stall(2, true)
+	await seconds(1.0)
+	var layers = PhysicsServer3D.body_get_collision_layer.bind(silent.get_rid())
+	check_equal([silent.get_collision_exceptions().size(), layers.call()], [2, 0], "while it lags")
+	game.network(1).free()
+	check_equal(silent.get_collision_exceptions(), [game.car("Car1", 1)], "exceptions")
+	check_equal(layers.call(), 1, "layers")
+
+
 ## An error in the log would fail it.
 func test_the_games_exception_for_a_freed_body_logs_nothing():
 	await offline_passenger()

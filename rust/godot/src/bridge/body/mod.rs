@@ -331,6 +331,7 @@ impl Body {
             self.set_unforced(false);
             self.set_frozen(false);
             self.set_ghost(false);
+            self.leave_layers(0);
             self.cover(Cover::None);
         }
     }

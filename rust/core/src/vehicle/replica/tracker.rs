@@ -34,6 +34,8 @@ pub(super) struct Tracker {
     sway: Sway,
     obstacle: Obstacle,
     rest: Rest,
+    /// How hard its driver had swerved before any contact. What a contact does to it is no swerve.
+    swerving: f64,
 }
 
 impl Tracker {
@@ -192,6 +194,9 @@ impl Tracker {
             confines,
         };
         let corrected = self.corrector.correct(&deviation, knowledge, tick);
+        if trust == 0.0 {
+            self.swerving = knowledge.swerving;
+        }
         if knowledge.is_driven_here || tick.neighbours.is_empty() {
             return Steering::Shift(corrected);
         }
@@ -203,8 +208,7 @@ impl Tracker {
             estimate: estimate.motion.pose.position,
             age: knowledge.time - knowledge.known_until,
             leeway: knowledge.leeway,
-            // A contact that local physics is trusted with is no guess.
-            swerving: knowledge.swerving * (1.0 - trust),
+            swerving: self.swerving,
             step: tick.step,
         };
         let linear = clearance.shift(corrected.pose, tick.neighbours, reading);

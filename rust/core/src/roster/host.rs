@@ -261,6 +261,14 @@ impl Host<'_> {
         self.state.roll.add(entry.seat(), self.now.local);
     }
 
+    /// A client that has just claimed a prop already sends in that epoch, and is no intruder for it.
+    pub(super) fn begin_next_epoch(&mut self, id: VehicleId) {
+        if let Some(entry) = self.register.ledger.get_mut(id) {
+            entry.changed = self.now.local;
+        }
+        self.register.begin_next_epoch(id);
+    }
+
     /// Carries out a new driver or authority of an entry that `last_authority` has simulated.
     fn hand_over(&mut self, id: VehicleId, last_authority: PeerId) {
         self.note_hands(id);
@@ -275,7 +283,7 @@ impl Host<'_> {
                 entry.values = Default::default();
             }
             self.pass_placement(id, authority);
-            self.register.begin_next_epoch(id);
+            self.begin_next_epoch(id);
         }
         self.broadcast_entry(id);
         self.register.follow_entry(id, is_transferred);
@@ -300,7 +308,7 @@ impl Host<'_> {
         if from != self.register.seat(id).ok_or(DropReason::UnknownVehicle)?.authority {
             return Err(DropReason::NotAuthority);
         }
-        self.register.begin_next_epoch(id);
+        self.begin_next_epoch(id);
         self.broadcast_entry(id);
         self.register.follow_entry(id, true);
         self.start_new_node(id);

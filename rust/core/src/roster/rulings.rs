@@ -94,12 +94,7 @@ impl Host<'_> {
         from: PeerId,
         informed_until: LocalTime,
     ) -> DropReason {
-        // A prop's snapshots may be those of a claim, which a teleport has overtaken.
-        let is_prop =
-            self.register.handle_of(id).is_some_and(|it| self.register.member(it).terms.is_prop);
-        if is_prop
-            || self.register.ledger.get(id).is_some_and(|entry| entry.changed >= informed_until)
-        {
+        if self.register.ledger.get(id).is_some_and(|entry| entry.changed >= informed_until) {
             return DropReason::Stale;
         }
         self.accuse(id, from, Violation::Hijack);

@@ -1,4 +1,4 @@
-use vehicle_replica_core::model::{DropReason, Event, PeerId, Problem, SharedTime};
+use vehicle_replica_core::model::{DropReason, Event, PeerId, Problem, SharedTime, Violation};
 use vehicle_replica_core::net::Lane;
 use vehicle_replica_core::wire::{Header, Message, Record, VERSION};
 
@@ -30,6 +30,23 @@ fn well_formed_packets_are_checked_against_the_ledger_and_the_clock() {
     expect_drop(DropReason::Stale, 2, |_, record| record.quantised.time -= 10_000);
     expect_drop(DropReason::FutureDated, 2, |_, record| record.quantised.time += 10_000);
     expect_drop(DropReason::FutureDated, 2, |header, _| header.time.0 += 10.0);
+}
+
+#[test]
+fn a_snapshot_of_a_ball_that_nobody_has_claimed_is_a_hijack() {
+    let mut game = three_peers();
+    let ball = game.spawn("ball", 1);
+    for machine in game.machines.values_mut() {
+        machine.session.configure(ball, |config| config.terms.is_prop = true);
+    }
+    game.run(3.0);
+    let host = game.peer(1);
+    let header = Header { sequence: 200, time: SharedTime(host.local.0), ..Header::default() };
+    host.inject(3, Lane::Unreliable, &packet(&header, &record(0, host.local.0)));
+    game.run(0.1);
+    let is_hijack =
+        |it: &Event| matches!(it, Event::Violation { peer: 3, violation: Violation::Hijack, .. });
+    assert!(game.peer(1).events.iter().any(is_hijack));
 }
 
 #[test]

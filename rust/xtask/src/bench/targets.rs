@@ -14,7 +14,7 @@ pub fn table(results: &Results) -> String {
     crashes(&results.crashes, &mut verdicts);
     races(&results.races, &mut verdicts);
     contacts(&results.contacts, &mut verdicts);
-    verdicts.table()
+    verdicts.table("Targets")
 }
 
 fn near(scored: [f64; 2]) -> [f64; 2] {

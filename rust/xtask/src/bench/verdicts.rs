@@ -2,7 +2,7 @@
 
 use super::tables;
 
-/// The round trips that have targets, in milliseconds. Limits come in this order.
+/// The round trips that most targets are for, in milliseconds. Limits come in this order.
 const ROUND_TRIPS: [u32; 2] = [100, 250];
 /// In place of an upper limit, at a round trip where the figure has none.
 pub const NO_LIMIT: f64 = f64::INFINITY;
@@ -17,46 +17,59 @@ pub struct Judge<'a> {
     verdicts: &'a mut Verdicts,
     engine: &'a str,
     round_trip: u32,
+    /// Which of a figure's two limits holds at that round trip, if either does.
+    column: Option<usize>,
     subject: String,
 }
 
 impl Verdicts {
     pub fn on<'a>(&'a mut self, engine: &'a str, round_trip: u32, subject: &str) -> Judge<'a> {
-        Judge { verdicts: self, engine, round_trip, subject: subject.to_owned() }
+        let column = ROUND_TRIPS.iter().position(|trip| *trip == round_trip);
+        Judge { verdicts: self, engine, round_trip, column, subject: subject.to_owned() }
     }
 
-    pub fn table(self) -> String {
+    pub fn table(self, title: &str) -> String {
         let header = ["Engine", "Round trip", "Figure", "Measured", "Target", "Verdict"];
-        tables::table("Targets", &header, self.rows)
+        tables::table(title, &header, self.rows)
     }
 }
 
 impl Judge<'_> {
+    /// For limits of which the first holds up to 100 ms, and the second at any round trip beyond.
+    pub fn near_or_far(self) -> Self {
+        Self { column: Some(usize::from(self.round_trip > ROUND_TRIPS[0])), ..self }
+    }
+
+    /// Adds a figure that has no target.
+    pub fn note(&mut self, figure: &str, measured: f64) {
+        self.add(figure, measured, String::new(), None);
+    }
+
     pub fn at_most(&mut self, figure: &str, measured: f64, limits: [f64; 2]) {
         if let Some(limit) = self.limit(limits) {
-            self.add(figure, measured, format!("≤ {limit}"), measured <= limit);
+            self.add(figure, measured, format!("≤ {limit}"), Some(measured <= limit));
         }
     }
 
     pub fn at_least(&mut self, figure: &str, measured: f64, limits: [f64; 2]) {
         if let Some(limit) = self.limit(limits) {
-            self.add(figure, measured, format!("≥ {limit}"), measured >= limit);
+            self.add(figure, measured, format!("≥ {limit}"), Some(measured >= limit));
         }
     }
 
     fn limit(&self, limits: [f64; 2]) -> Option<f64> {
-        let limit = limits[ROUND_TRIPS.iter().position(|trip| *trip == self.round_trip)?];
+        let limit = limits[self.column?];
         limit.is_finite().then(|| (limit * 1000.0).round() / 1000.0)
     }
 
-    fn add(&mut self, figure: &str, measured: f64, target: String, is_met: bool) {
+    fn add(&mut self, figure: &str, measured: f64, target: String, is_met: Option<bool>) {
         self.verdicts.rows.push(vec![
             self.engine.to_owned(),
             format!("{} ms", self.round_trip),
             format!("{}: {figure}", self.subject),
             format!("{measured:.3}"),
             target,
-            if is_met { "met" } else { "MISSED" }.to_owned(),
+            is_met.map_or("", |it| if it { "met" } else { "MISSED" }).to_owned(),
         ]);
     }
 }

@@ -1,10 +1,10 @@
 extends "pack_figures.gd"
 ## The figures of one duel, networked or offline.
 
+const KitEncounter := preload("encounter.gd")
+
 ## A vehicle is thrown if it points this far off the road, in radians.
 const THROWN := 0.6
-## Seconds until the replicas are in their places.
-const SETTLING := 1.5
 
 ## How many of the two real vehicles were thrown.
 var thrown := 0
@@ -13,7 +13,7 @@ var has_met := false
 
 
 func _init(run: KitRun) -> void:
-	super(run, SETTLING)
+	super(run, KitEncounter.SETTLING)
 	for actor in 2:
 		var track := run.track(actor)
 		var is_straight := func(pose: Transform3D) -> bool: return pose.basis.z.z > cos(THROWN)

@@ -1,5 +1,5 @@
 extends RefCounted
-## How deep the boxes around vehicles get into each other, seen from above, in metres.
+## How deep the boxes around vehicles' bodies get into each other, seen from above, in metres.
 
 const KitFootprint := preload("footprint.gd")
 const KitRun := preload("run.gd")
@@ -30,22 +30,25 @@ static func _among(run: KitRun, peer: int, from: float) -> float:
 			var one := run.track(first, peer)
 			var two := run.track(second, peer)
 			deepest = maxf(
-				deepest, _between(one, actors[first].size, two, actors[second].size, from)
+				deepest, _between(one, actors[first].hull(), two, actors[second].hull(), from)
 			)
 	return deepest
 
 
 static func _between(
-	one: KitTrack, one_size: Vector3, two: KitTrack, two_size: Vector3, from: float
+	one: KitTrack, one_hull: AABB, two: KitTrack, two_hull: AABB, from: float
 ) -> float:
 	var deepest := 0.0
+	var one_size := one_hull.size
+	var two_size := two_hull.size
 	var reach := (one_size.length() + two_size.length()) / 2.0
 	# Beyond this difference in height, one lies on the other.
 	var level := (one_size.y + two_size.y) / 3.0
 	var is_one_world := one.times == two.times
 	for index in range(one.index_at(from), one.index_at(two.times[-1])):
-		var here := one.poses[index]
+		var here := one.poses[index].translated_local(one_hull.get_center())
 		var there := two.poses[index] if is_one_world else two.pose_at(one.times[index])
+		there = there.translated_local(two_hull.get_center())
 		if here.origin.distance_to(there.origin) > reach:
 			continue
 		var is_level := absf(here.origin.y - there.origin.y) < level

@@ -30,6 +30,10 @@ class KitActor:
 	## The same for forces from outside, which the host of a served vehicle applies too.
 	var push: Callable
 
+	## The box around its body without any trailer, in the axes of its tracks.
+	func hull() -> AABB:
+		return vehicle.hull if vehicle else AABB(-size / 2.0, size)
+
 	## Where it stands at rest on the ground at [param spot].
 	func standing(spot: Vector2, heading: float) -> Transform3D:
 		return (

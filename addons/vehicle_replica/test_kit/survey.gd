@@ -36,6 +36,8 @@ var _vehicle: KitVehicle
 var _levers: Array[KitLever] = []
 ## The corners of its shapes, in the body's axes.
 var _corners := PackedVector3Array()
+## Those without any trailer's.
+var _body_corners := PackedVector3Array()
 ## With built-in controls: from the middle of all wheels to the steered ones, in the body's axes.
 var _nose := Vector3.ZERO
 var _has_visual := false
@@ -87,12 +89,13 @@ func _inspect() -> String:
 	_levers.assign(KitLever.list(run.replica(0), body))
 	_nose = _nose_of(body) if run.replica(0).controls.is_empty() else Vector3.ZERO
 	_corners.clear()
+	_body_corners = KitPosture.of(body).affine_inverse() * body.global_transform * _outline(body)
 	for part in KitVehicle.parts_in(run.instance(0)):
 		_corners += KitPosture.of(body).affine_inverse() * part.global_transform * _outline(part)
 	run.free()
 	if is_frozen:
 		return "its body is frozen. Switch freeze off"
-	if _corners.is_empty():
+	if _body_corners.is_empty():
 		return "its body has no collision shape. Add a CollisionShape3D"
 	_fit_box(_vehicle.frame.basis)
 	var length := maxf(_vehicle.size.x, _vehicle.size.z)
@@ -255,11 +258,17 @@ func _face(direction: Vector3) -> void:
 
 
 func _fit_box(axes: Basis) -> void:
-	var box := AABB(_corners[0] * axes, Vector3.ZERO)
-	for corner in _corners:
-		box = box.expand(corner * axes)
+	var box := _box_around(_corners * Transform3D(axes))
 	_vehicle.frame = Transform3D(axes, axes * box.get_center())
 	_vehicle.size = box.size
+	_vehicle.hull = _box_around(_body_corners * _vehicle.frame)
+
+
+static func _box_around(corners: PackedVector3Array) -> AABB:
+	var box := AABB(corners[0], Vector3.ZERO)
+	for corner in corners:
+		box = box.expand(corner)
+	return box
 
 
 static func _distance(track: KitTrack) -> float:

@@ -16,6 +16,8 @@ var profile: ReplicaProfile
 var frame := Transform3D()
 ## The box around the collision shapes: width, height and length.
 var size := KitProps.CAR_SIZE
+## The box around those of the body alone, within that box. A trailer swings out of both.
+var hull := AABB(-size / 2.0, size)
 ## From the ground to the centre of the box, at rest.
 var height := 0.0
 var mass := KitProps.CAR_MASS

@@ -25,7 +25,7 @@ var turning := NAN
 ## The mean change of a replica's yaw rate from tick to tick, as a multiple of the real vehicle's.
 var wag := NAN
 ## After a crash, a duel or a race: how much deeper than offline the boxes around two vehicles get
-## into each other on any peer, in metres.
+## into each other on any peer, in metres. Trailers are left out.
 var overlap := NAN
 ## What a driver's peer sends, without the transport's headers.
 var bytes_per_second := NAN

@@ -6,6 +6,7 @@ const RaceFigures = preload("res://addons/vehicle_replica/test_kit/race_figures.
 const Races = preload("res://addons/vehicle_replica/test_kit/races.gd")
 const Survey = preload("res://addons/vehicle_replica/test_kit/survey.gd")
 const CAR = preload("res://support/tuner/car.tscn")
+const TRUCK = preload("res://examples/trailer/truck.tscn")
 
 const ENGINES = ["jolt"]
 const DEADLINE = 120
@@ -73,6 +74,11 @@ func test_a_games_own_car_fights_each_kind_of_duel():
 		var figures = await duel(CAR, kind)
 		check_less(figures.overlap, 0.15, kind + ": overlap")
 		check_equal([figures.spins, figures.teleports], [0.0, 0.0], kind + ": spins and teleports")
+
+
+func test_overlap_goes_by_the_tractor_where_its_trailer_swings():
+	var figures = await duel(TRUCK, "door")
+	check_less(figures.overlap, 0.15, "overlap")
 
 
 func test_a_duel_that_cannot_be_fought_is_refused():

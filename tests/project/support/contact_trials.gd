@@ -17,7 +17,7 @@ const Scenario = preload("res://addons/vehicle_replica/test_kit/scenario.gd")
 
 ## Half of the duels are at the rear quarter, where cars are spun.
 const DUEL_KINDS = ["door", "quarter", "quarter", "tail"]
-const SETTLING = 1.5
+const SETTLING = DuelFigures.KitEncounter.SETTLING
 ## The peer whose line is bad. It drives in the middle row of a race.
 const BAD_PEER = 3
 

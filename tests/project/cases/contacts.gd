@@ -89,7 +89,7 @@ func test_a_boost_that_every_peer_gives_is_kept():
 
 ## On GodotPhysics3D, a ball that is pinched leaves another way on each peer for a moment.
 func test_two_cars_play_a_ball():
-	var guards = [0.0, 0.0] if is_jolt() else [6.6, 15.1]
+	var guards = [0.0, 0.0] if is_jolt() else [6.6, 10.2]
 	var by_driver = await measure_typical("ball_match", false, "gap")
 	check_gaps(by_driver, "driver", 0.12, 1.5, guards[0])
 	check_less(FollowFigures.percentile(by_driver.gaps, 0.5), 0.12, "driver: median gap")

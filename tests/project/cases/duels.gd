@@ -60,9 +60,9 @@ func test_twelve_cars_in_a_first_corner_stay_solid_on_every_screen():
 
 
 ## Each limit is a round trip, how far the centres may come nearer than the cars are wide, and a
-## guard. At 300 ms, cars near full lock are known to swing apart and then far into each other.
+## guard. At 300 ms, cars near full lock are known to overlap before each hears of the other.
 func test_cars_that_lean_hard_stay_apart():
-	for limits in [[100.0, 0.3, 0.3], [200.0, 0.5, 0.5], [300.0, 0.5, 1.35]]:
+	for limits in [[100.0, 0.3, 0.3], [200.0, 0.5, 0.5], [300.0, 0.5, 0.78]]:
 		var depths = []
 		trials.round_trip_ms = limits[0]
 		for index in 3:

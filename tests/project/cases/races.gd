@@ -21,11 +21,10 @@ func figures_of(track, seconds_raced, method, round_trip = 100.0, is_served = fa
 	return figures
 
 
-## The limits are for the mean gap, its 99th percentile and the largest. The percentile has a
-## `guard` where it is known to miss its limit.
-func check_race(figures, limits, guard = 0.0):
+## The limits are for the mean gap, its 99th percentile and the largest.
+func check_race(figures, limits):
 	check_less(figures.gap(), limits[0], "mean gap")
-	check_missed(figures.high_gap(), limits[1], maxf(limits[1], guard), "99th percentile")
+	check_less(figures.high_gap(), limits[1], "99th percentile")
 	check_less(figures.worst_gap(), limits[2], "largest gap")
 	check_equal(figures.spins, 0, "spins")
 	check_equal(figures.teleports, 0, "teleports")
@@ -40,7 +39,7 @@ func test_a_pack_on_the_oval():
 
 func test_a_pack_on_the_road_under_server_authority():
 	var figures = await figures_of("road", 9.0, "default", 100.0, true)
-	check_race(figures, [0.12, 0.5, 2.0], 0.0 if is_jolt() else 0.57)
+	check_race(figures, [0.12, 0.5, 2.0])
 
 
 func test_offline_the_pack_touches_and_nobody_spins():

@@ -63,11 +63,7 @@ func test_crashes_also_with_a_car_that_its_driver_simulates():
 	var limits = {"relayed": 0.2, "mixed": 0.2, "evasive": 1.0}
 	# Known misses, where a correction counts as energy or a swerve is heard of late: guards for the
 	# median gap, and for the energy gain's 90th percentile and its largest.
-	var guards = {"evasive": [1.0, 0.23, 0.46]}
-	if is_jolt():
-		guards = {
-			"relayed": [0.2, 0.02, 0.78], "mixed": [0.2, 0.02, 0.34], "evasive": [1.1, 0.11, 0.38]
-		}
+	var guards = {"evasive": [1.09, 0.04, 0.07] if is_jolt() else [1.0, 0.07, 0.14]}
 	for mode in limits:
 		var gaps = []
 		var gains = []

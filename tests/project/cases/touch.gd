@@ -114,7 +114,7 @@ func test_two_touches_at_once_end_in_one_outcome_with_no_teleport():
 func test_a_pinched_ball_is_soon_back_with_the_real_one_on_every_screen():
 	var trials = Trials.new()
 	add_child(trials)
-	for limits in [[100.0, 0.4, 0.52], [200.0, 0.6, 0.91]]:
+	for limits in [[100.0, 0.4, 0.42], [200.0, 0.6, 0.6]]:
 		trials.round_trip_ms = limits[0]
 		var times = []
 		for run_seed in range(1, 9):

@@ -171,7 +171,7 @@ func test_the_derbys_verdicts_agree_with_the_authorities_paths():
 		total += count
 	check_greater(total.z, 20, "meetings")
 	# Of the usual 65 or so verdicts, a single one that disagrees is over the target.
-	var guards = [1.0, 1.27] if OS.get_environment("DERBIES") == "10" else [1.59, 1.45]
+	var guards = [1.0, 1.27] if OS.get_environment("DERBIES") == "10" else [1.36, 1.44]
 	var share = 100.0 * (total.y + total.w) / (total.x + total.w)
 	check_missed(share, 1.0, guards[int(not is_jolt())], "disagreements in 100")
 
@@ -210,7 +210,7 @@ func test_the_closing_speed_is_the_real_one_on_every_line():
 	check_greater(errors.size(), 50, "verdicts")
 	# Most of those beyond the target are of cars side by side that close for only one tick, which
 	# `real_closing_speed` leaves out. Of a hundred verdicts, the 99th percentile is the worst.
-	var guards = [1.59, 2.08] if OS.get_environment("DERBIES") == "10" else [4.12, 2.54]
+	var guards = [1.59, 2.08] if OS.get_environment("DERBIES") == "10" else [1.58, 1.75]
 	var error = errors[int(errors.size() * 0.99)]
 	check_missed(error, 1.0, guards[int(not is_jolt())], "99th percentile, in 25% or 1 m/s")
 	check_less(errors[int(errors.size() * 0.9)], 1.0, "90th percentile")

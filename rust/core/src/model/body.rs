@@ -29,8 +29,13 @@ impl Reading<'_> {
     /// `shift` without what leads into the scenery that the body touches.
     pub fn along_scenery(&self, shift: DVec3) -> DVec3 {
         let scenery = self.contacts.iter().filter(|it| it.kind == Obstruction::Fixed);
-        scenery.fold(shift, |shift, it| shift - it.normal * shift.dot(it.normal).min(0.0))
+        along(shift, scenery.map(|it| it.normal))
     }
+}
+
+/// `shift` without what leads into the surfaces with these `normals`.
+pub(crate) fn along(shift: DVec3, normals: impl Iterator<Item = DVec3>) -> DVec3 {
+    normals.fold(shift, |shift, normal| shift - normal * shift.dot(normal).min(0.0))
 }
 
 /// Where a line meets the scenery.

@@ -40,6 +40,12 @@ impl Hull {
         (across * arms * arms).max_element().sqrt()
     }
 
+    /// The inertia of each kilogram of a solid box about `axis`, when the body is at `pose`.
+    pub fn inertia_about(&self, pose: &Pose, axis: DVec3) -> f64 {
+        let along = self.half_size * (pose.rotation.inverse() * axis);
+        (self.half_size.length_squared() - along.length_squared()) / 3.0
+    }
+
     /// The point of it that is nearest to `point`, when the body is at `pose`.
     pub fn nearest(&self, pose: &Pose, point: DVec3) -> DVec3 {
         let local = pose.rotation.inverse() * (point - pose.position) - self.centre;

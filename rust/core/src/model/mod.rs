@@ -29,6 +29,7 @@ mod values;
 mod variant;
 mod wheels;
 
+pub(crate) use body::along;
 pub use body::{Barrier, Deck, Ground, Physics, Reading, ReplicaStats, Steering};
 pub(crate) use channel::nearest;
 pub use channel::{Channel, ChannelError, Interpolation};

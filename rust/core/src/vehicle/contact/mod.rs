@@ -16,5 +16,6 @@ pub(super) use governor::{Governor, Push, REACH_TIME};
 pub(super) use hand_over::HandOver;
 pub(super) use leeway::Leeway;
 pub use nearby::Nearby;
+pub(super) use nearby::Neighbours;
 pub(super) use parting::{Parting, pull};
 pub(super) use sense::ContactSense;

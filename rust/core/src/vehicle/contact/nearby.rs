@@ -9,6 +9,8 @@ use crate::model::{Handle, Hull, LocalTime, Moment, Mover, Outlook, Pose};
 /// The most bodies that one replica keeps clear of.
 const MAX_NEIGHBOURS: usize = 6;
 
+pub type Neighbours = ArrayVec<Mover, MAX_NEIGHBOURS>;
+
 /// What the predictor's last run has found for one body.
 #[derive(Clone, Debug, Default)]
 struct Finding {
@@ -48,12 +50,7 @@ impl Nearby {
     }
 
     /// The vehicles that one could touch, carried on to `now`, but for those lighter than `least_mass`.
-    pub(crate) fn neighbours(
-        &self,
-        handle: Handle,
-        least_mass: f64,
-        now: LocalTime,
-    ) -> ArrayVec<Mover, MAX_NEIGHBOURS> {
+    pub(crate) fn neighbours(&self, handle: Handle, least_mass: f64, now: LocalTime) -> Neighbours {
         let indices = self.findings[handle.0].neighbours.iter();
         let movers = indices.filter_map(|index| self.movers[usize::from(*index)].as_ref());
         movers
@@ -145,7 +142,11 @@ impl Nearby {
             if outlook.likelihood > 0.0 {
                 warn(Handle(index));
             }
-            if outlook.is_close && !its.is_prop && !finding.neighbours.contains(&(other as u16)) {
+            let is_left_to_engine = own.is_prop || its.is_prop || (own.is_real && its.is_real);
+            if outlook.is_close
+                && !is_left_to_engine
+                && !finding.neighbours.contains(&(other as u16))
+            {
                 let _ = finding.neighbours.try_push(other as u16);
             }
         });

@@ -3,7 +3,7 @@
 
 use glam::DVec3;
 
-use crate::model::{Contact, Obstruction, Pose, Twist};
+use crate::model::{Contact, Obstruction, Pose, Twist, along};
 use crate::vehicle::axes::{Axes, Shares};
 
 /// The limits of a correction in one tick.
@@ -32,11 +32,8 @@ impl Confines<'_> {
 
     /// `shift` without those axes, and without what leads into the scenery.
     pub fn shift(&self, shift: Twist) -> Twist {
-        let mut shift = self.steered(shift);
-        for normal in self.scenery() {
-            shift.linear -= normal * shift.linear.dot(normal).min(0.0);
-        }
-        shift
+        let shift = self.steered(shift);
+        Twist { linear: along(shift.linear, self.scenery()), ..shift }
     }
 
     /// `velocity` with as much of `change` as does not drive the body harder into the scenery.

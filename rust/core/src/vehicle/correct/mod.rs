@@ -31,6 +31,8 @@ const URGENCY: f64 = 4.0;
 const TURNING_URGENCY: f64 = 1.5;
 /// A lesser error of heading than this many radians may be the snapshots' rounding, and is not hurried.
 const OFF_HEADING: f64 = 0.01;
+/// The most radians a second by which it is turned. Any faster, and a driver's view would snap round.
+const MAX_TURNING: f64 = 4.0;
 /// The share of its speed by which a vehicle can be shifted unnoticed.
 const SHIFT_SHARE: f64 = 0.15;
 /// An error beyond this many metres is worse than a slide, and is hurried by this share a second.
@@ -138,7 +140,7 @@ fn spring(
     let is_off = (error.angular.length() / OFF_HEADING).powi(2).min(1.0);
     let urgency = TURNING_URGENCY + URGENCY * now.ignores_shifts * is_off;
     let turning = Spring::new(rate + calm * urgency, step);
-    let angular = turning.advance(error.angular, drift.angular, f64::INFINITY);
+    let angular = turning.advance(error.angular, drift.angular, MAX_TURNING);
     let full = Twist { linear: shift(rate), angular };
     match TURNS_A_LAG / knowledge.lag {
         stable if outlook.is_in_convoy && stable < rate => {

@@ -31,7 +31,7 @@ const USUAL: f64 = 30.0;
 const LARGEST: f64 = 120.0;
 /// The ages of snapshots that it learns for, in seconds.
 const HORIZONS: (f64, f64) = (0.05, 0.6);
-/// Beside another vehicle, a share of each swerve is left out until it is reported. A driver there is about
+/// Beside a real vehicle, a share of each swerve is left out until it is reported. A driver there is about
 /// to steer back, and a guess that goes too far would be a blow. It is the first for a swerve like those that
 /// have been learnt, and the second for a new one.
 const RESTRAINT: (f64, f64) = (0.3, 0.75);
@@ -106,8 +106,8 @@ impl Learnt {
     }
 
     /// Learns from the newest snapshot, and predicts from it. It is likely to be carried forward for
-    /// `horizon` seconds, and with restraint if it `is_in_pack`.
-    pub fn start(&mut self, snapshot: &Snapshot, intent: &Intent, horizon: f64, is_in_pack: bool) {
+    /// `horizon` seconds, and with restraint if it `may_hit` a real vehicle.
+    pub fn start(&mut self, snapshot: &Snapshot, intent: &Intent, horizon: f64, may_hit: bool) {
         self.course = (Arc::new(snapshot, Prediction::Acceleration), Bend::default());
         let (side, speed) =
             snapshot.up.cross(snapshot.motion.velocity.linear).normalize_and_length();
@@ -125,7 +125,7 @@ impl Learnt {
             self.across.expect(&signs.across.map(f64::from)),
             self.along.expect(&signs.along.map(f64::from)),
         );
-        if is_in_pack && !signs.is_slow {
+        if may_hit && !signs.is_slow {
             self.restrain(&mut misses, &signs, snapshot, horizon);
         }
         let [offset, velocity] = twists(misses, snapshot, horizon);

@@ -96,14 +96,14 @@ impl Path {
     }
 
     /// Learns from the newest snapshot, and predicts by that. It will be used at about this `age`,
-    /// and perhaps while the vehicle `is_in_pack`.
-    pub fn learn(&mut self, age: f64, is_in_pack: bool) {
+    /// and perhaps while the vehicle `may_hit`.
+    pub fn learn(&mut self, age: f64, may_hit: bool) {
         let Some((newest, _)) = self.buffer.newest() else { return };
         if self.prediction == Prediction::Acceleration
             && self.source == Source::Arc
             && (self.learnt.is_some() || newest.activity.is_moving())
         {
-            self.learnt.get_or_insert_default().start(newest, &self.intent, age, is_in_pack);
+            self.learnt.get_or_insert_default().start(newest, &self.intent, age, may_hit);
             self.source = Source::Learnt;
         }
     }

@@ -4,7 +4,7 @@ use arrayvec::ArrayVec;
 use glam::DVec3;
 
 use super::Effect;
-use crate::model::{Contact, MAX_EXTRAS, Motion, Obstruction, State, Twist, UPRIGHT};
+use crate::model::{Contact, MAX_EXTRAS, Motion, Obstruction, State, Twist, UPRIGHT, along};
 
 /// Differences below these, in metres or radians and those a second, are the engine's rounding.
 const POSE_NOISE: f64 = 0.02;
@@ -41,7 +41,7 @@ impl Touched {
 
     /// `shift` without what leads into the scenery.
     pub(super) fn along_scenery(&self, shift: DVec3) -> DVec3 {
-        self.surfaces.iter().fold(shift, |it, normal| it - normal * it.dot(*normal).min(0.0))
+        along(shift, self.surfaces.iter().copied())
     }
 }
 

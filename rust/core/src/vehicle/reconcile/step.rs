@@ -47,6 +47,8 @@ pub struct Step {
     pub footing: f64,
     /// The direction in which a contact or a blow has pushed it.
     pub pushed: Option<DVec3>,
+    /// Its inertia about `up` for each kilogram, in square metres.
+    pub inertia: f64,
 }
 
 impl Step {
@@ -75,14 +77,24 @@ impl Step {
         let mut by_ground = axes.scale(apart, worn) * -1.0;
         by_ground.linear += turn * side * (extra_friction * length);
 
-        // A push that the other has had already, or does not need, is not given again.
         if let Some(normal) = self.pushed {
-            let (given, ahead) = (gained.linear.dot(normal), apart.linear.dot(normal));
-            if given > 0.0 && ahead > 0.0 {
-                gained -= Twist { linear: normal * given, ..gained } * (ahead / given).min(1.0);
-            }
+            let push = Twist { linear: normal * gained.linear.dot(normal), ..gained };
+            gained -= push * self.share_had(push, apart, normal);
         }
         gained + by_ground * self.footing
+    }
+
+    /// The share of a `push` that a vehicle whose velocity is `apart` from the body's has had
+    /// already, or does not need. It goes by the speed of the point that is pushed: a nose that is
+    /// swinging away is not pushed again, though the vehicle's middle has yet to move.
+    fn share_had(&self, push: Twist, apart: Twist, normal: DVec3) -> f64 {
+        let given = push.linear.dot(normal);
+        if given <= 0.0 {
+            return 0.0;
+        }
+        let arm = self.inertia * push.angular.dot(self.up) / given;
+        let at_point = |it: Twist| it.linear.dot(normal) + arm * it.angular.dot(self.up);
+        (at_point(apart) / at_point(push)).clamp(0.0, 1.0)
     }
 }
 
@@ -92,8 +104,8 @@ mod tests {
 
     use super::*;
 
-    #[test]
-    fn a_push_that_the_real_vehicle_has_had_already_is_not_given_again() {
+    /// A step in which the body gains 2 m/s along X.
+    fn pushed() -> Step {
         let mut step = Step {
             length: 0.01,
             body: Motion::default(),
@@ -102,13 +114,33 @@ mod tests {
             up: DVec3::Y,
             footing: 0.0,
             pushed: Some(DVec3::X),
+            inertia: 2.0,
         };
         step.effect.gained.linear.x = 2.0;
+        step
+    }
+
+    #[test]
+    fn a_push_that_the_real_vehicle_has_had_already_is_not_given_again() {
         for (had, left) in [(-1.0, 2.0), (0.5, 1.5), (3.0, 0.0)] {
             let mut real = Motion::default();
             real.velocity.linear.x = had;
-            let gain = step.gain_of(&real, &Axes::new(DVec3::Y, DVec3::ZERO));
+            let gain = pushed().gain_of(&real, &Axes::new(DVec3::Y, DVec3::ZERO));
             assert_abs_diff_eq!(gain.linear.x, left);
+        }
+    }
+
+    #[test]
+    fn nor_is_one_on_a_nose_that_is_swinging_away() {
+        // So it is pushed 1 m before its middle, and that point gains 3 m/s.
+        let mut step = pushed();
+        step.effect.gained.angular.y = 1.0;
+        for (yaw_rate, left) in [(-1.0, 1.0), (1.5, 0.5), (3.0, 0.0)] {
+            let mut real = Motion::default();
+            real.velocity.angular.y = yaw_rate;
+            let gain = step.gain_of(&real, &Axes::new(DVec3::Y, DVec3::ZERO));
+            assert_abs_diff_eq!(gain.linear.x, 2.0 * left);
+            assert_abs_diff_eq!(gain.angular.y, left);
         }
     }
 }

@@ -365,10 +365,11 @@ impl Replica {
 
     fn predict(&mut self, reading: &Reading, tick: &Tick) -> Option<Knowledge> {
         let time = self.advance_time(tick);
-        if self.pilot == Pilot::Remote {
+        // A ball or a prop has no driver whose habits there are to learn, but only knocks.
+        if self.pilot == Pilot::Remote && self.homing.is_none() {
             let velocity = reading.motion.velocity.linear;
-            let is_in_pack = tick.neighbours.iter().any(|it| it.travels_with(velocity));
-            self.path.learn(self.horizon(), is_in_pack);
+            let may_hit = tick.neighbours.iter().any(|it| it.is_real && it.travels_with(velocity));
+            self.path.learn(self.horizon(), may_hit);
         }
         let (known, is_new) = self.path.advance(time, tick.step, &reading.ground)?;
         let is_parked = self.pilot == Pilot::Idle && known.activity == Activity::Resting;

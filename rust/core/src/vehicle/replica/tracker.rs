@@ -109,6 +109,7 @@ impl Tracker {
             up,
             footing: self.support.footing(reading.motion.velocity, *time),
             pushed,
+            inertia: tick.hull.inertia_about(&self.body.pose, up),
         };
         if knowledge.is_driven_here {
             let seen = self

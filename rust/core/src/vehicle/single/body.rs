@@ -4,12 +4,12 @@ use glam::DVec3;
 
 use super::Vehicle;
 use crate::model::{
-    Footprint, Ground, Handle, Hull, LocalTime, Moment, Motion, Mover, Outlook, Placement, Pose,
-    Reading, Snapshot, Steering, Touch, Twist, Values, VehicleId, WorldTime,
+    Footprint, Handle, Hull, LocalTime, Moment, Motion, Mover, Outlook, Placement, Pose, Snapshot,
+    Steering, Twist, Values, VehicleId, WorldTime,
 };
-use crate::vehicle::contact::{ContactSense, Governor, Parting, Push, REACH_TIME};
+use crate::vehicle::contact::{ContactSense, Governor, Push, REACH_TIME};
 use crate::vehicle::mode::Mode;
-use crate::vehicle::place::{Need, ParkingHold};
+use crate::vehicle::place::ParkingHold;
 use crate::vehicle::publishing::DeckMotion;
 use crate::vehicle::riding::Riding;
 use crate::vehicle::towing::Part;
@@ -37,45 +37,22 @@ pub(super) struct BodyState {
     /// When it last jumped.
     jumped: Option<LocalTime>,
     /// In the body's own axes.
-    centre_of_mass: DVec3,
-    gravity: Option<DVec3>,
+    pub centre_of_mass: DVec3,
+    pub gravity: Option<DVec3>,
     /// None while physics does not move it.
-    mass: Option<f64>,
-    sense: ContactSense,
-    push: Push,
+    pub mass: Option<f64>,
+    pub sense: ContactSense,
+    pub push: Push,
     /// Whether it has been left without steps since its last, because it sleeps.
-    is_dozing: bool,
+    pub is_dozing: bool,
     is_lagging: bool,
     /// On the host: what keeps it from falling.
     bearer: Bearer,
     /// Where it was first seen.
-    home: Option<Pose>,
+    pub home: Option<Pose>,
 }
 
 impl BodyState {
-    /// What a body that this peer simulates needs, which is nothing unless the network has a hand in
-    /// its motion. A deck that is corrected would slide away under it.
-    fn keep_own(
-        &mut self,
-        reading: &Reading,
-        Setting { deck_shift, may_deck_appear, .. }: Setting,
-        step: f64,
-    ) -> Steering {
-        let body = reading.motion;
-        match self.parking.as_mut().map(|parking| parking.check(reading, may_deck_appear, step)) {
-            Some(Need::Holding(place)) => return Steering::Shift(place),
-            Some(Need::Release) => self.parking = None,
-            Some(Need::Nothing) | None => {}
-        }
-        match (self.takeover.take(), deck_shift) {
-            (Some(velocity), _) => Steering::Shift(Motion { velocity, ..body }),
-            (None, Some((from, to))) if !reading.is_asleep => {
-                Steering::Shift(Motion { pose: body.pose.relative_to(&from).within(&to), ..body })
-            }
-            (None, _) => Steering::Leave,
-        }
-    }
-
     pub fn has_jumped_at(&self, time: LocalTime) -> bool {
         self.jumped == Some(time)
     }
@@ -103,15 +80,6 @@ pub(in crate::vehicle) enum Bearer {
     /// Another vehicle.
     Vehicle,
     Nothing,
-}
-
-/// What has come of a simulated body's step.
-#[derive(Debug)]
-pub(in crate::vehicle) struct Stepped {
-    pub steering: Steering,
-    pub touch: Touch,
-    /// The seconds for which it needs no further step, if it sleeps.
-    pub doze: Option<f64>,
 }
 
 impl Vehicle {
@@ -194,126 +162,6 @@ impl Vehicle {
     /// Has a vehicle that becomes this peer's before it has had a pose start from `placement`.
     pub(crate) fn start_from(&mut self, placement: Placement) {
         self.body.placement = Some(placement);
-    }
-
-    /// Takes a simulated body at the start of a tick, and says how to steer it.
-    pub(in crate::vehicle) fn step(
-        &mut self,
-        reading: &Reading,
-        setting: Setting,
-        now: &Moment,
-    ) -> Stepped {
-        let Setting { handle, nearby, is_tug_placed, .. } = setting;
-        (self.body.centre_of_mass, self.body.gravity) =
-            (reading.centre_of_mass, Some(reading.gravity));
-        self.body.mass = Some(reading.mass);
-        if let Some(replica) = self.mode.replica_mut() {
-            replica.set_centre(reading.centre_of_mass);
-        }
-        let is_loose = self.is_loose();
-        if !std::mem::replace(&mut self.body.has_arrived, true) && setting.may_deck_appear {
-            self.body.parking.get_or_insert_with(|| Box::new(ParkingHold::awaiting_deck()));
-        }
-        self.body.home.get_or_insert(reading.motion.pose);
-        let (outlook, hull) = (self.with_hint(nearby.outlook(handle)), self.hull());
-        let (placement, pilot) = (self.take_placement(now.world), self.mode.pilot());
-        let (profile, step) = (&self.config.profile, now.step);
-        let touch = self.body.sense.feel(reading, profile, now.local.0);
-        // A passenger's snapshots are relative to its carrier, and it is about to be frozen.
-        let is_ready = !now.is_settling
-            && self.sent_carrier().is_none()
-            && is_tug_placed != Some(false)
-            && (pilot == Pilot::Remote || now.has_lead);
-
-        // Props and a profile without hand-over leave all contact to the engine.
-        let minds_others = profile.hand_over_enabled && !is_loose;
-        let least_mass = reading.mass * profile.prop_mass_share;
-        let neighbours = || match minds_others {
-            true => nearby.neighbours(handle, least_mass, now.local),
-            false => Default::default(),
-        };
-
-        let shortfall = self.blows.take_shortfall(reading.motion.velocity.linear);
-        let mut steering = if let Some(place) = placement {
-            self.body.on_deck = None;
-            Steering::Jump(place)
-        } else if let Some(publisher) = self.mode.publisher_mut() {
-            if let Some(linear) = shortfall {
-                let gain = Twist { linear, ..Twist::ZERO };
-                self.body.takeover.get_or_insert(reading.motion.velocity + gain);
-            }
-            let mut steering = self.body.keep_own(reading, setting, step);
-            if touch.pressing {
-                let (body, up) = (steering.outcome(reading.motion), self.body.sense.up());
-                let parting = Parting { hull: &hull, body, up, reading };
-                steering = parting.make_room(&neighbours(), step).map_or(steering, Steering::Shift);
-            }
-            let (motion, last) = (steering.outcome(reading.motion), self.body.on_deck.take());
-            publisher.set_impulses(self.blows.count());
-            let up = self.body.sense.up();
-            publisher.observe(motion, up, &touch, now.local, step, profile);
-            // In a heap, another peer may have any other prop in that place.
-            let is_prop = |(owner, _)| nearby.mover(owner).is_some_and(|it| it.is_prop);
-            if let Ground::Deck(deck) = &reading.ground
-                && !(is_loose && deck.owner.is_some_and(is_prop))
-            {
-                self.body.on_deck =
-                    Some(DeckMotion::observe(last, &motion.pose, up, deck, now.local, profile));
-            }
-            steering
-        } else if is_ready && let Some(replica) = self.mode.replica_mut() {
-            if self.body.is_dozing {
-                replica.sleep_through(now.world - step);
-            }
-            let (hull, neighbours) = (&hull, &neighbours());
-            let tick =
-                Tick { now: now.world, lead: now.lead(), step, profile, outlook, hull, neighbours };
-            replica.set_pilot(pilot);
-            replica.set_loose(is_loose);
-            if is_tug_placed.is_some() {
-                replica.be_towed(&tick);
-                Steering::Leave
-            } else {
-                let may_jump_to = |pose: &Pose| nearby.is_free(handle, hull, pose);
-                replica.steer(reading, &touch, &tick, may_jump_to)
-            }
-        } else {
-            Steering::Leave
-        };
-        if steering == Steering::Leave && !self.is_local() && !reading.motion.is_finite() {
-            // With no snapshot to go by, it goes on from where it was last seen.
-            steering = nearby.mover(handle).map_or(steering, |last| Steering::Jump(last.motion));
-        }
-        if let Some(limit) = self.speed_limit() {
-            let (body, push) = (reading.motion, &mut self.body.push);
-            let limit = push.raise(limit, body.velocity.linear.length(), touch.pressing);
-            let governor = Governor { limit, hull: &hull, step };
-            steering = self.restrain(governor, steering, &body, handle, nearby).unwrap_or(steering);
-            self.body.push.leave_at(steering.outcome(body).velocity.linear.length());
-        }
-        if self.is_hidden() {
-            // With nothing to collide with, it would fall for as long as it waits.
-            let velocity = Twist { linear: -reading.gravity * step, ..Twist::ZERO };
-            // Its driver's script already works the controls, and goes by its place and its speed.
-            let driven = self.mode.replica().filter(|_| pilot != Pilot::Remote);
-            let told = driven.and_then(|it| it.path().newest()).filter(|it| it.carrier.is_none());
-            steering =
-                Steering::Shift(told.map_or(Motion { velocity, ..reading.motion }, |it| it.motion));
-        }
-        if let Some(function) = &mut self.function {
-            function.feel(reading.contacts, self.body.sense.up());
-        }
-        self.body.steered = Some((steering, now.local));
-        self.body.shift = match steering {
-            Steering::Shift(to) => Some((reading.motion.pose, to.pose)),
-            _ => None,
-        };
-        if matches!(steering, Steering::Jump(_)) {
-            self.note_jump(now);
-        }
-        let doze = if reading.is_asleep { self.doze_time(steering, outlook) } else { None };
-        self.body.is_dozing = doze.is_some();
-        Stepped { steering, touch, doze }
     }
 
     /// For a body that physics does not move, and that is at `pose` relative to any carrier: where
@@ -401,7 +249,7 @@ impl Vehicle {
         true
     }
 
-    fn note_jump(&mut self, now: &Moment) {
+    pub(super) fn note_jump(&mut self, now: &Moment) {
         self.body.jumped = Some(now.local);
         if let Some(visual) = &mut self.visual {
             visual.start_afresh();
@@ -450,7 +298,7 @@ impl Vehicle {
 
     /// What the `governor` leaves of `steering`, unless that is all. With nothing in its reach that
     /// it could hit hard, a vehicle may fall, be carried or be thrown as fast as it is.
-    fn restrain(
+    pub(super) fn restrain(
         &self,
         governor: Governor,
         steering: Steering,
@@ -477,7 +325,7 @@ impl Vehicle {
     }
 
     /// Starts the host's teleport, if there is one. Returns where a local body must jump to.
-    fn take_placement(&mut self, now: WorldTime) -> Option<Motion> {
+    pub(super) fn take_placement(&mut self, now: WorldTime) -> Option<Motion> {
         let Placement { time, origin: mut motion, is_centre } = self.body.placement.take()?;
         if !is_centre {
             if let Some(visual) = &mut self.visual {
@@ -496,7 +344,7 @@ impl Vehicle {
     }
 
     /// How long a sleeping body that has been steered so can go without a step.
-    fn doze_time(&self, steering: Steering, outlook: Outlook) -> Option<f64> {
+    pub(super) fn doze_time(&self, steering: Steering, outlook: Outlook) -> Option<f64> {
         let may_change = self.config.has_listed_values || self.entry.has_driver;
         match (&self.mode, steering) {
             _ if self.function.is_some() => None,

@@ -7,6 +7,7 @@ mod body;
 mod parts;
 mod prop;
 mod served;
+mod step;
 mod values;
 mod visual;
 

@@ -44,15 +44,23 @@ pub fn first_hit(body: &Gd<CollisionObject3D>, ends: [Vector3; 2]) -> Option<Gd<
 
 /// The point and the normal of the first of those that is no rigid body.
 pub fn first_scenery(body: &Gd<CollisionObject3D>, ends: [Vector3; 2]) -> Option<[Vector3; 2]> {
+    let hit = hits(body, |seen| cast(body, ends, seen))
+        .find(|hit| hit.at("collider").try_to::<Gd<RigidBody3D>>().is_err())?;
+    Some([hit.at("position").to(), hit.at("normal").to()])
+}
+
+/// What a `query` finds besides `body`, one at a time. It is given those to leave out.
+fn hits(
+    body: &Gd<CollisionObject3D>,
+    mut query: impl FnMut(&Array<Rid>) -> Option<VarDictionary>,
+) -> impl Iterator<Item = VarDictionary> {
     let mut seen = array![body.get_rid()];
-    while seen.len() <= MAX_BODIES {
-        let hit = cast(body, ends, &seen)?;
-        if hit.get("collider")?.try_to::<Gd<RigidBody3D>>().is_err() {
-            return Some([hit.at("position").to(), hit.at("normal").to()]);
-        }
-        seen.push(hit.at("rid").to::<Rid>());
-    }
-    None
+    let next = move || {
+        let hit = query(&seen)?;
+        seen.push(hit.get("rid")?.to::<Rid>());
+        Some(hit)
+    };
+    std::iter::from_fn(next).take(MAX_BODIES)
 }
 
 fn cast(
@@ -83,16 +91,11 @@ pub fn is_near(
     query.set_shape(sphere);
     query.set_transform(Transform3D::new(Basis::IDENTITY, position));
     // One at a time, since the first is nearly always the ground.
-    let mut seen = array![body.get_rid()];
-    while seen.len() <= MAX_BODIES {
-        query.set_exclude(&seen);
-        let Some(hit) = space.intersect_shape_ex(&query).max_results(1).done().front() else {
-            return false;
-        };
-        if hit.at("collider").try_to().ok().is_none_or(|node| counts(&node)) {
-            return true;
-        }
-        seen.push(hit.at("rid").to::<Rid>());
-    }
-    true
+    let found = hits(body, |seen| {
+        query.set_exclude(seen);
+        space.intersect_shape_ex(&query).max_results(1).done().front()
+    });
+    found.enumerate().any(|(index, hit)| {
+        index + 1 == MAX_BODIES || hit.at("collider").try_to().ok().is_none_or(|it| counts(&it))
+    })
 }

@@ -89,9 +89,12 @@ func _inspect() -> String:
 	_levers.assign(KitLever.list(run.replica(0), body))
 	_nose = _nose_of(body) if run.replica(0).controls.is_empty() else Vector3.ZERO
 	_corners.clear()
-	_body_corners = KitPosture.of(body).affine_inverse() * body.global_transform * _outline(body)
+	_body_corners.clear()
 	for part in KitVehicle.parts_in(run.instance(0)):
-		_corners += KitPosture.of(body).affine_inverse() * part.global_transform * _outline(part)
+		var corners := KitPosture.of(body).affine_inverse() * part.global_transform * _outline(part)
+		_corners += corners
+		if part == body:
+			_body_corners = corners
 	run.free()
 	if is_frozen:
 		return "its body is frozen. Switch freeze off"

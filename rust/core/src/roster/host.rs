@@ -261,9 +261,12 @@ impl Host<'_> {
         self.state.roll.add(entry.seat(), self.now.local);
     }
 
-    /// A client that has just claimed a prop already sends in that epoch, and is no intruder for it.
-    pub(super) fn begin_next_epoch(&mut self, id: VehicleId) {
-        if let Some(entry) = self.register.ledger.get_mut(id) {
+    /// Makes an entry's snapshots stale by beginning its next epoch. A client that has just claimed a prop
+    /// already sends in that one, and is no intruder for it.
+    pub(super) fn outdate_snapshots(&mut self, id: VehicleId) {
+        let register = &self.register;
+        let is_prop = register.handle_of(id).is_some_and(|it| register.member(it).terms.is_prop);
+        if let Some(entry) = self.register.ledger.get_mut(id).filter(|_| is_prop) {
             entry.changed = self.now.local;
         }
         self.register.begin_next_epoch(id);
@@ -283,7 +286,7 @@ impl Host<'_> {
                 entry.values = Default::default();
             }
             self.pass_placement(id, authority);
-            self.begin_next_epoch(id);
+            self.outdate_snapshots(id);
         }
         self.broadcast_entry(id);
         self.register.follow_entry(id, is_transferred);
@@ -308,7 +311,7 @@ impl Host<'_> {
         if from != self.register.seat(id).ok_or(DropReason::UnknownVehicle)?.authority {
             return Err(DropReason::NotAuthority);
         }
-        self.begin_next_epoch(id);
+        self.outdate_snapshots(id);
         self.broadcast_entry(id);
         self.register.follow_entry(id, true);
         self.start_new_node(id);

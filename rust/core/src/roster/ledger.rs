@@ -30,7 +30,7 @@ pub(super) struct Entry {
     pub terms: Option<HostTerms>,
     /// The peer that it was spawned for.
     pub owner: PeerId,
-    /// On the host: when it was opened, or last began an epoch or changed hands.
+    /// On the host: when it was opened or last changed hands, or as a prop last began an epoch.
     pub changed: LocalTime,
     /// The host keeps it until the authority is heard from, and a client until it has the node.
     pub placement: Option<Placement>,

@@ -114,10 +114,10 @@ impl Host<'_> {
         entry.placement = Some(placement);
         let (handle, heard_epoch) = (entry.handle, entry.placing.heard_epoch);
         self.state.police.start_over(id, Some((origin.pose, time)));
-        self.begin_next_epoch(id);
+        self.outdate_snapshots(id);
         if self.register.ledger.epoch(id) == heard_epoch {
             // The count has come round, and an authority on a stalled line still sends in that epoch.
-            self.begin_next_epoch(id);
+            self.outdate_snapshots(id);
         }
         let epoch = self.register.ledger.epoch(id);
         self.broadcast(Message::Place { id, epoch, time: time.0, motion: origin, is_centre });

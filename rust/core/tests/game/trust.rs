@@ -1,7 +1,10 @@
-use vehicle_replica_core::model::{DropReason, Event, PeerId, Problem, SharedTime, Violation};
+use vehicle_replica_core::model::{
+    DropReason, Event, Motion, PeerId, Problem, SharedTime, Violation,
+};
 use vehicle_replica_core::net::Lane;
 use vehicle_replica_core::wire::{Header, Message, Record, VERSION};
 
+use crate::fixture::Game;
 use crate::ledger::three_peers;
 use crate::packets::{hello, packet, record};
 
@@ -32,6 +35,28 @@ fn well_formed_packets_are_checked_against_the_ledger_and_the_clock() {
     expect_drop(DropReason::FutureDated, 2, |header, _| header.time.0 += 10.0);
 }
 
+/// Has peer 3 send a snapshot of the first vehicle in this `epoch`, and says whether the host reports that.
+fn is_hijack(game: &mut Game, epoch: u8) -> bool {
+    let host = game.peer(1);
+    let header = Header { sequence: 200, time: SharedTime(host.local.0), ..Header::default() };
+    let record = Record { epoch, ..record(0, host.local.0) };
+    host.inject(3, Lane::Unreliable, &packet(&header, &record));
+    game.run(0.1);
+    let is_report =
+        |it: &Event| matches!(it, Event::Violation { peer: 3, violation: Violation::Hijack, .. });
+    game.peer(1).events.iter().any(is_report)
+}
+
+#[test]
+fn a_teleport_excuses_no_hijack_of_a_car() {
+    let mut game = three_peers();
+    let car = game.spawn("car", 2);
+    game.run(3.0);
+    let host = game.peer(1);
+    host.session.teleport(car, Motion::default(), host.local).unwrap();
+    assert!(is_hijack(&mut game, 1));
+}
+
 #[test]
 fn a_snapshot_of_a_ball_that_nobody_has_claimed_is_a_hijack() {
     let mut game = three_peers();
@@ -40,13 +65,7 @@ fn a_snapshot_of_a_ball_that_nobody_has_claimed_is_a_hijack() {
         machine.session.configure(ball, |config| config.terms.is_prop = true);
     }
     game.run(3.0);
-    let host = game.peer(1);
-    let header = Header { sequence: 200, time: SharedTime(host.local.0), ..Header::default() };
-    host.inject(3, Lane::Unreliable, &packet(&header, &record(0, host.local.0)));
-    game.run(0.1);
-    let is_hijack =
-        |it: &Event| matches!(it, Event::Violation { peer: 3, violation: Violation::Hijack, .. });
-    assert!(game.peer(1).events.iter().any(is_hijack));
+    assert!(is_hijack(&mut game, 0));
 }
 
 #[test]

@@ -81,10 +81,3 @@ impl Measured {
         }
     }
 }
-
-/// The last two cells of a row: the limit and the verdict, if there is a limit.
-pub fn verdict(measured: f64, limit: Option<f64>) -> [String; 2] {
-    limit.map_or_else(Default::default, |limit| {
-        [limit.to_string(), if measured <= limit { "met" } else { "MISSED" }.to_owned()]
-    })
-}

@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 
-use super::measured::{Measured, Over, verdict};
-use super::tables;
+use super::measured::{Measured, Over};
+use super::verdicts::Verdicts;
 use crate::godot::Godot;
 use crate::{Addon, process};
 
@@ -18,26 +18,22 @@ type Row = (&'static str, &'static str, &'static str, Over, f64, Option<[f64; 2]
 pub fn run(godot: &Godot, addon: &Addon, seed: u32, runs: u32) -> Result<String> {
     process::announce("Measuring server authority on both physics engines");
     let arguments = [seed, runs.div_ceil(4)];
-    let mut table = Vec::new();
+    let mut verdicts = Verdicts::default();
     for measured in
         Measured::on_each_engine("res://support/server_bench.gd", &arguments, godot, addon)?
     {
-        for (index, trip) in [100.0, 250.0].into_iter().enumerate() {
+        for trip in [100, 250] {
             for (subject, name, label, over, factor, limits) in rows() {
-                let value = measured.figure(trip, subject, name, over) * factor;
-                let engine = measured.engine.name().to_owned();
-                let cells = [
-                    engine,
-                    format!("{trip} ms"),
-                    format!("{subject}: {label}"),
-                    format!("{value:.3}"),
-                ];
-                table.push([&cells[..], &verdict(value, limits.map(|it| it[index]))].concat());
+                let value = measured.figure(trip.into(), subject, name, over) * factor;
+                let mut judge = verdicts.on(measured.engine.name(), trip, subject);
+                match limits {
+                    Some(limits) => judge.at_most(label, value, limits),
+                    None => judge.note(label, value),
+                }
             }
         }
     }
-    let header = ["Engine", "Round trip", "Figure", "Measured", "At most", "Verdict"];
-    Ok(tables::table("Server authority, with 5% loss", &header, table))
+    Ok(verdicts.table("Server authority, with 5% loss"))
 }
 
 fn rows() -> Vec<Row> {

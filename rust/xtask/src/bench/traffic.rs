@@ -2,12 +2,12 @@
 
 use anyhow::Result;
 
-use super::measured::{Measured, Over, verdict};
-use super::tables;
+use super::measured::{Measured, Over};
+use super::verdicts::Verdicts;
 use crate::godot::Godot;
 use crate::{Addon, Engine, process};
 
-const ROUND_TRIP: f64 = 250.0;
+const ROUND_TRIP: u32 = 250;
 const WORST: Over = Over::Percentile(1.0);
 
 /// The subject, the figure, its label, how it is summed up, its factor and its limit.
@@ -60,20 +60,19 @@ const ROWS: [Row; 14] = [
 
 /// Measures with a fifth of `runs` crashes, one engine at a time, and gives the table.
 pub fn run(godot: &Godot, addon: &Addon, seed: u32, runs: u32) -> Result<String> {
-    let mut rows = Vec::new();
+    let mut verdicts = Verdicts::default();
     for engine in Engine::ALL {
         process::announce(&format!("Measuring traffic on {}", engine.name()));
         let script = "res://support/traffic_bench.gd";
         let measured = Measured::run(script, &[seed, runs.div_ceil(5)], engine, godot, addon)?;
         for (subject, name, label, over, factor, limit) in ROWS {
-            let value = measured.figure(ROUND_TRIP, subject, name, over) * factor;
-            let cells = [engine.name().to_owned(), label.to_owned(), format!("{value:.3}")];
-            rows.push([&cells[..], &verdict(value, limit)].concat());
+            let value = measured.figure(ROUND_TRIP.into(), subject, name, over) * factor;
+            let mut judge = verdicts.on(engine.name(), ROUND_TRIP, subject);
+            match limit {
+                Some(limit) => judge.at_most(label, value, [limit; 2]),
+                None => judge.note(label, value),
+            }
         }
     }
-    Ok(tables::table(
-        "Traffic, at 250 ms",
-        &["Engine", "Figure", "Measured", "At most", "Verdict"],
-        rows,
-    ))
+    Ok(verdicts.table("Traffic"))
 }

@@ -96,7 +96,7 @@ impl Path {
     }
 
     /// Learns from the newest snapshot, and predicts by that. It will be used at about this `age`,
-    /// and perhaps while the vehicle `may_hit`.
+    /// and perhaps while the vehicle `may_hit` a real one.
     pub fn learn(&mut self, age: f64, may_hit: bool) {
         let Some((newest, _)) = self.buffer.newest() else { return };
         if self.prediction == Prediction::Acceleration

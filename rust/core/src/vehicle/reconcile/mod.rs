@@ -18,7 +18,7 @@ pub(super) use amender::Amender;
 pub(super) use drift::Drift;
 pub(super) use history::{History, LONGEST_LAG};
 pub(super) use interference::Touched;
-pub(super) use step::{Effect, Step};
+pub(super) use step::{Effect, Shove, Step};
 pub(super) use stepper::Stepper;
 pub(super) use tyres::TyreSense;
 

@@ -33,6 +33,14 @@ impl Effect {
     }
 }
 
+/// How a contact or a blow has acted on a body.
+#[derive(Clone, Copy, Debug)]
+pub struct Shove {
+    pub direction: DVec3,
+    /// The body's inertia about the axis that it steers about, for each kilogram, in square metres.
+    pub inertia: f64,
+}
+
 /// One step of the local body.
 #[derive(Clone, Copy, Debug)]
 pub struct Step {
@@ -45,10 +53,7 @@ pub struct Step {
     pub up: DVec3,
     /// How far it stood on its support, from 0 to 1.
     pub footing: f64,
-    /// The direction in which a contact or a blow has pushed it.
-    pub pushed: Option<DVec3>,
-    /// Its inertia about `up` for each kilogram, in square metres.
-    pub inertia: f64,
+    pub shove: Option<Shove>,
 }
 
 impl Step {
@@ -77,9 +82,9 @@ impl Step {
         let mut by_ground = axes.scale(apart, worn) * -1.0;
         by_ground.linear += turn * side * (extra_friction * length);
 
-        if let Some(normal) = self.pushed {
-            let push = Twist { linear: normal * gained.linear.dot(normal), ..gained };
-            gained -= push * self.share_had(push, apart, normal);
+        if let Some(shove @ Shove { direction, .. }) = self.shove {
+            let push = Twist { linear: direction * gained.linear.dot(direction), ..gained };
+            gained -= push * self.share_had(push, apart, shove);
         }
         gained + by_ground * self.footing
     }
@@ -87,13 +92,13 @@ impl Step {
     /// The share of a `push` that a vehicle whose velocity is `apart` from the body's has had
     /// already, or does not need. It goes by the speed of the point that is pushed: a nose that is
     /// swinging away is not pushed again, though the vehicle's middle has yet to move.
-    fn share_had(&self, push: Twist, apart: Twist, normal: DVec3) -> f64 {
-        let given = push.linear.dot(normal);
+    fn share_had(&self, push: Twist, apart: Twist, shove: Shove) -> f64 {
+        let given = push.linear.dot(shove.direction);
         if given <= 0.0 {
             return 0.0;
         }
-        let arm = self.inertia * push.angular.dot(self.up) / given;
-        let at_point = |it: Twist| it.linear.dot(normal) + arm * it.angular.dot(self.up);
+        let arm = shove.inertia * push.angular.dot(self.up) / given;
+        let at_point = |it: Twist| it.linear.dot(shove.direction) + arm * it.angular.dot(self.up);
         (at_point(apart) / at_point(push)).clamp(0.0, 1.0)
     }
 }
@@ -113,8 +118,7 @@ mod tests {
             trust: Shares::all(1.0),
             up: DVec3::Y,
             footing: 0.0,
-            pushed: Some(DVec3::X),
-            inertia: 2.0,
+            shove: Some(Shove { direction: DVec3::X, inertia: 2.0 }),
         };
         step.effect.gained.linear.x = 2.0;
         step

@@ -47,7 +47,7 @@ impl TyreSense {
         let change = self.last.replace(now).map(|last| now - last);
         // Only where a correction sets the two apart can they be told from each other, and from steering.
         if let Some(change) = change
-            .filter(|it| step.pushed.is_none() && (it.x - it.y).abs() > (it.x + it.y).abs() / 2.0)
+            .filter(|it| step.shove.is_none() && (it.x - it.y).abs() > (it.x + it.y).abs() / 2.0)
         {
             let signs = [change.x, change.y].map(|it| (it * SIGN_WEIGHT).clamp(-30.0, 30.0));
             self.learner.learn(&signs, [-change.z.clamp(-LARGEST, LARGEST)], step.length);

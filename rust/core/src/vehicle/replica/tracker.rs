@@ -8,7 +8,7 @@ use crate::vehicle::contact::{Clearance, HandOver};
 use crate::vehicle::correct::{Confines, Corrector, Deviation, Support, Sway};
 use crate::vehicle::place::{Obstacle, Rest};
 use crate::vehicle::predict::Predictor;
-use crate::vehicle::reconcile::{Effect, Reconciler, Step, TyreSense};
+use crate::vehicle::reconcile::{Effect, Reconciler, Shove, Step, TyreSense};
 use crate::vehicle::tick::{Knowledge, Tick};
 
 /// Seconds of travel that add to the profile's teleport distance.
@@ -108,8 +108,10 @@ impl Tracker {
             trust: trust * likeness,
             up,
             footing: self.support.footing(reading.motion.velocity, *time),
-            pushed,
-            inertia: tick.hull.inertia_about(&self.body.pose, up),
+            shove: pushed.map(|direction| Shove {
+                direction,
+                inertia: tick.hull.inertia_about(&self.body.pose, up),
+            }),
         };
         if knowledge.is_driven_here {
             let seen = self

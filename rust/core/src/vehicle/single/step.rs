@@ -129,10 +129,11 @@ impl Vehicle {
             && self.sent_carrier().is_none()
             && setting.is_tug_placed != Some(false)
             && (pilot == Pilot::Remote || now.has_lead);
-        let (hull, neighbours) = (&self.hull(), &self.neighbours(situation));
-        let (Some(replica), true) = (self.mode.replica_mut(), is_ready) else {
+        if !is_ready {
             return Steering::Leave;
-        };
+        }
+        let (hull, neighbours) = (&self.hull(), &self.neighbours(situation));
+        let Some(replica) = self.mode.replica_mut() else { return Steering::Leave };
         let (lead, step, profile) = (now.lead(), now.step, &self.config.profile);
         let tick = Tick { now: now.world, lead, step, profile, outlook, hull, neighbours };
         if self.body.is_dozing {

@@ -135,7 +135,7 @@ impl Visual {
             let expected = self.spin_at(time, step);
             if self.known.replace(sample.time) != Some(sample.time) {
                 let intent = Intent::read(&sample.earlier);
-                self.path.start(&turning.on(body, step), &intent, replica.horizon(), false);
+                self.path.start(&turning.on(body, step), &intent, replica.horizon(), []);
             }
             self.correct(expected, time, step)
         };

@@ -39,7 +39,8 @@ fn well_formed_packets_are_checked_against_the_ledger_and_the_clock() {
 fn is_hijack(game: &mut Game, epoch: u8) -> bool {
     let host = game.peer(1);
     let header = Header { sequence: 200, time: SharedTime(host.local.0), ..Header::default() };
-    let record = Record { epoch, ..record(0, host.local.0) };
+    let mut record = record(0, host.local.0);
+    record.epoch = epoch;
     host.inject(3, Lane::Unreliable, &packet(&header, &record));
     game.run(0.1);
     let is_report =

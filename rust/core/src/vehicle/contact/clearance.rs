@@ -18,6 +18,8 @@ const GAP: f64 = 0.03;
 const OPENING_SPEED: f64 = 0.5;
 /// Hulls touch within this many metres either way, which is about an engine's own tolerance.
 const TOUCH: f64 = 0.02;
+/// A pose that is only this many metres deeper in a neighbour is no deeper, so that it can slide along one.
+const PLAY: f64 = 0.005;
 /// At speed, it stays against a real vehicle until its estimate is this many metres off. Else the noise of the
 /// snapshots would break a lean up into knocks.
 const CLING: f64 = 0.1;
@@ -46,9 +48,32 @@ pub struct Clearance<'a> {
 
 impl Clearance<'_> {
     /// The shift that keeps the `wanted` pose clear of the `neighbours`. It leads into no scenery.
-    pub fn shift(&self, wanted: Pose, neighbours: &[Mover], reading: &Reading) -> DVec3 {
+    pub fn shift(&self, wanted: Pose, neighbours: &[Mover], reading: &Reading) -> Twist {
         let clear = neighbours.iter().fold(wanted, |pose, other| self.keep(pose, other));
-        reading.along_scenery(clear.position - wanted.position)
+        let share =
+            neighbours.iter().map(|other| self.free_share(&clear, other)).fold(1.0, f64::min);
+        let shift = if share < 1.0 {
+            self.body.pose.lerp(&clear, share).offset_from(&wanted)
+        } else {
+            Twist { linear: clear.position - wanted.position, ..Twist::ZERO }
+        };
+        Twist { linear: reading.along_scenery(shift.linear), ..shift }
+    }
+
+    /// How much of the way from where physics has put it to `pose` leads no deeper into the `other`. In a
+    /// pack, the way out of one neighbour may be the way into the next.
+    fn free_share(&self, pose: &Pose, other: &Mover) -> f64 {
+        let way_out = |pose: &Pose| self.hull.way_out(pose, &other.hull, &other.motion.pose);
+        let (out, depth) = way_out(pose);
+        if depth <= TOUCH || out.dot(self.up).abs() > UPRIGHT {
+            return 1.0;
+        }
+        let (_, by_physics) = way_out(&self.body.pose);
+        let allowed = by_physics.max(TOUCH) + PLAY;
+        if depth <= allowed || by_physics > INSIDE {
+            return 1.0;
+        }
+        (allowed - by_physics) / (depth - by_physics)
     }
 
     fn keep(&self, wanted: Pose, other: &Mover) -> Pose {
@@ -96,8 +121,7 @@ pub fn coast_clear(reading: &Reading, up: DVec3, tick: &Tick) -> Option<Motion> 
         swerving: 0.0,
         step: tick.step,
     };
-    let shift =
-        Twist { linear: clearance.shift(body.pose, tick.neighbours, reading), ..Twist::ZERO };
+    let shift = clearance.shift(body.pose, tick.neighbours, reading);
     let clear =
         Motion { pose: body.pose.moved(shift), velocity: body.velocity + shift / tick.step };
     (shift != Twist::ZERO && clear.is_finite()).then_some(clear)
@@ -180,8 +204,22 @@ mod tests {
             Contact { other: 1, kind: Obstruction::Fixed, position, normal, closing_speed: 0.0 };
         let shift =
             |contacts| late.shift(at(0.02), &[other], &Reading { contacts, ..Reading::default() });
-        assert!(shift(&[]).x < 0.0);
-        assert_eq!(shift(std::slice::from_ref(&wall)), DVec3::ZERO);
+        assert!(shift(&[]).linear.x < 0.0);
+        assert_eq!(shift(std::slice::from_ref(&wall)), Twist::ZERO);
+    }
+
+    #[test]
+    fn it_does_not_give_way_to_one_car_into_another() {
+        let late = Clearance { leeway: 5.0, ..replica(0.2, 20.0, 0.2) };
+        let velocity = Twist { linear: DVec3::Z * 30.0, ..Twist::ZERO };
+        let car =
+            |x| Mover { motion: Motion { pose: at(x), velocity }, hull: CAR, ..Mover::default() };
+        let (left, right) = (car(-1.6), car(1.8));
+        let shift = |cars: &[Mover]| late.shift(at(0.2), cars, &Reading::default()).linear.x;
+        assert!(shift(&[right]) < -0.1);
+        for cars in [[left, right], [right, left]] {
+            assert!(shift(&cars) > -TOUCH - 2.0 * PLAY, "{}", shift(&cars));
+        }
     }
 
     #[test]

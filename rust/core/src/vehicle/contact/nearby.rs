@@ -7,7 +7,7 @@ use super::passing::Passing;
 use crate::model::{Handle, Hull, LocalTime, Moment, Mover, Outlook, Pose};
 
 /// The most bodies that one replica keeps clear of.
-const MAX_NEIGHBOURS: usize = 6;
+const MAX_NEIGHBOURS: usize = 12;
 
 pub type Neighbours = ArrayVec<Mover, MAX_NEIGHBOURS>;
 

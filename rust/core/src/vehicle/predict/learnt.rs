@@ -31,7 +31,7 @@ const USUAL: f64 = 30.0;
 const LARGEST: f64 = 120.0;
 /// The ages of snapshots that it learns for, in seconds.
 const HORIZONS: (f64, f64) = (0.05, 0.6);
-/// Beside a real vehicle, a share of each swerve is left out until it is reported. A driver there is about
+/// A share of each swerve towards a real vehicle is left out until it is reported. Its driver is about
 /// to steer back, and a guess that goes too far would be a blow. It is the first for a swerve like those that
 /// have been learnt, and the second for a new one.
 const RESTRAINT: (f64, f64) = (0.3, 0.75);
@@ -106,8 +106,14 @@ impl Learnt {
     }
 
     /// Learns from the newest snapshot, and predicts from it. It is likely to be carried forward for
-    /// `horizon` seconds, and with restraint if it `may_hit` a real vehicle.
-    pub fn start(&mut self, snapshot: &Snapshot, intent: &Intent, horizon: f64, may_hit: bool) {
+    /// `horizon` seconds, and with restraint towards its `rivals`: the directions of the real vehicles next to it.
+    pub fn start(
+        &mut self,
+        snapshot: &Snapshot,
+        intent: &Intent,
+        horizon: f64,
+        rivals: impl IntoIterator<Item = DVec3>,
+    ) {
         self.course = (Arc::new(snapshot, Prediction::Acceleration), Bend::default());
         let (side, speed) =
             snapshot.up.cross(snapshot.motion.velocity.linear).normalize_and_length();
@@ -125,8 +131,14 @@ impl Learnt {
             self.across.expect(&signs.across.map(f64::from)),
             self.along.expect(&signs.along.map(f64::from)),
         );
-        if may_hit && !signs.is_slow {
-            self.restrain(&mut misses, &signs, snapshot, horizon);
+        let swerve = snapshot.acceleration.dot(side) + misses.0[0] - self.mean_turn;
+        // One that stands on it feels a swerve to either side.
+        let faces = |rival: DVec3| (rival.dot(side) * swerve.signum()).max(rival.dot(snapshot.up));
+        let facing = rivals.into_iter().map(faces).fold(0.0, f64::max);
+        if facing > 0.0 && !signs.is_slow {
+            let novelty = self.across.novelty(&signs.across.map(f64::from));
+            let share = RESTRAINT.0 + (RESTRAINT.1 - RESTRAINT.0) * novelty;
+            self.restrain(&mut misses, share * facing, snapshot, horizon);
         }
         let [offset, velocity] = twists(misses, snapshot, horizon);
         let mean = offset / horizon;
@@ -166,10 +178,8 @@ impl Learnt {
         }
     }
 
-    /// Takes a share off whatever the bent arc turns by beyond the vehicle's mean turn, which is the road's.
-    fn restrain(&self, (across, _): &mut Misses, signs: &Signs, snapshot: &Snapshot, horizon: f64) {
-        let novelty = self.across.novelty(&signs.across.map(f64::from));
-        let share = RESTRAINT.0 + (RESTRAINT.1 - RESTRAINT.0) * novelty;
+    /// Takes a `share` off whatever the bent arc turns by beyond the vehicle's mean turn, which is the road's.
+    fn restrain(&self, (across, _): &mut Misses, share: f64, snapshot: &Snapshot, horizon: f64) {
         let (velocity, up) = (snapshot.motion.velocity, snapshot.up);
         let (side, speed) = up.cross(velocity.linear).normalize_and_length();
         let (turn, then) = (snapshot.acceleration.dot(side), self.course.0.after(horizon));

@@ -96,14 +96,14 @@ impl Path {
     }
 
     /// Learns from the newest snapshot, and predicts by that. It will be used at about this `age`,
-    /// and perhaps while the vehicle `may_hit` a real one.
-    pub fn learn(&mut self, age: f64, may_hit: bool) {
+    /// next to real vehicles in the directions of the `rivals`.
+    pub fn learn(&mut self, age: f64, rivals: impl IntoIterator<Item = DVec3>) {
         let Some((newest, _)) = self.buffer.newest() else { return };
         if self.prediction == Prediction::Acceleration
             && self.source == Source::Arc
             && (self.learnt.is_some() || newest.activity.is_moving())
         {
-            self.learnt.get_or_insert_default().start(newest, &self.intent, age, may_hit);
+            self.learnt.get_or_insert_default().start(newest, &self.intent, age, rivals);
             self.source = Source::Learnt;
         }
     }

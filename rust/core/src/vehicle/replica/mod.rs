@@ -367,9 +367,11 @@ impl Replica {
         let time = self.advance_time(tick);
         // A ball or a prop has no driver whose habits there are to learn, but only knocks.
         if self.pilot == Pilot::Remote && self.homing.is_none() {
-            let velocity = reading.motion.velocity.linear;
-            let may_hit = tick.neighbours.iter().any(|it| it.is_real && it.travels_with(velocity));
-            self.path.learn(self.horizon(), may_hit);
+            let Motion { pose, velocity } = &reading.motion;
+            let rivals = (tick.neighbours.iter())
+                .filter(|it| it.is_real && it.travels_with(velocity.linear))
+                .map(|it| -tick.hull.way_out(pose, &it.hull, &it.motion.pose).0);
+            self.path.learn(self.horizon(), rivals);
         }
         let (known, is_new) = self.path.advance(time, tick.step, &reading.ground)?;
         let is_parked = self.pilot == Pilot::Idle && known.activity == Activity::Resting;

@@ -214,8 +214,7 @@ impl Tracker {
             swerving: self.swerving,
             step: tick.step,
         };
-        let linear = clearance.shift(corrected.pose, tick.neighbours, reading);
-        let shift = Twist { linear, ..Twist::ZERO };
+        let shift = clearance.shift(corrected.pose, tick.neighbours, reading);
         self.corrector.add(shift, tick.step);
         Steering::Shift(Motion { pose: corrected.pose.moved(shift), ..corrected })
     }

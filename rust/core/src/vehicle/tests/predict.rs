@@ -45,7 +45,7 @@ fn roll_misses(roll: impl Fn(f64) -> f64) -> (f64, f64) {
     let (mut learnt, mut misses) = (Learnt::default(), Vec::new());
     for index in 0..1200 {
         let snapshot = rolling(&roll, f64::from(index) * 0.05);
-        learnt.start(&snapshot, &Intent::default(), 0.3, false);
+        learnt.start(&snapshot, &Intent::default(), 0.3, []);
         let truth = rolling(&roll, snapshot.time + 0.3).motion.pose;
         let plain = snapshot.motion.pose.moved(snapshot.motion.velocity * 0.3);
         let poses = [learnt.pose_at(WorldTime(snapshot.time + 0.3)), plain];
@@ -83,7 +83,7 @@ fn a_jet_that_rolls_into_a_turn_of_8_g_is_not_predicted_wide() {
         let Twist { linear, angular } = &mut snapshot.motion.velocity;
         angular.y = if index < 10 { 0.0 } else { 0.2 };
         snapshot.acceleration = angular.cross(*linear);
-        learnt.start(&snapshot, &Intent::default(), 0.2, false);
+        learnt.start(&snapshot, &Intent::default(), 0.2, []);
         let truth = predict(&snapshot, Prediction::Acceleration, 0.2).pose.position;
         miss = learnt.pose_at(snapshot.world_time() + 0.2).position.distance(truth);
         snapshot.motion = predict(&snapshot, Prediction::Acceleration, 0.05);
@@ -105,7 +105,7 @@ fn a_tank_that_turns_on_the_spot_is_not_predicted_to_spin_on() {
         snapshots.push(snapshot);
     }
     let misses = snapshots.windows(13).step_by(2).map(|run| {
-        learnt.start(&run[0], &Intent::default(), 0.2, false);
+        learnt.start(&run[0], &Intent::default(), 0.2, []);
         let plain = predict(&run[0], Prediction::Acceleration, 0.2).pose;
         [learnt.pose_at(run[12].world_time()), plain]
             .map(|pose| pose.offset_from(&run[12].motion.pose).angular.length())
@@ -120,7 +120,26 @@ fn a_swerve_that_has_just_begun_goes_on_before_anything_is_learnt() {
     let mut snapshot = Snapshot { yaw_acceleration: 4.0, ..Snapshot::default() };
     snapshot.motion.velocity.linear.z = 20.0;
     let mut learnt = Learnt::default();
-    learnt.start(&snapshot, &Intent::default(), 0.2, false);
+    learnt.start(&snapshot, &Intent::default(), 0.2, []);
     let yaw_rate = learnt.motion_at(WorldTime(0.2)).velocity.angular.y;
     assert!((0.3..0.5).contains(&yaw_rate), "{yaw_rate}");
+}
+
+#[test]
+fn only_a_swerve_towards_a_real_car_is_held_back() {
+    let mut snapshot = Snapshot { yaw_acceleration: 4.0, ..Snapshot::default() };
+    snapshot.motion.velocity.linear.z = 20.0;
+    let swerved = Snapshot { time: 0.05, acceleration: DVec3::X * 8.0, ..snapshot };
+    let aside = |rivals: &[DVec3]| {
+        let mut learnt = Learnt::default();
+        for snapshot in [&snapshot, &swerved] {
+            learnt.start(snapshot, &Intent::default(), 0.2, rivals.iter().copied());
+        }
+        learnt.pose_at(WorldTime(0.25)).position.x
+    };
+    let free = aside(&[]);
+    assert!(aside(&[DVec3::NEG_X, DVec3::X]) < 0.7 * free, "between two");
+    assert!(aside(&[DVec3::Y]) < 0.7 * free, "under one");
+    assert_eq!(aside(&[DVec3::NEG_X]), free, "away from one");
+    assert_eq!(aside(&[DVec3::Z]), free, "behind one");
 }

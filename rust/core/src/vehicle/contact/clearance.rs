@@ -50,8 +50,10 @@ impl Clearance<'_> {
     /// The shift that keeps the `wanted` pose clear of the `neighbours`. It leads into no scenery.
     pub fn shift(&self, wanted: Pose, neighbours: &[Mover], reading: &Reading) -> Twist {
         let clear = neighbours.iter().fold(wanted, |pose, other| self.keep(pose, other));
-        let share =
-            neighbours.iter().map(|other| self.free_share(&clear, other)).fold(1.0, f64::min);
+        // One whose news is late may overlap another estimate sooner than it may knock a real vehicle.
+        let spares_real = self.leeway > 0.0 && neighbours.iter().any(|it| it.is_real);
+        let solid = neighbours.iter().filter(|it| it.is_real || !spares_real);
+        let share = solid.map(|other| self.free_share(&clear, other)).fold(1.0, f64::min);
         let shift = if share < 1.0 {
             self.body.pose.lerp(&clear, share).offset_from(&wanted)
         } else {
@@ -220,6 +222,10 @@ mod tests {
         for cars in [[left, right], [right, left]] {
             assert!(shift(&cars) > -TOUCH - 2.0 * PLAY, "{}", shift(&cars));
         }
+        assert!(
+            shift(&[left, Mover { is_real: true, ..right }]) < -0.1,
+            "but for a real one's sake"
+        );
     }
 
     #[test]

@@ -119,7 +119,20 @@ func meetings(run, pair):
 	return found
 
 
-## Plays a derby. Gives its run and each peer's verdicts, with times since its start.
+## For each real car, by the times of its track: its linear and angular velocity.
+func real_velocities(run):
+	var all = run.scenario.actors.map(func(_actor): return {})
+	var note = func(peer):
+		for actor in all.size():
+			if run.authority_of(actor) == peer.id:
+				var body = run.body(actor)
+				var time = run.track(actor).times[-1]
+				all[actor][time] = [body.linear_velocity, body.angular_velocity]
+	run.stage.ticked.connect(note)
+	return all
+
+
+## Plays a derby. Gives its run, each peer's verdicts timed from its start, and the velocities.
 func play_derby(round_trip, is_served, run_seed, line = SimulatedLink.LINE_WIRED):
 	var scenario = Contacts.scenario("derby", run_seed)
 	scenario.serve(is_served)
@@ -130,12 +143,13 @@ func play_derby(round_trip, is_served, run_seed, line = SimulatedLink.LINE_WIRED
 	for id in run.stage.peers:
 		range(6).map(func(actor): actors[run.replica(actor, id)] = actor)
 	var all = verdicts(run.stage, func(replica): return actors[replica])
+	var velocities = real_velocities(run)
 	await seconds(scenario.duration - run.elapsed())
 	var start = run.stage.peers[1].network.get_world_time() - run.elapsed_on(1)
 	for id in all:
 		for verdict in all[id]:
 			verdict[2] -= start
-	return [run, all]
+	return [run, all, velocities]
 
 
 ## Counts the verdicts and the paths' meetings in one derby, and those of each that the other lacks.
@@ -170,28 +184,26 @@ func test_the_derbys_verdicts_agree_with_the_authorities_paths():
 		print("%s: verdicts, false ones, meetings and missed ones %s" % [kind, count])
 		total += count
 	check_greater(total.z, 20, "meetings")
-	# Of the usual 65 or so verdicts, a single one that disagrees is over the target.
-	var guards = [1.0, 1.27] if OS.get_environment("DERBIES") == "10" else [1.36, 1.44]
-	var share = 100.0 * (total.y + total.w) / (total.x + total.w)
-	check_missed(share, 1.0, guards[int(not is_jolt())], "disagreements in 100")
+	check_less(100.0 * (total.y + total.w) / (total.x + total.w), 1.0, "disagreements in 100")
 
 
 ## The highest speed at which the real bodies' points at a verdict's place close, along the side
-## that separates the two best, up to its time. It must last two ticks, since the engine also shifts
-## bodies apart with no speed.
-func real_closing_speed(run, verdict):
+## that separates the two best, up to its time. It goes by their `velocities`, since the engine also
+## shifts bodies with no speed.
+func real_closing_speed(run, velocities, verdict):
 	var speeds = []
 	for back in range(-1, 5):
 		var time = verdict[2] - back / 60.0
-		var poses = [0, 1].map(func(side): return run.track(verdict[side]).pose_at(time))
-		var moves = [0, 1].map(
-			func(side):
-				var before = run.track(verdict[side]).pose_at(time - 1.0 / 60.0)
-				return verdict[3] - before * (verdict[3] * poses[side])
-		)
+		var poses = []
+		var at_place = []
+		for actor in verdict.slice(0, 2):
+			var track = run.track(actor)
+			var velocity = velocities[actor][track.times[track.index_at(time)]]
+			poses.append(track.pose_at(time))
+			at_place.append(velocity[0] + velocity[1].cross(verdict[3] - poses[-1].origin))
 		var axis = Footprint.separating_axis(poses[0], Props.CAR_SIZE, poses[1], Props.CAR_SIZE)
-		speeds.append((moves[0] - moves[1]).dot(axis) * 60.0)
-	return range(1, speeds.size()).map(func(at): return minf(speeds[at - 1], speeds[at])).max()
+		speeds.append((at_place[0] - at_place[1]).dot(axis))
+	return speeds.max()
 
 
 func test_the_closing_speed_is_the_real_one_on_every_line():
@@ -201,16 +213,15 @@ func test_the_closing_speed_is_the_real_one_on_every_line():
 			var is_served = (line + index) % 2 == 1
 			var played = await play_derby(100.0, is_served, 1_000_000 + 5 * index + line, line)
 			for verdict in played[1][1]:
-				var real = real_closing_speed(played[0], verdict)
+				var real = real_closing_speed(played[0], played[2], verdict)
 				errors.append(absf(verdict[4] - real) / maxf(1.0, 0.25 * real))
 				if errors[-1] > 1.0:
 					print("line %d: ruled %.1f m/s, really %.1f" % [line, verdict[4], real])
 			played[0].free()
 	errors.sort()
 	check_greater(errors.size(), 50, "verdicts")
-	# Most of those beyond the target are of cars side by side that close for only one tick, which
-	# `real_closing_speed` leaves out. Of a hundred verdicts, the 99th percentile is the worst.
-	var guards = [1.59, 2.08] if OS.get_environment("DERBIES") == "10" else [1.58, 1.75]
+	# A few light blows are known to be ruled too soft.
+	var guards = [1.26, 1.64] if OS.get_environment("DERBIES") == "10" else [1.0, 1.25]
 	var error = errors[int(errors.size() * 0.99)]
 	check_missed(error, 1.0, guards[int(not is_jolt())], "99th percentile, in 25% or 1 m/s")
 	check_less(errors[int(errors.size() * 0.9)], 1.0, "90th percentile")

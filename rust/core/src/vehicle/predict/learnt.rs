@@ -11,7 +11,8 @@ use glam::DVec3;
 
 use super::Predictor;
 use crate::model::{
-    Arc, Footprint, Intent, Motion, Prediction, Snapshot, Twist, WorldTime, ease, path_turn,
+    Arc, Footprint, Intent, Motion, Prediction, Snapshot, Twist, UPRIGHT, WorldTime, ease,
+    path_turn,
 };
 use crate::vehicle::axes::{LEAST_SPEED, footing, nearest_axis};
 use crate::vehicle::learner::Learner;
@@ -133,7 +134,9 @@ impl Learnt {
         );
         let swerve = snapshot.acceleration.dot(side) + misses.0[0] - self.mean_turn;
         // One that stands on it feels a swerve to either side.
-        let faces = |rival: DVec3| (rival.dot(side) * swerve.signum()).max(rival.dot(snapshot.up));
+        let faces = |rival: DVec3| {
+            if rival.dot(snapshot.up) > UPRIGHT { 1.0 } else { rival.dot(side) * swerve.signum() }
+        };
         let facing = rivals.into_iter().map(faces).fold(0.0, f64::max);
         if facing > 0.0 && !signs.is_slow {
             let novelty = self.across.novelty(&signs.across.map(f64::from));

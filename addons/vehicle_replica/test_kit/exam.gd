@@ -75,10 +75,9 @@ func crash(scene: PackedScene, kind: String) -> VehicleReplicaFigures:
 		return VehicleReplicaFigures.new()
 	var reference := offline.run
 	var run := await _play(_networked(reference.scenario))
-	var figures := _following(run)
+	var figures := _in_contact(run, KitOverlaps.on_screens(reference, 0.0))
 	figures.outcome_error = KitCrashFigures.outcome_error(run, reference)
 	figures.disagreement = KitCrashFigures.disagreement(run, reference)
-	figures.overlap = _overlap_beyond(run, KitOverlaps.on_screens(reference, 0.0))
 	figures.energy_gain = KitCrashFigures.energy_gain(run, reference)
 	reference.free()
 	run.free()
@@ -98,9 +97,8 @@ func duel(scene: PackedScene, kind: String) -> VehicleReplicaFigures:
 		reference.free()
 		if offline.has_met:
 			var run := await _play(_networked(scenario))
-			var figures := _following(run)
+			var figures := _in_contact(run, usual_overlap)
 			var online := KitDuelFigures.new(run)
-			figures.overlap = _overlap_beyond(run, usual_overlap)
 			figures.spins = online.thrown - offline.thrown
 			print("duel: %d thrown, and %d offline" % [online.thrown, offline.thrown])
 			run.free()
@@ -129,9 +127,8 @@ func race(scene: PackedScene, cars: int) -> VehicleReplicaFigures:
 		problem = offline.failure()
 		if not problem:
 			var run := await _play(_networked(scenario))
-			var figures := _following(run)
+			var figures := _in_contact(run, usual_overlap)
 			var online := KitRaceFigures.new(run)
-			figures.overlap = _overlap_beyond(run, usual_overlap)
 			figures.spins = maxi(online.spins - offline.spins, 0)
 			var speed := offline.distance / KitRaces.RACING_TIME
 			print("race at %.0f m/s: %s; offline %d spun" % [speed, online, offline.spins])
@@ -221,14 +218,16 @@ func _following(run: KitRun) -> VehicleReplicaFigures:
 	return figures
 
 
+## The boxes around rounded bodies overlap offline too, by [param usual_overlap].
+func _in_contact(run: KitRun, usual_overlap: float) -> VehicleReplicaFigures:
+	var figures := _following(run)
+	figures.overlap = maxf(KitOverlaps.on_screens(run, _usual_start(run)) - usual_overlap, 0.0)
+	return figures
+
+
 ## When the replicas are in their places, unless a line has held them up.
 static func _usual_start(run: KitRun) -> float:
 	return 1.0 + run.stage.link.round_trip_ms / 1000.0
-
-
-## The boxes around rounded bodies overlap [param offline] too.
-static func _overlap_beyond(run: KitRun, offline: float) -> float:
-	return maxf(KitOverlaps.on_screens(run, _usual_start(run)) - offline, 0.0)
 
 
 static func _worse(so_far: float, next: float) -> float:

@@ -132,31 +132,33 @@ func real_velocities(run):
 	return all
 
 
-## Plays a derby. Gives its run, each peer's verdicts timed from its start, and the velocities.
-func play_derby(round_trip, is_served, run_seed, line = SimulatedLink.LINE_WIRED):
+func start_derby(round_trip, is_served, run_seed, line = SimulatedLink.LINE_WIRED):
 	var scenario = Contacts.scenario("derby", run_seed)
 	scenario.serve(is_served)
 	var run = prepare(scenario, "default", round_trip, run_seed)
 	run.stage.line = line
 	await run.start()
+	return run
+
+
+## Plays a started run to its end. Gives each peer's verdicts, timed from its start.
+func play_out(run):
 	var actors = {}
 	for id in run.stage.peers:
 		range(6).map(func(actor): actors[run.replica(actor, id)] = actor)
 	var all = verdicts(run.stage, func(replica): return actors[replica])
-	var velocities = real_velocities(run)
-	await seconds(scenario.duration - run.elapsed())
+	await seconds(run.scenario.duration - run.elapsed())
 	var start = run.stage.peers[1].network.get_world_time() - run.elapsed_on(1)
 	for id in all:
 		for verdict in all[id]:
 			verdict[2] -= start
-	return [run, all, velocities]
+	return all
 
 
 ## Counts the verdicts and the paths' meetings in one derby, and those of each that the other lacks.
 func derby(round_trip, is_served, run_seed):
-	var played = await play_derby(round_trip, is_served, run_seed)
-	var run = played[0]
-	var all = played[1]
+	var run = await start_derby(round_trip, is_served, run_seed)
+	var all = await play_out(run)
 	var count = Vector4i(all[1].size(), 0, 0, 0)
 	for id in all:
 		check_equal(all[id], all[1].slice(0, all[id].size()), "peer %d's verdicts" % id)
@@ -211,13 +213,14 @@ func test_the_closing_speed_is_the_real_one_on_every_line():
 	for line in 5:
 		for index in maxi(1, int(OS.get_environment("DERBIES"))):
 			var is_served = (line + index) % 2 == 1
-			var played = await play_derby(100.0, is_served, 1_000_000 + 5 * index + line, line)
-			for verdict in played[1][1]:
-				var real = real_closing_speed(played[0], played[2], verdict)
+			var run = await start_derby(100.0, is_served, 1_000_000 + 5 * index + line, line)
+			var velocities = real_velocities(run)
+			for verdict in (await play_out(run))[1]:
+				var real = real_closing_speed(run, velocities, verdict)
 				errors.append(absf(verdict[4] - real) / maxf(1.0, 0.25 * real))
 				if errors[-1] > 1.0:
 					print("line %d: ruled %.1f m/s, really %.1f" % [line, verdict[4], real])
-			played[0].free()
+			run.free()
 	errors.sort()
 	check_greater(errors.size(), 50, "verdicts")
 	# A few blows are known to be ruled too soft. Of a hundred, the 99th percentile is the worst.

@@ -25,11 +25,7 @@ pub fn run(godot: &Godot, addon: &Addon, seed: u32, runs: u32) -> Result<String>
         for trip in [100, 250] {
             for (subject, name, label, over, factor, limits) in rows() {
                 let value = measured.figure(trip.into(), subject, name, over) * factor;
-                let mut judge = verdicts.on(measured.engine.name(), trip, subject);
-                match limits {
-                    Some(limits) => judge.at_most(label, value, limits),
-                    None => judge.note(label, value),
-                }
+                verdicts.on(measured.engine.name(), trip, subject).report(label, value, limits);
             }
         }
     }

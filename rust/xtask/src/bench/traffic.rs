@@ -67,11 +67,8 @@ pub fn run(godot: &Godot, addon: &Addon, seed: u32, runs: u32) -> Result<String>
         let measured = Measured::run(script, &[seed, runs.div_ceil(5)], engine, godot, addon)?;
         for (subject, name, label, over, factor, limit) in ROWS {
             let value = measured.figure(ROUND_TRIP.into(), subject, name, over) * factor;
-            let mut judge = verdicts.on(engine.name(), ROUND_TRIP, subject);
-            match limit {
-                Some(limit) => judge.at_most(label, value, [limit; 2]),
-                None => judge.note(label, value),
-            }
+            let limits = limit.map(|it| [it; 2]);
+            verdicts.on(engine.name(), ROUND_TRIP, subject).report(label, value, limits);
         }
     }
     Ok(verdicts.table("Traffic"))

@@ -45,6 +45,14 @@ impl Judge<'_> {
         self.add(figure, measured, String::new(), None);
     }
 
+    /// Adds a figure that may have upper limits.
+    pub fn report(&mut self, figure: &str, measured: f64, limits: Option<[f64; 2]>) {
+        match limits {
+            Some(limits) => self.at_most(figure, measured, limits),
+            None => self.note(figure, measured),
+        }
+    }
+
     pub fn at_most(&mut self, figure: &str, measured: f64, limits: [f64; 2]) {
         if let Some(limit) = self.limit(limits) {
             self.add(figure, measured, format!("≤ {limit}"), Some(measured <= limit));

@@ -132,17 +132,7 @@ impl Learnt {
             self.across.expect(&signs.across.map(f64::from)),
             self.along.expect(&signs.along.map(f64::from)),
         );
-        let swerve = snapshot.acceleration.dot(side) + misses.0[0] - self.mean_turn;
-        // One that stands on it feels a swerve to either side.
-        let faces = |rival: DVec3| {
-            if rival.dot(snapshot.up) > UPRIGHT { 1.0 } else { rival.dot(side) * swerve.signum() }
-        };
-        let facing = rivals.into_iter().map(faces).fold(0.0, f64::max);
-        if facing > 0.0 && !signs.is_slow {
-            let novelty = self.across.novelty(&signs.across.map(f64::from));
-            let share = RESTRAINT.0 + (RESTRAINT.1 - RESTRAINT.0) * novelty;
-            self.restrain(&mut misses, share * facing, snapshot, horizon);
-        }
+        self.restrain(&mut misses, &signs, snapshot, horizon, rivals);
         let [offset, velocity] = twists(misses, snapshot, horizon);
         let mean = offset / horizon;
         self.course.1 =
@@ -181,11 +171,30 @@ impl Learnt {
         }
     }
 
-    /// Takes a `share` off whatever the bent arc turns by beyond the vehicle's mean turn, which is the road's.
-    fn restrain(&self, (across, _): &mut Misses, share: f64, snapshot: &Snapshot, horizon: f64) {
+    /// Takes a share off a swerve towards one of the `rivals`. A swerve is whatever the bent arc turns by
+    /// beyond the vehicle's mean turn, which is the road's.
+    fn restrain(
+        &self,
+        (across, _): &mut Misses,
+        signs: &Signs,
+        snapshot: &Snapshot,
+        horizon: f64,
+        rivals: impl IntoIterator<Item = DVec3>,
+    ) {
         let (velocity, up) = (snapshot.motion.velocity, snapshot.up);
         let (side, speed) = up.cross(velocity.linear).normalize_and_length();
-        let (turn, then) = (snapshot.acceleration.dot(side), self.course.0.after(horizon));
+        let turn = snapshot.acceleration.dot(side);
+        let way = (turn + across[0] - self.mean_turn).signum();
+        // One that stands on it feels a swerve to either side.
+        let faces =
+            |rival: DVec3| if rival.dot(up) > UPRIGHT { 1.0 } else { rival.dot(side) * way };
+        let facing = rivals.into_iter().map(faces).fold(0.0, f64::max);
+        if facing == 0.0 || signs.is_slow {
+            return;
+        }
+        let novelty = self.across.novelty(&signs.across.map(f64::from));
+        let share = (RESTRAINT.0 + (RESTRAINT.1 - RESTRAINT.0) * novelty) * facing;
+        let then = self.course.0.after(horizon);
         let yaw_rate = velocity.angular.dot(up).midpoint(then.velocity.angular.dot(up));
         let by_arc = [turn, turn, yaw_rate * speed, then.velocity.angular.dot(up) * speed];
         for (miss, by_arc) in across.iter_mut().zip(by_arc) {

@@ -84,4 +84,8 @@ func _drive(body: RigidBody3D, time: float, racing: KitRacing, is_rival: bool) -
 	var line := _aim if attacks else _lane if is_rival else _weave * sin(time * 2.0)
 	var here := racing.pose_of(body).origin
 	var goal := Vector3(line, here.y, here.z + racing.reach(body))
-	racing.head_for(body, goal, _speed + (_haste if attacks else 0.0))
+	var speed := _speed + (_haste if attacks else 0.0)
+	if is_rival and time >= _attack_end and has_own_vehicle():
+		# Its brakes may be fierce enough to spin it as it steers back, with no blow at all.
+		speed = clampf(body.linear_velocity.length(), _speed, _speed + _haste)
+	racing.head_for(body, goal, speed)

@@ -2,6 +2,7 @@ extends "res://kit_case.gd"
 ## The kit's own part in a race: its tracks, its keyboard driver, and a game's own vehicle.
 
 const Circuit = preload("res://addons/vehicle_replica/test_kit/circuit.gd")
+const Duels = preload("res://addons/vehicle_replica/test_kit/duels.gd")
 const RaceFigures = preload("res://addons/vehicle_replica/test_kit/race_figures.gd")
 const Races = preload("res://addons/vehicle_replica/test_kit/races.gd")
 const Survey = preload("res://addons/vehicle_replica/test_kit/survey.gd")
@@ -17,6 +18,17 @@ class BlindDriver:
 	func drive(body, speed, _turn_rate):
 		body.engine_force = 2000.0 if speed > 0.0 else 0.0
 		body.brake = 0.0
+
+
+## Takes on any speed at once, and never steers.
+class Rocket:
+	var most_gained = 0.0
+	var most_shed = 0.0
+
+	func drive(body, speed, _turn_rate):
+		most_gained = maxf(most_gained, speed - body.linear_velocity.z)
+		most_shed = maxf(most_shed, body.linear_velocity.z - speed)
+		body.linear_velocity.z = speed
 
 
 func test_no_replication_fails():
@@ -74,6 +86,16 @@ func test_a_games_own_car_fights_each_kind_of_duel():
 		var figures = await duel(CAR, kind)
 		check_less(figures.overlap, 0.15, kind + ": overlap")
 		check_equal([figures.spins, figures.teleports], [0.0, 0.0], kind + ": spins and teleports")
+
+
+func test_a_games_own_rival_does_not_brake_as_it_steers_back():
+	var survey = Survey.new()
+	add_child(survey)
+	var car = await survey.measure(CAR)
+	car.driver = Rocket.new()
+	await play(Duels.scenario("quarter", 1, car), "")
+	check_greater(car.driver.most_gained, 7.0, "speed that it is asked to gain")
+	check_less(car.driver.most_shed, 2.0, "speed that it is asked to shed")
 
 
 func test_overlap_goes_by_the_tractor_where_its_trailer_swings():

@@ -6,9 +6,9 @@ const TURN = PI / 2.0
 
 
 ## A car of peer 2's with a turret, whose heading is listed as `path`.
-func tank(round_trip_ms, speed, path, is_predicted):
+func tank(round_trip_ms, speed, path, is_predicted, peers = [1, 2]):
 	new_game(round_trip_ms)
-	await game.gather([1, 2])
+	await game.gather(peers)
 	var make = func():
 		var car = Props.racer()
 		var turret = Node3D.new()
@@ -31,18 +31,18 @@ func turret(id):
 	return game.car("Tank", id).get_node("Turret")
 
 
-## Turns the real turret at `rate` for `duration`. Gives the replica's lag behind it, and its turn,
-## in degrees for each tick.
-func turn(rate, duration):
+## Turns the real turret at `rate` for `duration`. Gives the lag behind it on peer `id`, and the
+## turn there, in degrees for each tick.
+func turn(rate, duration, id = 1):
 	var seen = {lags = [], turns = []}
 	for _tick in duration * 60:
-		var before = turret(1).rotation.y
+		var before = turret(id).rotation.y
 		turret(2).rotation.y = wrapf(turret(2).rotation.y + rate / 60.0, -PI, PI)
 		await ticks(1)
-		var ahead = game.network(1).get_world_time() - game.network(2).get_world_time()
-		var lag = angle_difference(turret(1).rotation.y, turret(2).rotation.y + rate * ahead)
+		var ahead = game.network(id).get_world_time() - game.network(2).get_world_time()
+		var lag = angle_difference(turret(id).rotation.y, turret(2).rotation.y + rate * ahead)
 		seen.lags.append(rad_to_deg(lag))
-		seen.turns.append(rad_to_deg(angle_difference(before, turret(1).rotation.y)))
+		seen.turns.append(rad_to_deg(angle_difference(before, turret(id).rotation.y)))
 	return seen
 
 
@@ -59,6 +59,17 @@ func test_a_predicted_turret_is_shown_at_the_present():
 				var seen = await turn(TURN, 10.0)
 				check_less(mean_size(seen.lags), spec[1], "mean lag at %d ms, degrees" % spec[0])
 				check_greater(seen.turns.min(), 0.5, "least turn in a tick, of 1.5 degrees")
+
+
+## Known miss: nothing foretells a tap. The specs are the round trip, the peer, its target and guard.
+func test_a_predicted_turret_under_taps():
+	for spec in [[100, 1, 2.0, 3.9], [250, 1, 3.0, 8.0], [100, 3, 2.0, 6.8], [250, 3, 3.0, 19.3]]:
+		await tank(spec[0], 10.0, "rotation:y", true, [1, 2, 3])
+		var lags = []
+		for tap in 32:
+			lags += (await turn(TURN * [1, 0, -1, 0][tap % 4], 0.3, spec[1])).lags
+		var what = "mean lag at %d ms on peer %d, degrees" % spec.slice(0, 2)
+		check_missed(mean_size(lags), spec[2], spec[3], what)
 
 
 func test_a_predicted_turret_that_stops_comes_back_at_once():

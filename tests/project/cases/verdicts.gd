@@ -224,7 +224,7 @@ func test_the_closing_speed_is_the_real_one_on_every_line():
 	errors.sort()
 	check_greater(errors.size(), 50, "verdicts")
 	# A few blows are known to be ruled too soft. Of a hundred, the 99th percentile is the worst.
-	var guards = [1.59, 2.08] if OS.get_environment("DERBIES") == "10" else [1.7, 2.02]
+	var guards = [1.4, 1.55] if OS.get_environment("DERBIES") == "10" else [1.7, 2.02]
 	var error = errors[int(errors.size() * 0.99)]
 	check_missed(error, 1.0, guards[int(not is_jolt())], "99th percentile, in 25% or 1 m/s")
 	check_less(errors[int(errors.size() * 0.9)], 1.0, "90th percentile")

@@ -61,7 +61,7 @@ func test_a_predicted_turret_is_shown_at_the_present():
 				check_greater(seen.turns.min(), 0.5, "least turn in a tick, of 1.5 degrees")
 
 
-## Known miss: nothing foretells a tap. The specs are the round trip, the peer, its target and guard.
+## Known miss: nothing foretells a tap. A spec is a round trip, a peer, a target and a guard.
 func test_a_predicted_turret_under_taps():
 	for spec in [[100, 1, 2.0, 3.9], [250, 1, 3.0, 8.0], [100, 3, 2.0, 6.8], [250, 3, 3.0, 19.3]]:
 		await tank(spec[0], 10.0, "rotation:y", true, [1, 2, 3])

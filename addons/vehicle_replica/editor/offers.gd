@@ -28,7 +28,7 @@ const MOTION: Array[String] = [
 	"linear_velocity",
 	"angular_velocity"
 ]
-## The range of an integer, a position or a scale that has no hint.
+## The range of a control that is an integer, a position or a scale, and has no hint.
 const WIDE := 100.0
 
 
@@ -55,26 +55,26 @@ static func unlisted(
 
 
 ## One for each property of [param node] that can be sent, its script's first.
-static func of(node: Node, body: Node3D) -> Array[SyncedProperty]:
+static func of(node: Node, body: Node3D, is_control: bool) -> Array[SyncedProperty]:
 	var prefix := "" if node == body else "%s:" % body.get_path_to(node)
 	var script: Script = node.get_script()
 	var offers: Dictionary[String, SyncedProperty] = {}
 	# In the editor, a node has only the exported ones of its script's variables.
 	for entry: Dictionary in script.get_script_property_list() if script else []:
 		if entry.usage & PROPERTY_USAGE_SCRIPT_VARIABLE and entry.type not in UNSENDABLE:
-			offers[entry.name] = _offer(prefix, entry)
+			offers[entry.name] = _offer(prefix, entry, is_control)
 	for control in built_in(body if node == body else null):
 		offers[control.path] = control
 	var common := ClassDB.class_get_property_list(&"Node").map(_name_of)
 	for entry in node.get_property_list():
 		var is_plain: bool = entry.type != TYPE_NIL and entry.type not in UNSENDABLE
-		var is_motion: bool = node == body and entry.name in MOTION
+		var is_motion: bool = node == body and (entry.name in MOTION or entry.name == "velocity")
 		if (
 			entry.usage & PROPERTY_USAGE_EDITOR
 			and is_plain
 			and not (is_motion or entry.name in common)
 		):
-			offers.get_or_add(entry.name, _offer(prefix, entry))
+			offers.get_or_add(entry.name, _offer(prefix, entry, is_control))
 	return offers.values()
 
 
@@ -82,7 +82,7 @@ static func _name_of(entry: Dictionary) -> String:
 	return entry.name
 
 
-static func _offer(prefix: String, entry: Dictionary) -> SyncedProperty:
+static func _offer(prefix: String, entry: Dictionary, is_control: bool) -> SyncedProperty:
 	var offer := SyncedProperty.new()
 	offer.path = prefix + entry.name
 	offer.resource_name = offer.path
@@ -91,10 +91,10 @@ static func _offer(prefix: String, entry: Dictionary) -> SyncedProperty:
 		offer.interpolation = SyncedProperty.INTERPOLATION_ROTATION
 	elif entry.hint == PROPERTY_HINT_RANGE:
 		_take_range(offer, entry.hint_string)
-	elif entry.type == TYPE_INT or entry.name in ["position", "scale"]:
+	elif is_control and (entry.type == TYPE_INT or entry.name in ["position", "scale"]):
 		offer.min_value = -WIDE
 		offer.max_value = WIDE
-	elif entry.type in [TYPE_BOOL, TYPE_COLOR]:
+	elif entry.type == TYPE_BOOL:
 		offer.min_value = 0.0
 	if entry.type == TYPE_INT:
 		offer.precision = 1.0

@@ -81,7 +81,7 @@ func _show_properties() -> void:
 	_properties.clear()
 	var list := _properties.create_item()
 	var node: Node = _nodes.get_selected().get_metadata(0)
-	var offers := ReplicaOffers.of(node, ReplicaOffers.body_of(_replica))
+	var offers := ReplicaOffers.of(node, ReplicaOffers.body_of(_replica), _is_control)
 	for offer in ReplicaOffers.unlisted(offers, _replica):
 		var label := offer.path.get_slice(":", 1) if ":" in offer.path else offer.path
 		var matches := _filter.text.is_empty() or label.containsn(_filter.text.replace(" ", "_"))
@@ -100,9 +100,11 @@ func _on_confirmed() -> void:
 		picked.emit(_properties.get_selected().get_metadata(0))
 
 
-static func _describe(offer: SyncedProperty) -> String:
+func _describe(offer: SyncedProperty) -> String:
 	if offer.reliable:
 		return "reliable"
 	if offer.interpolation == SyncedProperty.INTERPOLATION_ROTATION:
 		return "a rotation"
+	if not _is_control and [offer.min_value, offer.max_value] == [-1.0, 1.0]:
+		return "any value"
 	return "%s to %s" % [String.num(offer.min_value, 2), String.num(offer.max_value, 2)]

@@ -3,8 +3,7 @@
 use vehicle_replica_core::roster::AddError;
 use vehicle_replica_core::vehicle::MAX_PARTS;
 
-pub const NO_BODY: &str =
-    "it has no body. Make it a child of a RigidBody3D or VehicleBody3D, or set its body property";
+pub const NO_BODY: &str = "it has no body. Make it a child of a RigidBody3D, VehicleBody3D or CharacterBody3D, or set its body property";
 pub const BESIDE_BODY: &str =
     "it stands beside a RigidBody3D, not under it. Set its body property to the node to replicate";
 pub const SHARED_BODY: &str = "its body has another VehicleReplica already. Remove one of the two";

@@ -23,6 +23,8 @@ pub struct Reading<'a> {
     pub ground: Ground,
     /// The first scenery on the line that the vehicle has asked about.
     pub barrier: Option<Barrier>,
+    /// Whether nothing at all is below it, if the vehicle has asked that.
+    pub is_over_void: bool,
 }
 
 impl Reading<'_> {
@@ -45,6 +47,26 @@ pub struct Barrier {
     pub position: DVec3,
     /// Points away from it.
     pub normal: DVec3,
+}
+
+/// Tries moving a body from a pose along a way, through the bodies with these ids, and says what stops it.
+pub type Sweep<'a> = &'a dyn Fn(&Pose, DVec3, &[u64]) -> Option<Hit>;
+
+/// What stops a body in a [`Sweep`].
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Hit {
+    /// The position that the body gets to.
+    pub stop: DVec3,
+    /// The engine's id of the other body.
+    pub other: u64,
+    /// The vehicle whose body that is, if any.
+    pub vehicle: Option<Handle>,
+    /// Where they touch.
+    pub position: DVec3,
+    /// Points away from the other body.
+    pub normal: DVec3,
+    /// Of the other body, at that point.
+    pub velocity: DVec3,
 }
 
 /// What is under a body.

@@ -72,6 +72,16 @@ impl Channel {
         Ok(Self { is_loose: true, ..channel })
     }
 
+    /// The largest value that a channel with this `precision` can have.
+    pub fn widest(precision: f64) -> f64 {
+        precision * (MAX_STEPS - 1.0)
+    }
+
+    /// Whether `value` is beyond the range by more than a step, and so does not arrive as it is.
+    pub fn clamps(&self, value: f64) -> bool {
+        self.way(value, self.limit(value)).abs() > self.precision
+    }
+
     /// A channel from `-limit` to `limit`, for ranges that are known to be sound.
     pub const fn symmetric(limit: f64, precision: f64, interpolation: Interpolation) -> Self {
         Self { min: -limit, max: limit, precision, interpolation, is_loose: false }

@@ -30,7 +30,7 @@ mod variant;
 mod wheels;
 
 pub(crate) use body::along;
-pub use body::{Barrier, Deck, Ground, Physics, Reading, ReplicaStats, Steering};
+pub use body::{Barrier, Deck, Ground, Hit, Physics, Reading, ReplicaStats, Steering, Sweep};
 pub(crate) use channel::nearest;
 pub use channel::{Channel, ChannelError, Interpolation};
 pub use config::{Config, Placement, SeatTerms};

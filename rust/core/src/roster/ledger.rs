@@ -1,6 +1,6 @@
 //! The host's list of vehicles and who simulates each. Clients hold a copy.
 
-use std::collections::{BTreeSet, HashMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 
 use super::placing::Placing;
 use super::remakes::NodeHistory;
@@ -70,6 +70,8 @@ pub(super) struct Ledger {
     driven: BTreeSet<VehicleId>,
     /// The entries that not every peer may see.
     restricted: BTreeSet<VehicleId>,
+    /// On the host, while there are such: the entry that each rides in or is hitched to.
+    pub leads: BTreeMap<VehicleId, VehicleId>,
     /// On the host: the ids of closed entries with the times of that, oldest first.
     retired: VecDeque<(VehicleId, LocalTime)>,
 }

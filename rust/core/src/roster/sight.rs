@@ -1,5 +1,7 @@
 //! Which peers may see a vehicle.
 
+use std::collections::BTreeMap;
+
 use super::{Change, Client, Host, Register, Roster};
 use crate::model::{DropReason, Handle, Moment, PeerId, VehicleId, Viewers};
 use crate::wire::Message;
@@ -11,6 +13,12 @@ impl Roster {
         if let (Some(id), Ok(mut host)) = (self.register.id_of(handle), self.host(now)) {
             host.publish_viewers(id);
         }
+    }
+
+    /// Takes the entry that each rides in or is hitched to. Returns all that do so, or have until now.
+    pub fn set_leads(&mut self, leads: BTreeMap<VehicleId, VehicleId>) -> Vec<VehicleId> {
+        let old = std::mem::replace(&mut self.register.ledger.leads, leads);
+        old.into_keys().chain(self.register.ledger.leads.keys().copied()).collect()
     }
 }
 
@@ -42,12 +50,19 @@ impl Register {
     }
 
     /// Whether `peer` may know where an entry's vehicle is. The host, its driver and its authority
-    /// always may.
+    /// always may. Any other must also be allowed to see all that it rides in or is hitched to.
     pub fn may_see(&self, id: VehicleId, peer: PeerId) -> bool {
-        self.ledger.get(id).is_none_or(|entry| {
-            entry.viewers().include(peer)
-                || [self.host(), entry.seat().driver, entry.seat().authority].contains(&peer)
-        })
+        let leads = &self.ledger.leads;
+        let train = std::iter::successors(Some(id), |id| leads.get(id).copied());
+        // Clients name the carriers, so they may form a ring.
+        for entry in train.take(leads.len() + 1).map_while(|id| self.ledger.get(id)) {
+            if [self.host(), entry.seat().driver, entry.seat().authority].contains(&peer) {
+                break;
+            } else if !entry.viewers().include(peer) {
+                return false;
+            }
+        }
+        true
     }
 
     /// The ids of all entries.

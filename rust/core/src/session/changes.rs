@@ -90,6 +90,7 @@ impl Session {
         let Some(Snapshot { time, motion, carrier: None, .. }) = latest else { return };
         let placement = Placement { time: WorldTime(time), origin: motion, is_centre: true };
         match self.roster.register().handle_of(id) {
+            Some(handle) if self.fleet.get(handle).is_returning() => {}
             Some(handle) if self.fleet.get(handle).is_hidden() => {
                 self.fleet.wake(handle).start_from(placement);
             }

@@ -1,5 +1,7 @@
 //! Keeping vehicles from the peers that may not see them.
 
+use std::collections::BTreeMap;
+
 use super::Session;
 use crate::model::{Handle, PeerId, VehicleId, Viewers};
 use crate::wire::Message;
@@ -13,15 +15,34 @@ impl Session {
 
     /// Call it whenever an entry's viewers, its seat or the clients have changed.
     pub(super) fn pass_sight(&mut self, id: VehicleId) {
+        self.bind_sight();
+        self.pass_own_sight(id);
+    }
+
+    fn pass_own_sight(&mut self, id: VehicleId) {
         let register = self.roster.register();
         if register.is_host() {
             self.net.set_sight(id, |peer| register.may_see(id, peer));
         }
     }
 
-    /// Does that for all entries.
+    /// On the host: keeps passengers and hitched trailers from those who may not see their vehicles.
+    pub(super) fn bind_sight(&mut self) {
+        let (fleet, register) = (&self.fleet, self.roster.register());
+        let leads = if register.is_host() && register.has_secrets() {
+            let pairs = fleet.hitches().chain(fleet.rides());
+            pairs.filter_map(|(lead, it)| fleet.get(it).id().zip(fleet.get(lead).id())).collect()
+        } else {
+            BTreeMap::new()
+        };
+        for id in self.roster.set_leads(leads) {
+            self.pass_own_sight(id);
+        }
+    }
+
+    /// Calls [`Session::pass_sight`] for all entries.
     pub(super) fn pass_all_sight(&mut self) {
-        self.register().ids().into_iter().for_each(|id| self.pass_sight(id));
+        self.register().ids().into_iter().for_each(|id| self.pass_own_sight(id));
     }
 
     /// Sends what a peer may have of a message.

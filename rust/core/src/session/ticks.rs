@@ -3,7 +3,9 @@
 use glam::DQuat;
 
 use super::Session;
-use crate::model::{Controls, Handle, LocalTime, Moment, Motion, Pose, Reading, Steering};
+use crate::model::{
+    Contact, Controls, Ground, Handle, LocalTime, Moment, Motion, Pose, Reading, Steering, Sweep,
+};
 use crate::record::{Driving, Following, Frame};
 use crate::vehicle::{Boarding, Commands, Request, Sighting, Vehicle};
 
@@ -22,6 +24,7 @@ impl Session {
         self.observer.tick(step);
         self.list_new_vehicles(step);
         self.pass_on_trailers(now);
+        self.bind_sight();
         self.roster.advance(|peer| self.net.attendance(peer, now), self.net.clock().at(now));
         self.settle();
         self.net.announce_ticks();
@@ -87,10 +90,33 @@ impl Session {
         self.fleet.poll_request(handle, controls, &self.last_tick())
     }
 
-    /// For a body at `pose` that physics does not move: where to put it in this tick.
-    pub fn glide(&mut self, handle: Handle, pose: Pose, now: LocalTime) -> Option<Sighting> {
+    /// For a body that slides, before anything else in a tick; see [`Fleet::feel`](crate::vehicle::Fleet::feel).
+    pub fn feel(
+        &mut self,
+        handle: Handle,
+        pose: Pose,
+        ground: Ground,
+        sweep: Sweep,
+    ) -> Option<Pose> {
+        self.fleet.feel(handle, pose, ground, sweep, self.last_tick().local, &mut self.events)
+    }
+
+    /// Notes that another vehicle has run into one, which feels nothing of that if it slides.
+    pub fn note_struck(&mut self, handle: Handle, contact: Contact) {
+        self.fleet.note_crash(handle, contact, self.last_tick().local, &mut self.events);
+    }
+
+    /// For a body at `pose` that physics does not move: where to put it in this tick. With a `sweep`, a
+    /// replica slides along what is in its way.
+    pub fn glide(
+        &mut self,
+        handle: Handle,
+        pose: Pose,
+        sweep: Option<Sweep>,
+        now: LocalTime,
+    ) -> Option<Sighting> {
         let now = self.at(now);
-        let sighting = self.fleet.glide(handle, pose, &now, &mut self.events);
+        let sighting = self.fleet.glide(handle, pose, sweep, &now, &mut self.events);
         self.watch(handle, sighting.as_ref(), &now);
         sighting
     }
@@ -110,6 +136,12 @@ impl Session {
     /// Notes that a body is out of the world for now.
     pub fn withdraw(&mut self, handle: Handle) {
         self.fleet.withdraw(handle);
+    }
+
+    /// Notes that it is back, and so as new.
+    pub fn come_back(&mut self, handle: Handle) {
+        self.observer.note_jump(handle);
+        self.fleet.come_back(handle, &self.last_tick(), &mut self.events);
     }
 
     /// Puts a passenger into its carrier or out; see [`Fleet::board`].
@@ -135,20 +167,31 @@ impl Session {
         self.fleet.alight(handle, carrier, pose, is_dynamic, self.last_tick().step)
     }
 
-    /// For a passenger at `pose` whose carrier has moved to `frame`: where to put it. One that
-    /// `is_child` of its carrier has gone along already.
+    /// For a passenger at `pose` whose carrier has moved to `frame`: where to put it, and on a replica
+    /// how it moves in the carrier. One that `is_child` of its carrier has gone along already.
     pub fn go_along(
         &mut self,
         handle: Handle,
         pose: Pose,
         frame: Pose,
         is_child: bool,
-    ) -> Option<Pose> {
+    ) -> Option<(Pose, Option<Sighting>)> {
         let now = self.last_tick();
         let (to, sighting) =
             self.fleet.go_along(handle, pose, frame, is_child, &now, &mut self.events);
         self.watch(handle, sighting.as_ref(), &now);
-        to
+        Some((to?, sighting))
+    }
+
+    /// After the game has had its turn; see [`Fleet::keep_up`](crate::vehicle::Fleet::keep_up).
+    pub fn keep_up(
+        &mut self,
+        handle: Handle,
+        pose: Pose,
+        frame: Pose,
+        is_child: bool,
+    ) -> Option<Pose> {
+        self.fleet.keep_up(handle, pose, frame, is_child)
     }
 
     /// On the host: has whoever simulates a vehicle also simulate those that are attached to it.

@@ -78,9 +78,16 @@ impl Riding {
 
     /// Notes that the carrier moves as `frame` now, with the passenger at `relative` if that is known.
     pub fn move_on(&mut self, frame: Motion, relative: Option<Pose>) {
+        self.move_to(frame.pose, relative);
         if let Some(ride) = &mut self.ride {
-            (ride.frame, ride.velocity) = (frame.pose, frame.velocity);
-            (ride.relative, ride.put) = (relative, None);
+            ride.velocity = frame.velocity;
+        }
+    }
+
+    /// Notes a new pose of the carrier alone.
+    pub fn move_to(&mut self, frame: Pose, relative: Option<Pose>) {
+        if let Some(ride) = &mut self.ride {
+            (ride.frame, ride.relative, ride.put) = (frame, relative, None);
         }
     }
 

@@ -26,6 +26,9 @@ const LOST_ANGLE: f64 = 1.5;
 const CLOSE_DISTANCE: f64 = 0.02;
 const CLOSE_ANGLE: f64 = 0.01;
 
+/// A new joint has pulled its two bodies together after this many seconds.
+const HITCHING_TIME: f64 = 0.25;
+
 /// Whether it is loose, a position and a quaternion.
 const WIDTH: usize = 8;
 const POSITION: Channel = Channel::symmetric(Motion::MAX_DISTANCE, 0.005, Interpolation::None);
@@ -73,6 +76,10 @@ pub(super) struct Part {
     is_jointed: bool,
     /// As this peer has last seen it.
     place: Place,
+    /// As it stood when it was attached, relative to the vehicle's origin. None until it has been seen.
+    hitched: Option<Pose>,
+    /// The seconds for which it has been seen so.
+    hitched_for: f64,
     /// On a replica: of its poses in the authority's terms.
     drift: Drift,
     was_sent_loose: bool,
@@ -97,6 +104,8 @@ impl Part {
                 own,
                 is_jointed,
                 place,
+                hitched: None,
+                hitched_for: 0.0,
                 drift: Drift::default(),
                 was_sent_loose: false,
                 shift: None,
@@ -169,6 +178,21 @@ impl Part {
         }
     }
 
+    /// Notes that it has stood as it does for a further `step`, behind a vehicle with this `centre` of mass.
+    pub fn settle(&mut self, centre: DVec3, step: f64) {
+        if self.hitched_for < HITCHING_TIME && !self.is_loose() {
+            let pose = self.place.pose;
+            self.hitched = Some(Pose { position: pose.position + centre, ..pose });
+            self.hitched_for += step;
+        }
+    }
+
+    /// Its place when it was attached. A teleport goes by that, since its vehicle may have rolled over.
+    pub fn hitched_place(&self, centre: DVec3) -> Option<Place> {
+        let pose = self.hitched.map(|it| Pose { position: it.position - centre, ..it })?;
+        (!self.is_loose()).then_some(Place { pose, is_loose: false })
+    }
+
     /// `sent` is the real part's place when its vehicle was as in the snapshot `known`. `time` is the
     /// one that the vehicle shows.
     pub fn steer(
@@ -216,9 +240,9 @@ impl Part {
         Steering::Shift(Motion { pose: part.pose.moved(shift), ..*part })
     }
 
-    /// Where it goes when its vehicle has jumped: to the `sent` place, or else as it was.
-    pub fn jump(&mut self, vehicle: &Motion, sent: Option<Place>) -> Motion {
-        let place = sent.unwrap_or(self.place);
+    /// Where it goes when its vehicle has jumped: to that `place`, or else as it was.
+    pub fn jump(&mut self, vehicle: &Motion, place: Option<Place>) -> Motion {
+        let place = place.unwrap_or(self.place);
         let pose = place.in_world(&vehicle.pose);
         self.observe(&pose, &vehicle.pose);
         self.drift = Drift::default();

@@ -186,8 +186,10 @@ impl Machine {
                 pose.position = DVec3::new(SPEED * self.last_tick, self.altitude, pose.position.z);
                 self.session.observe(handle, *pose, false, self.local);
             }
-            *pose =
-                self.session.glide(handle, *pose, self.local).map_or(*pose, |it| it.motion.pose);
+            *pose = self
+                .session
+                .glide(handle, *pose, None, self.local)
+                .map_or(*pose, |it| it.motion.pose);
             let now = self.session.at(self.local);
             let tick = now.tick() as i32;
             self.session.take_controls(handle, [tick].into_iter().collect(), now.local);

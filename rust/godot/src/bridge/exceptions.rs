@@ -42,6 +42,22 @@ impl Exceptions {
         }
     }
 
+    /// Takes one of the addon's own away for a while, or undoes that.
+    pub fn lift(&mut self, pair: Pair, is_lifted: bool) {
+        if let Ok(index) = self.held.binary_search_by_key(&pair, |(pair, _)| *pair)
+            && let Some(exception) = &mut self.held[index].1
+        {
+            exception.set_in_force(!is_lifted);
+        }
+    }
+
+    /// Undoes all lifting.
+    pub fn put_back(&mut self) {
+        for exception in self.held.iter_mut().filter_map(|(_, it)| it.as_mut()) {
+            exception.set_in_force(true);
+        }
+    }
+
     /// Whether the engine would keep two bodies apart.
     pub fn can_collide(&mut self, one: &Solid, two: &Solid) -> bool {
         let sees =
@@ -66,6 +82,7 @@ impl Exceptions {
 struct Exception {
     holder: Solid,
     other: Rid,
+    is_in_force: bool,
 }
 
 impl Exception {
@@ -73,15 +90,25 @@ impl Exception {
         if exceptions_of(&holder).contains(&Some(other.instance_id())) {
             return None;
         }
-        PhysicsServer3D::singleton()
-            .body_add_collision_exception(holder.get_rid(), other.get_rid());
-        Some(Self { holder, other: other.get_rid() })
+        let mut exception = Self { holder, other: other.get_rid(), is_in_force: false };
+        exception.set_in_force(true);
+        Some(exception)
     }
 
-    fn remove(self) {
-        if self.holder.is_instance_valid() {
-            PhysicsServer3D::singleton()
-                .body_remove_collision_exception(self.holder.get_rid(), self.other);
+    fn remove(mut self) {
+        self.set_in_force(false);
+    }
+
+    fn set_in_force(&mut self, is_in_force: bool) {
+        let has_changed = std::mem::replace(&mut self.is_in_force, is_in_force) != is_in_force;
+        if !(has_changed && self.holder.is_instance_valid()) {
+            return;
+        }
+        let (mut server, holder) = (PhysicsServer3D::singleton(), self.holder.get_rid());
+        if is_in_force {
+            server.body_add_collision_exception(holder, self.other);
+        } else {
+            server.body_remove_collision_exception(holder, self.other);
         }
     }
 }

@@ -43,7 +43,7 @@ pub struct Hub {
     riders: Errands,
     /// Those that must be looked at again once the game has had its turn.
     watched: Errands,
-    /// Those that have a visual.
+    /// Those that have a visual, or that slide.
     settling: Errands,
     exceptions: RefCell<Exceptions>,
     /// Those that have left some collision layers, to pass through another.
@@ -176,16 +176,29 @@ impl Hub {
         self.each(|index| self.riders.get(index), Attachment::ride);
         self.each(|index| self.chores.get(index), Attachment::do_chores);
         self.chores.clear();
-        if self.settling.get(0).is_some() {
+        self.each(|index| self.riders.get(index), Attachment::find_footing);
+        if self.settling.get(0).or(self.riders.get(0)).is_some() {
             // Deferred calls run when all nodes have had their turn in this tick.
             let hub = Rc::downgrade(self);
             let settle = move |_: &[&Variant]| {
-                hub.upgrade().inspect(|hub| {
-                    hub.each(|index| hub.settling.get(index), Attachment::settle_visual)
-                });
+                if let Some(hub) = hub.upgrade() {
+                    hub.settle();
+                }
             };
             Callable::from_fn("VehicleNetwork.settle", settle).call_deferred(&[]);
         }
+    }
+
+    /// Between the game's scripts and the engine's step.
+    fn settle(&self) {
+        self.exceptions.borrow_mut().put_back();
+        self.each(|index| self.settling.get(index), Attachment::settle);
+        self.each(|index| self.riders.get(index), Attachment::keep_up);
+    }
+
+    /// Lets a passenger collide with its carrier until the engine's next step, or undoes that.
+    pub(super) fn lift_exception(&self, passenger: Handle, carrier: Handle, is_lifted: bool) {
+        self.exceptions.borrow_mut().lift((passenger, carrier), is_lifted);
     }
 
     /// Takes what the game has done in this frame's ticks.

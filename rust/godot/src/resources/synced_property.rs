@@ -15,6 +15,7 @@ pub struct SyncedProperty {
     #[export]
     path: GString,
     /// The least value, or least component of a vector. Whatever arrives is clamped to the range.
+    /// A synced property whose range is left at -1 to 1 has none, but a control always has one.
     #[export]
     #[init(val = -1.0)]
     min_value: f64,
@@ -35,6 +36,10 @@ pub struct SyncedProperty {
     /// nothing for a control, an `int` or a `bool`.
     #[export]
     predicted: bool,
+    /// Whether a control keeps its value when the driver leaves or falls silent, as a handbrake, a gear
+    /// lever or the ignition does. A [VehicleBody3D]'s `brake` always does.
+    #[export]
+    held: bool,
     /// For a rare, large value such as a livery. It is sent whole and reliably whenever it changes,
     /// and may be of any type that holds no object. Range, precision and interpolation do not
     /// apply.
@@ -67,12 +72,20 @@ pub struct PropertySettings {
     pub interpolation: Interpolation,
     pub is_rotation: bool,
     pub predicted: bool,
+    pub held: bool,
     /// The number in `interpolation`, if that is none of the constants.
     pub unknown_interpolation: Option<i32>,
     pub reliable: bool,
 }
 
 impl PropertySettings {
+    /// Whether its range was never set, and need not be. A control's is all that limits a driver.
+    pub fn is_unbounded(&self, is_control: bool) -> bool {
+        // A saved resource cannot tell these defaults from the same numbers typed in. With a bad
+        // precision, the range is left as it is, so that the precision gets the blame.
+        !is_control && (self.min, self.max) == (-1.0, 1.0) && self.precision > 0.0
+    }
+
     /// All that peers must agree on, as it goes into the digest of a vehicle's layout.
     pub fn description(&self) -> String {
         let Self { path, min, max, precision, .. } = self;
@@ -100,6 +113,7 @@ impl SyncedProperty {
             },
             is_rotation: self.interpolation == Self::INTERPOLATION_ROTATION,
             predicted: self.predicted,
+            held: self.held,
             unknown_interpolation: Some(self.interpolation).filter(|it| {
                 !(Self::INTERPOLATION_NONE..=Self::INTERPOLATION_ROTATION).contains(it)
             }),

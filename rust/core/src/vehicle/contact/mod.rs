@@ -10,6 +10,7 @@ mod outlook;
 mod parting;
 mod passing;
 mod sense;
+mod sliding;
 
 pub(super) use clearance::{Clearance, coast_clear};
 pub(super) use governor::{Governor, Push, REACH_TIME};
@@ -19,3 +20,4 @@ pub use nearby::Nearby;
 pub(super) use nearby::Neighbours;
 pub(super) use parting::{Parting, pull};
 pub(super) use sense::ContactSense;
+pub(super) use sliding::{Slide, Slider};

@@ -35,7 +35,6 @@ impl ContactSense {
         let change = velocity - before;
         self.upright.feel(reading, change, time - then);
         let up = self.up();
-        self.recent.retain(|(_, when)| time - *when < SAME_IMPACT);
 
         let mut touch = Touch::default();
         for contact in reading.contacts {
@@ -70,15 +69,19 @@ impl ContactSense {
         touch
     }
 
+    /// Notes a blow from the body with this id at `time`, and returns whether that begins an impact.
+    pub fn is_new(&mut self, other: u64, time: f64) -> bool {
+        self.recent.retain(|(_, when)| time - *when < SAME_IMPACT);
+        self.recent.iter().all(|(it, _)| *it != other)
+            && self.recent.try_push((other, time)).is_ok()
+    }
+
     fn note(&mut self, contact: &Contact, time: f64, touch: &mut Touch) {
         if let Some(same) = touch.impacts.iter_mut().find(|same| same.other == contact.other) {
             if contact.closing_speed > same.closing_speed {
                 *same = *contact;
             }
-        } else if self.recent.iter().all(|(other, _)| *other != contact.other)
-            && !touch.impacts.is_full()
-            && self.recent.try_push((contact.other, time)).is_ok()
-        {
+        } else if !touch.impacts.is_full() && self.is_new(contact.other, time) {
             touch.impacts.push(*contact);
         }
     }

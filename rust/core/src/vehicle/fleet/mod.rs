@@ -1,6 +1,7 @@
 //! All of a peer's vehicles, and which of them need anything in a tick.
 
 mod evidence;
+mod kinematic;
 mod passengers;
 mod props;
 mod trailers;
@@ -14,7 +15,7 @@ use super::single::Setting;
 use super::{Nearby, Request, Sighting, Vehicle};
 use crate::model::{
     ByHandle, Config, ControlRun, Controls, Event, Events, Felt, Footprint, Handle, LocalTime,
-    Moment, Motion, Physics, Pose, Problem, Reading, Snapshot, Steering, Timing, Twist, Values,
+    Moment, Motion, Physics, Problem, Reading, Snapshot, Steering, Timing, Twist, Values,
     VehicleId,
 };
 
@@ -259,35 +260,6 @@ impl Fleet {
         )
     }
 
-    /// For a body at `pose` that physics does not move, and that rides in nothing: where to put it.
-    pub fn glide(
-        &mut self,
-        handle: Handle,
-        pose: Pose,
-        now: &Moment,
-        events: &mut Events,
-    ) -> Option<Sighting> {
-        if self.vehicles[handle].is_carried() {
-            None
-        } else {
-            self.glide_from(handle, pose, now, events)
-        }
-    }
-
-    /// Takes the pose of a local body that physics does not move.
-    pub fn observe(
-        &mut self,
-        handle: Handle,
-        pose: Pose,
-        is_paused: bool,
-        now: LocalTime,
-        events: &mut Events,
-    ) -> Option<Sighting> {
-        let sighting = self.wake(handle).observe(pose, is_paused, now)?;
-        self.note_move(handle, sighting.motion, false, now, events);
-        Some(sighting)
-    }
-
     /// Notes that the game has moved a body's origin to `origin`. Returns whether this peer
     /// simulates it, and so will tell the others.
     pub fn teleport(
@@ -342,6 +314,15 @@ impl Fleet {
         self.nearby.set(handle, None);
     }
 
+    /// Notes that it is back `now`.
+    pub fn come_back(&mut self, handle: Handle, now: &Moment, events: &mut Events) {
+        let vehicle = self.wake(handle);
+        vehicle.come_back(now.world);
+        if vehicle.is_local() {
+            events.push(Event::Teleported(handle));
+        }
+    }
+
     /// What a vehicle's step function must do next. `controls` are as they stand.
     pub fn poll_request(
         &mut self,
@@ -352,11 +333,11 @@ impl Fleet {
         self.vehicles[handle].poll_request(controls, last_tick, &mut self.replay_budget)
     }
 
-    /// The pairs that must not collide in the tick at `now`: a carrier with its passenger, and those of
+    /// The pairs that must not collide in the tick at `now`: a passenger with its carrier, and those of
     /// [`Fleet::lagging_pairs`].
     pub fn passing_pairs(&self, now: LocalTime) -> impl Iterator<Item = (Handle, Handle)> {
         self.lagging_pairs().chain(self.riders.iter().flat_map(move |rider| {
-            self.vehicles[*rider].riding().passed(now).map(|carrier| (carrier, *rider))
+            self.vehicles[*rider].riding().passed(now).map(|carrier| (*rider, carrier))
         }))
     }
 
@@ -364,29 +345,6 @@ impl Fleet {
     pub fn lagging_pairs(&self) -> impl Iterator<Item = (Handle, Handle)> {
         let is_rigid = |handle: &Handle| self.vehicles[*handle].config().is_rigid;
         self.nearby.passing_pairs().filter(move |(one, two)| is_rigid(one) && is_rigid(two))
-    }
-
-    fn glide_from(
-        &mut self,
-        handle: Handle,
-        pose: Pose,
-        now: &Moment,
-        events: &mut Events,
-    ) -> Option<Sighting> {
-        if let Some(it) = self.wake(handle).poll_lagging(now) {
-            events.push(Event::Lagging(handle, it));
-        }
-        let is_tug_placed = self.is_tug_placed(handle);
-        let setting = Setting {
-            handle,
-            nearby: &self.nearby,
-            is_tug_placed,
-            deck_shift: None,
-            may_deck_appear: false,
-        };
-        let sighting = self.vehicles[handle].glide(pose, setting, now)?;
-        self.note_move(handle, sighting.motion, sighting.has_jumped, now.local, events);
-        Some(sighting)
     }
 
     fn note_move(

@@ -65,6 +65,27 @@ impl Fleet {
         None
     }
 
+    /// For a passenger at `pose` whose carrier the game has moved on to `frame` since it has gone along in
+    /// this tick: where to put it. One that `is_child` of its carrier is there already.
+    pub fn keep_up(
+        &mut self,
+        handle: Handle,
+        pose: Pose,
+        frame: Pose,
+        is_child: bool,
+    ) -> Option<Pose> {
+        let riding = self.vehicles[handle].riding_mut();
+        riding.frame().filter(|last| *last != frame)?;
+        let kept = (!is_child).then(|| riding.travelling_pose(pose));
+        riding.move_to(frame, kept);
+        Some(kept.map_or(pose, |relative| relative.within(&frame)))
+    }
+
+    /// Each vehicle that another rides in, with that other.
+    pub fn rides(&self) -> impl Iterator<Item = (Handle, Handle)> {
+        self.riders.iter().filter_map(|rider| Some((self.get(*rider).riding().carrier()?, *rider)))
+    }
+
     /// For a passenger at `pose` whose carrier has moved to `frame`: where in the world to put it,
     /// and how it is seen there. One that `is_child` of its carrier has gone along already.
     pub fn go_along(
@@ -85,7 +106,7 @@ impl Fleet {
         if vehicle.is_local() {
             return (kept.map(|relative| relative.within(&frame)), None);
         }
-        let sighting = self.glide_from(handle, pose.relative_to(&frame), now, events);
+        let sighting = self.glide_from(handle, pose.relative_to(&frame), None, now, events);
         (sighting.map(|it| it.motion.pose.within(&frame)), sighting)
     }
 }

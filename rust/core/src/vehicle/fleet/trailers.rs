@@ -63,6 +63,11 @@ impl Fleet {
         largest > self.get(handle).hull().radius() * DECK_SIZE
     }
 
+    /// Whether one vehicle is large enough for another to stand on.
+    pub fn can_be_deck(&self, deck: Handle, load: Handle) -> bool {
+        self.get(deck).hull().radius() > self.get(load).hull().radius() * DECK_SIZE
+    }
+
     /// If the `ground` is a vehicle's: its pose before and after its last correction.
     pub(super) fn shift_of(&self, ground: &Ground) -> Option<(Pose, Pose)> {
         let Ground::Deck(deck) = ground else { return None };

@@ -5,13 +5,16 @@ mod homing;
 mod obstacle;
 mod parking;
 mod rest;
+mod void;
 
 pub(super) use homing::{Homing, short_of};
 pub(super) use obstacle::Obstacle;
 pub(super) use parking::{Need, ParkingHold};
 pub(super) use rest::Rest;
+pub(super) use void::VoidHold;
 
 use super::predict::{Path, Predictor};
+use super::publishing::HEARTBEAT;
 use super::tick::Tick;
 use crate::model::{Motion, Touch, Twist, WorldTime};
 
@@ -32,6 +35,8 @@ pub(super) struct Placer {
     pub jumped_at: Option<WorldTime>,
     /// The error that has made it jump in the last tick, if one has.
     pub forced_by: Option<f64>,
+    /// When it has come back into the world, until its next jump.
+    pub returned_at: Option<WorldTime>,
 }
 
 impl Placer {
@@ -41,6 +46,14 @@ impl Placer {
 
     pub fn note_jump(&mut self, time: WorldTime) {
         (self.is_placed, self.must_jump, self.jumped_at) = (true, false, Some(time));
+        self.returned_at = None;
+    }
+
+    /// Whether a body that has come back knows only the place of its last life, by a snapshot of this
+    /// `time`. If no heartbeat comes, its authority has put that off, and the place still holds.
+    pub fn awaits_news(&self, time: WorldTime, now: WorldTime) -> bool {
+        let is_stale = |returned| time < returned && now - returned < 2.0 * HEARTBEAT;
+        !self.must_jump && self.returned_at.is_some_and(is_stale)
     }
 
     /// Whether a body that has `gained` this velocity in a step was thrown by its own jump. A script

@@ -8,6 +8,7 @@ use glam::DVec3;
 
 use super::buffer::SnapshotBuffer;
 use crate::model::{Deck, Ground, Motion, Pose, Prediction, Snapshot, Twist, WorldTime};
+use crate::vehicle::Tick;
 use crate::vehicle::reconcile::{History, LONGEST_LAG};
 
 /// The two agree within this many metres, and this many seconds of travel.
@@ -45,7 +46,7 @@ impl DeckPath {
         ground: &Ground,
         known: &Snapshot,
         time: WorldTime,
-        step: f64,
+        tick: &Tick,
     ) -> bool {
         let deck = if let Ground::Deck(deck) = ground { Some(*deck) } else { None };
         let was_leading = self.is_same_deck;
@@ -53,7 +54,7 @@ impl DeckPath {
         if std::mem::replace(&mut self.id, deck.map(|it| it.id)) != self.id || is_void {
             (self.past, self.is_same_deck) = Default::default();
         }
-        self.snapshots.forget_before(time - 2.0 * step);
+        self.snapshots.forget_before(time - 2.0 * tick.step);
         let Some(Deck { pose, .. }) = deck else { return was_leading };
         self.is_moving =
             self.past.newest().is_some_and(|(_, it)| !pose.offset_from(it).is_within(STILL, STILL));
@@ -66,7 +67,9 @@ impl DeckPath {
             && (!self.is_same_deck || known.activity.is_moving())
         {
             let apart = on_deck.motion.pose.within(&then).position - known.motion.pose.position;
-            let slack = AGREEMENT + known.motion.velocity.linear.length() * AGREEMENT_TIME;
+            // A body that shows the past stands on the deck of the present.
+            let seconds = AGREEMENT_TIME + (tick.now - time);
+            let slack = AGREEMENT + known.motion.velocity.linear.length() * seconds;
             self.is_same_deck = apart.length() < slack;
         }
         was_leading != self.is_same_deck

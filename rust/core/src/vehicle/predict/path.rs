@@ -10,6 +10,7 @@ use crate::model::{
     Activity, Arc, Footprint, Ground, Intent, Motion, Prediction, SharedTime, Snapshot,
     ValueSample, Values, VehicleId, WorldTime,
 };
+use crate::vehicle::Tick;
 use crate::vehicle::publishing::{DeckMotion, centre_shift};
 
 /// What a snapshot has done to a path.
@@ -152,13 +153,13 @@ impl Path {
     pub fn advance(
         &mut self,
         time: WorldTime,
-        step: f64,
+        tick: &Tick,
         ground: &Ground,
     ) -> Option<(Snapshot, bool)> {
-        self.forget_before(time - 2.0 * step);
+        self.forget_before(time - 2.0 * tick.step);
         let mut known = *self.snapshot_at(time)?;
         if let Some(deck) = &mut self.deck {
-            self.has_changed |= deck.observe(ground, &known, time, step);
+            self.has_changed |= deck.observe(ground, &known, time, tick);
             if deck.leads() {
                 known.motion.pose = deck.motion_at(known.world_time(), self.prediction).pose;
                 if deck.is_moving() && known.activity == Activity::Resting {

@@ -228,8 +228,9 @@ impl Publisher {
         }
     }
 
-    /// Several teleports between two snapshots count as one, so that the counter cannot come round.
-    fn count_teleport(&mut self) {
+    /// Notes that the body has jumped to wherever it is next seen. Several teleports between two snapshots
+    /// count as one, so that the counter cannot come round.
+    pub fn count_teleport(&mut self) {
         self.start_afresh();
         if !std::mem::replace(&mut self.teleport_unsent, true) {
             self.teleports = (self.teleports + 1) % Snapshot::COUNTER_PERIOD;

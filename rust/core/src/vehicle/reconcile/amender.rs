@@ -3,10 +3,15 @@
 //! The server's values are of a past tick. Writing them would undo all that has happened since, so
 //! only their difference from this peer's values of that tick is applied.
 
+use std::collections::BTreeMap;
+
 use glam::DVec4;
 
 use super::History;
 use crate::model::{Field, Item, REPLAY_REACH, Values, WorldTime};
+
+/// A server that would make the same change as the driver's script has done so after this many seconds.
+const PATIENCE: f64 = 1.0;
 
 impl Field {
     /// What leads from `then` to `sent`, if it matters. A fraction that is off by one step may only
@@ -24,12 +29,34 @@ impl Field {
     }
 }
 
+/// What the server has done with one property since this peer began to drive.
+#[derive(Debug)]
+enum Upkeep {
+    /// It has left it at these steps. Some once a change on this peer has been undone.
+    Constant { steps: Vec<i32>, undone_at: Option<WorldTime> },
+    /// It has changed it, or the game has been told that it does not.
+    Settled,
+}
+
+impl Upkeep {
+    /// Takes what the server has `sent` for `time`, and whether this peer's value `was_other`.
+    fn note(&mut self, sent: &[i32], was_other: bool, time: WorldTime) {
+        match self {
+            Self::Constant { steps, .. } if steps != sent => *self = Self::Settled,
+            Self::Constant { undone_at, .. } if was_other => _ = undone_at.get_or_insert(time),
+            _ => {}
+        }
+    }
+}
+
 /// Keeps one vehicle's past properties.
 #[derive(Debug, Default)]
 pub struct Amender {
     past: History<Values>,
     /// The time of the last of the server's values that were compared.
     compared: WorldTime,
+    /// By the indices of the fields.
+    upkeep: BTreeMap<usize, Upkeep>,
 }
 
 impl Amender {
@@ -55,10 +82,12 @@ impl Amender {
         let Some(then) = self.values_at(time, step) else { return amendments };
         for (index, (item, field)) in fields.enumerate() {
             let Some(start) = then.start_of(item) else { continue };
-            let (range, both) = (start..start + field.width, sent.of(item).zip(then.of(item)));
-            let Some(change) = both.and_then(|(sent, then)| field.change(sent, then)) else {
-                continue;
-            };
+            let Some((sent, then)) = sent.of(item).zip(then.of(item)) else { continue };
+            let (range, change) = (start..start + field.width, field.change(sent, then));
+            (self.upkeep.entry(index))
+                .and_modify(|it| it.note(sent, change.is_some(), time))
+                .or_insert_with(|| Upkeep::Constant { steps: sent.to_vec(), undone_at: None });
+            let Some(change) = change else { continue };
             for (_, past) in self.past.iter_mut() {
                 for (steps, change) in
                     past.steps_mut()[range.clone()].iter_mut().zip(change.to_array())
@@ -69,6 +98,15 @@ impl Amender {
             amendments.push((index, change.to_array()));
         }
         amendments
+    }
+
+    /// The index of a field that only this peer's script changes, in vain. It gives each once.
+    pub fn poll_overruled(&mut self) -> Option<usize> {
+        let is_overruled = |upkeep: &Upkeep| matches!(upkeep, Upkeep::Constant { undone_at: Some(at), .. } if self.compared - *at > PATIENCE);
+        let (index, _) = self.upkeep.iter().find(|(_, it)| is_overruled(it))?;
+        let index = *index;
+        self.upkeep.insert(index, Upkeep::Settled);
+        Some(index)
     }
 
     fn values_at(&mut self, time: WorldTime, step: f64) -> Option<Values> {

@@ -14,8 +14,8 @@ use super::predict::{Impulses, OffsetInputs, Path, Predictor, Reception, TimeOff
 use super::publishing::HEARTBEAT;
 use super::tick::{Knowledge, Tick};
 use crate::model::{
-    Activity, Footprint, Motion, Outlook, Pose, Profile, Reading, ReplicaStats, SharedTime,
-    Snapshot, Steering, Touch, Twist, Values, WorldTime,
+    Activity, Footprint, Ground, Motion, Outlook, Pose, Profile, Reading, ReplicaStats, SharedTime,
+    Snapshot, Steering, Touch, Twist, Values, WorldTime, ease,
 };
 use easer::Easer;
 use tracker::Tracker;
@@ -72,6 +72,7 @@ impl Replica {
         replica.placer.is_placed = true;
         if let Some((last, values)) = last {
             replica.path.assume(last, values);
+            replica.path.carrier = last.carrier;
         }
         replica
     }
@@ -124,6 +125,12 @@ impl Replica {
         self.placer.must_jump = true;
     }
 
+    /// Hides a body that is back in the world `now`, until its authority has told where it is.
+    pub(super) fn come_back(&mut self, now: WorldTime) {
+        (self.placer.is_placed, self.placer.returned_at) = (false, Some(now));
+        (self.tracker, self.glide) = (None, None);
+    }
+
     /// Says who works the controls from now on.
     pub fn set_pilot(&mut self, pilot: Pilot) {
         let kind = |pilot| if pilot == Pilot::Idle { Pilot::Local } else { pilot };
@@ -170,6 +177,21 @@ impl Replica {
     /// Whether the body has had a pose. Until then it should be hidden.
     pub(super) fn is_placed(&self) -> bool {
         self.placer.is_placed
+    }
+
+    /// Whether the body has come back into the world, and has had no pose since.
+    pub(super) fn is_returning(&self) -> bool {
+        self.placer.returned_at.is_some()
+    }
+
+    /// Whether its authority was last heard to be under way, and carried by something.
+    pub(super) fn is_rolling(&self) -> bool {
+        self.path.newest().is_some_and(|it| it.activity.is_moving() && !it.is_falling())
+    }
+
+    /// The last position at which the real vehicle is known to have been before the time that it shows `now`.
+    pub(super) fn known_position(&self, now: WorldTime) -> Option<DVec3> {
+        self.path.snapshot_at(self.shown_time(now)).map(|it| it.motion.pose.position)
     }
 
     /// Whether it is on its way back from where the real one never was.
@@ -323,12 +345,24 @@ impl Replica {
 
     /// Moves a body that has no physics. Returns its motion now and whether it jumped there.
     pub fn glide(&mut self, pose: Pose, tick: &Tick) -> Option<(Motion, bool)> {
+        self.glide_over(pose, Ground::Unknown, DVec3::ZERO, tick)
+    }
+
+    /// Moves one that has no physics and is known to be over this `ground`, which takes it along at
+    /// `ground_velocity`.
+    pub(super) fn glide_over(
+        &mut self,
+        pose: Pose,
+        ground: Ground,
+        ground_velocity: DVec3,
+        tick: &Tick,
+    ) -> Option<(Motion, bool)> {
         let mut motion = self.glide.map_or(Motion { pose, velocity: Twist::ZERO }, |last| Motion {
             pose: last.pose.moved(last.velocity * tick.step),
             ..last
         });
         // With no physics, nothing keeps it awake.
-        let reading = Reading { motion, is_asleep: true, ..Reading::default() };
+        let reading = Reading { motion, ground, is_asleep: true, ..Reading::default() };
         let outlook = Outlook { likelihood: tick.outlook.likelihood, ..Outlook::default() };
         let steering =
             self.steer(&reading, &Touch::default(), &Tick { outlook, ..*tick }, |_| true);
@@ -336,7 +370,8 @@ impl Replica {
         if steering == Steering::Sleep {
             motion.velocity = Twist::ZERO;
         } else if self.is_coasting {
-            motion.velocity = motion.velocity * (-tick.step / GLIDE_STOP_TIME).exp();
+            let at_rest = Twist { linear: ground_velocity, ..Twist::ZERO };
+            motion.velocity += (at_rest - motion.velocity) * ease(tick.step, GLIDE_STOP_TIME);
         }
         self.glide = self.is_placed().then_some(motion);
         self.glide.map(|motion| (motion, matches!(steering, Steering::Jump(_))))
@@ -345,6 +380,18 @@ impl Replica {
     /// Has a body without physics go on from `motion`, rather than from where it was told to go.
     pub(super) fn go_on_from(&mut self, motion: Motion) {
         self.glide = Some(motion);
+    }
+
+    /// Notes that something in its way has moved a body without physics by `shift` from where it was told
+    /// to go in this `step`. That is no blow: the path goes on, and so will the body once it can.
+    pub(super) fn deflect(&mut self, shift: DVec3, step: f64) {
+        if let Some(glide) = &mut self.glide {
+            glide.pose.position += shift;
+        }
+        if let Some(tracker) = &mut self.tracker {
+            tracker.body.pose.position += shift;
+            tracker.corrector.add(Twist { linear: shift, ..Twist::ZERO }, step);
+        }
     }
 
     /// Passes a tick in which another vehicle tows the body.
@@ -373,7 +420,7 @@ impl Replica {
                 .map(|it| -tick.hull.way_out(pose, &it.hull, &it.motion.pose).0);
             self.path.learn(self.horizon(), rivals);
         }
-        let (known, is_new) = self.path.advance(time, tick.step, &reading.ground)?;
+        let (known, is_new) = self.path.advance(time, tick, &reading.ground)?;
         let is_parked = self.pilot == Pilot::Idle && known.activity == Activity::Resting;
         let (lag, is_driven_here) =
             (self.path.cadence.lag(), self.pilot != Pilot::Remote && !is_parked);
@@ -419,8 +466,9 @@ impl Replica {
     fn is_overdue(&self, tick: &Tick) -> bool {
         let is_late = |by| by > tick.profile.prediction_limit;
         self.path.newest().is_none_or(|newest| {
-            newest.activity.is_moving()
-                && self.overdue_by(tick.now, tick.profile).is_some_and(is_late)
+            let is_silent = self.overdue_by(tick.now, tick.profile).is_some_and(is_late);
+            (newest.activity.is_moving() && is_silent)
+                || self.placer.awaits_news(newest.world_time(), tick.now)
         })
     }
 

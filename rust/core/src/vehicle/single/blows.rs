@@ -114,7 +114,7 @@ impl Vehicle {
         time: WorldTime,
     ) {
         let gravity = self.gravity();
-        self.body.parking = None;
+        (self.body.parking, self.body.void) = (None, None);
         if let Some(publisher) = self.mode.publisher_mut() {
             publisher.knock();
         }

@@ -7,13 +7,13 @@ use crate::model::{
     Footprint, Handle, Hull, LocalTime, Moment, Motion, Mover, Outlook, Placement, Pose, Snapshot,
     Steering, Twist, Values, VehicleId, WorldTime,
 };
-use crate::vehicle::contact::{ContactSense, Governor, Push, REACH_TIME};
+use crate::vehicle::contact::{ContactSense, Governor, Push, REACH_TIME, Slider};
 use crate::vehicle::mode::Mode;
-use crate::vehicle::place::ParkingHold;
+use crate::vehicle::place::{ParkingHold, VoidHold};
 use crate::vehicle::publishing::DeckMotion;
 use crate::vehicle::riding::Riding;
 use crate::vehicle::towing::Part;
-use crate::vehicle::{Nearby, Pilot, Replica, Sighting, Tick};
+use crate::vehicle::{Nearby, Replica};
 
 /// Seconds between looks at a sleeping body, unless it has values that may change meanwhile.
 const DOZE_TIME: f64 = 0.5;
@@ -32,6 +32,10 @@ pub(super) struct BodyState {
     /// On the authority: its motion on a deck, and the place that it must not fall from.
     pub on_deck: Option<Box<DeckMotion>>,
     pub parking: Option<Box<ParkingHold>>,
+    /// On the authority, until it is known to have something below it.
+    pub void: Option<Box<VoidHold>>,
+    /// Some for a body that slides along what is in its way.
+    pub slider: Option<Box<Slider>>,
     /// Whether it has had a step in this game.
     pub has_arrived: bool,
     /// When it last jumped.
@@ -55,6 +59,14 @@ pub(super) struct BodyState {
 impl BodyState {
     pub fn has_jumped_at(&self, time: LocalTime) -> bool {
         self.jumped == Some(time)
+    }
+
+    /// Forgets what has held only for the place that it has just left.
+    fn leave_place(&mut self) {
+        (self.on_deck, self.void) = (None, Some(Box::default()));
+        if let Some(slider) = &mut self.slider {
+            slider.note_jump();
+        }
     }
 }
 
@@ -164,74 +176,6 @@ impl Vehicle {
         self.body.placement = Some(placement);
     }
 
-    /// For a body that physics does not move, and that is at `pose` relative to any carrier: where
-    /// to put it in this tick.
-    pub(in crate::vehicle) fn glide(
-        &mut self,
-        pose: Pose,
-        Setting { handle, nearby, is_tug_placed, .. }: Setting,
-        now: &Moment,
-    ) -> Option<Sighting> {
-        (self.body.is_dozing, self.body.shift, self.body.mass) = (false, None, None);
-        self.body.home.get_or_insert(pose);
-        let (outlook, hull, placement) =
-            (self.with_hint(nearby.outlook(handle)), &self.hull(), self.take_placement(now.world));
-        let (mut motion, has_jumped) = match self.mode.replica_mut() {
-            None => (placement?, true),
-            Some(_) if now.is_settling || is_tug_placed == Some(false) => return None,
-            Some(replica) => {
-                let (lead, step, profile) = (now.lead(), now.step, &self.config.profile);
-                let tick =
-                    Tick { now: now.world, lead, step, profile, outlook, hull, neighbours: &[] };
-                replica.set_pilot(Pilot::Remote);
-                if is_tug_placed.is_some() {
-                    replica.be_towed(&tick);
-                    return None;
-                }
-                replica.glide(pose, &tick)?
-            }
-        };
-        let (body, wanted) = (Motion { pose, ..motion }, Steering::Shift(motion));
-        let governor = self.speed_limit().map(|limit| Governor { limit, hull, step: now.step });
-        if !has_jumped
-            && let Some(held) =
-                governor.and_then(|it| self.restrain(it, wanted, &body, handle, nearby))
-        {
-            motion = held.outcome(body);
-            if let Some(replica) = self.mode.replica_mut() {
-                replica.go_on_from(motion);
-            }
-        }
-        if has_jumped {
-            self.note_jump(now);
-        }
-        Some(Sighting { motion, has_jumped, physics: None })
-    }
-
-    /// Takes the pose in the world of a local body that physics does not move. The game moves it by
-    /// its transform, unless it `is_paused`, or is a rigid body that the game has frozen.
-    pub(in crate::vehicle) fn observe(
-        &mut self,
-        pose: Pose,
-        is_paused: bool,
-        now: LocalTime,
-    ) -> Option<Sighting> {
-        let (pose, config) = (self.riding.travelling_pose(pose), &self.config);
-        let is_frozen = config.is_rigid && !config.by_transform && self.riding.frame().is_none();
-        let (Some(publisher), None) = (self.mode.publisher_mut(), self.body.placement) else {
-            return None;
-        };
-        (self.body.on_deck, self.body.mass) = (None, None);
-        if is_paused {
-            publisher.hold(pose, now);
-        } else if is_frozen {
-            publisher.observe_frozen(pose, now, &config.profile);
-        } else {
-            publisher.observe_pose(pose, now, &config.profile);
-        }
-        Some(Sighting { motion: publisher.motion()?, has_jumped: false, physics: None })
-    }
-
     /// Notes that the game has moved the body's origin to `origin`. Returns whether this peer
     /// simulates it, and so will tell the others.
     pub(in crate::vehicle) fn teleport(&mut self, origin: Motion, now: LocalTime) -> bool {
@@ -244,13 +188,44 @@ impl Vehicle {
         if let Some(visual) = &mut self.visual {
             visual.jump(origin.pose.rotation);
         }
-        (self.body.on_deck, self.body.parking) =
-            (None, self.body.parking.take().and_then(|it| it.after_jump()));
+        self.body.parking = self.body.parking.take().and_then(|it| it.after_jump());
+        self.body.leave_place();
         true
+    }
+
+    /// Notes that its body is back in the world `now`, wherever the game has put it. The real one has
+    /// jumped there, and a replica hides until it has heard where that is.
+    pub(in crate::vehicle) fn come_back(&mut self, now: WorldTime) {
+        self.body.leave_place();
+        (self.body.parking, self.body.takeover) = (None, None);
+        if let Some(function) = &mut self.function {
+            function.note_jump();
+        }
+        if let Some(replica) = self.mode.replica_mut() {
+            replica.come_back(now);
+        } else if let Some(publisher) = self.mode.publisher_mut() {
+            publisher.count_teleport();
+        }
+    }
+
+    /// Whether it is a replica that has come back, and has had no pose since.
+    pub(crate) fn is_returning(&self) -> bool {
+        self.mode.replica().is_some_and(Replica::is_returning)
+    }
+
+    /// Whether its next step needs to know if anything at all is below it.
+    pub fn asks_for_ground(&self) -> bool {
+        self.is_local() && self.body.void.as_ref().is_some_and(|it| it.asks())
+    }
+
+    /// Whether it hangs in its place for lack of that.
+    pub(super) fn awaits_ground(&self) -> bool {
+        self.is_local() && self.body.void.as_ref().is_some_and(|it| it.is_holding())
     }
 
     pub(super) fn note_jump(&mut self, now: &Moment) {
         self.body.jumped = Some(now.local);
+        self.body.leave_place();
         if let Some(visual) = &mut self.visual {
             visual.start_afresh();
         }
@@ -366,6 +341,11 @@ impl Vehicle {
     /// Notes where the engine has a passenger, after it has been moved along.
     pub fn note_put(&mut self, pose: Pose) {
         self.riding.note_put(pose);
+    }
+
+    /// The vehicle that it rides in on this peer.
+    pub fn ridden(&self) -> Option<Handle> {
+        self.riding.carrier()
     }
 
     /// Whether it rides in another vehicle, or is about to.

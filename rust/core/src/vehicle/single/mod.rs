@@ -4,6 +4,7 @@
 mod account;
 mod blows;
 mod body;
+mod kinematic;
 mod parts;
 mod prop;
 mod served;
@@ -361,6 +362,8 @@ impl Vehicle {
             self.count_followed_impulses();
             let place = self.mode.replica().and_then(Replica::resting_place);
             self.body.parking = place.map(|pose| Box::new(ParkingHold::at(pose)));
+            let is_rolling = self.mode.replica().is_some_and(Replica::is_rolling);
+            self.body.void = (is_rolling && !self.is_loose()).then(Box::default);
             self.body.takeover = self.mode.replica().and_then(Replica::glide_velocity);
         }
         self.mode = std::mem::take(&mut self.mode).after(transition, self.function.is_some());

@@ -52,9 +52,10 @@ impl Vehicle {
         from: &Pose,
         to: &Motion,
     ) -> Option<Motion> {
+        let centre = self.centre_of_mass();
         let towed = self.parts.get_mut(index).filter(|it| !it.is_loose())?;
         towed.observe(part, from);
-        Some(towed.jump(to, None))
+        Some(towed.jump(to, towed.hitched_place(centre)))
     }
 
     /// Notes where an attached body is, and on a replica steers it after `sample`. Physics moves it
@@ -72,7 +73,8 @@ impl Vehicle {
             Some((Steering::Jump(to), when)) if *when == now.local => Some(to),
             _ => None,
         };
-        let (is_hidden, is_broken) = (self.is_hidden(), !self.is_local() && !part.is_finite());
+        let is_waiting = self.is_hidden() || self.awaits_ground();
+        let is_broken = !self.is_local() && !part.is_finite();
         let (limit, centre) = (self.speed_limit(), self.centre_of_mass());
         let Some(towed) = self.parts.get_mut(index).filter(|it| !it.is_on_its_own()) else {
             return Steering::Leave;
@@ -85,10 +87,11 @@ impl Vehicle {
         if let Some((place, _)) = &sent {
             towed.agree(place, part.pose);
         }
-        let goes_along = (jump.is_some() || is_hidden) && !towed.is_loose();
+        let goes_along = (jump.is_some() || is_waiting) && !towed.is_loose();
         let mut steering = match sent.zip(replica) {
             _ if is_broken || goes_along || (sent.is_some() && !is_dynamic) => {
-                Steering::Jump(towed.jump(jump.unwrap_or(vehicle), sent.map(|it| it.0)))
+                let place = sent.map(|it| it.0).or_else(|| jump.and(towed.hitched_place(centre)));
+                Steering::Jump(towed.jump(jump.unwrap_or(vehicle), place))
             }
             Some(((sent, known), replica)) => {
                 // The vehicle's own correction would otherwise reach it as a jerk through the joint.
@@ -107,6 +110,9 @@ impl Vehicle {
                 Steering::Leave
             }
         };
+        if !is_waiting {
+            towed.settle(centre, now.step);
+        }
         towed.shift =
             if let Steering::Shift(to) = steering { Some((part.pose, to.pose)) } else { None };
         if let (Steering::Jump(to), Some(limit)) = (&mut steering, limit) {

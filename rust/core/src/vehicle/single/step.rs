@@ -42,7 +42,6 @@ impl Vehicle {
 
         let shortfall = self.blows.take_shortfall(reading.motion.velocity.linear);
         let steering = if let Some(place) = self.take_placement(now.world) {
-            self.body.on_deck = None;
             Steering::Jump(place)
         } else if self.mode.publisher().is_some() {
             if let Some(linear) = shortfall {
@@ -78,8 +77,14 @@ impl Vehicle {
         if let Some(replica) = self.mode.replica_mut() {
             replica.set_centre(reading.centre_of_mass);
         }
-        if !std::mem::replace(&mut self.body.has_arrived, true) && may_deck_appear {
-            self.body.parking.get_or_insert_with(|| Box::new(ParkingHold::awaiting_deck()));
+        if !std::mem::replace(&mut self.body.has_arrived, true) {
+            self.body.void.get_or_insert_default();
+            if may_deck_appear {
+                self.body.parking.get_or_insert_with(|| Box::new(ParkingHold::awaiting_deck()));
+            }
+        }
+        if self.config.profile.can_fly || self.tug.is_some() || !self.is_local() {
+            self.body.void = None;
         }
         self.body.home.get_or_insert(reading.motion.pose);
     }
@@ -189,6 +194,16 @@ impl BodyState {
         match self.parking.as_mut().map(|parking| parking.check(reading, may_deck_appear, step)) {
             Some(Need::Holding(place)) => return Steering::Shift(place),
             Some(Need::Release) => self.parking = None,
+            Some(Need::Nothing) | None => {}
+        }
+        match self
+            .void
+            .as_mut()
+            .filter(|_| self.takeover.is_none())
+            .map(|it| it.check(reading, step))
+        {
+            Some(Need::Holding(place)) => return Steering::Shift(place),
+            Some(Need::Release) => self.takeover = self.void.take().and_then(|it| it.velocity()),
             Some(Need::Nothing) | None => {}
         }
         match (self.takeover.take(), deck_shift) {

@@ -108,4 +108,9 @@ impl Vehicle {
         let Some(ValueSample { earlier, time, .. }) = sample else { return Vec::new() };
         amender.compare(*time, earlier, fields, last_tick.step)
     }
+
+    /// After that: the index of a field that the driver's script changes and the server never does, once.
+    pub fn poll_overruled(&mut self) -> Option<usize> {
+        self.amender.as_mut()?.poll_overruled()
+    }
 }

@@ -8,6 +8,7 @@ use vehicle_replica_core::model::{
 use vehicle_replica_core::session::{Session, TeleportError};
 
 use super::Attachment;
+use crate::bridge::body::update_casts;
 use crate::bridge::convert::to_core;
 use crate::bridge::values::Reliable;
 
@@ -63,8 +64,9 @@ impl Attachment {
             self.body.place(&place);
             if let Some(visual) = self.visual() {
                 visual.turn_to(place.pose.rotation);
-                visual.catch_up(&self.body.node);
+                visual.catch_up(self.body.root());
             }
+            self.update_casts();
         }
         Some(result)
     }
@@ -81,7 +83,7 @@ impl Attachment {
     }
 
     pub fn wheel(&self, index: usize) -> Option<Wheel> {
-        if self.is_in_world() && self.found().layout.has_other_wheels(&self.body.node) {
+        if self.is_in_world() && self.found().layout.has_other_wheels(self.body.root()) {
             self.search_soon();
         }
         self.search_now();
@@ -117,13 +119,25 @@ impl Attachment {
 
     /// Makes all of the engine see that the bodies have jumped.
     pub fn finish_jump(&self) {
-        if self.body.rigid.is_none() && self.is_in_world() {
-            self.body.arrive();
+        if let Some(visual) = self.visual() {
+            visual.catch_up(self.body.root());
         }
-        self.visual().inspect(|visual| visual.catch_up(&self.body.node));
         for (_, part) in self.found().parts.bodies() {
-            part.node.clone().reset_physics_interpolation();
+            part.finish_jump();
         }
-        self.body.node.clone().reset_physics_interpolation();
+        self.body.finish_jump();
+        self.update_casts();
+        self.note(|progress| progress.has_jumped = true);
+    }
+
+    /// Brings the ray and shape casts on all its nodes up to date.
+    pub(super) fn update_casts(&self) {
+        update_casts(self.body.root());
+        for (_, part) in self.found().parts.bodies() {
+            update_casts(part.root());
+        }
+        if let Some(visual) = self.visual() {
+            update_casts(&visual.node);
+        }
     }
 }

@@ -3,7 +3,7 @@
 use godot::prelude::*;
 
 use super::{Attachment, Found};
-use crate::bridge::values::Layout;
+use crate::bridge::values::{Fault, Layout};
 
 impl Attachment {
     /// It looks at what is under the vehicle, and for nodes that have come or gone. On the authority,
@@ -18,7 +18,7 @@ impl Attachment {
         }
         self.look_below();
         let Found { layout, parts } = &*self.found();
-        if layout.has_other_wheels(&self.body.node) || layout.lacks_nodes() || parts.lacks_joints()
+        if layout.has_other_wheels(self.body.root()) || layout.lacks_nodes() || parts.lacks_joints()
         {
             self.search_soon();
         }
@@ -26,7 +26,9 @@ impl Attachment {
             if may_publish {
                 self.publish_reliable(layout);
             }
-            layout.take_faults().for_each(|(path, fault)| self.refuse_value(path, fault));
+            for (path, fault) in layout.take_faults() {
+                self.report_fault(path, fault);
+            }
         }
     }
 
@@ -50,6 +52,14 @@ impl Attachment {
             {
                 self.refuse_value(&property.path, error);
             }
+        }
+    }
+
+    fn report_fault(&self, path: &GString, fault: Fault) {
+        if !matches!(fault, Fault::Clamped { .. }) {
+            self.refuse_value(path, fault);
+        } else if self.node.is_instance_valid() {
+            self.owner.complain_once(&format!("{path} clamped"), &format!("\"{path}\" {fault}"));
         }
     }
 

@@ -3,7 +3,8 @@
 use godot::classes::{PhysicsBody3D, PhysicsServer3D, RigidBody3D};
 use godot::prelude::*;
 use vehicle_replica_core::glam::DVec3;
-use vehicle_replica_core::model::{Deck, Ground, Handle};
+use vehicle_replica_core::model::{Deck, Ground, Handle, Reading};
+use vehicle_replica_core::session::Session;
 
 use super::Attachment;
 
@@ -25,7 +26,8 @@ impl Attachment {
         let Some(session) = self.session_in_world() else { return };
         let vehicle = session.vehicle(self.handle);
         let (hull, direction) = (vehicle.hull(), vehicle.ground_direction());
-        let direction = direction.filter(|_| !session.is_offline() && self.body.is_dynamic());
+        let stands = self.body.is_dynamic() || self.body.slides();
+        let direction = direction.filter(|_| stands && !session.is_offline());
         drop(session);
         let hit = direction.and_then(|it| self.body.look_below(&hull, it));
         self.below.replace(hit.map_or(Below::Nothing, |hit| self.sort_ground(hit)));
@@ -46,6 +48,17 @@ impl Attachment {
         }
     }
 
+    /// Whether nothing is anywhere below the body that could catch it.
+    pub(super) fn is_over_void(&self, session: &Session, reading: &Reading) -> bool {
+        let hull = session.vehicle(self.handle).hull();
+        let is_ground = |node: &Gd<Node>| {
+            let is_part = self.part_index(node.instance_id().to_i64() as u64).is_some();
+            let can_carry = |other| session.fleet().can_be_deck(other, self.handle);
+            !is_part && self.hub.vehicle_of(node).is_none_or(can_carry)
+        };
+        self.body.is_over_void(&hull, reading.motion.pose.position, reading.gravity, is_ground)
+    }
+
     fn sort_ground(&self, hit: Gd<Object>) -> Below {
         let is_static = hit.is_class("StaticBody3D") && !hit.is_class("AnimatableBody3D");
         let (Ok(body), false) = (hit.try_cast::<PhysicsBody3D>(), is_static) else {
@@ -55,8 +68,8 @@ impl Attachment {
         let loose =
             body.clone().try_cast::<RigidBody3D>().ok().filter(|it| !it.is_freeze_enabled());
         let is_light = loose
-            .zip(self.body.rigid.as_ref())
-            .is_some_and(|(deck, own)| deck.get_mass() < own.get_mass() * LEAST_DECK_MASS);
+            .zip(self.body.mass())
+            .is_some_and(|(deck, own)| deck.get_mass() < own * LEAST_DECK_MASS);
         if is_light || owner.is_some_and(|(vehicle, _)| vehicle == self.handle) {
             Below::Fixed
         } else {

@@ -4,6 +4,7 @@ mod calls;
 mod chores;
 mod ground;
 mod hook;
+mod kinematic;
 mod parts;
 mod riding;
 mod settings;
@@ -134,7 +135,7 @@ impl Attachment {
 
     /// Whether its body has not been freed.
     pub fn has_body(&self) -> bool {
-        self.body.node.is_instance_valid()
+        self.body.exists()
     }
 
     /// Leaves the core, and undoes all that has been done to the bodies.
@@ -147,14 +148,16 @@ impl Attachment {
     }
 
     /// The owner has entered or left the tree.
-    pub fn set_in_tree(&self, is_inside: bool) {
-        let is_under_body = || self.has_body() && self.body.node.is_ancestor_of(&self.node);
+    pub fn set_in_tree(self: &Rc<Self>, is_inside: bool) {
         self.whereabouts.set(match is_inside {
             false => Whereabouts::OutOfTree,
-            true if is_under_body() => Whereabouts::UnderBody,
+            true if self.body.is_above(&self.node) => Whereabouts::UnderBody,
             true => Whereabouts::BesideBody,
         });
         self.note_change();
+        if is_inside && self.progress.get().has_been_away {
+            self.show_before_frame();
+        }
     }
 
     /// The index of the body with this instance id among its attached ones.
@@ -164,14 +167,12 @@ impl Attachment {
 
     /// Its body, if that can collide.
     pub(super) fn solid_body(&self) -> Option<Gd<PhysicsBody3D>> {
-        self.has_body().then(|| self.body.node.clone().try_cast().ok())?
+        self.body.solid()
     }
 
     /// Takes its body off these collision `layers`, and puts it back on all its others.
     pub(super) fn leave_layers(&self, layers: u32) {
-        if self.has_body() {
-            self.body.leave_layers(layers);
-        }
+        self.body.leave_layers(layers);
     }
 
     /// The core, unless game code has made the owner leave it.

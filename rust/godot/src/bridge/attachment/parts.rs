@@ -74,9 +74,9 @@ impl Attachment {
         } else if nodes.is_empty() && old.parts.is_empty() {
             return Parts::default();
         }
-        let all: Vec<_> = nodes.iter().flatten().chain([&self.body.node]).cloned().collect();
+        let all: Vec<_> = nodes.iter().flatten().chain([self.body.root()]).cloned().collect();
         let joints = Joints::find(&all);
-        let held = joints.held_by(self.body.node.instance_id());
+        let held = joints.held_by(self.body.root().instance_id());
         let part = |node: Gd<Node3D>| {
             let (id, is_jointed) =
                 (node.instance_id().to_i64() as u64, held.contains(&node.instance_id()));
@@ -127,6 +127,9 @@ impl Attachment {
             if !motion.is_finite() {
                 part.renew_joints();
             }
+            if part.is_dynamic() {
+                part.roll_wheels();
+            }
             let Some(mut session) = self.session() else { return };
             let (is_dynamic, now) = (part.is_dynamic(), session.last_tick());
             let steering = session
@@ -157,7 +160,7 @@ impl Attachment {
         let node = |item: Variant| {
             item.try_to::<Gd<Node3D>>()
                 .ok()
-                .filter(|it| *it != self.body.node && it.is_inside_tree())
+                .filter(|it| it != self.body.root() && it.is_inside_tree())
         };
         listed.clone().upcast_any_array().iter_shared().take(MAX_PARTS).map(node).collect()
     }

@@ -58,9 +58,47 @@ impl Attachment {
 
     fn go_along(&self, carrier: &Attachment) {
         let (pose, frame) = (self.body.pose(), carrier.body.pose());
-        let is_child = carrier.body.node.is_ancestor_of(&self.body.node);
+        let is_child = self.body.is_under(&carrier.body);
         let to = self.hub.session.borrow_mut().go_along(self.handle, pose, frame, is_child);
-        to.inspect(|to| self.body.set_pose(to));
+        match to {
+            Some((to, Some(seen))) => {
+                self.body.lead_to(&to, frame.rotation * seen.motion.velocity.linear, true);
+            }
+            Some((to, None)) => self.body.set_pose(&to),
+            None => {}
+        }
+        self.note_put();
+    }
+
+    /// After the game's scripts, which may have moved a carrier that has no physics.
+    pub(in crate::bridge) fn keep_up(&self) {
+        let Some(carrier) = self.ridden().filter(|it| !it.body.is_dynamic()) else { return };
+        let (pose, frame) = (self.body.pose(), carrier.body.pose());
+        let is_child = self.body.is_under(&carrier.body);
+        let to = self.hub.session.borrow_mut().keep_up(self.handle, pose, frame, is_child);
+        if let Some(to) = to {
+            self.body.set_pose(&to);
+            self.note_put();
+        }
+    }
+
+    /// Lets a passenger that slides stand and walk on its carrier while the game's scripts run, unless it
+    /// sits inside that. The carrier never feels it.
+    pub(in crate::bridge) fn find_footing(&self) {
+        let Some(carrier) = self.ridden().filter(|_| self.body.slides()) else { return };
+        self.hub.lift_exception(self.handle, carrier.handle, true);
+        if self.body.is_embedded() {
+            self.hub.lift_exception(self.handle, carrier.handle, false);
+        }
+    }
+
+    /// What it rides in, if both are in the world.
+    fn ridden(&self) -> Option<Rc<Attachment>> {
+        let carrier = self.session_in_world()?.vehicle(self.handle).ridden()?;
+        self.hub.attachment(carrier).filter(|it| it.is_in_world())
+    }
+
+    fn note_put(&self) {
         if self.is_in_world() {
             self.hub.session.borrow_mut().vehicle_mut(self.handle).note_put(self.body.pose());
         }

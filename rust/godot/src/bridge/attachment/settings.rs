@@ -97,9 +97,10 @@ impl Attachment {
         if !self.is_in_world() {
             return self.withdraw();
         }
+        self.come_back();
         let declaration = self.owner.declaration();
         let edition = declaration.edition();
-        let has_step_function = edition.has_function && self.body.rigid.is_some();
+        let has_step_function = edition.has_function && self.body.is_rigid();
         if edition.has_function && !has_step_function {
             self.owner.complain_once("step_function", mistakes::FUNCTION_NEEDS_RIGID_BODY);
         } else if declaration.step_function.is_some() && !edition.has_function {
@@ -121,7 +122,7 @@ impl Attachment {
             *config = Config {
                 profile: tuning.profile,
                 by_transform: tuning.by_transform,
-                is_rigid: self.body.rigid.is_some(),
+                is_rigid: self.body.is_rigid(),
                 has_step_function,
                 has_visual: self.visual().is_some(),
                 names_carrier: declaration.names_carrier,
@@ -160,9 +161,7 @@ impl Attachment {
         self.authority.set(peer);
         self.node.clone().set_multiplayer_authority_ex(peer).recursive(false).done();
         for body in self.found().parts.dependents().chain([&self.body]) {
-            if body.node.is_instance_valid() {
-                body.node.clone().set_multiplayer_authority_ex(peer).recursive(false).done();
-            }
+            body.set_authority(peer);
         }
     }
 
@@ -214,6 +213,16 @@ impl Attachment {
         self.session().iter_mut().for_each(|session| session.withdraw(self.handle));
     }
 
+    /// Has a vehicle start afresh that has been out of the world for a tick, as in a pool.
+    pub(super) fn come_back(&self) {
+        if self.is_in_world() && self.note(|it| std::mem::take(&mut it.has_been_away)) {
+            self.hub.session.borrow_mut().come_back(self.handle);
+            self.below.take();
+            self.body.wake();
+            self.begin_spawning();
+        }
+    }
+
     /// Tells the core the authority that the game has given the owner, or else its body.
     fn claim(&self) {
         if let Some(changed) = self.given_authority() {
@@ -226,9 +235,9 @@ impl Attachment {
     fn given_authority(&self) -> Option<PeerId> {
         self.is_in_world().then_some(())?;
         // SAFETY: both nodes are in the tree.
-        let (owner, body) = unsafe { (Live::vouch(&self.node), Live::vouch(&self.body.node)) };
-        let given = [owner.get_multiplayer_authority(), body.get_multiplayer_authority()];
-        given.into_iter().map(|peer| peer as PeerId).find(|peer| *peer != self.authority.get())
+        let (owner, of_body) = unsafe { (Live::vouch(&self.node), self.body.authority()) };
+        let given = [owner.get_multiplayer_authority() as PeerId, of_body];
+        given.into_iter().find(|peer| *peer != self.authority.get())
     }
 
     fn needs_search(&self, settings: &Settings, tick: u64) -> bool {
@@ -258,7 +267,7 @@ impl Attachment {
         let (bounds, parts) = (self.body.bounds(), self.find_parts(&declaration.attached_bodies));
         let Declaration { controls, properties, .. } = declaration;
         let old = self.found();
-        let layout = old.layout.find_again(&self.body.node, (controls, properties), complain);
+        let layout = old.layout.find_again(self.body.root(), (controls, properties), complain);
         if declaration.terms.is_served {
             layout.server_problem().map(complain);
         }

@@ -23,14 +23,23 @@ impl Attachment {
         }
     }
 
-    /// The same for a vehicle that has just joined, and once more for what the game adds to it before the
-    /// frame is drawn.
+    /// Does that for a vehicle that has just joined, and once more for what the game adds to it.
     pub fn show_at_first(self: &Rc<Self>) {
+        self.begin_spawning();
+        self.show_before_frame();
+    }
+
+    pub(super) fn begin_spawning(&self) {
         self.note(|progress| progress.spawning_until = self.hub.time().now() + SPAWNING_TIME);
         self.show();
+    }
+
+    /// Has it look at its nodes once the game has set them up, and before the frame is drawn.
+    pub(super) fn show_before_frame(self: &Rc<Self>) {
         let this = Rc::downgrade(self);
         let show = move |_: &[&Variant]| {
             if let Some(this) = this.upgrade() {
+                this.come_back();
                 this.show();
             }
         };
@@ -87,12 +96,12 @@ impl Attachment {
 
     /// Takes the visual that the owner names, and lets go of any other.
     pub(super) fn take_visual(&self, named: Option<&Gd<Node3D>>) {
-        let suited = named.filter(|node| Visual::suits(node, &self.body.node));
+        let suited = named.filter(|node| Visual::suits(node, self.body.root()));
         if suited != named {
             self.owner.complain_once("visual", mistakes::VISUAL_IS_BODY);
         }
         if self.visual().map(|it| it.node.instance_id_unchecked()) != suited.map(Gd::instance_id) {
-            let new = suited.map(|node| Rc::new(Visual::new(node.clone(), &self.body.node)));
+            let new = suited.map(|node| Rc::new(Visual::new(node.clone(), self.body.root())));
             self.visual.replace(new).inspect(|old| old.cover(Cover::None));
         }
     }
@@ -108,7 +117,7 @@ impl Attachment {
     }
 
     /// After they have.
-    pub(in crate::bridge) fn settle_visual(&self) {
+    pub(super) fn settle_visual(&self) {
         let Some(visual) = self.visual() else { return };
         let Some((left, mut session)) = visual.rotation().zip(self.session_in_world()) else {
             return;
@@ -118,6 +127,6 @@ impl Attachment {
         if rotation != left {
             visual.turn_to(rotation);
         }
-        visual.note_offset(&self.body.node);
+        visual.note_offset(self.body.root());
     }
 }

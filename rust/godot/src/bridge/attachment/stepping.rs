@@ -19,6 +19,10 @@ pub(super) struct Progress {
     pub age: u8,
     /// Whether it waits to catch up with its owner's settings.
     pub has_changed: bool,
+    /// Whether it has missed a tick by being out of the world, and has yet to start afresh.
+    pub has_been_away: bool,
+    /// Whether it has jumped since its last visit.
+    pub has_jumped: bool,
     /// Until when the game may still be setting it up.
     pub spawning_until: LocalTime,
     pub has_step_function: bool,
@@ -43,7 +47,7 @@ pub(in crate::bridge) struct Needs {
     pub rides: bool,
     /// To be captured, once the game has had its turn.
     pub watching: bool,
-    /// To have its visual settled, likewise.
+    /// To be settled, likewise.
     pub settling: bool,
 }
 
@@ -70,6 +74,7 @@ impl Attachment {
         // A `VehicleBody3D`'s suspension has the engine call back even while the body sleeps.
         if time.step == 0.0
             || progress.stepped > time.count
+            || progress.has_been_away
             || !self.is_in_world()
             || Body::is_asleep(state)
             || !self.body.is_dynamic()
@@ -80,6 +85,7 @@ impl Attachment {
         if self.poll_settings(time.count + 1) {
             self.body.read_centre(state);
         }
+        self.body.roll_wheels();
         self.take_controls();
         if progress.has_step_function {
             self.forecast(state, time.next_tick());
@@ -97,9 +103,11 @@ impl Attachment {
             self.search_now();
         }
         if !self.is_in_world() {
+            self.note(|it| it.has_been_away = it.age > 0);
             self.withdraw();
             return None;
         }
+        self.come_back();
         self.note(|it| it.age = 2.min(it.age + 1));
         let was_called_back = self.progress.get().stepped == time.count;
         let is_moved_by_game = !was_called_back && self.move_without_callback(is_paused);
@@ -115,6 +123,10 @@ impl Attachment {
         self.is_in_world().then_some(())?;
         if !is_paused {
             self.tow(&found.parts, sample);
+        }
+        if self.note(|it| std::mem::take(&mut it.has_jumped)) {
+            // Its parts have followed only now, and physics on its own thread answers only in a tick.
+            self.update_casts();
         }
         match &commands.writing {
             Writing::Nothing => {}
@@ -133,7 +145,7 @@ impl Attachment {
                 found.layout.obey(command);
             }
         }
-        let settling = self.turn_visual(sample);
+        let settling = self.turn_visual(sample) || self.body.slides();
         Some(Needs {
             rides: commands.rides,
             watching: is_moved_by_game || needs_controls,
@@ -144,15 +156,15 @@ impl Attachment {
     /// Takes what the game has set in this frame's ticks, other than the values of a snapshot.
     pub(in crate::bridge) fn capture(&self, is_paused: bool) {
         self.take_controls();
-        let time = self.hub.time();
-        if !is_paused
-            && self.is_in_world()
-            && self.progress.get().stepped != time.count
-            && !self.body.is_dynamic()
-            && self.body.node.can_process()
-        {
-            self.hub.session.borrow_mut().observe(self.handle, self.body.pose(), false, time.tick);
+        if self.is_in_world() && self.progress.get().stepped != self.hub.time().count {
+            self.observe(is_paused);
         }
+    }
+
+    /// After the game's scripts have run in a tick: undoes what they have done to a replica.
+    pub(in crate::bridge) fn settle(&self) {
+        self.body.settle();
+        self.settle_visual();
     }
 
     /// Tells the core the values as they stand.
@@ -186,26 +198,11 @@ impl Attachment {
         let time = self.hub.time();
         if self.note(|it| std::mem::replace(&mut it.controls_taken, time.count)) != time.count
             && self.is_in_world()
-            && self.body.node.can_process()
+            && self.body.is_running()
         {
             let controls = self.found().layout.controls();
             let Some(mut session) = self.session() else { return };
             session.take_controls(self.handle, controls, time.tick);
-        }
-    }
-
-    /// Moves a body that physics does not.
-    pub(super) fn glide(&self) {
-        let (pose, now) = (self.body.pose(), self.hub.time().tick);
-        let Some(mut session) = self.session() else { return };
-        let Some(seen) = session.glide(self.handle, pose, now) else { return };
-        let is_local = session.vehicle(self.handle).is_local();
-        drop(session);
-        // These keep their velocity for when the game sets them going again.
-        if seen.has_jumped && (is_local || !self.body.node.can_process()) {
-            self.body.place(&seen.motion);
-        } else {
-            self.body.set_pose(&seen.motion.pose);
         }
     }
 
@@ -216,7 +213,7 @@ impl Attachment {
             return false;
         }
         self.note(|progress| progress.is_asleep = false);
-        if is_paused || !self.body.node.can_process() {
+        if is_paused || !self.body.is_running() {
             if !is_paused {
                 // It must be in its place when the game switches it on again.
                 self.glide();
@@ -226,6 +223,7 @@ impl Attachment {
             self.step_without_callback();
             return false;
         } else {
+            self.feel();
             self.glide();
         }
         true
@@ -278,6 +276,9 @@ impl Attachment {
         if let Some(line) = session.vehicle(self.handle).line_in_question(session.at(now).world) {
             reading.barrier = self.body.look_along(line);
         }
+        if session.vehicle(self.handle).asks_for_ground() {
+            reading.is_over_void = self.is_over_void(&session, &reading);
+        }
         if session.vehicle(self.handle).is_loose_prop() {
             let speed = reading.motion.velocity.linear.length();
             session.note_touches(self.handle, speed, &self.touchers(reading.contacts), now);
@@ -321,9 +322,13 @@ impl Attachment {
         let last_tick = session.at(time.tick - time.step);
         let amendments =
             session.vehicle_mut(self.handle).amend(own, found.layout.fields(), sample, &last_tick);
+        let overruled = session.vehicle_mut(self.handle).poll_overruled();
         drop(session);
-        amendments
-            .into_iter()
-            .for_each(|(index, change)| found.layout.add_to_property(index, change));
+        if let Some(problem) = overruled.and_then(|index| found.layout.overruled_problem(index)) {
+            self.owner.complain_once(&problem, &problem);
+        }
+        for (index, change) in amendments {
+            found.layout.add_to_property(index, change);
+        }
     }
 }

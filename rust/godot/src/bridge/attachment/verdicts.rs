@@ -8,7 +8,7 @@ use vehicle_replica_core::model::{
 };
 
 use super::Attachment;
-use crate::bridge::convert::{self, to_godot};
+use crate::bridge::convert::to_godot;
 use crate::mistakes;
 use crate::resources::ReplicaState;
 
@@ -51,7 +51,7 @@ impl Attachment {
 
     /// The game's own call.
     pub fn give_impulse(&self, impulse: Impulse) -> Option<Result<(), String>> {
-        if self.body.rigid.is_none() {
+        if !self.body.is_rigid() {
             return Some(Err(mistakes::NEEDS_RIGID_BODY.into()));
         }
         self.is_in_world().then_some(())?;
@@ -61,25 +61,9 @@ impl Attachment {
 
     /// Applies one that has been announced, and tells the core what it has done.
     pub fn apply_impulse(&self, number: Option<ImpulseNumber>, impulse: Impulse) {
-        let Impulse { push, position } = impulse;
-        let rigid =
-            self.body.rigid.clone().filter(|_| self.is_in_world() && self.body.is_dynamic());
-        let gain = rigid.map_or(Twist::ZERO, |mut rigid| {
-            let arm = position
-                - (self.body.pose().position
-                    - self.hub.origin.to_core(rigid.get_global_position()));
-            let angular = convert::matrix(&rigid.get_inverse_inertia_tensor()) * arm.cross(push);
-            let gain = Twist { linear: push / f64::from(rigid.get_mass()), angular };
-            // A body beyond the limits could not be sent any more.
-            let share =
-                (Motion::MAX_SPEED / gain.linear.length()).min(Motion::MAX_SPIN / angular.length());
-            let share = (share / 2.0).min(1.0);
-            rigid.apply_impulse_ex(to_godot(push * share)).position(to_godot(position)).done();
-            rigid.set_sleeping(false);
-            gain * share
-        });
-        self.session()
-            .iter_mut()
-            .for_each(|it| it.note_impulse(self.handle, number, impulse, gain));
+        let gain = if self.is_in_world() { self.body.apply_impulse(impulse) } else { Twist::ZERO };
+        if let Some(mut session) = self.session() {
+            session.note_impulse(self.handle, number, impulse, gain);
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 use godot::classes::{
     BoxShape3D, CollisionObject3D, PhysicsRayQueryParameters3D, PhysicsShapeQueryParameters3D,
-    RigidBody3D, Shape3D, SphereShape3D,
+    RigidBody3D, Shape3D,
 };
 use godot::prelude::*;
 use vehicle_replica_core::model::Hull;
@@ -76,11 +76,11 @@ fn cast(
     (from + to).is_finite().then(|| space.intersect_ray(&query))
 }
 
-/// Whether another body is within `sphere` at `position`, and is one that `counts`.
+/// Whether another body is within `shape` at `place`, and is one that `counts`.
 pub fn is_near(
     body: &Gd<CollisionObject3D>,
-    position: Vector3,
-    sphere: &Gd<SphereShape3D>,
+    place: Transform3D,
+    shape: &Gd<impl Inherits<Shape3D>>,
     mut counts: impl FnMut(&Gd<Node>) -> bool,
 ) -> bool {
     let Some(mut space) = body.get_world_3d().and_then(|world| world.get_direct_space_state())
@@ -88,8 +88,8 @@ pub fn is_near(
         return true;
     };
     let mut query = PhysicsShapeQueryParameters3D::new_gd();
-    query.set_shape(sphere);
-    query.set_transform(Transform3D::new(Basis::IDENTITY, position));
+    query.set_shape(&shape.clone().upcast::<Shape3D>());
+    query.set_transform(place);
     // One at a time, since the first is nearly always the ground.
     let found = hits(body, |seen| {
         query.set_exclude(seen);

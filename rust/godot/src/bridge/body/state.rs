@@ -19,11 +19,12 @@ impl Body {
     /// Lends `work` the physics state in a callback's `argument`. That is the same object in every
     /// tick, and to check its class costs as much as to read it, so it is kept.
     pub fn with_state(&self, argument: &Variant, work: impl FnOnce(&mut State)) {
+        let Some(rigid) = &self.rigid else { return };
         let id = argument.object_id_unchecked();
-        let known = self.state.take().filter(|state| Some(state.instance_id_unchecked()) == id);
+        let known = rigid.state.take().filter(|state| Some(state.instance_id_unchecked()) == id);
         if let Some(mut state) = known.or_else(|| argument.try_to().ok()) {
             work(&mut state);
-            self.state.set(Some(state));
+            rigid.state.set(Some(state));
         }
     }
 
@@ -43,17 +44,19 @@ impl Body {
         );
         // Jolt's threads report them in any order, and a seeded test must repeat.
         contacts.sort_unstable_by_key(|it| (it.other, it.position.to_array().map(f64::to_bits)));
+        let rigid = self.rigid.as_ref();
         Reading {
             motion: self.read_motion(state),
             centre_of_mass: self.centre(),
             is_asleep: false,
-            gravity: match self.gravity.get() {
+            gravity: match rigid.and_then(|it| it.gravity.get()) {
                 Some(gravity) if !is_replica => gravity,
                 _ => self.read_gravity(state),
             },
             ground: Ground::Unknown,
             barrier: None,
-            mass: match self.mass.get() {
+            is_over_void: false,
+            mass: match rigid.and_then(|it| it.mass.get()) {
                 Some(mass) if contacts.is_empty() => mass,
                 _ => self.read_mass(state),
             },
@@ -74,21 +77,27 @@ impl Body {
 
     fn read_gravity(&self, state: &State) -> DVec3 {
         let gravity = to_core(live(state).get_total_gravity());
-        self.gravity.set(Some(gravity));
+        if let Some(rigid) = &self.rigid {
+            rigid.gravity.set(Some(gravity));
+        }
         gravity
     }
 
     fn read_mass(&self, state: &State) -> f64 {
         let mass = f64::from(state.get_inverse_mass()).recip();
-        self.mass.set(Some(mass));
+        if let Some(rigid) = &self.rigid {
+            rigid.mass.set(Some(mass));
+        }
         mass
     }
 
     /// Looks at the centre of mass again, and has the next reading look at gravity and mass. Jolt works the
     /// centre out from the pose, which may be NaN.
     pub fn read_centre(&self, state: &State) {
-        self.gravity.set(None);
-        self.mass.set(None);
+        if let Some(rigid) = &self.rigid {
+            rigid.gravity.set(None);
+            rigid.mass.set(None);
+        }
         let centre = to_core(state.get_center_of_mass_local());
         if centre.is_finite()
             && self.centre.get().is_none_or(|old| old.distance(centre) > CENTRE_NOISE)

@@ -16,6 +16,8 @@ pub struct Binding {
     /// Its path as listed.
     pub name: GString,
     pub item: Item,
+    /// Whether it is a control that keeps its value with nobody at the controls.
+    pub is_held: bool,
     channel: Channel,
     /// Whether it is sent as a quaternion.
     is_rotation: bool,
@@ -23,7 +25,11 @@ pub struct Binding {
 }
 
 impl Binding {
-    pub fn new(property: Property, listed: &PropertySettings) -> Result<Self, String> {
+    pub fn new(
+        property: Property,
+        listed: &PropertySettings,
+        is_control: bool,
+    ) -> Result<Self, String> {
         let is_rotation = match property.kind {
             VariantType::QUATERNION | VariantType::BASIS => true,
             kind => kind == VariantType::VECTOR3 && listed.is_rotation,
@@ -34,25 +40,33 @@ impl Binding {
             Interpolation::None => Easing::Stepped,
             Interpolation::Linear | Interpolation::Angle => Easing::Smooth,
         };
+        let range = |precision| match listed.is_unbounded(is_control) {
+            true => (-Channel::widest(precision), Channel::widest(precision)),
+            false => (listed.min, listed.max),
+        };
         let channel = match property.kind {
             _ if is_rotation => Ok(ROTATION),
             VariantType::BOOL => Channel::new(0.0, 1.0, 1.0, Interpolation::None),
             _ if property.is_loose => {
                 let is_unused = property.kind == VariantType::INT && listed.precision <= 0.0;
-                Channel::loose(
-                    listed.min,
-                    listed.max,
-                    if is_unused { 1.0 } else { listed.precision },
-                    listed.interpolation,
-                )
+                let precision = if is_unused { 1.0 } else { listed.precision };
+                let (min, max) = range(precision);
+                Channel::loose(min, max, precision, listed.interpolation)
             }
-            VariantType::INT => Channel::new(listed.min, listed.max, 1.0, Interpolation::None),
-            _ => Channel::new(listed.min, listed.max, listed.precision, listed.interpolation),
+            VariantType::INT => {
+                let (min, max) = range(1.0);
+                Channel::new(min, max, 1.0, Interpolation::None)
+            }
+            _ => {
+                let (min, max) = range(listed.precision);
+                Channel::new(min, max, listed.precision, listed.interpolation)
+            }
         };
         let mut binding = Self {
             item: Item::listed(&listed.description(), 0),
             property,
             name: listed.path.as_str().into(),
+            is_held: listed.held,
             channel: channel.map_err(|problem| problem.to_string())?,
             is_rotation,
             easing,
@@ -69,8 +83,8 @@ impl Binding {
         let NamedField { ref path, item, channel, is_rotation, width, .. } = *field;
         let kinds = [VariantType::QUATERNION, VariantType::BASIS, VariantType::VECTOR3];
         let fits = !is_rotation || kinds.contains(&property.kind);
-        let easing = Easing::Smooth;
-        let binding = Self { property, name: path.into(), item, channel, is_rotation, easing };
+        let (name, easing) = (path.into(), Easing::Smooth);
+        let binding = Self { property, name, item, is_held: false, channel, is_rotation, easing };
         (fits && width > 0 && binding.width() == width).then_some(binding)
     }
 
@@ -105,6 +119,9 @@ impl Binding {
         for number in self.numbers(&value) {
             if !number.is_finite() {
                 self.property.note_fault(Fault::NotFinite);
+            } else if !value.is_nil() && self.channel.clamps(number) {
+                self.property
+                    .note_fault(Fault::Clamped { value: number, range: self.channel.range() });
             }
             values.push(match value.get_type() {
                 VariantType::INT => self.channel.quantise_integer(number),

@@ -32,6 +32,14 @@ impl Layout {
         (self.in_state().count() < self.properties.len()).then(|| format!("only {MAX_EXTRAS} numbers of its synced_properties reach its step_function. List fewer, or make some reliable"))
     }
 
+    /// What to say of synced property number `index`, which only the driver's peer changes.
+    pub fn overruled_problem(&self, index: usize) -> Option<String> {
+        let path = &self.properties.get(index)?.name;
+        Some(format!(
+            "\"{path}\" is changed on the driver's peer and never on the server, which undoes that. If the player sets it, move it from synced_properties to controls"
+        ))
+    }
+
     /// The controls as they stand.
     pub fn controls(&self) -> Controls {
         let mut values = Values::default();
@@ -79,7 +87,11 @@ impl Layout {
             );
         }
         self.controls.iter().fold(0, |index, binding| {
-            controls.set(&binding.name, &binding.value(sample.as_ref().zip(Some(index))));
+            let value = match sample.as_ref() {
+                None if binding.is_held => binding.property.get(),
+                sample => binding.value(sample.zip(Some(index))),
+            };
+            controls.set(&binding.name, &value);
             index + binding.width()
         });
         controls

@@ -19,8 +19,7 @@ use vehicle_replica_core::wire::MAX_RELIABLE_VALUES;
 use super::direct::{Live, VehicleCalls};
 use crate::resources::{PropertySettings, SyncedProperty};
 use binding::Binding;
-use property::Fault;
-pub use property::Property;
+pub use property::{Fault, Property};
 pub use recorded::RecordedValues;
 pub use reliable::Reliable;
 use wheels::WheelNode;
@@ -37,6 +36,9 @@ const VEHICLE_CONTROLS: [Channel; 3] = [
     Channel::symmetric(1e6, 1.0, Interpolation::Linear),
     Channel::symmetric(1e6, 0.05, Interpolation::Linear),
 ];
+
+/// The place of the brake among those. It is held, so that a parked car stays on its hill.
+const BRAKE: usize = 2;
 
 /// A vehicle's values, found on its nodes.
 #[derive(Default)]
@@ -107,7 +109,8 @@ impl Layout {
                     ));
                     continue;
                 };
-                let listed = listed.bind().settings();
+                let mut listed = listed.bind().settings();
+                listed.held |= body.is_class("VehicleBody3D") && listed.path == "brake";
                 if let Some(number) = listed.unknown_interpolation {
                     report(format!(
                         "\"{}\" in {name} has the interpolation {number}, so a linear one is used. Set it to one of SyncedProperty's constants",
@@ -149,7 +152,7 @@ impl Layout {
             return Ok(());
         }
         let Some(property) = property else { return Ok(()) };
-        let binding = Binding::new(property, listed)?;
+        let binding = Binding::new(property, listed, is_control)?;
         if self.width + binding.width() > ROOM {
             return Err(format!(
                 "a vehicle has room for {ROOM} numbers, 4 of them for each wheel. List fewer, or make some reliable"
@@ -229,10 +232,9 @@ impl Layout {
         self.vehicle.is_some()
     }
 
-    /// It puts those to rest that are not in `sample`, and all if that coasts.
+    /// It puts those to rest that are not in `sample`, and all if that coasts, unless they are held.
     pub fn write_controls(&self, sample: Option<&ValueSample>) {
-        let driving = sample.filter(|sample| !sample.coasting);
-        self.write_controls_from(|item| driving.zip(driving?.start_of(item)));
+        self.write_controls_from(|item| sample.zip(sample?.start_of(item)));
     }
 
     /// `find` is asked for each of their items in turn, and says where its numbers begin.
@@ -242,20 +244,29 @@ impl Layout {
     ) {
         if let Some(body) = self.vehicle.as_ref().and_then(Live::new) {
             let found = find(Item::CONTROLS);
-            let control =
-                |at| found.map_or(0.0, |(it, start)| it.value(start + at, &VEHICLE_CONTROLS[at]));
-            let changed = |at, now: f64| Some(control(at)).filter(|it| *it as real != now as real);
+            let control = |at| match found {
+                Some((it, start)) if at == BRAKE || !it.coasting => {
+                    Some(it.value(start + at, &VEHICLE_CONTROLS[at]))
+                }
+                _ => (at != BRAKE).then_some(0.0),
+            };
+            let changed = |at, now: f64| control(at).filter(|it| *it as real != now as real);
             if let Some(angle) = changed(0, body.get_steering()) {
                 body.set_steering(angle);
             }
             if let Some(force) = changed(1, body.get_engine_force()) {
                 body.set_engine_force(force);
             }
-            if let Some(brake) = changed(2, body.get_brake()) {
+            if let Some(brake) = changed(BRAKE, body.get_brake()) {
                 body.set_brake(brake);
             }
         }
-        self.controls.iter().for_each(|binding| binding.write(find(binding.item)));
+        for binding in &self.controls {
+            match find(binding.item) {
+                None if binding.is_held => {}
+                found => binding.write(found.filter(|(it, _)| binding.is_held || !it.coasting)),
+            }
+        }
     }
 
     /// `ease` takes a property's number and field, and the start of its numbers. It says what to show

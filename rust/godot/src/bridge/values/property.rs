@@ -8,13 +8,17 @@ use godot::global::type_string;
 use godot::prelude::*;
 use vehicle_replica_core::model::Flaw;
 
-/// Why a property's value cannot be sent.
+/// Why a property's value cannot be sent as it is.
 #[derive(Clone, Copy)]
 pub enum Fault {
     /// It has changed from the first type to the second.
     Retyped(VariantType, VariantType),
     NotFinite,
     TooDeep,
+    Clamped {
+        value: f64,
+        range: (f64, f64),
+    },
 }
 
 impl std::fmt::Display for Fault {
@@ -25,6 +29,13 @@ impl std::fmt::Display for Fault {
                 write!(
                     out,
                     "it has changed its type from {first} to {second}. Give the variable a type"
+                )
+            }
+            Self::Clamped { value, range: (min, max) } => {
+                let [value, min, max] = [value, min, max].map(|it| it as f32);
+                write!(
+                    out,
+                    "is {value}, but is clamped to {min} to {max}. Widen its min_value and max_value"
                 )
             }
             Self::TooDeep => Flaw::TooDeep.fmt(out),

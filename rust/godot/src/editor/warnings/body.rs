@@ -59,14 +59,18 @@ pub fn check(
             found.extend(check_integration(replica, &rigid, scene));
         }
         Err(_) if is_named_in_code() => {}
+        Err(character) if character.is_class("CharacterBody3D") => {
+            found.extend(check_shapes(&character.cast(), scene));
+        }
         Err(other) => found.extend(check_depth(replica, &other, scene)),
     }
     Some(body)
 }
 
-/// Whether `property`, which may go on to a component, is part of a body's motion.
-pub fn is_motion(property: &str) -> bool {
-    property.split(':').next().is_some_and(|name| MOTION.contains(&name))
+/// Whether `property`, which may go on to a component, is part of this body's motion.
+pub fn is_motion(body: &Gd<Node3D>, property: &str) -> bool {
+    let name = property.split(':').next().unwrap_or_default();
+    MOTION.contains(&name) || (name == "velocity" && body.is_class("CharacterBody3D"))
 }
 
 fn check_synchronizer(rival: &Gd<MultiplayerSynchronizer>, body: &Gd<Node3D>) -> Option<String> {
@@ -79,7 +83,7 @@ fn check_synchronizer(rival: &Gd<MultiplayerSynchronizer>, body: &Gd<Node3D>) ->
         let Some((node, property)) = text.split_once(':') else { continue };
         let owner = root.get_node_or_null(if node.is_empty() { "." } else { node });
         // A value that is sent only at spawn does no harm.
-        if is_motion(property)
+        if is_motion(body, property)
             && owner == Some(body.clone().upcast())
             && config.property_get_replication_mode(&path) != ReplicationMode::NEVER
         {
@@ -134,18 +138,22 @@ fn check_integration(
     (is_manual && !(has_step() && calls())).then(|| mistakes::NOT_INTEGRATED.into())
 }
 
-/// A replica under a car's mesh or shape would move only that.
+/// A replica under a car's mesh or shape would move only that, and one beside a kart nothing at all.
 fn check_depth(replica: &Gd<VehicleReplica>, body: &Gd<Node3D>, scene: &Scene) -> Option<String> {
     let is_meant = replica.bind().get_body().is_some() || replica.bind().get_carrier().is_some();
     if is_meant || body.is_class("PhysicsBody3D") {
         return None;
     }
-    let above = scene.lineage(&body.clone().upcast()).find(|node| node.is_class("RigidBody3D"))?;
-    (scene.replicas_of(&above.clone().cast()) == 0).then(|| {
+    let is_vehicle =
+        |node: &Gd<Node>| node.is_class("RigidBody3D") || node.is_class("CharacterBody3D");
+    let above = scene.lineage(&body.clone().upcast()).find(is_vehicle).map(|it| (it, "above"));
+    let below = || body.get_children().iter_shared().find(is_vehicle).map(|it| (it, "under"));
+    let (meant, place) = above.or_else(below)?;
+    (scene.replicas_of(&meant.clone().cast()) == 0).then(|| {
         format!(
-            "it would move \"{}\" alone, not the body \"{}\" above that. Make it a direct child of the body, or set its body property",
+            "it would move \"{}\" alone, not the body \"{}\" {place} that. Make it a direct child of the body, or set its body property",
             body.get_name(),
-            above.get_name()
+            meant.get_name()
         )
     })
 }

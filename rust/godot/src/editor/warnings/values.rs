@@ -30,15 +30,17 @@ pub fn check(
     found.extend(layout.server_problem().filter(|_| is_served && !may_list()));
 
     let mut paths = Vec::new();
-    for listed in controls.iter_shared().chain(properties.iter_shared()).flatten() {
-        let listed = listed.bind().settings();
+    for (index, listed) in controls.iter_shared().chain(properties.iter_shared()).enumerate() {
+        let Some(listed) = listed.map(|it| it.bind().settings()) else { continue };
         let Ok((owner, name)) = Property::locate(body, &listed.path) else { continue };
         let problem = if name.is_empty() {
             None
         } else if paths.contains(&listed.path) {
             Some("is listed twice. Remove one of the two".into())
-        } else if owner == body.clone().upcast() && super::body::is_motion(name) {
+        } else if owner == body.clone().upcast() && super::body::is_motion(body, name) {
             Some("is part of the body's motion, which is sent anyway. Remove it".into())
+        } else if listed.is_unbounded(index < controls.len()) {
+            None
         } else {
             find(&listed.path)
                 .ok()

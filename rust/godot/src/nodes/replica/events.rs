@@ -38,7 +38,11 @@ impl VehicleReplica {
                 attachment.finish_jump();
                 replica.signals().teleported().emit();
             }
-            Event::Collided(_, Contact { other, position, normal, closing_speed, .. }) => {
+            Event::Collided(
+                _,
+                contact @ Contact { other, position, normal, closing_speed, .. },
+            ) => {
+                attachment.pass_on_crash(contact);
                 let other = InstanceId::try_from_i64(other as i64)
                     .and_then(|id| Gd::<Node>::try_from_instance_id(id).ok());
                 replica.signals().collided().emit(

@@ -369,7 +369,7 @@ impl VehicleReplica {
     }
 
     /// Logs `problem` unless something with the same `topic` has been logged before, by it or by
-    /// another vehicle of the same scene on this peer.
+    /// another vehicle of the same scene.
     fn complain_once(this: &Gd<Self>, topic: &str, problem: impl std::fmt::Display) {
         if !this.bind().complaints.iter().any(|old| old == topic) {
             this.clone().bind_mut().complaints.push(topic.to_owned());
@@ -379,15 +379,16 @@ impl VehicleReplica {
         }
     }
 
-    /// The `MultiplayerAPI` keeps the list, since the mistake may be that there is no network.
+    /// The tree keeps the list, since the mistake may be that there is no network, and is the same for all
+    /// peers that a test stages.
     fn is_first_to_complain(this: &Gd<Self>, topic: &str) -> bool {
         const LIST: &str = "_vehicle_replica_complaints";
-        let Some(mut api) = this.get_multiplayer() else { return true };
-        if !api.has_meta(LIST) {
-            api.set_meta(LIST, &VarDictionary::new().to_variant());
+        let Some(mut tree) = this.is_inside_tree().then(|| this.get_tree()) else { return true };
+        if !tree.has_meta(LIST) {
+            tree.set_meta(LIST, &VarDictionary::new().to_variant());
         }
         let scene = this.get_owner().map(|root| root.get_scene_file_path()).unwrap_or_default();
-        let mut list: VarDictionary = api.get_meta(LIST).try_to().unwrap_or_default();
+        let mut list: VarDictionary = tree.get_meta(LIST).try_to().unwrap_or_default();
         list.insert(format!("{scene} {topic}").as_str(), true).is_none()
     }
 }

@@ -52,10 +52,10 @@ var curvature: float
 var brake: KitLever
 
 
-func drive(body: RigidBody3D, speed: float, turn_rate: float) -> void:
+func drive(body: PhysicsBody3D, speed: float, turn_rate: float) -> void:
 	var hands := _hands_of(body)
 	var facing := KitPosture.of(body).basis * forward
-	var present := body.linear_velocity.dot(facing)
+	var present := KitPosture.velocity_of(body).dot(facing)
 	hands.owed -= hands.facing.cross(facing).y
 	hands.facing = facing
 	_work_pedals(body, hands, speed, present)
@@ -63,8 +63,8 @@ func drive(body: RigidBody3D, speed: float, turn_rate: float) -> void:
 
 
 ## Holds [param speed], with the steering at [param share] of its lock, from -1 to 1.
-func steer_by(body: RigidBody3D, speed: float, share: float) -> void:
-	var present := body.linear_velocity.dot(KitPosture.of(body).basis * forward)
+func steer_by(body: PhysicsBody3D, speed: float, share: float) -> void:
+	var present := KitPosture.velocity_of(body).dot(KitPosture.of(body).basis * forward)
 	_work_pedals(body, _hands_of(body), speed, present)
 	present = maxf(absf(present), 3.0)
 	steering.pull(body, share * _full_rate(present) / present / curvature)
@@ -78,7 +78,7 @@ func _to_string() -> String:
 	)
 
 
-static func _hands_of(body: RigidBody3D) -> KitHands:
+static func _hands_of(body: PhysicsBody3D) -> KitHands:
 	if not body.has_meta(HANDS):
 		body.set_meta(HANDS, KitHands.new())
 	return body.get_meta(HANDS)
@@ -89,7 +89,7 @@ func _full_rate(speed: float) -> float:
 	return minf(absf(curvature) * speed, HARDEST_TURN / speed)
 
 
-func _work_pedals(body: RigidBody3D, hands: KitHands, speed: float, present: float) -> void:
+func _work_pedals(body: PhysicsBody3D, hands: KitHands, speed: float, present: float) -> void:
 	var missing := speed - present
 	var slows := missing * present < 0.0 and absf(present) > thrust * TAP
 	# A driver would rather coast than brake, and does not wait long to get going.
@@ -101,7 +101,7 @@ func _work_pedals(body: RigidBody3D, hands: KitHands, speed: float, present: flo
 		brake.pull(body, (1.0 if absf(present) > CREEP else HOLDING) if braking else 0.0)
 
 
-func _steer(body: RigidBody3D, hands: KitHands, turn_rate: float, speed: float) -> void:
+func _steer(body: PhysicsBody3D, hands: KitHands, turn_rate: float, speed: float) -> void:
 	var step := 1.0 / Engine.physics_ticks_per_second
 	var full_rate := _full_rate(speed)
 	var slack := full_rate * TAP

@@ -255,20 +255,26 @@ static func _tow(actor: KitScenario.KitActor, release: float) -> Callable:
 	var start := actor.start.origin
 	var velocity := actor.start_velocity
 	var centre := actor.vehicle.frame.origin
-	return func(body: RigidBody3D, time: float) -> void:
+	return func(body: PhysicsBody3D, time: float) -> void:
 		# Until its first step, GodotPhysics3D takes a body to weigh 1 kg.
 		if time > 2.5 * STEP and time < release:
 			var behind := start + velocity * time - KitPosture.of(body) * centre
-			var missing := (velocity + behind * 2.0 - body.linear_velocity).slide(Vector3.UP)
-			body.apply_central_impulse(missing * body.mass * 0.3)
+			var rigid := body as RigidBody3D
+			if rigid:
+				var missing := (velocity + behind * 2.0 - rigid.linear_velocity).slide(Vector3.UP)
+				rigid.apply_central_impulse(missing * rigid.mass * 0.3)
+			else:
+				body.global_position += behind.slide(Vector3.UP) * 0.3
 
 
 static func _own_driver(approach: KitApproach, panic: float, swerve: float) -> Callable:
 	var vehicle := approach.actor.vehicle
 	var stops := approach.braking > 0.0
-	var eagerness := approach.thrust / 2.0
-	return func(body: RigidBody3D, time: float) -> void:
-		var speed := 0.0 if stops or time >= panic else vehicle.speed_of(body) + eagerness
+	var eagerness := 0.0 if vehicle.slides else approach.thrust / 2.0
+	var cruising := approach.speed
+	return func(body: PhysicsBody3D, time: float) -> void:
+		var present := cruising if vehicle.slides else vehicle.speed_of(body)
+		var speed := 0.0 if stops or time >= panic else present + eagerness
 		vehicle.driver.call("drive", body, speed, swerve * 2.0 if time >= panic else 0.0)
 
 

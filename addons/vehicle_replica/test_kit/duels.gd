@@ -2,6 +2,7 @@ extends "scenario.gd"
 ## A duel on a straight: a rival leans on a door, nudges a rear quarter or bumps a tail, softly or
 ## hard. Both are clients, and a third watches. A seed varies speeds, masses, places and drivers.
 
+const KitPosture := preload("posture.gd")
 const KitRacing := preload("racing.gd")
 
 const KINDS: Array[String] = ["door", "quarter", "tail"]
@@ -77,7 +78,7 @@ static func _rivals_spot(kind: String, random: RandomNumberGenerator) -> Vector2
 	return Vector2(random.randf_range(-0.6, 0.6), -5.2)
 
 
-func _drive(body: RigidBody3D, time: float, racing: KitRacing, is_rival: bool) -> void:
+func _drive(body: PhysicsBody3D, time: float, racing: KitRacing, is_rival: bool) -> void:
 	if time < COASTING:
 		return
 	var attacks := is_rival and time > RUN_UP and time < _attack_end
@@ -87,5 +88,5 @@ func _drive(body: RigidBody3D, time: float, racing: KitRacing, is_rival: bool) -
 	var speed := _speed + (_haste if attacks else 0.0)
 	if is_rival and time >= _attack_end and has_own_vehicle():
 		# Its brakes may be fierce enough to spin it as it steers back, with no blow at all.
-		speed = clampf(body.linear_velocity.length(), _speed, _speed + _haste)
+		speed = clampf(KitPosture.velocity_of(body).length(), _speed, _speed + _haste)
 	racing.head_for(body, goal, speed)

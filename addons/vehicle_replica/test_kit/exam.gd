@@ -29,6 +29,8 @@ const DURATIONS := Vector2(3.0, 3600.0)
 const RACE_CARS := Vector2i(2, 16)
 ## The shares of a vehicle's pace at which a race is tried offline, until the pack gets round.
 const RACE_EFFORTS: Array[float] = [0.75, 0.45]
+## At a lower speed any replica keeps up, in m/s for a car. It goes with the root of a model's scale.
+const SLOWEST_RACE := 5.0
 ## How many duels are tried offline, until the two touch in one.
 const DUEL_ATTEMPTS := 6
 
@@ -125,12 +127,15 @@ func race(scene: PackedScene, cars: int) -> VehicleReplicaFigures:
 		var usual_overlap := KitOverlaps.on_screens(reference, 0.0)
 		reference.free()
 		problem = offline.failure()
+		var speed := offline.distance / KitRaces.RACING_TIME
+		if not problem and speed < SLOWEST_RACE * minf(sqrt(vehicle.scale().z), 1.0):
+			problem = "they go only %.1f m/s, and a race that slow proves nothing" % speed
+			break
 		if not problem:
 			var run := await _play(_networked(scenario))
 			var figures := _in_contact(run, usual_overlap)
 			var online := KitRaceFigures.new(run)
 			figures.spins = maxi(online.spins - offline.spins, 0)
-			var speed := offline.distance / KitRaces.RACING_TIME
 			print("race at %.0f m/s: %s; offline %d spun" % [speed, online, offline.spins])
 			run.free()
 			return figures

@@ -1,6 +1,8 @@
 extends RefCounted
 ## One control of a vehicle, or one component of it.
 
+const BOOST_WORDS: Array[String] = ["boost", "nitro", "turbo", "afterburn", "sprint"]
+
 ## As in [member SyncedProperty.path].
 var label: String
 var least: float
@@ -20,9 +22,9 @@ func _init(path: String, from: float, to: float, component: String = "") -> void
 
 
 ## The controls of [param replica] that could be a throttle, a brake or a steering wheel.
-static func list(replica: VehicleReplica, body: RigidBody3D) -> Array:
+static func list(replica: VehicleReplica, body: PhysicsBody3D) -> Array:
 	if replica.controls.is_empty() and body is VehicleBody3D:
-		return _built_in(body)
+		return _built_in(body as VehicleBody3D)
 	var levers := []
 	for control in replica.controls:
 		if not control:
@@ -45,11 +47,17 @@ static func list(replica: VehicleReplica, body: RigidBody3D) -> Array:
 
 
 ## Sets it to [param share] of its largest value, as far as its range allows.
-func pull(body: RigidBody3D, share: float) -> void:
+func pull(body: PhysicsBody3D, share: float) -> void:
 	var value: Variant = clampf(share * most, minf(least, most), maxf(least, most))
 	if _is_switch:
 		value = share >= 0.5
 	body.get_node(_node).set_indexed(_property, value)
+
+
+## How unlike a boost it is, from 0 to 3. That pushes too, but is a switch or is called so.
+func pedal_likeness() -> int:
+	var is_named := func(word: String) -> bool: return label.containsn(word)
+	return 2 * int(not BOOST_WORDS.any(is_named)) + int(not _is_switch)
 
 
 ## Makes a throttle drive the other way.
@@ -60,7 +68,7 @@ func reverse() -> void:
 
 
 ## These have no range, so they get that of a road car: 3.5 m/s² of thrust and 7 of braking.
-static func _built_in(body: RigidBody3D) -> Array:
+static func _built_in(body: VehicleBody3D) -> Array:
 	var wheels := body.find_children("*", "VehicleWheel3D", false, false)
 	var driven := wheels.filter(func(wheel: VehicleWheel3D) -> bool: return wheel.use_as_traction)
 	var force := 3.5 * body.mass / maxi(driven.size(), 1)

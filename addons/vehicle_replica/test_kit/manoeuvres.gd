@@ -44,14 +44,14 @@ static func scenario(kind: String, vehicle: KitVehicle, drive_seed: int = 0) -> 
 	if kind in KitDriver.STYLES:
 		actor.drive = _roam.bind(vehicle, kind, drive_seed, speed)
 		return drive
-	actor.drive = func(body: RigidBody3D, time: float) -> void:
+	actor.drive = func(body: PhysicsBody3D, time: float) -> void:
 		var wanted: Vector2 = plan.call(time)
 		vehicle.driver.call("drive", body, maxf(wanted.x, 0.0), wanted.y)
 	return drive
 
 
 static func _roam(
-	body: RigidBody3D,
+	body: PhysicsBody3D,
 	_time: float,
 	vehicle: KitVehicle,
 	style: String,

@@ -71,7 +71,7 @@ func _add_racer(slot: int, cars: int, vehicle: KitVehicle) -> void:
 
 ## [param weave] is the rate and the phase of the driver's weaving.
 func _drive(
-	body: RigidBody3D, time: float, racing: KitRacing, lane: float, haste: float, weave: Vector2
+	body: PhysicsBody3D, time: float, racing: KitRacing, lane: float, haste: float, weave: Vector2
 ) -> void:
 	var along := circuit.place(racing.pose_of(body).origin).x
 	var aside := lane + WEAVE * circuit.width_scale * sin(time * weave.x + weave.y)

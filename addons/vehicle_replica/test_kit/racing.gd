@@ -23,22 +23,22 @@ func _init(vehicle: KitVehicle, driver_seed: int, style: String = "") -> void:
 
 
 ## Where the box of [param body] is.
-func pose_of(body: RigidBody3D) -> Transform3D:
+func pose_of(body: PhysicsBody3D) -> Transform3D:
 	return KitPosture.of(body) * _vehicle.frame if _vehicle else body.global_transform
 
 
 ## How far ahead its driver looks, in metres.
-func reach(body: RigidBody3D) -> float:
+func reach(body: PhysicsBody3D) -> float:
 	var scale := _vehicle.scale().z if _vehicle else 1.0
-	return LOOK * scale + body.linear_velocity.length() * LOOK_TIME
+	return LOOK * scale + KitPosture.velocity_of(body).length() * LOOK_TIME
 
 
 ## Works the controls for one tick, to head for [param goal] at [param speed].
-func head_for(body: RigidBody3D, goal: Vector3, speed: float) -> void:
+func head_for(body: PhysicsBody3D, goal: Vector3, speed: float) -> void:
 	var bearing := KitKeys.bearing(pose_of(body), goal)
 	if _vehicle:
 		# The turn rate of the arc that passes through the goal.
-		var turn_rate := 2.0 * body.linear_velocity.length() * sin(bearing) / reach(body)
+		var turn_rate := 2.0 * KitPosture.velocity_of(body).length() * sin(bearing) / reach(body)
 		_vehicle.driver.call("drive", body, speed, turn_rate)
 	else:
 		var car := body as VehicleBody3D

@@ -46,7 +46,7 @@ func _fault(kind: String) -> String:
 		)
 	if kind == "near_miss" or first_touch < run.scenario.impact_time + 0.7:
 		return ""
-	var body := run.body(0) as RigidBody3D
+	var body := run.body(0) as PhysicsBody3D
 	if body.collision_layer & body.collision_mask == 0:
 		return "two of it pass through each other, so add its collision_layer to its collision_mask"
 	return "the vehicles never meet, so give it a driver that holds the speed and keeps it straight"

@@ -21,6 +21,8 @@ const KitVehicle := preload("vehicle.gd")
 const CLOCK_SPREAD := 0.04
 ## Seconds from a replica's first pose until it is measured, if that pose was held up by a line.
 const SETTLING_TIME := 0.1
+## A [CharacterBody3D] touches what is within this many metres of it.
+const TOUCH_MARGIN := 0.02
 
 var scenario: KitScenario
 var stage: KitStage
@@ -213,13 +215,15 @@ func _spawn_own(index: int, peer: KitPeer) -> void:
 		_start_place(index, peer), _start_velocity(index, peer), driver_of(index)
 	)
 	var own := KitVehicle.replica_in(root)
+	var rigid := KitVehicle.body_of(own) as RigidBody3D
 	_bodies[peer.id].append(KitVehicle.body_of(own))
-	_watch(KitVehicle.body_of(own), index, peer)
+	if rigid:
+		_watch(rigid, index, peer)
 	var holder := Node3D.new()
 	holder.name = "Vehicle%d" % index
 	holder.add_child(root)
-	if peer.id == authority_of(index):
-		holder.add_child(KitStarter.new(KitVehicle.body_of(own)))
+	if rigid and peer.id == authority_of(index):
+		holder.add_child(KitStarter.new(rigid))
 	peer.add_child(holder)
 	if replication:
 		replication.adjust(own)
@@ -307,11 +311,33 @@ func _on_ticked(peer: KitPeer) -> void:
 		var actor := scenario.actors[index]
 		if peer.id == authority_of(index) or (peer.id == driver_of(index) and node.visible):
 			_work(index, peer.id, time)
-		if recording and node.is_inside_tree():
-			var pose := KitPosture.of(node)
-			track(index, peer.id).record(
-				time, pose * actor.vehicle.frame if actor.vehicle else pose
-			)
+		if actor.vehicle and actor.vehicle.slides:
+			# The addon has the last word on such a replica, after all scripts.
+			_feel_around(index, peer.id)
+			_record.call_deferred(index, peer.id, time)
+		else:
+			_record(index, peer.id, time)
+
+
+func _record(index: int, peer: int, time: float) -> void:
+	var vehicle := scenario.actors[index].vehicle
+	if recording and is_instance_valid(_bodies[peer][index]) and body(index, peer).is_inside_tree():
+		var pose := KitPosture.of(body(index, peer))
+		track(index, peer).record(time, pose * vehicle.frame if vehicle else pose)
+
+
+## Notes what a real [CharacterBody3D] touches, which the engine reports to neither of the two.
+func _feel_around(index: int, peer: int) -> void:
+	var own := body(index, peer) as PhysicsBody3D
+	if peer != authority_of(index) or not own.is_inside_tree():
+		return
+	var found := own.move_and_collide(Vector3.ZERO, true, TOUCH_MARGIN, true, 4)
+	track(index, peer).contacts = 0
+	for at in found.get_collision_count() if found else 0:
+		var other := _bodies[peer].find(found.get_collider(at))
+		_on_touched(found.get_collider(at) as Node, index, peer)
+		if other >= 0:
+			track(other, peer).touches.get_or_add(index, elapsed_on(peer))
 
 
 func _work(index: int, peer: int, time: float) -> void:

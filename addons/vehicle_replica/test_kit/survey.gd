@@ -20,6 +20,8 @@ const LENGTHS := Vector2(0.1, 50.0)
 ## A control that gives less than these does not drive, steer or brake: m/s², and rad/m.
 const LEAST_THRUST := 0.2
 const LEAST_CURVATURE := 0.005
+## A throttle gives at least this share of what a boost does.
+const LEAST_SHARE := 0.05
 const PULL_TIME := 1.5
 ## A road car's top speed in staged runs, in m/s.
 const FULL_PACE := 30.0
@@ -48,8 +50,8 @@ var _has_visual := false
 func measure(scene: PackedScene, driver: Object = null) -> KitVehicle:
 	_vehicle = KitVehicle.new()
 	_vehicle.scene = scene
-	var steps := [_check, _inspect, _settle, _find_driver.bind(driver), _find_pace, _test_drive]
-	for step: Callable in steps:
+	var standing := [_check, _inspect, _settle, _check_heading]
+	for step: Callable in standing + [_find_driver.bind(driver), _find_pace, _test_drive]:
 		_vehicle.problem = await step.call()
 		if _vehicle.problem:
 			break
@@ -64,7 +66,10 @@ func _check() -> String:
 	if root is not Node3D:
 		problem = "its root is a %s. Give a scene whose root is a Node3D" % root.get_class()
 	elif not KitVehicle.replica_in(root):
-		problem = "it has no VehicleReplica for a RigidBody3D or VehicleBody3D. Add one to the body"
+		problem = (
+			"it has no VehicleReplica for a RigidBody3D, VehicleBody3D or CharacterBody3D. "
+			+ "Add one to the body"
+		)
 	else:
 		_vehicle.frame = Transform3D(KitVehicle.mount_in(root).basis.inverse())
 	root.free()
@@ -80,9 +85,12 @@ func _inspect() -> String:
 	var run := KitRun.new(scenario)
 	add_child(run)
 	await run.play()
-	var body: RigidBody3D = run.body(0)
-	var is_frozen := body.freeze
-	_vehicle.mass = body.mass
+	var body: PhysicsBody3D = run.body(0)
+	var rigid := body as RigidBody3D
+	var is_frozen := rigid != null and rigid.freeze
+	_vehicle.slides = rigid == null
+	if rigid:
+		_vehicle.mass = rigid.mass
 	_has_visual = run.replica(0).visual != null
 	_vehicle.profile = run.replica(0).profile
 	_vehicle.served = run.replica(0).authority_mode == VehicleReplica.SERVER
@@ -119,12 +127,22 @@ func _settle() -> String:
 	return ""
 
 
+## A kart's script may keep its heading in a variable, and turn the body back to that.
+func _check_heading() -> String:
+	if not _vehicle.slides:
+		return ""
+	var nose := (await _try(0.2, 0.0, Callable(), 1.0)).poses[-1].basis.z
+	if absf(atan2(nose.x, nose.z) - 1.0) < 0.1:
+		return ""
+	return "it turns back when it is placed. On teleported, set its heading from its rotation"
+
+
 func _find_driver(own: Object) -> String:
 	for seated: bool in [true, false]:
 		_vehicle.seated = seated
 		if own:
 			var push := await _push(
-				func(body: RigidBody3D) -> void: own.call("drive", body, 8.0, 0.0)
+				func(body: PhysicsBody3D) -> void: own.call("drive", body, 8.0, 0.0)
 			)
 			if push.length() > LEAST_THRUST:
 				_face(push)
@@ -136,6 +154,8 @@ func _find_driver(own: Object) -> String:
 			return ""
 	if own:
 		return "the driver does not move it. Make drive(body, speed, turn_rate) set its controls"
+	if _vehicle.slides:
+		return "no control drives and steers it. " + ADVICE
 	_vehicle.seated = true
 	if _vehicle.size.x > _vehicle.size.z:
 		_face(Vector3.RIGHT)
@@ -148,14 +168,13 @@ func _find_driver(own: Object) -> String:
 
 func _find_autopilot() -> KitAutopilot:
 	var pilot := KitAutopilot.new()
-	var best := Vector3.ZERO
+	var pushes: Dictionary[KitLever, Vector3] = {}
 	for lever in _levers:
-		var push := await _push(lever.pull.bind(1.0))
-		if push.length() > maxf(best.length(), LEAST_THRUST):
-			best = push
-			pilot.throttle = lever
+		pushes[lever] = await _push(lever.pull.bind(1.0))
+	pilot.throttle = _throttle_among(pushes, await _push(Callable()))
 	if not pilot.throttle:
 		return null
+	var best := pushes[pilot.throttle]
 	if (_vehicle.frame.basis * best).dot(_nose) < 0.0:
 		pilot.throttle.reverse()
 		best = -best
@@ -166,13 +185,34 @@ func _find_autopilot() -> KitAutopilot:
 	return pilot if pilot.steering else null
 
 
+## Of the levers that push it the way that the strongest does, the first that is least like a
+## boost. With none pulled, it is pushed by [param idle].
+static func _throttle_among(pushes: Dictionary[KitLever, Vector3], idle: Vector3) -> KitLever:
+	var strongest := Vector3.ZERO
+	for push: Vector3 in pushes.values():
+		if (push - idle).length() > strongest.length():
+			strongest = push - idle
+	var throttle: KitLever = null
+	for lever in pushes:
+		var thrust := (pushes[lever] - idle).dot(strongest.normalized())
+		var is_likelier := not throttle or lever.pedal_likeness() > throttle.pedal_likeness()
+		if thrust > maxf(LEAST_THRUST, strongest.length() * LEAST_SHARE) and is_likelier:
+			throttle = lever
+	return throttle
+
+
 func _find_steering_and_brake(pilot: KitAutopilot) -> void:
 	var speed := 6.0 * _pace_of_size()
-	var shortest := _distance(await _try(PULL_TIME, speed, Callable())) * 0.9
+	var pull := func(body: PhysicsBody3D, lever: KitLever) -> void:
+		if _vehicle.slides:
+			pilot.throttle.pull(body, 1.0)
+		if lever:
+			lever.pull(body, 0.5)
+	var shortest := _distance(await _try(PULL_TIME, speed, pull.bind(null))) * 0.9
 	for lever in _levers:
 		if lever == pilot.throttle:
 			continue
-		var track := await _try(PULL_TIME, speed, lever.pull.bind(0.5))
+		var track := await _try(PULL_TIME, speed, pull.bind(lever))
 		var turn := 0.0
 		for index in range(1, track.times.size()):
 			turn += track.spin(index).y * (track.times[index] - track.times[index - 1])
@@ -186,7 +226,7 @@ func _find_steering_and_brake(pilot: KitAutopilot) -> void:
 
 
 func _find_pace() -> String:
-	var floor_it := func(body: RigidBody3D) -> void: _vehicle.driver.call("drive", body, 35.0, 0.0)
+	var floor_it := func(body: PhysicsBody3D) -> void: _vehicle.driver.call("drive", body, 35.0, 0.0)
 	var track := await _try(20.0, 0.0, floor_it)
 	var top_speed := track.velocity(track.times.size() - 1).slide(Vector3.UP).length()
 	if not top_speed > 0.5:
@@ -199,7 +239,7 @@ func _find_pace() -> String:
 func _test_drive() -> String:
 	var speed := TEST_SPEED * _vehicle.pace
 	var rate := minf(TEST_TURN / speed, 0.5)
-	var turn := func(body: RigidBody3D) -> void: _vehicle.driver.call("drive", body, speed, rate)
+	var turn := func(body: PhysicsBody3D) -> void: _vehicle.driver.call("drive", body, speed, rate)
 	var track := await _try(TEST_TIME, speed, turn)
 	var fastest := 0.0
 	var least_upright := 1.0
@@ -237,13 +277,14 @@ func _push(act: Callable) -> Vector3:
 
 
 ## Plays it from the origin, with [param act] called on its body in each tick.
-func _try(seconds: float, speed: float, act: Callable) -> KitTrack:
+func _try(seconds: float, speed: float, act: Callable, heading: float = 0.0) -> KitTrack:
 	var scenario := KitScenario.new()
 	scenario.duration = seconds
 	var actor := scenario.add_actor(_vehicle)
+	actor.start = actor.standing(Vector2.ZERO, heading)
 	actor.start_velocity = Vector3.BACK * speed
 	if act:
-		actor.drive = func(body: RigidBody3D, _time: float) -> void: act.call(body)
+		actor.drive = func(body: PhysicsBody3D, _time: float) -> void: act.call(body)
 	var run := KitRun.new(scenario)
 	add_child(run)
 	await run.play()
@@ -278,7 +319,7 @@ static func _distance(track: KitTrack) -> float:
 	return track.poses[0].origin.distance_to(track.poses[-1].origin)
 
 
-static func _outline(body: RigidBody3D) -> PackedVector3Array:
+static func _outline(body: PhysicsBody3D) -> PackedVector3Array:
 	var corners := PackedVector3Array()
 	for holder in body.get_shape_owners():
 		if body.is_shape_owner_disabled(holder):
@@ -290,7 +331,7 @@ static func _outline(body: RigidBody3D) -> PackedVector3Array:
 	return corners
 
 
-static func _nose_of(body: RigidBody3D) -> Vector3:
+static func _nose_of(body: PhysicsBody3D) -> Vector3:
 	var wheels := body.find_children("*", "VehicleWheel3D", false, false)
 	var middle := Vector3.ZERO
 	for wheel: VehicleWheel3D in wheels:

@@ -32,11 +32,15 @@ var is_driver_built_in := true
 var seated := true
 ## Whether its [member VehicleReplica.authority_mode] is Server.
 var served := false
+## Whether its body is a [CharacterBody3D]. Its script may keep a speed of its own, so it may start
+## from rest whatever velocity it is given.
+var slides := false
 ## Whether its driver pushes it from outside, rather than work its controls.
 var pushed := false
 
 
-## The first replica under [param root] whose body is a [RigidBody3D], or null.
+## The first replica under [param root] whose body is a [RigidBody3D] or a
+## [CharacterBody3D], or null.
 static func replica_in(root: Node) -> VehicleReplica:
 	for replica: VehicleReplica in root.find_children("*", "VehicleReplica", true, false):
 		if body_of(replica):
@@ -44,16 +48,18 @@ static func replica_in(root: Node) -> VehicleReplica:
 	return null
 
 
-static func body_of(replica: VehicleReplica) -> RigidBody3D:
-	return (replica.body if replica.body else replica.get_parent()) as RigidBody3D
+static func body_of(replica: VehicleReplica) -> PhysicsBody3D:
+	var body: Node = replica.body if replica.body else replica.get_parent()
+	return body as PhysicsBody3D if body is RigidBody3D or body is CharacterBody3D else null
 
 
 ## The body, and any trailers and other loose parts.
-static func parts_in(root: Node) -> Array[RigidBody3D]:
-	var parts: Array[RigidBody3D] = []
+static func parts_in(root: Node) -> Array[PhysicsBody3D]:
+	var parts: Array[PhysicsBody3D] = []
 	parts.assign(root.find_children("*", "RigidBody3D", true, false))
-	if root is RigidBody3D:
-		parts.push_front(root)
+	var body := body_of(replica_in(root))
+	if body not in parts:
+		parts.push_front(body)
 	return parts
 
 
@@ -69,7 +75,7 @@ func build(place: Transform3D, velocity: Vector3, authority: int) -> Node3D:
 	KitPosture.note(body_of(replica_in(root)), replica_in(root))
 	root.transform = place * (mount_in(root) * frame).inverse() * root.transform
 	for part in parts_in(root):
-		part.linear_velocity = velocity
+		KitPosture.set_velocity(part, velocity)
 	return root
 
 
@@ -96,8 +102,8 @@ func describe_driving() -> String:
 
 
 ## Negative in reverse.
-func speed_of(body: RigidBody3D) -> float:
-	return body.linear_velocity.dot(KitPosture.of(body).basis * frame.basis.z)
+func speed_of(body: PhysicsBody3D) -> float:
+	return KitPosture.velocity_of(body).dot(KitPosture.of(body).basis * frame.basis.z)
 
 
 static func _place_of(node: Node) -> Transform3D:

@@ -41,7 +41,7 @@ func drive(scene: PackedScene, kind: String = "slalom") -> VehicleReplicaFigures
 
 
 ## The same from rest and for [param duration] seconds, with [param control] called on the driver's
-## peer in each tick, as [code]func(body: RigidBody3D, time: float)[/code].
+## peer in each tick, as [code]func(body: PhysicsBody3D, time: float)[/code].
 func drive_by(scene: PackedScene, duration: float, control: Callable) -> VehicleReplicaFigures:
 	return await _examiner().drive_by(scene, duration, control)
 

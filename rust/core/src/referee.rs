@@ -22,6 +22,11 @@ const STEP: f64 = 1.0 / 120.0;
 const SMEAR: [f64; 2] = [0.05, 0.1];
 /// The longest that a case waits for a vehicle's news, in seconds. The other's past is no longer.
 const PATIENCE: f64 = 4.5;
+/// A body without physics is pushed along by what has struck it, and knocked again and again. That is one
+/// crash until the two have been this share of the smaller one's radius apart, or have had no blow for this
+/// many seconds.
+const PARTED: f64 = 0.5;
+const STRUGGLE_TIME: f64 = 3.0;
 /// The most open cases. A pile-up of a hundred vehicles has a few hundred.
 const MAX_CASES: usize = 4096;
 
@@ -104,11 +109,13 @@ pub enum Finding {
 #[derive(Debug)]
 pub struct Referee {
     open: Vec<Case>,
+    /// The time of the last blow for each pair with a body on foot.
+    struggles: Vec<([Handle; 2], f64)>,
 }
 
 impl Default for Referee {
     fn default() -> Self {
-        Self { open: Vec::with_capacity(64) }
+        Self { open: Vec::with_capacity(64), struggles: Vec::new() }
     }
 }
 
@@ -125,6 +132,7 @@ impl Referee {
     /// Forgets a vehicle that is gone.
     pub fn forget(&mut self, gone: Handle) {
         self.open.retain(|case| !case.pair.contains(&gone));
+        self.struggles.retain(|(pair, _)| !pair.contains(&gone));
     }
 
     /// Drops all cases, since another peer is the host now.
@@ -139,6 +147,7 @@ impl Referee {
         now: WorldTime,
     ) -> Vec<Finding> {
         let mut findings = Vec::new();
+        self.struggles.retain(|(_, time)| now.0 - time < STRUGGLE_TIME + PATIENCE);
         self.open.retain(|&Case { pair, time, due }| {
             let (parties, from, to) = (pair.map(&party), time - BEFORE, time + AFTER);
             let mut is_told = parties.iter().all(|it| it.has_told(to));
@@ -149,7 +158,9 @@ impl Referee {
             if !is_told && now.0 < due {
                 return true;
             }
-            if let Some(Meeting { crash, is_by_first, .. }) = crash_about(&parties, time, now) {
+            if let Some(Meeting { crash, is_by_first, .. }) = crash_about(&parties, time, now)
+                && !goes_on(&mut self.struggles, pair, &parties, crash.time)
+            {
                 let pair = if is_by_first { pair } else { [pair[1], pair[0]] };
                 findings.push(Finding::Crash(pair, crash));
             }
@@ -157,6 +168,24 @@ impl Referee {
         });
         findings
     }
+}
+
+/// Notes a blow at `time`, and returns whether it is part of one of the `struggles`.
+fn goes_on(
+    struggles: &mut Vec<([Handle; 2], f64)>,
+    pair: [Handle; 2],
+    parties: &[Party; 2],
+    time: f64,
+) -> bool {
+    let Some((_, last)) = struggles.iter_mut().find(|(it, _)| *it == pair) else {
+        struggles.extend(parties.iter().any(|it| it.is_on_foot).then_some((pair, time)));
+        return false;
+    };
+    let since = std::mem::replace(last, last.max(time));
+    let parted = PARTED * parties[0].hull.radius().min(parties[1].hull.radius());
+    let looks = (0..).map(|index| since + f64::from(index) * AFTER).take_while(|it| *it < time);
+    (time - since).abs() < STRUGGLE_TIME
+        && looks.map(|it| meeting(parties, it)).all(|it| it.is_some_and(|it| it.gap < parted))
 }
 
 /// How two vehicles stand to each other at one time.

@@ -208,10 +208,15 @@ impl Game {
             command.args(["--headless", "--no-header", "--fixed-fps", &fps.to_string()]);
             command.args(["--script", ONE_TEST, "--", &test.script, &test.function]);
             command.arg(deadline.as_secs().to_string());
-            Run::new(command, deadline).finish().map(Verdict::new).map_err(|it| format!("{it:#}"))
+            Run::new(command, deadline)
+                .finish()
+                .map(Verdict::of_game)
+                .map_err(|it| format!("{it:#}"))
         });
         let (problems, log) = match verdict {
-            Ok(verdict) => (verdict.problems, verdict.log.excerpt()),
+            Ok(Verdict { problems, remarks, log }) => {
+                (problems, log.excerpt() + &summary(&remarks))
+            }
             Err(problem) => (vec![problem], String::new()),
         };
         let (script, test) = (test.script.clone(), test.function.clone());
@@ -233,6 +238,19 @@ fn scripts_in(root: &Path) -> impl Iterator<Item = PathBuf> + use<> {
 fn read(file: &Path) -> Result<Script> {
     let bytes = fs::read(file).with_context(|| format!("cannot read {}", file.display()))?;
     Ok(Script::new(&String::from_utf8_lossy(&bytes)))
+}
+
+/// The end of a test's log, for the game's own warnings and leaks.
+fn summary(remarks: &[String]) -> String {
+    const SHOWN: usize = 10;
+    let lines = remarks.iter().take(SHOWN).map(|it| format!("\n  {}", it.replace('\n', " ")));
+    match remarks.len() {
+        0 => String::new(),
+        count => format!(
+            "\nThe game's own warnings and leaks, which fail no test ({count}):{}",
+            String::from_iter(lines)
+        ),
+    }
 }
 
 fn describe(finding: &Finding) -> String {

@@ -5,6 +5,9 @@ use std::fmt;
 /// Jolt says this when `--fixed-fps` steps it faster than its workers tidy up. It just waits.
 const HARMLESS: &str = "maximum number of jobs";
 
+/// The crate that is named in the location of each of the addon's own messages.
+const OWN_CRATE: &str = "at: vehicle_replica::";
+
 const PREFIXES: [(&str, Severity); 4] = [
     ("WARNING:", Severity::Warning),
     ("ERROR:", Severity::Error),
@@ -25,6 +28,8 @@ pub struct Message {
     pub severity: Severity,
     /// All its lines, without the source location and backtrace.
     pub text: String,
+    /// Whether the addon has logged it.
+    pub is_own: bool,
 }
 
 /// The kinds of message, mildest first.
@@ -57,10 +62,11 @@ impl Log {
             // A message runs up to its location. With no location, it is taken to be one line.
             let rest = &lines[index + 1..];
             let end = rest.iter().position(|line| is_location(line) || severity_of(line).is_some());
-            let more = end.filter(|&end| is_location(rest[end])).unwrap_or(0);
-            let text = lines[index..=index + more].join("\n");
+            let location = end.filter(|&end| is_location(rest[end]));
+            let text = lines[index..=index + location.unwrap_or(0)].join("\n");
+            let is_own = location.is_some_and(|at| rest[at].contains(OWN_CRATE));
             if severity != Severity::Warning || !text.contains(HARMLESS) {
-                messages.push(Message { severity, text });
+                messages.push(Message { severity, text, is_own });
             }
         }
         messages

@@ -1,6 +1,7 @@
 //! Recorded drives in CSV, as people and spreadsheets save them.
 
 mod number;
+mod plausible;
 mod units;
 
 use std::path::Path;
@@ -75,7 +76,7 @@ pub fn parse(text: &str) -> Result<Vec<Row>> {
             continue;
         }
         let sample =
-            Sample::read(&header, cells, marks).with_context(|| format!("in row {line}"))?;
+            Sample::read(*line, &header, cells, marks).with_context(|| format!("in row {line}"))?;
         if samples.last().is_some_and(|last| sample.time <= last.time) {
             bail!(
                 "in row {line}, t is not later than in the row before. Sort the rows by time, and remove repeats"
@@ -99,6 +100,12 @@ pub fn parse(text: &str) -> Result<Vec<Row>> {
         SECONDS.contains(&seconds),
         "it lasts {seconds} s. Give between 6 s and an hour, with t in seconds"
     );
+    plausible::check_holes(&samples)?;
+    // The addon's own table, which has this column, may well be of a wall ride.
+    if !header.iter().any(|name| name == "role") {
+        plausible::check_up(&samples)?;
+    }
+    plausible::check_velocities(&samples)?;
     Ok(resample(&samples, seconds))
 }
 
@@ -131,6 +138,8 @@ fn split(text: &str, delimiter: u8) -> Option<(Vec<String>, Vec<Record>)> {
 }
 
 struct Sample {
+    /// Its line in the file.
+    row: u64,
     time: f64,
     pose: Pose,
     velocity: Option<DVec3>,
@@ -138,7 +147,7 @@ struct Sample {
 }
 
 impl Sample {
-    fn read(header: &[String], cells: &[String], marks: Marks) -> Result<Self> {
+    fn read(row: u64, header: &[String], cells: &[String], marks: Marks) -> Result<Self> {
         ensure!(
             cells.iter().skip(header.len()).all(String::is_empty),
             "there are more values than columns. With decimal commas, separate the values with semicolons"
@@ -171,7 +180,7 @@ impl Sample {
             Motion { pose, velocity: twist }.is_sane(),
             "a value is beyond 1,000 km, 2,000 m/s or 500 rad/s. Use metres, seconds and radians"
         );
-        Ok(Self { time: number("t")?.unwrap_or_default(), pose, velocity, spin })
+        Ok(Self { row, time: number("t")?.unwrap_or_default(), pose, velocity, spin })
     }
 }
 

@@ -4,7 +4,6 @@ extends "res://online_case.gd"
 const Keys = preload("res://addons/vehicle_replica/test_kit/keys.gd")
 const Taps = preload("res://support/taps.gd")
 
-const ENGINES = ["jolt"]
 ## When a deck sets off, in seconds since the spawn.
 const START = 2.5
 

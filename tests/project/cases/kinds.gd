@@ -3,7 +3,6 @@ extends "res://kit_case.gd"
 
 const Kinds = preload("res://support/kinds.gd")
 
-const ENGINES = ["jolt"]
 ## The most mean gap and mean angle, by round trip.
 const LIMITS = {100.0: Vector2(0.1, 4.0), 250.0: Vector2(0.25, 10.0)}
 

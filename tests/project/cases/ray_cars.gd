@@ -4,7 +4,6 @@ extends "res://kit_case.gd"
 const Taps = preload("res://support/taps.gd")
 const TyreCar = preload("res://support/tyre_car.gd")
 
-const ENGINES = ["jolt"]
 const CONTROLS = ["throttle", "turn"]
 
 

@@ -5,7 +5,6 @@ const Car = preload("res://examples/sphere_car/car.tscn")
 const Survey = preload("res://addons/vehicle_replica/test_kit/survey.gd")
 const Taps = preload("res://support/taps.gd")
 
-const ENGINES = ["jolt"]
 
 
 ## Peer 2 drives on keys, and peers 1 and 3 watch.

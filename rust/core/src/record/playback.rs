@@ -145,6 +145,13 @@ impl Track {
         Some(Still { pose, visual, values, frame })
     }
 
+    /// The motion in one of its frames, turned as its visual is if it has one.
+    pub fn as_seen(&self, frame: &Frame) -> Motion {
+        let Motion { pose, velocity } = frame.motion;
+        let rotation = self.at(frame.time).and_then(|it| it.visual).unwrap_or(pose.rotation);
+        Motion { pose: Pose { rotation, ..pose }, velocity }
+    }
+
     /// The pose at `time` of the attached body with this index, in a list of `count`.
     pub fn part_at(&self, time: f64, index: usize, count: usize) -> Option<Pose> {
         let item = Item::listed(&format!("{index}/{count}"), PART_WIDTH);

@@ -129,15 +129,17 @@ impl VehicleRecording {
 
     /// A vehicle tick by tick, as arrays of one length: `times`, `transforms`, `velocities`,
     /// `is_authority`, and for a replica `offsets` in seconds, `errors` in metres and the hand-over
-    /// `weights`. A vehicle that stands still has only one tick a second.
+    /// `weights`. A vehicle that stands still has only one tick a second. One with a
+    /// [member VehicleReplica.visual] is turned as that is.
     #[func]
     fn get_track(&self, vehicle: GString) -> VarDictionary {
-        let frames = &self.track(&vehicle).frames;
+        let recorded = self.track(&vehicle);
+        let frames = &recorded.frames;
         let figure = |pick: fn(Following) -> f64| -> PackedFloat64Array {
             frames.iter().map(|frame| frame.following.map_or(0.0, pick)).collect()
         };
         let is_authority = frames.iter().map(|frame| u8::from(frame.following.is_none()));
-        let mut track = motions(frames.iter().map(|frame| (frame.time, frame.motion)));
+        let mut track = motions(frames.iter().map(|frame| (frame.time, recorded.as_seen(frame))));
         track.set("is_authority", &is_authority.collect::<PackedByteArray>());
         track.set("offsets", &figure(|following| following.offset));
         track.set("errors", &figure(|following| following.error));

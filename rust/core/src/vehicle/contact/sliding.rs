@@ -18,7 +18,7 @@ const MAX_SWEEPS: usize = 5;
 const NEGLIGIBLE: f64 = 1e-4;
 /// A real body that is this many metres beyond an obstacle has got through or round it.
 const BEYOND: f64 = 0.1;
-/// What has stopped a body is looked for this many steps ahead of it, since that may have moved on.
+/// What has stopped or struck a body is looked for this many steps away, since that may have moved on.
 const LOOK_AHEAD: f64 = 1.5;
 
 /// How a replica's move has ended.
@@ -122,7 +122,8 @@ impl Slider {
         if !(motion.is_sane() && change.length() >= profile.impact_speed / 2.0) {
             return None;
         }
-        let way = (before * step - self.carried.linear).reject_from_normalized(up);
+        let travel = (before * step - self.carried.linear).length().max(change.length() * step);
+        let way = -change.normalize() * travel;
         let Hit { other, position, normal, velocity, .. } =
             sweep(&pose.moved(self.carried), way * LOOK_AHEAD, &[])?;
         let closing_speed = (velocity - before).dot(normal);

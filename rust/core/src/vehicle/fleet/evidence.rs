@@ -13,12 +13,11 @@ const LOST_SPEED: f64 = 20.0;
 impl Fleet {
     /// Notes what is near enough to carry a vehicle: the ground, or else these `others`.
     pub fn note_support(&mut self, handle: Handle, has_ground: bool, others: &[Handle]) {
-        let bears =
-            |other: &Handle| *other != handle && self.get(*other).can_bear(self.get(handle));
+        let others = others.iter().filter(|other| **other != handle);
+        let stacks = others.filter_map(|other| self.get(*other).stack_under(self.get(handle)));
         let bearer = match has_ground {
             true => Bearer::Ground,
-            false if others.iter().any(bears) => Bearer::Vehicle,
-            false => Bearer::Nothing,
+            false => stacks.min().map_or(Bearer::Nothing, Bearer::Vehicles),
         };
         self.vehicles[handle].set_bearer(bearer);
     }

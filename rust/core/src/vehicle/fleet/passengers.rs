@@ -98,15 +98,16 @@ impl Fleet {
         events: &mut Events,
     ) -> (Option<Pose>, Option<Sighting>) {
         let vehicle = &mut self.vehicles[handle];
-        let kept =
-            (vehicle.is_local() && !is_child).then(|| vehicle.riding().travelling_pose(pose));
+        let seat = (!is_child).then(|| vehicle.riding().travelling_pose(pose));
+        let kept = seat.filter(|_| vehicle.is_local());
         let mover = vehicle.riding().carrier().and_then(|it| self.nearby.mover(it));
         let velocity = mover.map_or(Twist::ZERO, |it| it.motion.velocity);
         vehicle.riding_mut().move_on(Motion { pose: frame, velocity }, kept);
         if vehicle.is_local() {
             return (kept.map(|relative| relative.within(&frame)), None);
         }
-        let sighting = self.glide_from(handle, pose.relative_to(&frame), None, now, events);
+        let seat = seat.unwrap_or_else(|| pose.relative_to(&frame));
+        let sighting = self.glide_from(handle, seat, None, now, events);
         (sighting.map(|it| it.motion.pose.within(&frame)), sighting)
     }
 }

@@ -34,6 +34,12 @@ impl DeckPath {
         self.snapshots.insert(snapshot, ());
     }
 
+    /// Forgets the snapshots, but not where the deck has been. A new authority's are of the same one.
+    pub fn forget(&mut self) {
+        self.snapshots.clear();
+        self.is_same_deck = false;
+    }
+
     /// Notes that the centre of mass has moved in the body.
     pub fn shift_centre(&mut self, shift: DVec3) {
         self.snapshots.snapshots_mut().for_each(|it| *it = it.shifted(shift));
@@ -60,8 +66,7 @@ impl DeckPath {
             self.past.newest().is_some_and(|(_, it)| !pose.offset_from(it).is_within(STILL, STILL));
         self.past.forget_before(time - LONGEST_LAG);
         self.past.push(time, pose);
-        let then =
-            self.past.at(known.world_time(), Pose::lerp).or((!self.is_moving).then_some(pose));
+        let then = self.deck_at(known.world_time());
         if let Some((then, ((on_deck, ()), _))) = then.zip(self.snapshots.around(time))
             && on_deck.time == known.time
             && (!self.is_same_deck || known.activity.is_moving())
@@ -87,11 +92,31 @@ impl DeckPath {
     /// In the world.
     pub fn motion_at(&self, time: WorldTime, prediction: Prediction) -> Motion {
         let on_deck = self.snapshots.sample(time, prediction).unwrap_or_default();
-        let deck = self.past.at(time, Pose::lerp).or(self.past.nearest(time).copied());
-        let deck = deck.unwrap_or_default();
+        let deck = self.deck_at(time).unwrap_or_default();
         let Twist { linear, angular } = on_deck.velocity;
         let own = Twist { linear: deck.rotation * linear, angular: deck.rotation * angular };
         Motion { pose: on_deck.pose.within(&deck), velocity: own + self.velocity_at(&on_deck.pose) }
+    }
+
+    /// The body's velocity over the deck, in the world's axes.
+    pub fn own_velocity(&self, time: WorldTime, prediction: Prediction) -> Option<DVec3> {
+        let (on_deck, (_, deck)) =
+            self.snapshots.sample(time, prediction).zip(self.past.newest())?;
+        Some(deck.rotation * on_deck.velocity.linear)
+    }
+
+    /// Where this peer's deck is at `time`. Beyond what has been seen of it, it goes as it did in the last
+    /// tick. None until it has been seen twice.
+    fn deck_at(&self, time: WorldTime) -> Option<Pose> {
+        let mut past = self.past.iter().rev();
+        let ((end, to), (start, from)) = past.next().zip(past.next())?;
+        let (since, nearest) = if time > *end {
+            (*end, to)
+        } else {
+            self.past.iter().next().map(|it| (it.0, &it.1))?
+        };
+        let beyond = || nearest.moved(to.offset_from(from) * ((time - since) / (*end - *start)));
+        Some(self.past.at(time, Pose::lerp).unwrap_or_else(beyond))
     }
 
     /// The velocity of the deck's point at `pose`, in the last tick.

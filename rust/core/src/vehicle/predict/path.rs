@@ -80,12 +80,6 @@ impl Path {
         if arrival == Arrival::Duplicate {
             return Reception::Useless;
         }
-        if let Some(on_deck) = DeckMotion::read(snapshot, values) {
-            let on_deck = on_deck.shifted(centre_shift(values, self.centre));
-            self.deck.get_or_insert_default().receive(on_deck);
-        } else if arrival == Arrival::Newest {
-            self.deck = None;
-        }
         let last = newest.filter(|it| arrival == Arrival::Newest && it.activity.is_moving());
         self.cadence.arrived(now.0 - snapshot.time, last.map(|it| snapshot.time - it.time));
         reception
@@ -142,7 +136,10 @@ impl Path {
     /// Forgets all snapshots.
     pub fn forget(&mut self) {
         self.buffer.clear();
-        (self.arc, self.deck, self.teleported_after, self.source) = (None, None, None, Source::Arc);
+        (self.arc, self.teleported_after, self.source) = (None, None, Source::Arc);
+        if let Some(deck) = &mut self.deck {
+            deck.forget();
+        }
         if let Some(learnt) = &mut self.learnt {
             learnt.interrupt();
         }
@@ -208,6 +205,11 @@ impl Path {
         self.deck.is_some()
     }
 
+    /// Its velocity over the deck at `time`, while it goes by one.
+    pub fn velocity_on_deck(&self, time: WorldTime) -> Option<DVec3> {
+        self.deck.as_ref().filter(|it| it.leads())?.own_velocity(time, self.prediction)
+    }
+
     /// See [`Learnt::swerving`]. No other predictor keeps count of that.
     pub fn swerving(&self) -> f64 {
         self.learnt.as_ref().map_or(0.0, |it| it.swerving())
@@ -228,7 +230,13 @@ impl Path {
         match arrival {
             Arrival::Newest => self.start_from_newest(),
             Arrival::Late => self.has_changed = true,
-            Arrival::Duplicate => {}
+            Arrival::Duplicate => return arrival,
+        }
+        if let Some(on_deck) = DeckMotion::read(&snapshot, values) {
+            let on_deck = on_deck.shifted(centre_shift(values, self.centre));
+            self.deck.get_or_insert_default().receive(on_deck);
+        } else if arrival == Arrival::Newest {
+            self.deck = None;
         }
         arrival
     }

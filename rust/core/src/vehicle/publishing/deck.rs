@@ -23,6 +23,8 @@ pub struct DeckMotion {
     deck: u64,
     time: LocalTime,
     motion: Motion,
+    /// In the deck's axes.
+    up: DVec3,
     filter: AccelerationFilter,
     /// For how many ticks it has been there. The velocity is known from the second.
     ticks: u8,
@@ -38,22 +40,16 @@ impl DeckMotion {
         time: LocalTime,
         profile: &Profile,
     ) -> Box<Self> {
-        let pose = pose.relative_to(&deck.pose);
+        let (pose, up) = (pose.relative_to(&deck.pose), deck.pose.rotation.inverse() * up);
         let Some(mut watched) = last.filter(|it| it.deck == deck.id && it.time < time) else {
             let (motion, filter) = (Motion { pose, ..Motion::default() }, Default::default());
-            return Box::new(Self { deck: deck.id, time, motion, filter, ticks: 1 });
+            return Box::new(Self { deck: deck.id, time, motion, up, filter, ticks: 1 });
         };
         let step = time - std::mem::replace(&mut watched.time, time);
         watched.motion = Motion { pose, velocity: pose.offset_from(&watched.motion.pose) / step };
         let velocity = watched.motion.velocity;
-        watched.filter.push(
-            velocity,
-            step,
-            false,
-            profile.acceleration_limit,
-            deck.pose.rotation.inverse() * up,
-        );
-        watched.ticks = watched.ticks.saturating_add(1);
+        watched.filter.push(velocity, step, false, profile.acceleration_limit, up);
+        (watched.up, watched.ticks) = (up, watched.ticks.saturating_add(1));
         watched
     }
 
@@ -62,9 +58,14 @@ impl DeckMotion {
             return;
         }
         let Motion { pose, velocity } = self.motion;
-        let (velocity, acceleration) = match velocity.is_within(SHAKING, SHAKING) {
-            true => (Twist::ZERO, DVec3::ZERO),
-            false => (velocity, self.filter.value().linear),
+        let (upright, acceleration) = (velocity.upright(self.up), self.filter.value().linear);
+        // It goes on shaking while it bounces on its springs, as on a lift that starts or stops.
+        let (velocity, acceleration) = if velocity.is_within(SHAKING, SHAKING) {
+            (Twist::ZERO, DVec3::ZERO)
+        } else if (velocity - upright).is_within(SHAKING, SHAKING) {
+            (upright, acceleration.project_onto_normalized(self.up))
+        } else {
+            (velocity, acceleration)
         };
         values.begin(Item::ON_DECK);
         values.extend(pose.position.to_array().map(|it| POSITION.quantise(it)));

@@ -78,12 +78,6 @@ impl<T> History<T> {
         Some(lerp(earlier, later, (time - *start) / (*end - *start)))
     }
 
-    /// The first entry at or after `time`, or else the newest.
-    pub fn nearest(&self, time: WorldTime) -> Option<&T> {
-        let entry = self.entries.iter().find(|(held, _)| *held >= time).or(self.newest());
-        entry.map(|(_, entry)| entry)
-    }
-
     /// Adds what the next tick is likely to read or write.
     pub fn trace(&self, footprint: &mut Footprint) {
         self.entries.iter().take(2).for_each(|oldest| footprint.add(oldest));

@@ -374,7 +374,12 @@ impl Replica {
             motion.velocity += (at_rest - motion.velocity) * ease(tick.step, GLIDE_STOP_TIME);
         }
         self.glide = self.is_placed().then_some(motion);
-        self.glide.map(|motion| (motion, matches!(steering, Steering::Jump(_))))
+        // The deck moves in real time, however fast the time runs that the body shows.
+        let on_deck = self.path.velocity_on_deck(self.shown_time(tick.now));
+        if let Some(own) = on_deck.filter(|_| !self.is_coasting) {
+            motion.velocity.linear = ground_velocity + own;
+        }
+        self.is_placed().then_some((motion, matches!(steering, Steering::Jump(_))))
     }
 
     /// Has a body without physics go on from `motion`, rather than from where it was told to go.

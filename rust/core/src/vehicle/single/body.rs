@@ -17,6 +17,9 @@ use crate::vehicle::{Nearby, Replica};
 
 /// Seconds between looks at a sleeping body, unless it has values that may change meanwhile.
 const DOZE_TIME: f64 = 0.5;
+/// The most vehicles below one, as a ferry, a truck and a car are below a load on its roof. Two that hover
+/// side by side soon count more.
+const MAX_STACK: u8 = 3;
 
 /// What is known of the body, and what is pending for it.
 #[derive(Debug, Default)]
@@ -29,8 +32,8 @@ pub(super) struct BodyState {
     pub steered: Option<(Steering, LocalTime)>,
     /// On a replica: its pose before and after its correction in that step.
     pub shift: Option<(Pose, Pose)>,
-    /// On the authority: its motion on a deck, and the place that it must not fall from.
     pub on_deck: Option<Box<DeckMotion>>,
+    /// On the authority: the place that it must not fall from.
     pub parking: Option<Box<ParkingHold>>,
     /// On the authority, until it is known to have something below it.
     pub void: Option<Box<VoidHold>>,
@@ -89,8 +92,8 @@ pub(in crate::vehicle) enum Bearer {
     /// Something that is no vehicle, or its having no weight.
     #[default]
     Ground,
-    /// Another vehicle.
-    Vehicle,
+    /// Another vehicle, in a stack with so many below this one.
+    Vehicles(u8),
     Nothing,
 }
 
@@ -151,13 +154,17 @@ impl Vehicle {
         self.body.bearer = bearer;
     }
 
-    /// Whether it can keep `load` from falling. One that hangs from the load, or rides in it, cannot.
-    pub(in crate::vehicle) fn can_bear(&self, load: &Vehicle) -> bool {
-        let stands = match self.is_local() {
-            true => self.hull().radius() >= load.hull().radius(),
-            false => self.body.bearer == Bearer::Ground,
-        };
-        (stands || self.config.profile.can_fly) && !self.is_carried()
+    /// If it can keep `load` from falling: how many vehicles are then below that. One that hangs from the
+    /// load, or rides in it, cannot.
+    pub(in crate::vehicle) fn stack_under(&self, load: &Vehicle) -> Option<u8> {
+        match self.body.bearer {
+            _ if self.is_carried() => None,
+            _ if self.config.profile.can_fly => Some(1),
+            _ if self.is_local() => (self.hull().radius() >= load.hull().radius()).then_some(1),
+            Bearer::Ground => Some(1),
+            Bearer::Vehicles(count) => (count < MAX_STACK).then_some(count + 1),
+            Bearer::Nothing => None,
+        }
     }
 
     /// Whether it should be falling.

@@ -53,6 +53,7 @@ impl Vehicle {
             self.steer_replica(situation)
         };
         let steering = self.safeguard(steering, situation);
+        self.watch_deck(&steering.outcome(reading.motion).pose, situation);
 
         if let Some(function) = &mut self.function {
             function.feel(reading.contacts, self.body.sense.up());
@@ -101,7 +102,7 @@ impl Vehicle {
     /// Steers a body that this peer simulates, and has it published.
     fn steer_own(&mut self, situation: Situation) -> Steering {
         let Situation { reading, touch, setting, now, .. } = situation;
-        let (up, is_loose) = (self.body.sense.up(), self.is_loose());
+        let up = self.body.sense.up();
         let mut steering = self.body.keep_own(reading, setting, now.step);
         if touch.pressing {
             let body = steering.outcome(reading.motion);
@@ -109,21 +110,25 @@ impl Vehicle {
             let aside = parting.make_room(&self.neighbours(situation), now.step);
             steering = aside.map_or(steering, Steering::Shift);
         }
-        let (motion, last) = (steering.outcome(reading.motion), self.body.on_deck.take());
-        let profile = &self.config.profile;
+        let (motion, profile) = (steering.outcome(reading.motion), &self.config.profile);
         if let Some(publisher) = self.mode.publisher_mut() {
             publisher.set_impulses(self.blows.count());
             publisher.observe(motion, up, touch, now.local, now.step, profile);
         }
+        steering
+    }
+
+    /// Notes how a body at `pose` moves on its deck. A replica does so too, since this peer may take it over.
+    fn watch_deck(&mut self, pose: &Pose, Situation { reading, setting, now, .. }: Situation) {
+        let (last, up, profile) =
+            (self.body.on_deck.take(), self.body.sense.up(), &self.config.profile);
         // In a heap, another peer may have any other prop in that place.
         let is_prop = |(owner, _)| setting.nearby.mover(owner).is_some_and(|it| it.is_prop);
         if let Ground::Deck(deck) = &reading.ground
-            && !(is_loose && deck.owner.is_some_and(is_prop))
+            && !(self.is_loose() && deck.owner.is_some_and(is_prop))
         {
-            self.body.on_deck =
-                Some(DeckMotion::observe(last, &motion.pose, up, deck, now.local, profile));
+            self.body.on_deck = Some(DeckMotion::observe(last, pose, up, deck, now.local, profile));
         }
-        steering
     }
 
     fn steer_replica(&mut self, situation: Situation) -> Steering {

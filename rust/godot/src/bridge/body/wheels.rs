@@ -6,6 +6,7 @@
 use std::cell::Cell;
 
 use super::Body;
+use crate::bridge::values::WheelNode;
 
 /// After this many callbacks, the engine has both of a wheel's poses afresh.
 const FRESH_AFTER: u8 = 3;
@@ -21,7 +22,10 @@ impl Body {
     pub fn still_wheels(&self) {
         if let Some(wheels) = self.wheels().filter(|_| self.is_interpolated()) {
             wheels.still_for.set(FRESH_AFTER);
-            self.node.clone().set_process_internal(false);
+            if self.node.is_processing_internal() {
+                self.node.clone().set_process_internal(false);
+                WheelNode::find(&self.node).iter().for_each(WheelNode::hang);
+            }
         }
     }
 

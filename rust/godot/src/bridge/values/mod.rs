@@ -22,8 +22,7 @@ use binding::Binding;
 pub use property::{Fault, Property};
 pub use recorded::RecordedValues;
 pub use reliable::Reliable;
-use wheels::WheelNode;
-pub use wheels::WheelState;
+pub use wheels::{WheelNode, WheelState};
 
 pub type Listed = Array<Option<Gd<SyncedProperty>>>;
 

@@ -41,7 +41,8 @@ impl WheelState {
 
 pub struct WheelNode {
     node: Gd<VehicleWheel3D>,
-    mount_height: f32,
+    /// Where it hangs from the body.
+    mount: Vector3,
 }
 
 impl WheelNode {
@@ -55,13 +56,13 @@ impl WheelNode {
         wheels
             .into_iter()
             .map(|mut node| {
-                let mut mount_height = node.get_position().y;
+                let mut mount = node.get_position();
                 if node.has_meta(MOUNT_META) {
-                    mount_height = node.get_meta(MOUNT_META).try_to().unwrap_or(0.0);
+                    mount = node.get_meta(MOUNT_META).try_to().unwrap_or_default();
                 } else if !crate::editor::is_running() {
-                    node.set_meta(MOUNT_META, &mount_height.to_variant());
+                    node.set_meta(MOUNT_META, &mount.to_variant());
                 }
-                Self { mount_height, node }
+                Self { mount, node }
             })
             .collect()
     }
@@ -77,14 +78,23 @@ impl WheelNode {
         }
         let mut node = self.node.clone();
         let length = node.get_suspension_rest_length() - wheel.suspension_travel as f32;
-        let position = Vector3 { y: self.mount_height - length, ..node.get_position() };
+        let position = Vector3 { y: self.mount.y - length, ..node.get_position() };
         let turn = Vector3::new(angle as real, node.get_steering(), 0.0);
         node.set_transform(Transform3D::new(Basis::from_euler(EulerOrder::YXZ, turn), position));
     }
 
+    /// Puts it back under its mount, if the engine has drawn it anywhere else.
+    pub fn hang(&self) {
+        let (mut node, mount) = (self.node.clone(), self.mount);
+        let (rest, travel) = (node.get_suspension_rest_length(), node.get_suspension_travel());
+        let length = mount.y - node.get_position().y;
+        let length = if (rest - travel..=rest).contains(&length) { length } else { rest };
+        node.set_position(Vector3 { y: mount.y - length, ..mount });
+    }
+
     pub fn read(&self, standing: bool) -> Wheel {
         let Some(node) = Live::new(&self.node) else { return Wheel::default() };
-        let length = self.mount_height - node.get_position().y;
+        let length = self.mount.y - node.get_position().y;
         let wheel = Wheel {
             spin: node.get_rpm() * std::f64::consts::TAU / 60.0,
             skid: (1.0 - node.get_skidinfo()).clamp(0.0, 1.0),

@@ -78,7 +78,7 @@ fn run_cases(project: &Path, names: &[&str]) -> Result<()> {
     command
         .args(["--editor", "--"])
         .args(names.iter().map(|name| format!("res://cases/{name}.gd")));
-    let Verdict { problems, log } = Verdict::new(Run::new(command, DEADLINE).finish()?);
+    let Verdict { problems, log, .. } = Verdict::new(Run::new(command, DEADLINE).finish()?);
     ensure!(problems.is_empty(), "{}\n\nGodot's log:\n{}", problems.join("\n"), log.excerpt());
     Ok(())
 }

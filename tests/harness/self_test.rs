@@ -45,7 +45,7 @@ fn time_is_simulated_at_the_frame_rate_of_the_file() {
 #[test]
 fn each_engine_really_runs_with_the_extension_loaded() {
     for (engine, class) in [(Engine::Jolt, "JoltPhysics"), (Engine::GodotPhysics, "GodotPhysics")] {
-        let Verdict { problems, log } = run_on("passing::engine", engine);
+        let Verdict { problems, log, .. } = run_on("passing::engine", engine);
         assert!(problems.is_empty() && log.text().contains(class), "{problems:?}\n{}", log.text());
     }
 }

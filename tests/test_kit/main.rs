@@ -33,7 +33,7 @@ fn it_finds_the_tests_and_reports_each_failure() {
     let _ = fs::remove_file(&report);
     let log = run(&["--junit", "reports/all.xml"], 1);
     for line in [
-        "\n4 passed, 5 failed",
+        "\n5 passed, 6 failed",
         "it has no test. Start each",
         "ok     res://tests/good.gd::test_my_own_drive",
         "FAILED res://tests/bad.gd::test_no_hand_over",
@@ -42,11 +42,15 @@ fn it_finds_the_tests_and_reports_each_failure() {
         "loss is 5.0. Set it between 0 and 0.5",
         "line is 7. Set it to one of SimulatedLink's LINE_ constants",
         "Nonexistent function 'drive'",
+        "ok     res://tests/noisy.gd::test_the_games_own_warning_and_leak",
+        "which fail no test (3):\n         ERROR: ",
+        "FAILED res://tests/noisy.gd::test_a_mistake_in_the_set_up",
     ] {
         assert!(log.contains(line), "no {line:?} in\n{log}");
     }
+    assert_eq!(log.matches("synced_properties[0] is empty").count(), 1, "{log}");
     let xml = fs::read_to_string(report).unwrap();
-    assert!(xml.contains(r#"<testsuites name="Vehicle Replica" tests="9" failures="5""#), "{xml}");
+    assert!(xml.contains(r#"<testsuites name="Vehicle Replica" tests="11" failures="6""#), "{xml}");
     assert!(xml.contains(r#"<failure message="failed: outcome &lt;error&gt;: "#), "{xml}");
 }
 

@@ -50,6 +50,9 @@ var steering: KitLever
 var curvature: float
 ## Without one, it brakes with the throttle in reverse.
 var brake: KitLever
+## A manual gearbox's lever, and the one gear that it drives in.
+var gearbox: KitLever
+var gear := 1
 
 
 func drive(body: PhysicsBody3D, speed: float, turn_rate: float) -> void:
@@ -70,11 +73,18 @@ func steer_by(body: PhysicsBody3D, speed: float, share: float) -> void:
 	steering.pull(body, share * _full_rate(present) / present / curvature)
 
 
+## Selects its gear, if the vehicle has a lever for that.
+func engage(body: PhysicsBody3D) -> void:
+	if gearbox:
+		gearbox.pull(body, gear / gearbox.most)
+
+
 func _to_string() -> String:
 	var braking := ", and %s as the brake" % brake.label if brake else ""
+	var geared := ", with %s at %d" % [gearbox.label, gear] if gearbox else ""
 	return (
-		"driven by %s as the throttle, %s as the steering%s"
-		% [throttle.label, steering.label, braking]
+		"driven by %s as the throttle, %s as the steering%s%s"
+		% [throttle.label, steering.label, braking, geared]
 	)
 
 
@@ -96,6 +106,7 @@ func _work_pedals(body: PhysicsBody3D, hands: KitHands, speed: float, present: f
 	var slack := thrust * TAP * 2.0 if slows else minf(thrust * TAP, absf(speed) / 2.0)
 	hands.pedal = _press(hands.pedal, missing, slack)
 	var braking := brake != null and (speed == 0.0 or (slows and hands.pedal != 0.0))
+	engage(body)
 	throttle.pull(body, 0.0 if braking else hands.pedal)
 	if brake:
 		brake.pull(body, (1.0 if absf(present) > CREEP else HOLDING) if braking else 0.0)

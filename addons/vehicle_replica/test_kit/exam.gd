@@ -29,7 +29,7 @@ const DURATIONS := Vector2(3.0, 3600.0)
 const RACE_CARS := Vector2i(2, 16)
 ## The shares of a vehicle's pace at which a race is tried offline, until the pack gets round.
 const RACE_EFFORTS: Array[float] = [0.75, 0.45]
-## At a lower speed any replica keeps up, in m/s for a car. It goes with the root of a model's scale.
+## Below this speed any replica keeps up, in m/s for a car. It goes with the root of the scale.
 const SLOWEST_RACE := 5.0
 ## How many duels are tried offline, until the two touch in one.
 const DUEL_ATTEMPTS := 6

@@ -7,10 +7,14 @@ const BOOST_WORDS: Array[String] = ["boost", "nitro", "turbo", "afterburn", "spr
 var label: String
 var least: float
 var most: float
+## Whether it is a gear lever: an integer that is called so, with more than one step forwards.
+var is_gear := false
 
 var _node: NodePath
 var _property: NodePath
 var _is_switch := false
+## How many more times its range may be widened.
+var _widenings := 0
 
 
 func _init(path: String, from: float, to: float, component: String = "") -> void:
@@ -34,6 +38,9 @@ static func list(replica: VehicleReplica, body: PhysicsBody3D) -> Array:
 		var value: Variant = owner.get_indexed(whole._property) if owner else null
 		match typeof(value):
 			TYPE_FLOAT, TYPE_INT:
+				whole.is_gear = (
+					value is int and whole.most >= 2.0 and "gear" in whole.label.to_lower()
+				)
 				levers.append(whole)
 			TYPE_BOOL:
 				whole._is_switch = true
@@ -51,6 +58,8 @@ func pull(body: PhysicsBody3D, share: float) -> void:
 	var value: Variant = clampf(share * most, minf(least, most), maxf(least, most))
 	if _is_switch:
 		value = share >= 0.5
+	elif is_gear:
+		value = roundi(value)
 	body.get_node(_node).set_indexed(_property, value)
 
 
@@ -58,6 +67,16 @@ func pull(body: PhysicsBody3D, share: float) -> void:
 func pedal_likeness() -> int:
 	var is_named := func(word: String) -> bool: return label.containsn(word)
 	return 2 * int(not BOOST_WORDS.any(is_named)) + int(not _is_switch)
+
+
+## Widens a range that was only guessed, as for a car with much drag. Returns whether it has.
+func strengthen() -> bool:
+	if _widenings == 0:
+		return false
+	_widenings -= 1
+	least *= 3.0
+	most *= 3.0
+	return true
 
 
 ## Makes a throttle drive the other way.
@@ -73,6 +92,6 @@ static func _built_in(body: VehicleBody3D) -> Array:
 	var driven := wheels.filter(func(wheel: VehicleWheel3D) -> bool: return wheel.use_as_traction)
 	var force := 3.5 * body.mass / maxi(driven.size(), 1)
 	var impulse := 7.0 * body.mass / Engine.physics_ticks_per_second / maxi(wheels.size(), 1)
-	return [
-		new("engine_force", -force, force), new("steering", -0.5, 0.5), new("brake", 0.0, impulse)
-	]
+	var engine := new("engine_force", -force, force)
+	engine._widenings = 4
+	return [engine, new("steering", -0.5, 0.5), new("brake", 0.0, impulse)]

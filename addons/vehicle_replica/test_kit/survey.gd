@@ -22,9 +22,13 @@ const LEAST_THRUST := 0.2
 const LEAST_CURVATURE := 0.005
 ## A throttle gives at least this share of what a boost does.
 const LEAST_SHARE := 0.05
+## An engine whose range is only guessed is made stronger until it gives this many m/s².
+const FEEBLE_THRUST := 1.0
 const PULL_TIME := 1.5
 ## A road car's top speed in staged runs, in m/s.
 const FULL_PACE := 30.0
+## With a manual gearbox, it drives in the lowest gear that gives this many m/s.
+const GEARED_PACE := 24.0
 ## Its test drive: for so many seconds, at a road car's speed in m/s, with so many m/s² to the side.
 const TEST_TIME := 4.0
 const TEST_SPEED := 15.0
@@ -169,9 +173,18 @@ func _find_driver(own: Object) -> String:
 func _find_autopilot() -> KitAutopilot:
 	var pilot := KitAutopilot.new()
 	var pushes: Dictionary[KitLever, Vector3] = {}
+	var pull := func(body: PhysicsBody3D, lever: KitLever) -> void:
+		pilot.engage(body)
+		lever.pull(body, 1.0)
 	for lever in _levers:
-		pushes[lever] = await _push(lever.pull.bind(1.0))
-	pilot.throttle = _throttle_among(pushes, await _push(Callable()))
+		if lever.is_gear:
+			pilot.gearbox = lever
+	for lever in _levers:
+		if not lever.is_gear:
+			pushes[lever] = await _push(pull.bind(lever))
+		while pushes.get(lever, Vector3.ZERO).length() < FEEBLE_THRUST and lever.strengthen():
+			pushes[lever] = await _push(pull.bind(lever))
+	pilot.throttle = _throttle_among(pushes, await _push(pilot.engage))
 	if not pilot.throttle:
 		return null
 	var best := pushes[pilot.throttle]
@@ -210,7 +223,7 @@ func _find_steering_and_brake(pilot: KitAutopilot) -> void:
 			lever.pull(body, 0.5)
 	var shortest := _distance(await _try(PULL_TIME, speed, pull.bind(null))) * 0.9
 	for lever in _levers:
-		if lever == pilot.throttle:
+		if lever == pilot.throttle or lever.is_gear:
 			continue
 		var track := await _try(PULL_TIME, speed, pull.bind(lever))
 		var turn := 0.0
@@ -226,9 +239,17 @@ func _find_steering_and_brake(pilot: KitAutopilot) -> void:
 
 
 func _find_pace() -> String:
-	var floor_it := func(body: PhysicsBody3D) -> void: _vehicle.driver.call("drive", body, 35.0, 0.0)
-	var track := await _try(20.0, 0.0, floor_it)
-	var top_speed := track.velocity(track.times.size() - 1).slide(Vector3.UP).length()
+	var floor_it := func(body: PhysicsBody3D) -> void:
+		_vehicle.driver.call("drive", body, 35.0, 0.0)
+	var top_speed := _last_speed(await _try(20.0, 0.0, floor_it))
+	var pilot := _vehicle.driver as KitAutopilot
+	while pilot and pilot.gearbox and pilot.gear < pilot.gearbox.most and top_speed < GEARED_PACE:
+		pilot.gear += 1
+		var in_next_gear := _last_speed(await _try(20.0, 0.0, floor_it))
+		if not in_next_gear > top_speed:
+			pilot.gear -= 1
+			break
+		top_speed = in_next_gear
 	if not top_speed > 0.5:
 		return "it does not get moving on level ground. " + ADVICE
 	_vehicle.pace = minf(top_speed / FULL_PACE, _pace_of_size())
@@ -313,6 +334,10 @@ static func _box_around(corners: PackedVector3Array) -> AABB:
 	for corner in corners:
 		box = box.expand(corner)
 	return box
+
+
+static func _last_speed(track: KitTrack) -> float:
+	return track.velocity(track.times.size() - 1).slide(Vector3.UP).length()
 
 
 static func _distance(track: KitTrack) -> float:

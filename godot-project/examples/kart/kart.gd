@@ -3,13 +3,15 @@ extends CharacterBody3D
 
 ## In m/s, in m/s², and in radians a second.
 const TOP_SPEED := 18.0
-const THRUST := 12.0
+const THRUST := 9.0
 const TURN_RATE := 1.5
 ## How quickly the turn follows the keys, per second.
 const AGILITY := 8.0
 ## The share of the sideways slip that goes in a second.
 const GRIP := 8.0
 const DRIFT_GRIP := 1.8
+## The share of the speed that goes in a second of pushing against something.
+const CRASH_DRAG := 3.0
 ## A drift turns this many times as tightly. One of this many seconds earns so many m/s.
 const DRIFT_TURN := 1.4
 const CHARGE_TIME := 0.8
@@ -22,6 +24,7 @@ var drifting := false
 ## For how many seconds it has drifted. It is synced, since the sparks and the boost go by it.
 var charge := 0.0
 
+var _speed := 0.0
 var _turn_rate := 0.0
 
 @onready var _replica: VehicleReplica = $VehicleReplica
@@ -44,10 +47,12 @@ func _physics_process(delta: float) -> void:
 	rotate_y(_turn_rate * delta)
 
 	var own := velocity * global_basis
-	own.z = move_toward(own.z, throttle * TOP_SPEED, THRUST * delta)
-	own.x = lerpf(own.x, 0.0, (DRIFT_GRIP if drifting else GRIP) * delta)
+	_speed = lerpf(_speed, own.z, CRASH_DRAG * delta)
+	_speed = move_toward(_speed, throttle * TOP_SPEED, THRUST * delta)
 	if not drifting and charge > CHARGE_TIME:
-		own.z += BOOST
+		_speed += BOOST
+	own.z = _speed
+	own.x = lerpf(own.x, 0.0, (DRIFT_GRIP if drifting else GRIP) * delta)
 	charge = charge + absf(turn) * delta if drifting else 0.0
 	_sparks.visible = charge > CHARGE_TIME
 	velocity = global_basis * own + get_gravity() * delta
@@ -55,4 +60,5 @@ func _physics_process(delta: float) -> void:
 
 
 func _on_teleported() -> void:
+	_speed = velocity.dot(global_basis.z)
 	_turn_rate = 0.0

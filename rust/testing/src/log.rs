@@ -153,6 +153,12 @@ mod tests {
     }
 
     #[test]
+    fn the_addons_own_messages_are_told_from_the_games() {
+        let text = "WARNING: one\n   at: vehicle_replica::complain (lib.rs:1)\nWARNING: two\n   at: f (a.cpp:1)";
+        assert_eq!(Vec::from_iter(log(text).messages().iter().map(|it| it.is_own)), [true, false]);
+    }
+
+    #[test]
     fn ordinary_output_and_the_jolt_job_warning_are_not_messages() {
         let text = "outcome ERROR: 0.2 m\nWARNING: Jolt exceeded the maximum number of jobs.";
         assert_eq!(log(text).messages(), []);

@@ -64,7 +64,11 @@ func _add_bodies() -> void:
 	scaled.scale = Vector3.ONE * 2.0
 	_replica("Its body is scaled", _body(scaled))
 	_replica("alone, not the body", _add(MeshInstance3D.new(), _body(_level)))
-	_replica("", _add(CharacterBody3D.new(), _level))
+	_replica("has no collision shape", _add(CharacterBody3D.new(), _level))
+	var kart := _add(Node3D.new(), _level)
+	_body(kart, CharacterBody3D.new())
+	_replica("alone, not the body", kart)
+	_replica("", _body(_level, CharacterBody3D.new()))
 	var threaded := _car("on a sub-thread").get_parent()
 	threaded.process_thread_group = Node.PROCESS_THREAD_GROUP_SUB_THREAD
 
@@ -222,7 +226,7 @@ func _add(node: Node, parent: Node) -> Node:
 	return node
 
 
-func _body(parent: Node, body: RigidBody3D = RigidBody3D.new()) -> RigidBody3D:
+func _body(parent: Node, body: PhysicsBody3D = RigidBody3D.new()) -> PhysicsBody3D:
 	var shape := CollisionShape3D.new()
 	shape.shape = BoxShape3D.new()
 	_add(shape, _add(body, parent))

@@ -36,7 +36,6 @@ func strays(round_trip, is_carried):
 			await get_tree().process_frame
 			var offs = game.each(func(id): return on_truck(id).distance_to(place))
 			found[-1] = maxf(found[-1], offs.max())
-			if OS.has_environment("TRACE") and offs.max() > 0.05: print(authority, " ", _tick, offs)
 		check_equal(game.car("Car", 3).get_multiplayer_authority(), authority, "authority")
 	return found
 

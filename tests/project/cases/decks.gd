@@ -55,19 +55,18 @@ func berths(scenario, method, round_trip, deck_of):
 
 
 ## No peer's car strays from the place that the real one had by 0.15 m more than offline.
-func check_stays(make, deck_of, limit_at_250 = 0.15):
+func check_stays(make, deck_of):
 	var stray = func(places, from): return places.map(func(it): return it.distance_to(from)).max()
 	var offline = (await berths(make.call(), "", 0.0, deck_of))[1]
 	for round_trip in [100.0, 250.0]:
 		var places = await berths(make.call(), "default", round_trip, deck_of)
 		var worst = places.values().map(stray.bind(places[2][0])).max()
-		var limit = 0.15 if round_trip == 100.0 else limit_at_250
-		check_less(worst - stray.call(offline, offline[0]), limit, "stray at %d ms" % round_trip)
+		check_less(worst - stray.call(offline, offline[0]), 0.15, "stray at %d ms" % round_trip)
 
 
-func check_stays_on_clock_deck(place, limit_at_250 = 0.15):
+func check_stays_on_clock_deck(place):
 	var deck_of = func(run, peer): return run.stage.peers[peer].get_node("Deck")
-	await check_stays(clock_scenario.bind(place), deck_of, limit_at_250)
+	await check_stays(clock_scenario.bind(place), deck_of)
 
 
 func test_a_ferry_that_pulls_away_and_rolls():
@@ -78,10 +77,9 @@ func test_a_ferry_that_pulls_away_and_rolls():
 	)
 
 
-## Known miss: the target is 0.15 m at 250 ms too. Over ten seeds it is 0.03 to 0.6 m there.
 func test_a_lift_that_starts_and_stops_at_once():
 	await check_stays_on_clock_deck(
-		func(time): return Transform3D(Basis(), Vector3.UP * 2.0 * minf(time, 4.0)), 0.23
+		func(time): return Transform3D(Basis(), Vector3.UP * 2.0 * minf(time, 4.0))
 	)
 
 

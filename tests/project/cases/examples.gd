@@ -58,6 +58,20 @@ func test_sphere_car() -> void:
 		check_less(noses[0].angle_to(noses[1]), 0.01, "difference in heading")
 
 
+func test_kart() -> void:
+	await start("kart")
+	await hold(["ui_up"], 2.0)
+	["ui_up", "ui_right", "ui_select"].map(Input.action_press)
+	await seconds(1.2)
+	var shown = worlds[1].get_node("Players/2")
+	check_greater(shown.velocity.dot(shown.basis.x), 5.0, "the replica's drift")
+	check(shown.get_node("Sparks").visible, "the replica shows no sparks")
+	await hold(["ui_up", "ui_right", "ui_select"], 0.1)
+	await seconds(4.0)
+	check_agreed("Players/1", 0.02)
+	check_agreed("Players/2", 0.02)
+
+
 func test_ray_car() -> void:
 	await start("ray_car")
 	await hold(["ui_up"], 5.0)

@@ -54,7 +54,9 @@ func test_a_parked_one_stays_when_it_is_hit_and_both_feel_that_on_every_peer():
 		var furthest = -INF
 		for _tick in 150:
 			await ticks(1)
-			furthest = maxf(furthest, game.each(func(id): return game.car("Striker", id).position.z).max())
+			furthest = maxf(
+				furthest, game.each(func(id): return game.car("Striker", id).position.z).max()
+			)
 		check_less(game.car("Parked", 3).position.slide(Vector3.UP).length(), 0.02, "moved")
 		check_less(furthest + Kart.SIZE.z, 0.02, "overlap on any peer")
 		check_equal(told.map(func(it): return it.size()), [1, 1, 1, 1, 1, 1], "crashes")
@@ -80,7 +82,9 @@ func test_a_replica_is_not_predicted_into_a_wall_but_passes_one_that_the_real_ka
 	for walled in [[1, 2, 3], [1, 3]]:
 		await start(250.0)
 		for id in walled:
-			game.peers[id].add_child(Props.block(Vector3(9, 9, 1), Transform3D(Basis(), Vector3.ZERO)))
+			game.peers[id].add_child(
+				Props.block(Vector3(9, 9, 1), Transform3D(Basis(), Vector3.ZERO))
+			)
 		spawn_kart("Kart", 2, Vector2(0.0, -30.0), false)
 		await seconds(1.5)
 		var told = crashes("Kart")
@@ -90,7 +94,9 @@ func test_a_replica_is_not_predicted_into_a_wall_but_passes_one_that_the_real_ka
 		for _tick in 240:
 			await ticks(1)
 			furthest = maxf(furthest, game.car("Kart", 3).position.z)
-		check_less(absf(furthest - game.car("Kart", 2).position.z), 0.3, "error of the furthest place")
+		check_less(
+			absf(furthest - game.car("Kart", 2).position.z), 0.3, "error of the furthest place"
+		)
 		check_equal(told[1].size(), int(2 in walled), "crashes of the real one")
 		check_equal(jumps.size(), 0, "jumps")
 
@@ -98,7 +104,7 @@ func test_a_replica_is_not_predicted_into_a_wall_but_passes_one_that_the_real_ka
 func test_a_passenger_keeps_its_seat_on_every_peer():
 	await start()
 	spawn_kart("Kart", 2)
-	game.spawn("Rider", 3, Vector2.ZERO, 0.0, Person.new, func(it): it.carrier = null)
+	game.spawn("Rider", 3, Vector2.ZERO, 0.0, Person.new)
 	game.car("Rider", 3).weight = 0.0
 	game.car("Rider", 3).position.x = 5.0
 	await seconds(1.5)

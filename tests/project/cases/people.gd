@@ -34,7 +34,9 @@ func on_deck(label, id):
 func test_a_running_person_does_not_move_a_braked_car():
 	for round_trip in [100.0, 250.0]:
 		await start(round_trip)
-		game.spawn("Car", 1, Vector2.ZERO, 0.0, Props.vehicle, func(it): it.starts_with_driver = false)
+		game.spawn(
+			"Car", 1, Vector2.ZERO, 0.0, Props.vehicle, func(it): it.starts_with_driver = false
+		)
 		game.car("Car", 1).brake = 20.0
 		spawn_person("Person", 2, Vector3(0.0, 0.76, -6.0))
 		await seconds(2.0)
@@ -72,15 +74,21 @@ func test_people_stand_walk_and_jump_on_a_boat_with_a_carrier_or_without():
 		for _tick in 130:
 			await get_tree().process_frame
 			for label in places:
-				var offs = game.each(func(id): return on_deck(label, id) - places[label] - Vector3.BACK * 3.0)
-				astray = maxf(astray, offs.map(func(it): return it.slide(Vector3.UP).length()).max())
+				var offs = game.each(
+					func(id): return on_deck(label, id) - places[label] - Vector3.BACK * 3.0
+				)
+				astray = maxf(
+					astray, offs.map(func(it): return it.slide(Vector3.UP).length()).max()
+				)
 		check_less(astray, 0.3, "largest distance from the place on deck in a jump")
 		for label in places:
 			check(game.car(label, 3).is_on_floor(), "%s is not on the floor" % label)
 			for id in [1, 2]:
 				check_less(on_deck(label, id).distance_to(on_deck(label, 3)), 0.05, "gap on deck")
 				check_less(game.car(label, id).velocity.length(), 0.2, "velocity while standing")
-		check_less(absf(game.car("Boat", 2).linear_velocity.z - 12.0), 0.1, "error of the boat's speed")
+		check_less(
+			absf(game.car("Boat", 2).linear_velocity.z - 12.0), 0.1, "error of the boat's speed"
+		)
 		game.replica("Carried", 3).carrier = null
 		check_equal(game.car("Carried", 3).platform_floor_layers, 0xFFFFFFFF, "platform layers")
 

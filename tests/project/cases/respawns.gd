@@ -1,6 +1,8 @@
 extends "res://online_case.gd"
 ## Teleports, pooled nodes, and ground that the authority has not loaded.
 
+const TyreCar = preload("res://support/tyre_car.gd")
+
 
 ## Notes what its casts say whenever its script runs, and when it is told of a teleport.
 class Prober:
@@ -24,7 +26,9 @@ class Prober:
 
 	func probe():
 		for cast in casts.filter(func(it): return it.is_colliding()):
-			var hit = cast.get_collision_point() if cast is RayCast3D else cast.get_collision_point(0)
+			var hit = (
+				cast.get_collision_point() if cast is RayCast3D else cast.get_collision_point(0)
+			)
 			furthest_hit = maxf(furthest_hit, hit.distance_to(global_position))
 
 
@@ -49,6 +53,21 @@ func test_casts_are_up_to_date_after_a_teleport_by_anyone():
 	for id in game.peers:
 		check_less(absf(game.car("Car", id).position.x - 40.0), 0.05, "distance from the place")
 		check_less(absf(game.car("Car", id).furthest_hit - 0.8), 0.1, "error of the furthest hit")
+
+
+func test_a_teleport_in_the_middle_of_a_tick_is_told_before_the_script_runs():
+	await start()
+	game.spawn("Car", 2, Vector2.ZERO, 0.0, TyreCar.new)
+	var car = game.car("Car", 2)
+	game.replica("Car", 2).teleported.connect(car.reset_tyres)
+	await seconds(2.0)
+	var jumps = emissions(game.replica("Car", 2).teleported)
+	# The stage's tick comes after the network's, and before the car's.
+	await game.ticked
+	game.replica("Car", 2).teleport(car.transform.translated(Vector3.RIGHT * 40.0))
+	await seconds(0.2)
+	check_less(car.linear_velocity.length(), 0.2, "speed")
+	check_equal(jumps.size(), 1, "signals")
 
 
 func test_a_load_comes_back_as_it_was_attached():
@@ -101,7 +120,9 @@ func test_a_node_from_a_pool_is_never_drawn_at_its_old_place():
 		for index in 3:
 			check(are_drawn[index].call() and is_shown(cars[index]), "it stays hidden")
 			check_less(absf(cars[index].position.x - 40.0), 0.1, "distance from the new place")
-		check_equal(jumps[0 if authorities[1] == 3 else 2].size() > 0, true, "teleported on a replica")
+		check_equal(
+			jumps[0 if authorities[1] == 3 else 2].size() > 0, true, "teleported on a replica"
+		)
 		check_equal(game.violations, [], "violations")
 
 

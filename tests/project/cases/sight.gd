@@ -91,3 +91,32 @@ func test_a_wrong_call_says_why():
 	expect_message("no peer has a negative id")
 	game.replica("Car", 1).set_visibility_for(-2, true)
 	check(game.replica("Car", 2).public_visibility, "it is still public")
+
+
+func test_a_passenger_and_a_hitched_trailer_are_kept_from_those_who_may_not_see_their_vehicle():
+	new_game()
+	await game.gather([1, 2, 3, 4])
+	game.spawn("Car", 2)
+	game.spawn("Rider", 4, Vector2(3.0, 0.0))
+	for id in game.peers:
+		game.hitch_trailer("Car", id)
+		var own = VehicleReplica.new()
+		own.name = "Replica"
+		own.starts_with_driver = false
+		game.car("Trailer", id).add_child(own)
+	await seconds(1.5)
+	game.replica("Rider", 4).carrier = game.replica("Car", 4)
+	game.car("Car", 2).engine_force = 1000.0
+	game.replica("Car", 1).set_visibility_for(4, true)
+	var labels = ["Car", "Rider", "Trailer"]
+	for is_public in [false, true]:
+		game.replica("Car", 1).public_visibility = is_public
+		await seconds(1.0)
+		var before = labels.map(func(it): return game.replica(it, 3).get_stats().snapshots)
+		await seconds(2.0)
+		for index in labels.size():
+			var label = labels[index]
+			var seen = game.each(func(id): return is_shown(game.car(label, id)))
+			check_equal(seen, [true, true, is_public, true], "who sees " + label)
+			var is_told = game.replica(label, 3).get_stats().snapshots > before[index]
+			check_equal(is_told, is_public, "whether peer 3 is told of " + label)

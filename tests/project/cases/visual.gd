@@ -6,7 +6,6 @@ const Survey = preload("res://addons/vehicle_replica/test_kit/survey.gd")
 const Taps = preload("res://support/taps.gd")
 
 
-
 ## Peer 2 drives on keys, and peers 1 and 3 watch.
 func keyed(duration):
 	var survey = Survey.new()
@@ -107,3 +106,18 @@ func test_a_visual_that_would_turn_the_body_is_refused():
 	run.replica(0).visual = run.body(0)
 	await seconds(1.0)
 	check_less(gap(run), 0.1, "gap")
+
+
+func test_its_recording_is_turned_as_the_model_was():
+	var run = await play(await keyed(4.0))
+	for peer in [2, 3]:
+		var recording = run.stage.peers[peer].network.get_recording()
+		var track = recording.get_track(recording.get_vehicles()[0])
+		var seen = run.track(0, peer)
+		var ticks_kept = range(track.times.bsearch(track.times[-1] - 2.0), track.times.size() - 30)
+		var lag = track.times[-1] - seen.times[-1]
+		var apart = func(at):
+			return track.transforms[at].basis.z.angle_to(
+				seen.pose_at(track.times[at] - lag).basis.z
+			)
+		check_less(rad_to_deg(FollowFigures.mean(ticks_kept.map(apart))), 8.0, "angle")

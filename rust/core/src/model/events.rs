@@ -149,6 +149,12 @@ impl Events {
         self.waiting.pop_front()
     }
 
+    /// Takes the latest word that a vehicle has jumped, ahead of all others.
+    pub fn take_jump(&mut self, handle: Handle) -> Option<Event> {
+        let is_its = |event: &Event| matches!(event, Event::Teleported(it) if *it == handle);
+        self.waiting.remove(self.waiting.iter().rposition(is_its)?)
+    }
+
     /// How many are waiting.
     pub fn count(&self) -> usize {
         self.waiting.len()

@@ -108,6 +108,13 @@ impl Session {
         Some(event)
     }
 
+    /// Takes the event of a vehicle's jump out of its turn, and returns whether there was one.
+    pub fn poll_jump(&mut self, handle: Handle) -> bool {
+        let Some(event) = self.events.take_jump(handle) else { return false };
+        self.observer.note_event(&event, &self.last_tick());
+        true
+    }
+
     /// How many events are waiting.
     pub fn pending_events(&self) -> usize {
         self.events.count()

@@ -198,7 +198,7 @@ impl Hub {
 
     /// Lets a passenger collide with its carrier until the engine's next step, or undoes that.
     pub(super) fn lift_exception(&self, passenger: Handle, carrier: Handle, is_lifted: bool) {
-        self.exceptions.borrow_mut().lift((passenger, carrier), is_lifted);
+        self.exceptions.borrow_mut().lift((carrier, passenger), is_lifted);
     }
 
     /// Takes what the game has done in this frame's ticks.

@@ -32,6 +32,12 @@ impl PhysicsTime {
         if Engine::singleton().is_in_physics_frame() { self.now() } else { self.tick }
     }
 
+    /// Whether the network has begun a tick that is not over.
+    pub fn is_in_tick(&self) -> bool {
+        let engine = Engine::singleton();
+        engine.is_in_physics_frame() && engine.get_physics_frames() == self.engine_frame
+    }
+
     /// The time of the tick under way, or of the frame between two ticks.
     pub fn now(&self) -> LocalTime {
         let engine = Engine::singleton();

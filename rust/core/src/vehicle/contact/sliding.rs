@@ -7,7 +7,7 @@ use arrayvec::ArrayVec;
 use glam::DVec3;
 
 use crate::model::{
-    Contact, Deck, Ground, Hit, LocalTime, Motion, Obstruction, Pose, Profile, Sweep, Twist,
+    Contact, Deck, Ground, Hit, LocalTime, Motion, Mover, Obstruction, Pose, Profile, Sweep, Twist,
     UPRIGHT, along,
 };
 use crate::vehicle::publishing::Upright;
@@ -16,7 +16,7 @@ use crate::vehicle::publishing::Upright;
 const MAX_SWEEPS: usize = 5;
 /// What is left of a move is dropped if it is shorter than this many metres.
 const NEGLIGIBLE: f64 = 1e-4;
-/// A real body that is this many metres beyond an obstacle has got through or round it.
+/// A real body that is this many metres beyond some scenery has got through or round it.
 const BEYOND: f64 = 0.1;
 /// What has stopped or struck a body is looked for this many steps away, since that may have moved on.
 const LOOK_AHEAD: f64 = 1.5;
@@ -31,12 +31,12 @@ pub struct Slide {
 
 impl Slide {
     /// Slides a body `from` a pose `to` a position. It passes what its real one is `known` to have got
-    /// beyond, as up a step or through a door that is still shut here, but never what `is_own`.
+    /// beyond, as up a step or through a door that is still shut here. `mover_of` knows the vehicles.
     pub fn new(
         mut from: Pose,
         mut to: DVec3,
         known: DVec3,
-        is_own: impl Fn(&Hit) -> bool,
+        mover_of: impl Fn(&Hit) -> Option<Mover>,
         sweep: Sweep,
     ) -> Self {
         let (mut normals, mut passed) = (ArrayVec::new(), ArrayVec::<_, MAX_SWEEPS>::new());
@@ -46,7 +46,7 @@ impl Slide {
             }
             match sweep(&from, to - from.position, &passed) {
                 None => return Self { position: to, normals },
-                Some(hit) if (known - hit.stop).dot(hit.normal) < -BEYOND && !is_own(&hit) => {
+                Some(hit) if (hit.stop - known).dot(hit.normal) > margin(mover_of(&hit)) => {
                     passed.push(hit.other);
                 }
                 Some(hit) => {
@@ -57,6 +57,16 @@ impl Slide {
             }
         }
         Self { position: from.position, normals }
+    }
+}
+
+/// How far a real body must be beyond an obstacle for its replica to pass that. Another replica may itself
+/// be out of place, and a vehicle of this peer's would be thrown aside.
+fn margin(obstacle: Option<Mover>) -> f64 {
+    match obstacle {
+        None => BEYOND,
+        Some(vehicle) if vehicle.is_own => f64::INFINITY,
+        Some(vehicle) => vehicle.hull.half_size.min_element() * 2.0,
     }
 }
 
@@ -152,13 +162,15 @@ mod tests {
 
     #[test]
     fn a_replica_slides_along_a_wall_unless_the_real_one_has_got_beyond_that() {
-        let end = |known: f64, is_own: bool| {
+        let end = |known: f64, vehicle: Option<Mover>| {
             let to = DVec3::new(2.0, 0.0, 2.0);
-            Slide::new(Pose::default(), to, DVec3::X * known, |_| is_own, &wall).position
+            Slide::new(Pose::default(), to, DVec3::X * known, |_| vehicle, &wall).position
         };
-        assert_eq!(end(1.0, false), DVec3::new(1.0, 0.0, 2.0));
-        assert_eq!(end(1.5, false), DVec3::new(2.0, 0.0, 2.0));
-        assert_eq!(end(1.5, true), DVec3::new(1.0, 0.0, 2.0));
+        let (stopped, through) = (DVec3::new(1.0, 0.0, 2.0), DVec3::new(2.0, 0.0, 2.0));
+        let (replica, own) = (Mover::default(), Mover { is_own: true, ..Mover::default() });
+        assert_eq!([end(1.0, None), end(1.5, None)], [stopped, through]);
+        assert_eq!([end(1.5, Some(replica)), end(2.0, Some(replica))], [stopped, through]);
+        assert_eq!(end(9.0, Some(own)), stopped);
     }
 
     /// The closing speed of its first crash, if it is at these places in each tenth of a second.

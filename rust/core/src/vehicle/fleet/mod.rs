@@ -333,11 +333,11 @@ impl Fleet {
         self.vehicles[handle].poll_request(controls, last_tick, &mut self.replay_budget)
     }
 
-    /// The pairs that must not collide in the tick at `now`: a passenger with its carrier, and those of
+    /// The pairs that must not collide in the tick at `now`: a carrier with its passenger, and those of
     /// [`Fleet::lagging_pairs`].
     pub fn passing_pairs(&self, now: LocalTime) -> impl Iterator<Item = (Handle, Handle)> {
         self.lagging_pairs().chain(self.riders.iter().flat_map(move |rider| {
-            self.vehicles[*rider].riding().passed(now).map(|carrier| (*rider, carrier))
+            self.vehicles[*rider].riding().passed(now).map(|carrier| (carrier, *rider))
         }))
     }
 

@@ -40,8 +40,8 @@ pub(super) struct Placer {
 }
 
 impl Placer {
-    pub fn needs_jump(&self, body: &Motion) -> bool {
-        self.must_jump || !self.is_placed || !body.is_sane()
+    pub fn needs_jump(&self) -> bool {
+        self.must_jump || !self.is_placed
     }
 
     pub fn note_jump(&mut self, time: WorldTime) {

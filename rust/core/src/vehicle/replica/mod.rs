@@ -290,16 +290,19 @@ impl Replica {
             return clear.map_or(Steering::Leave, Steering::Shift);
         };
         let time = knowledge.time;
-        if self.placer.needs_jump(&body) && !is_overdue {
+        let is_thrown = |it: &Tracker| {
+            self.placer.is_thrown(body.velocity - it.body.velocity, touch, time, tick)
+        };
+        let is_thrown =
+            self.pilot != Pilot::Stepped && self.tracker.as_ref().is_some_and(is_thrown);
+        let is_broken = if is_thrown { !body.is_finite() } else { !body.is_sane() };
+        if (self.placer.needs_jump() || is_broken) && !is_overdue {
             return self.jump(time, tick);
         }
         if let Some(motion) = self.fly_home(reading, time, tick) {
             return Steering::Shift(motion);
         }
-        let is_thrown = |it: &Tracker| {
-            self.placer.is_thrown(body.velocity - it.body.velocity, touch, time, tick)
-        };
-        if self.pilot != Pilot::Stepped && self.tracker.as_ref().is_some_and(is_thrown) {
+        if is_thrown {
             return Steering::Shift(self.land(time, tick));
         }
         let Some(tracker) = self.tracker.as_mut().filter(|it| it.leads_to(time, tick.step)) else {

@@ -106,11 +106,9 @@ impl Vehicle {
         let known = replica.known_position(now.world)?;
         let carried = slider.carried().linear;
         let from = Pose { position: pose.position + carried, ..wanted.pose };
-        let is_own = |hit: &Hit| {
-            hit.vehicle.and_then(|it| setting.nearby.mover(it)).is_some_and(|it| it.is_own)
-        };
+        let mover_of = |hit: &Hit| setting.nearby.mover(hit.vehicle?).copied();
         let Slide { position, normals } =
-            Slide::new(from, wanted.pose.position, known, is_own, sweep);
+            Slide::new(from, wanted.pose.position, known, mover_of, sweep);
         if normals.is_empty() || !position.is_finite() {
             return None;
         }

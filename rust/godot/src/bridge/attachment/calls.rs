@@ -117,8 +117,23 @@ impl Attachment {
         self.body.wake();
     }
 
-    /// Makes all of the engine see that the bodies have jumped.
-    pub fn finish_jump(&self) {
+    /// Whether the game must hear of a teleport at once, since the vehicle's script may yet run in this tick.
+    /// One that a handler of the last has made waits, so that the game cannot hang.
+    pub fn poll_urgent_jump(&self) -> bool {
+        self.hub.time().is_in_tick()
+            && !self.progress.get().is_telling_jump
+            && self.session().is_some_and(|mut session| session.poll_jump(self.handle))
+    }
+
+    /// Makes all of the engine see that the bodies have jumped, and then has the game told.
+    pub fn tell_jump(&self, tell: impl FnOnce()) {
+        self.finish_jump();
+        self.note(|progress| progress.is_telling_jump = true);
+        tell();
+        self.note(|progress| progress.is_telling_jump = false);
+    }
+
+    fn finish_jump(&self) {
         if let Some(visual) = self.visual() {
             visual.catch_up(self.body.root());
         }

@@ -23,6 +23,8 @@ pub(super) struct Progress {
     pub has_been_away: bool,
     /// Whether it has jumped since its last visit.
     pub has_jumped: bool,
+    /// Whether the game is being told of that.
+    pub is_telling_jump: bool,
     /// Until when the game may still be setting it up.
     pub spawning_until: LocalTime,
     pub has_step_function: bool,

@@ -164,7 +164,8 @@ impl Body {
             self.arrive();
         }
         self.node.clone().reset_physics_interpolation();
-        self.keep_wheels_on();
+        // The reset has switched their drawing on, and leaves them a tick ahead of the body.
+        self.still_wheels();
     }
 
     /// Makes the physics body jump to the node. A kinematic one would otherwise sweep there in the

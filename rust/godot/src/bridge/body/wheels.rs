@@ -38,13 +38,6 @@ impl Body {
         }
     }
 
-    /// After a reset of its interpolation, which switches the drawing on again.
-    pub(super) fn keep_wheels_on(&self) {
-        if self.wheels().is_some_and(|wheels| wheels.still_for.get() > 0) {
-            self.node.clone().set_process_internal(false);
-        }
-    }
-
     pub(super) fn release_wheels(&self) {
         if self.wheels().is_some_and(|wheels| wheels.still_for.replace(0) > 0) {
             self.node.clone().set_process_internal(self.is_interpolated());

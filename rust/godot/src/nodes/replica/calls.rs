@@ -32,8 +32,12 @@ impl VehicleReplica {
         transform: Transform3D,
         #[opt(default = Vector3::ZERO)] linear_velocity: Vector3,
     ) {
-        Self::attempt(this, "teleport", |attachment| {
-            attachment.teleport(&transform, linear_velocity)
+        Self::attempt(this.clone(), "teleport", |attachment| {
+            let result = attachment.teleport(&transform, linear_velocity)?;
+            if result.is_ok() && attachment.poll_urgent_jump() {
+                attachment.tell_jump(|| this.signals().teleported().emit());
+            }
+            Some(result)
         });
     }
 

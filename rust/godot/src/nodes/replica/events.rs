@@ -34,10 +34,7 @@ impl VehicleReplica {
                 replica.signals().authority_changed().emit(from, to)
             }
             Event::SeatRefused(_, reason) => replica.signals().seat_refused().emit(reason as i32),
-            Event::Teleported(_) => {
-                attachment.finish_jump();
-                replica.signals().teleported().emit();
-            }
+            Event::Teleported(_) => attachment.tell_jump(|| replica.signals().teleported().emit()),
             Event::Collided(
                 _,
                 contact @ Contact { other, position, normal, closing_speed, .. },

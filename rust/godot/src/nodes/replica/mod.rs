@@ -25,8 +25,8 @@ use crate::resources::{ReplicaProfile, SyncedProperty};
 #[derive(GodotClass)]
 #[class(tool, init, base = Node)]
 pub struct VehicleReplica {
-    /// The [RigidBody3D] or [VehicleBody3D] to replicate; the parent when unset. Any other [Node3D]
-    /// is moved by its transform.
+    /// The [RigidBody3D], [VehicleBody3D] or [CharacterBody3D] to replicate; the parent when unset. Any
+    /// other [Node3D] is moved by its transform.
     #[export]
     #[var(get, set)]
     body: Option<Gd<Node3D>>,
@@ -228,7 +228,7 @@ impl VehicleReplica {
     );
 
     /// The body has jumped: by [method teleport], to its first pose, or to correct a large error.
-    /// It comes on every peer, before the next `_physics_process`.
+    /// It comes on every peer before the body's script next runs, with its ray and shape casts up to date.
     #[signal]
     pub fn teleported();
 

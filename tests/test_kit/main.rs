@@ -43,7 +43,9 @@ fn it_finds_the_tests_and_reports_each_failure() {
         "line is 7. Set it to one of SimulatedLink's LINE_ constants",
         "Nonexistent function 'drive'",
         "ok     res://tests/noisy.gd::test_the_games_own_warning_and_leak",
-        "which fail no test (3):\n         ERROR: ",
+        "which fail no test",
+        "WARNING: the gearbox whines",
+        "ObjectDB instances leaked",
         "FAILED res://tests/noisy.gd::test_a_mistake_in_the_set_up",
     ] {
         assert!(log.contains(line), "no {line:?} in\n{log}");

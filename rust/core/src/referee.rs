@@ -224,7 +224,8 @@ fn crash_about(parties: &[Party; 2], time: f64, now: WorldTime) -> Option<Meetin
         return None;
     }
     // Between two snapshots a blow is smeared, so that the two seem to have slowed before they touch.
-    let unaware = parties.iter().zip(have_felt).filter(|(_, has_felt)| !has_felt);
+    // A body without physics feels it only once it has been moved.
+    let unaware = parties.iter().zip(have_felt).filter(|(it, has_felt)| it.is_on_foot || !has_felt);
     let smear = unaware.map(|(it, _)| it.smear(found.crash.time)).fold(SMEAR[0], f64::max);
     let looks = 1..=(smear.min(SMEAR[1]) / STEP).round() as u32;
     let earlier =

@@ -57,6 +57,7 @@ func test_a_replica_is_dynamic_and_carries_the_controls():
 
 
 func test_listed_controls_of_each_type_arrive_before_physics_process():
+	expect_message('"Pad:gear" is 9, but is clamped to -1 to 6')
 	var source = GDScript.new()
 	source.source_code = """extends Node
 var boost := false

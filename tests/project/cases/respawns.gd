@@ -4,6 +4,18 @@ extends "res://online_case.gd"
 const TyreCar = preload("res://support/tyre_car.gd")
 
 
+class Faller:
+	extends CharacterBody3D
+
+	func _init():
+		add_child(Props.box_shape(Vector3(1.4, 0.8, 2.0)))
+
+	func _physics_process(delta):
+		if not is_on_floor():
+			velocity += get_gravity() * delta
+		move_and_slide()
+
+
 ## Notes what its casts say whenever its script runs, and when it is told of a teleport.
 class Prober:
 	extends RigidBody3D
@@ -184,6 +196,28 @@ func test_one_that_is_handed_over_as_it_rolls_waits_and_then_rolls_on():
 		await seconds(1.0)
 		game.replica("Car", 1).assign_authority(1)
 	await check_waits_for_ground(send, 8.0)
+
+
+func test_a_kart_waits_too_but_falls_off_an_edge():
+	for way in ["spawned", "teleported", "handed over"]:
+		new_game()
+		game.prepare = func(peer): peer.network.hover_time = 1000.0
+		await game.gather([1, 2])
+		add_island(2)
+		var spot = Vector2(0.0 if way == "teleported" else 9000.0, 90.0)
+		game.spawn("Car", 2 if way == "handed over" else 1, spot, 0.0, Faller.new)
+		await seconds(1.0)
+		if way == "teleported":
+			game.replica("Car", 1).teleport(at(Vector3(9000.0, 1.0, 90.0)))
+		game.replica("Car", 1).assign_authority(1)
+		await seconds(3.0)
+		add_island(1)
+		await seconds(1.0)
+		for id in game.peers:
+			check_less(absf(game.car("Car", id).position.y), 0.5, "height once %s" % way)
+		game.car("Car", 1).position.z += 20.0
+		await seconds(2.0)
+		check_less(game.car("Car", 1).position.y, -5.0, "height beyond the edge")
 
 
 func test_one_that_drives_off_the_world_or_is_dropped_onto_rails_falls():

@@ -96,6 +96,7 @@ func test_controls_that_an_outage_delays_are_applied_in_the_past():
 
 
 func test_a_client_changes_nothing_by_moving_its_car_or_by_wild_controls():
+	expect_message('"engine_force" is 1000000, but is clamped')
 	var places = []
 	for cheats in [false, true]:
 		var scenario = Trials.slalom(false)

@@ -1,7 +1,9 @@
 //! Keeping a vehicle from falling out of a world whose ground this peer has not loaded yet.
 
+use glam::DVec3;
+
 use super::Need;
-use crate::model::{Motion, Reading, Twist};
+use crate::model::{Motion, Pose, Reading, Twist};
 
 /// A body falls freely while it gains at least this share of what gravity gives.
 const FREE_FALL: f64 = 0.9;
@@ -9,6 +11,8 @@ const FREE_FALL: f64 = 0.9;
 const LAUNCH: f64 = 2.0;
 /// A body that is this many metres from where its velocity has led has been moved by the game.
 const MOVED: f64 = 1.0;
+/// A script that makes its body fall has begun to within this many seconds.
+const SCRIPT_DELAY: f64 = 0.1;
 
 /// Watches a body that has just come to this place or to this peer. If it falls with nothing at all below
 /// it, it waits there, and then goes on as it was.
@@ -18,6 +22,8 @@ pub struct VoidHold {
     last: Option<Motion>,
     /// While it waits: the velocity that it has had.
     velocity: Option<Twist>,
+    /// The seconds for which a body that slides has not fallen.
+    watched_for: f64,
 }
 
 impl VoidHold {
@@ -41,7 +47,7 @@ impl VoidHold {
             last.pose.moved(last.velocity * step).position.distance(body.pose.position) > MOVED
         };
         let Some(last) = self.last.filter(|last| !is_moved(last) && !reading.is_asleep) else {
-            *self = Self { last: Some(body), velocity: None };
+            *self = Self { last: Some(body), ..Self::default() };
             let is_launched = -body.velocity.linear.dot(down) > LAUNCH;
             return if weight == 0.0 || is_launched { Need::Release } else { Need::Nothing };
         };
@@ -52,12 +58,26 @@ impl VoidHold {
         self.velocity.get_or_insert(last.velocity);
         Need::Holding(*self.last.insert(Motion { velocity: Twist::ZERO, ..last }))
     }
+
+    /// The same for a body that slides, which its script has left at `pose`. `fall` is the way down, if it
+    /// is falling with nothing below it.
+    pub fn check_sliding(&mut self, pose: Pose, fall: Option<DVec3>, step: f64) -> Need {
+        let has_fallen = |last: &Motion| {
+            let way = pose.position - last.pose.position;
+            fall.is_some_and(|down| way.dot(down) > 0.0 && way.reject_from(down).length() < MOVED)
+        };
+        if let Some(last) = self.last.filter(has_fallen) {
+            self.watched_for = 0.0;
+            return Need::Holding(last);
+        }
+        self.last = Some(Motion { pose, ..Motion::default() });
+        self.watched_for += step;
+        if self.watched_for > SCRIPT_DELAY { Need::Release } else { Need::Nothing }
+    }
 }
 
 #[cfg(test)]
 mod tests {
-    use glam::DVec3;
-
     use super::*;
 
     /// What a body needs after a step from this `velocity`, in which it has gained this share of a fall.

@@ -222,7 +222,8 @@ impl Vehicle {
 
     /// Whether its next step needs to know if anything at all is below it.
     pub fn asks_for_ground(&self) -> bool {
-        self.is_local() && self.body.void.as_ref().is_some_and(|it| it.asks())
+        let slides = self.body.slider.is_some();
+        self.is_local() && self.body.void.as_ref().is_some_and(|it| slides || it.asks())
     }
 
     /// Whether it hangs in its place for lack of that.

@@ -8,6 +8,7 @@ use crate::model::{
     Contact, Ground, Hit, LocalTime, Moment, Motion, Pose, Steering, Sweep, Twist, along,
 };
 use crate::vehicle::contact::{Governor, Slide, Slider};
+use crate::vehicle::place::Need;
 use crate::vehicle::publishing::{DeckMotion, Upright};
 use crate::vehicle::{Pilot, Sighting, Tick};
 
@@ -22,12 +23,27 @@ impl Vehicle {
         now: LocalTime,
     ) -> Option<Contact> {
         let is_absent = self.is_hidden() || self.is_carried();
+        if self.body.slider.is_none() {
+            self.body.void = Some(Box::default());
+        }
         let slider = self.body.slider.get_or_insert_default();
         if is_absent {
             **slider = Slider::default();
             return None;
         }
         slider.feel(pose, ground, sweep, &self.config.profile, now)
+    }
+
+    /// After that, if it [asks for ground](Self::asks_for_ground): takes the way down if it is falling with
+    /// nothing below it, and returns where it must wait.
+    pub fn hold_up(&mut self, pose: Pose, fall: Option<DVec3>, step: f64) -> Option<Pose> {
+        let fall = fall.filter(|_| !self.config.profile.can_fly && !self.is_carried());
+        match self.body.void.as_mut()?.check_sliding(pose, fall, step) {
+            Need::Holding(place) => return Some(place.pose),
+            Need::Release => self.body.void = None,
+            Need::Nothing => {}
+        }
+        None
     }
 
     /// Notes a crash of a body that slides. Returns whether it is a new one.

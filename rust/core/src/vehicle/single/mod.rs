@@ -363,7 +363,8 @@ impl Vehicle {
             let place = self.mode.replica().and_then(Replica::resting_place);
             self.body.parking = place.map(|pose| Box::new(ParkingHold::at(pose)));
             let is_rolling = self.mode.replica().is_some_and(Replica::is_rolling);
-            self.body.void = (is_rolling && !self.is_loose()).then(Box::default);
+            let may_fall = (is_rolling && !self.is_loose()) || self.body.slider.is_some();
+            self.body.void = may_fall.then(Box::default);
             self.body.takeover = self.mode.replica().and_then(Replica::glide_velocity);
         }
         self.mode = std::mem::take(&mut self.mode).after(transition, self.function.is_some());

@@ -3,7 +3,7 @@
 use godot::classes::{PhysicsBody3D, PhysicsServer3D, RigidBody3D};
 use godot::prelude::*;
 use vehicle_replica_core::glam::DVec3;
-use vehicle_replica_core::model::{Deck, Ground, Handle, Reading};
+use vehicle_replica_core::model::{Deck, Ground, Handle};
 use vehicle_replica_core::session::Session;
 
 use super::Attachment;
@@ -48,15 +48,16 @@ impl Attachment {
         }
     }
 
-    /// Whether nothing is anywhere below the body that could catch it.
-    pub(super) fn is_over_void(&self, session: &Session, reading: &Reading) -> bool {
+    /// Whether nothing that could catch the body is anywhere `down` from its `position`. Offline that is the
+    /// game's own affair.
+    pub(super) fn is_over_void(&self, session: &Session, position: DVec3, down: DVec3) -> bool {
         let hull = session.vehicle(self.handle).hull();
         let is_ground = |node: &Gd<Node>| {
             let is_part = self.part_index(node.instance_id().to_i64() as u64).is_some();
             let can_carry = |other| session.fleet().can_be_deck(other, self.handle);
             !is_part && self.hub.vehicle_of(node).is_none_or(can_carry)
         };
-        self.body.is_over_void(&hull, reading.motion.pose.position, reading.gravity, is_ground)
+        !session.is_offline() && self.body.is_over_void(&hull, position, down, is_ground)
     }
 
     fn sort_ground(&self, hit: Gd<Object>) -> Below {

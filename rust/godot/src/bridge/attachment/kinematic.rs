@@ -1,8 +1,7 @@
 //! A body that physics does not move: a character, a frozen body, or any other node.
 
-use vehicle_replica_core::model::{Contact, Hit, Pose, Sweep};
-
 use vehicle_replica_core::glam::DVec3;
+use vehicle_replica_core::model::{Contact, Hit, Pose, Sweep};
 
 use super::Attachment;
 
@@ -15,6 +14,21 @@ impl Attachment {
         drop(session);
         if let Some(pose) = shifted {
             self.body.set_pose(&pose);
+        }
+        self.hold_up();
+    }
+
+    /// Keeps a body that slides from falling where there is no ground yet.
+    fn hold_up(&self) {
+        let session = self.session().filter(|it| it.vehicle(self.handle).asks_for_ground());
+        let Some(mut session) = session else { return };
+        let (pose, step) = (self.body.pose(), self.hub.time().step);
+        let fall =
+            self.body.fall().filter(|down| self.is_over_void(&session, pose.position, *down));
+        let place = session.vehicle_mut(self.handle).hold_up(pose, fall, step);
+        drop(session);
+        if let Some(place) = place {
+            self.body.undo_fall(&place);
         }
     }
 

@@ -279,7 +279,8 @@ impl Attachment {
             reading.barrier = self.body.look_along(line);
         }
         if session.vehicle(self.handle).asks_for_ground() {
-            reading.is_over_void = self.is_over_void(&session, &reading);
+            reading.is_over_void =
+                self.is_over_void(&session, reading.motion.pose.position, reading.gravity);
         }
         if session.vehicle(self.handle).is_loose_prop() {
             let speed = reading.motion.velocity.linear.length();

@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 
+use godot::classes::character_body_3d::MotionMode;
 use godot::classes::{
     CharacterBody3D, PhysicsServer3D, PhysicsTestMotionParameters3D, PhysicsTestMotionResult3D,
 };
@@ -116,6 +117,24 @@ impl Body {
             normal: normal(index),
             velocity: to_core(answer.get_collider_velocity_ex().collision_index(index).done()),
         })
+    }
+
+    /// The way down, if it slides and is falling for something to land on.
+    pub fn fall(&self) -> Option<DVec3> {
+        let node = &self.character.as_ref()?.node;
+        let down = -node.get_up_direction();
+        let lands =
+            node.get_motion_mode() == MotionMode::GROUNDED && node.get_collision_mask() != 0;
+        (lands && node.get_velocity().dot(down) > 0.0).then(|| to_core(down))
+    }
+
+    /// Puts it back at `pose`, with only its speed over the ground.
+    pub fn undo_fall(&self, pose: &Pose) {
+        self.set_pose(pose);
+        if let Some(mut node) = self.character.as_ref().map(|it| it.node.clone()) {
+            let velocity = node.get_velocity().slide(node.get_up_direction());
+            node.set_velocity(velocity);
+        }
     }
 
     /// Whether it slides, and is inside something that it collides with, as in a seat.

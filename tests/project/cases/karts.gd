@@ -64,6 +64,27 @@ func test_a_parked_one_stays_when_it_is_hit_and_both_feel_that_on_every_peer():
 		check_equal(verdicts, [game.replica("Striker", 3)], "verdicts")
 
 
+## Both may move into the same gap, and are then pushed out of each other.
+func test_both_feel_a_head_on_crash_wherever_in_a_tick_they_meet():
+	for step in 8:
+		await start()
+		spawn_kart("One", 2, Vector2(0.0, -20.0 - step * 0.025))
+		spawn_kart("Two", 3)
+		game.car("Two", 3).heading = PI
+		var told = crashes("One") + crashes("Two")
+		await seconds(1.0)
+		game.car("One", 2).speed = 6.0
+		game.car("Two", 3).speed = 6.0
+		await seconds(2.5)
+		var counts = told.map(func(it): return it.size())
+		check_equal(counts.slice(1, 3) + counts.slice(4), [1, 1, 1, 1], "the drivers' crashes")
+		# On a third screen the two replicas may part and touch again.
+		check_missed(maxi(counts[0], counts[3]), 2, 3, "a third peer's crashes")
+		check_greater(mini(counts[0], counts[3]), 0, "a third peer's crashes")
+		for real in told[1] + told[5]:
+			check_less(absf(real[3] - 12.0), 1.0, "error of the closing speed")
+
+
 func test_one_that_runs_into_a_slower_one_does_not_push_that_on():
 	await start(250.0)
 	spawn_kart("Fast", 2, Vector2(0.3, -15.0))

@@ -20,4 +20,4 @@ pub use nearby::Nearby;
 pub(super) use nearby::Neighbours;
 pub(super) use parting::{Parting, pull};
 pub(super) use sense::ContactSense;
-pub(super) use sliding::{Slide, Slider};
+pub(super) use sliding::{Jerk, Slide, Slider};

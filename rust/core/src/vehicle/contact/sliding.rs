@@ -20,6 +20,10 @@ const NEGLIGIBLE: f64 = 1e-4;
 const BEYOND: f64 = 0.1;
 /// What has stopped or struck a body is looked for this many steps away, since that may have moved on.
 const LOOK_AHEAD: f64 = 1.5;
+/// A crash lasts until the two are this many metres apart, however the script goes on pushing. A face
+/// is the same one while the cosine between its normals is above this.
+const PARTED: f64 = 0.2;
+const SAME_FACE: f64 = 0.7;
 
 /// How a replica's move has ended.
 #[derive(Debug, Default)]
@@ -70,6 +74,26 @@ fn margin(obstacle: Option<Mover>) -> f64 {
     }
 }
 
+/// A sharp change of such a body's velocity, with something there that explains it.
+#[derive(Clone, Copy, Debug)]
+pub struct Jerk {
+    pub hit: Hit,
+    /// The body's velocity until then.
+    before: DVec3,
+}
+
+impl Jerk {
+    /// The crash that it is, if any. An `other` body that slides may have been stopped or pushed back already.
+    pub fn crash(self, other: Option<&Slider>, profile: &Profile) -> Option<Contact> {
+        let Hit { other: id, position, normal, velocity, .. } = self.hit;
+        let closing_speed =
+            (other.map_or(velocity, |it| it.fastest(normal)) - self.before).dot(normal);
+        let contact =
+            Contact { other: id, kind: Obstruction::Fixed, position, normal, closing_speed };
+        (closing_speed >= profile.impact_speed).then_some(contact)
+    }
+}
+
 /// Watches such a body from tick to tick, be it real or a replica.
 #[derive(Debug, Default)]
 pub struct Slider {
@@ -78,8 +102,10 @@ pub struct Slider {
     carried: Twist,
     /// Its pose in the last tick, and when that was.
     last: Option<(Pose, LocalTime)>,
-    /// In the last two steps, the newest first.
-    velocities: [DVec3; 2],
+    /// In the last steps, the newest first.
+    velocities: [DVec3; 3],
+    /// Its last crash, while that lasts.
+    crash: Option<Contact>,
 }
 
 impl Slider {
@@ -100,10 +126,21 @@ impl Slider {
 
     /// Forgets how it has moved, since it has jumped.
     pub fn note_jump(&mut self) {
-        (self.last, self.velocities) = Default::default();
+        (self.last, self.velocities, self.crash) = Default::default();
     }
 
-    /// Takes the `pose` that the last tick has left it at. Returns what it has crashed into on its way there.
+    /// Notes a crash, and returns whether it is another than the one that still lasts.
+    pub fn note_crash(&mut self, crash: &Contact) -> bool {
+        !self.crash.replace(*crash).is_some_and(|it| is_at(&it, crash.other, crash.normal))
+    }
+
+    /// Of its last velocities, the one that has gone most in this `direction`.
+    pub fn fastest(&self, direction: DVec3) -> DVec3 {
+        let along = |velocity: &DVec3| velocity.dot(direction);
+        self.velocities.into_iter().max_by(|a, b| along(a).total_cmp(&along(b))).unwrap_or_default()
+    }
+
+    /// Takes the `pose` that the last tick has left it at. Returns what has turned it aside on its way there.
     pub fn feel(
         &mut self,
         pose: Pose,
@@ -111,7 +148,7 @@ impl Slider {
         sweep: Sweep,
         profile: &Profile,
         now: LocalTime,
-    ) -> Option<Contact> {
+    ) -> Option<Jerk> {
         let last_deck = self.deck().copied();
         self.ground = ground;
         self.carried = match last_deck.zip(self.deck()) {
@@ -120,10 +157,14 @@ impl Slider {
             }
             _ => Twist::ZERO,
         };
+        self.crash = self.crash.filter(|crash| {
+            let hit = sweep(&pose.moved(self.carried), crash.normal * -PARTED, &[]);
+            hit.is_some_and(|it| is_at(crash, it.other, it.normal))
+        });
         let (last, then) = self.last.replace((pose, now)).filter(|(_, then)| *then < now)?;
-        let (step, [newer, older]) = (now - then, self.velocities);
+        let (step, [newer, older, _]) = (now - then, self.velocities);
         let motion = Motion { pose, velocity: pose.offset_from(&last) / step };
-        self.velocities = [motion.velocity.linear, newer];
+        self.velocities = [motion.velocity.linear, newer, older];
 
         // One fast step may be the game's putting it somewhere.
         let before = if newer.length_squared() < older.length_squared() { newer } else { older };
@@ -134,15 +175,16 @@ impl Slider {
         }
         let travel = (before * step - self.carried.linear).length().max(change.length() * step);
         let way = -change.normalize() * travel;
-        let Hit { other, position, normal, velocity, .. } =
-            sweep(&pose.moved(self.carried), way * LOOK_AHEAD, &[])?;
-        let closing_speed = (velocity - before).dot(normal);
-        let is_crash = normal.dot(up).abs() < UPRIGHT
-            && closing_speed >= profile.impact_speed
-            && change.dot(normal) >= profile.impact_speed / 2.0;
-        let kind = Obstruction::Fixed;
-        is_crash.then_some(Contact { other, kind, position, normal, closing_speed })
+        let hit = sweep(&pose.moved(self.carried), way * LOOK_AHEAD, &[])?;
+        let explains = hit.normal.dot(up).abs() < UPRIGHT
+            && change.dot(hit.normal) >= profile.impact_speed / 2.0;
+        explains.then_some(Jerk { hit, before })
     }
+}
+
+/// Whether a `crash` is with the face of the body `other` that has this `normal`.
+fn is_at(crash: &Contact, other: u64, normal: DVec3) -> bool {
+    crash.other == other && crash.normal.dot(normal) > SAME_FACE
 }
 
 #[cfg(test)]
@@ -179,8 +221,8 @@ mod tests {
         places.iter().zip(0..).find_map(|(x, tick)| {
             let pose = Pose { position: DVec3::X * *x, ..Pose::default() };
             let now = LocalTime(f64::from(tick) / 10.0);
-            let contact = slider.feel(pose, Ground::Unknown, &wall, &Profile::default(), now)?;
-            Some(contact.closing_speed.round())
+            let jerk = slider.feel(pose, Ground::Unknown, &wall, &Profile::default(), now)?;
+            Some(jerk.crash(None, &Profile::default())?.closing_speed.round())
         })
     }
 

@@ -18,7 +18,10 @@ impl Fleet {
         now: LocalTime,
         events: &mut Events,
     ) -> Option<Pose> {
-        if let Some(contact) = self.vehicles[handle].feel(pose, ground, sweep, now) {
+        if let Some(jerk) = self.vehicles[handle].feel(pose, ground, sweep, now)
+            && let other = jerk.hit.vehicle.map(|it| self.get(it))
+            && let Some(contact) = self.get(handle).crash_of(jerk, other)
+        {
             self.note_crash(handle, contact, now, events);
         }
         let vehicle = &self.vehicles[handle];

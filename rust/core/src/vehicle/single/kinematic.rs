@@ -7,21 +7,21 @@ use super::body::Setting;
 use crate::model::{
     Contact, Ground, Hit, LocalTime, Moment, Motion, Pose, Steering, Sweep, Twist, along,
 };
-use crate::vehicle::contact::{Governor, Slide, Slider};
+use crate::vehicle::contact::{Governor, Jerk, Slide, Slider};
 use crate::vehicle::place::Need;
 use crate::vehicle::publishing::{DeckMotion, Upright};
 use crate::vehicle::{Pilot, Sighting, Tick};
 
 impl Vehicle {
     /// For a body that slides, before anything else in a tick: takes the `pose` that the last has left it at,
-    /// and what is under it. Returns what it has crashed into.
+    /// and what is under it. Returns what has turned it aside.
     pub(in crate::vehicle) fn feel(
         &mut self,
         pose: Pose,
         ground: Ground,
         sweep: Sweep,
         now: LocalTime,
-    ) -> Option<Contact> {
+    ) -> Option<Jerk> {
         let is_absent = self.is_hidden() || self.is_carried();
         if self.body.slider.is_none() {
             self.body.void = Some(Box::default());
@@ -34,7 +34,12 @@ impl Vehicle {
         slider.feel(pose, ground, sweep, &self.config.profile, now)
     }
 
-    /// After that, if it [asks for ground](Self::asks_for_ground): takes the way down if it is falling with
+    /// The crash that this `jerk` is, if any. It may come from an `other` vehicle.
+    pub(in crate::vehicle) fn crash_of(&self, jerk: Jerk, other: Option<&Self>) -> Option<Contact> {
+        jerk.crash(other.and_then(|it| it.body.slider.as_deref()), &self.config.profile)
+    }
+
+    /// After it has felt, if it [asks for ground](Self::asks_for_ground): takes the way down if it is falling with
     /// nothing below it, and returns where it must wait.
     pub fn hold_up(&mut self, pose: Pose, fall: Option<DVec3>, step: f64) -> Option<Pose> {
         let fall = fall.filter(|_| !self.config.profile.can_fly && !self.is_carried());
@@ -48,7 +53,8 @@ impl Vehicle {
 
     /// Notes a crash of a body that slides. Returns whether it is a new one.
     pub(in crate::vehicle) fn note_crash(&mut self, contact: &Contact, now: LocalTime) -> bool {
-        let is_new = self.body.slider.is_some() && self.body.sense.is_new(contact.other, now.0);
+        let is_new = self.body.slider.as_mut().is_some_and(|it| it.note_crash(contact))
+            && self.body.sense.is_new(contact.other, now.0);
         if let Some(publisher) = self.mode.publisher_mut().filter(|_| is_new) {
             publisher.knock();
         }

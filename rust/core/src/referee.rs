@@ -23,9 +23,8 @@ const SMEAR: [f64; 2] = [0.05, 0.1];
 /// The longest that a case waits for a vehicle's news, in seconds. The other's past is no longer.
 const PATIENCE: f64 = 4.5;
 /// A body without physics is pushed along by what has struck it, and knocked again and again. That is one
-/// crash until the two have been this share of the smaller one's radius apart, or have had no blow for this
+/// crash until the two have been the smaller one's radius apart, or have had no blow for this
 /// many seconds.
-const PARTED: f64 = 0.5;
 const STRUGGLE_TIME: f64 = 3.0;
 /// The most open cases. A pile-up of a hundred vehicles has a few hundred.
 const MAX_CASES: usize = 4096;
@@ -182,7 +181,7 @@ fn goes_on(
         return false;
     };
     let since = std::mem::replace(last, last.max(time));
-    let parted = PARTED * parties[0].hull.radius().min(parties[1].hull.radius());
+    let parted = parties[0].hull.radius().min(parties[1].hull.radius());
     let looks = (0..).map(|index| since + f64::from(index) * AFTER).take_while(|it| *it < time);
     (time - since).abs() < STRUGGLE_TIME
         && looks.map(|it| meeting(parties, it)).all(|it| it.is_some_and(|it| it.gap < parted))

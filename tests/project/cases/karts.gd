@@ -122,6 +122,35 @@ func test_a_replica_is_not_predicted_into_a_wall_but_passes_one_that_the_real_ka
 		check_equal(jumps.size(), 0, "jumps")
 
 
+func test_it_keeps_its_heading_when_it_changes_hands():
+	for on_replicas in [true, false]:
+		await start(250.0)
+		spawn_kart("Kart", 2, Vector2.ZERO, on_replicas)
+		for id in game.peers:
+			var kart = game.car("Kart", id)
+			game.replica("Kart", id).teleported.connect(func(): kart.heading = kart.rotation.y)
+		await seconds(1.5)
+		game.car("Kart", 2).heading = 2.0
+		await seconds(2.0)
+		game.replica("Kart", 1).assign_driver(3)
+		await seconds(1.5)
+		check_equal(game.car("Kart", 1).get_multiplayer_authority(), 3, "authority")
+		for id in game.peers:
+			check_less(absf(game.car("Kart", id).rotation.y - 2.0), 0.02, "error of the heading")
+
+
+func test_one_that_shakes_on_the_spot_shakes_no_more_on_other_peers():
+	await start(250.0)
+	spawn_kart("Kart", 2, Vector2.ZERO, false)
+	await seconds(1.5)
+	var furthest = 0.0
+	for tick in 180:
+		game.car("Kart", 2).speed = 2.4 if tick % 2 else -2.4
+		await ticks(1)
+		furthest = maxf(furthest, absf(game.car("Kart", 3).position.z) if tick > 60 else 0.0)
+	check_less(furthest, 0.06, "distance from the spot")
+
+
 func test_a_passenger_keeps_its_seat_on_every_peer():
 	await start()
 	spawn_kart("Kart", 2)

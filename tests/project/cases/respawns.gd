@@ -198,6 +198,36 @@ func test_one_that_is_handed_over_as_it_rolls_waits_and_then_rolls_on():
 	await check_waits_for_ground(send, 8.0)
 
 
+func test_ground_that_comes_soon_is_not_missed_and_no_other_peer_sees_a_fall():
+	for delay in [0.1, 0.3, 0.4, 0.6, 1.2]:
+		new_game()
+		await game.gather([1, 2])
+		game.spawn("Car", 1, Vector2(9000.0, 0.0))
+		var lowest = INF
+		for tick in 150:
+			if tick == roundi(delay * 60.0):
+				game.peers.keys().map(add_island)
+			await ticks(1)
+			lowest = minf(lowest, game.car("Car", 2).position.y if tick > 10 else INF)
+		check_less(absf(game.car("Car", 1).position.y - 0.75), 0.1, "distance from the ground")
+		check_greater(lowest, 0.5, "the replica's lowest height")
+
+
+func test_a_float_that_only_a_script_holds_up_does_not_wait():
+	new_game()
+	await game.gather([1, 2])
+	game.spawn("Buoy", 1, Vector2(9000.0, 0.0), 3.0, Props.crate.bind(Vector3.ONE, 10.0))
+	var buoy = game.car("Buoy", 1)
+	for _tick in 180:
+		if buoy.position.y < -0.5:
+			buoy.apply_central_force(
+				Vector3.UP * (-200.0 * buoy.position.y - 60.0 * buoy.linear_velocity.y)
+			)
+		await ticks(1)
+	check_greater(buoy.position.z, 7.0, "its way")
+	check_less(absf(buoy.position.y + 0.5), 0.3, "distance from the water")
+
+
 func test_a_kart_waits_too_but_falls_off_an_edge():
 	for way in ["spawned", "teleported", "handed over"]:
 		new_game()

@@ -44,12 +44,16 @@ impl Slide {
         sweep: Sweep,
     ) -> Self {
         let (mut normals, mut passed) = (ArrayVec::new(), ArrayVec::<_, MAX_SWEEPS>::new());
+        let (start, goal) = (from.position, to);
         for _ in 0..MAX_SWEEPS {
             if from.position.distance(to) < NEGLIGIBLE {
                 break;
             }
             match sweep(&from, to - from.position, &passed) {
-                None => return Self { position: to, normals },
+                None => {
+                    from.position = to;
+                    break;
+                }
                 Some(hit) if (hit.stop - known).dot(hit.normal) > margin(mover_of(&hit)) => {
                     passed.push(hit.other);
                 }
@@ -60,7 +64,9 @@ impl Slide {
                 }
             }
         }
-        Self { position: from.position, normals }
+        // A sweep also pushes it out of what has run into it. Only the real one gives way to that.
+        let is_pushed_back = from.position.distance(goal) > start.distance(goal);
+        Self { position: if is_pushed_back { start } else { from.position }, normals }
     }
 }
 
@@ -106,6 +112,7 @@ pub struct Slider {
     velocities: [DVec3; 3],
     /// Its last crash, while that lasts.
     crash: Option<Contact>,
+    is_replica: bool,
 }
 
 impl Slider {
@@ -127,6 +134,11 @@ impl Slider {
     /// Forgets how it has moved, since it has jumped.
     pub fn note_jump(&mut self) {
         (self.last, self.velocities, self.crash) = Default::default();
+    }
+
+    /// Notes whether it is a replica, and returns whether it has ceased to be one.
+    pub fn note_role(&mut self, is_replica: bool) -> bool {
+        std::mem::replace(&mut self.is_replica, is_replica) && !is_replica
     }
 
     /// Notes a crash, and returns whether it is another than the one that still lasts.

@@ -18,6 +18,10 @@ impl Fleet {
         now: LocalTime,
         events: &mut Events,
     ) -> Option<Pose> {
+        // Its script's own heading and speed have had no say here, and must be set as after a jump.
+        if self.vehicles[handle].poll_takeover() {
+            events.push(Event::Teleported(handle));
+        }
         if let Some(jerk) = self.vehicles[handle].feel(pose, ground, sweep, now)
             && let other = jerk.hit.vehicle.map(|it| self.get(it))
             && let Some(contact) = self.get(handle).crash_of(jerk, other)

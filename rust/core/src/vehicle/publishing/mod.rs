@@ -5,6 +5,7 @@ mod centre;
 mod controls;
 mod deck;
 mod publisher;
+mod shake;
 mod upright;
 
 pub(super) use centre::{centre_shift, write_centre};

@@ -3,6 +3,7 @@
 use glam::DVec3;
 
 use super::acceleration::AccelerationFilter;
+use super::shake::Shake;
 use super::{ControlReader, Upright};
 use crate::model::{
     Activity, Controls, ImpulseNumber, Intent, Landing, LocalTime, Moment, Motion, Pose, Profile,
@@ -84,6 +85,7 @@ pub struct Publisher {
     has_been_moved: bool,
     /// Of a body without physics, until it has had two poses.
     first_velocity: Twist,
+    shake: Shake,
     /// Extra snapshots that have not been earned back.
     debt: f64,
     impacts: u8,
@@ -151,8 +153,9 @@ impl Publisher {
             return;
         };
         let (moved, step) = (pose.offset_from(&last.motion.pose), time - last.time);
-        let motion = Motion { pose, velocity: moved / step };
+        let mut motion = Motion { pose, velocity: moved / step };
         if motion.is_sane() && moved.linear.length() < profile.teleport_distance {
+            motion.velocity.linear = self.shake.even_out(motion.velocity.linear);
             self.observe(
                 motion,
                 Upright::of(&motion),
@@ -239,7 +242,7 @@ impl Publisher {
 
     fn start_afresh(&mut self) {
         (self.current, self.sent, self.landing, self.still_for) = (None, None, None, 0.0);
-        (self.filter, self.has_been_moved, self.first_velocity) = Default::default();
+        (self.filter, self.has_been_moved, self.first_velocity, self.shake) = Default::default();
     }
 
     /// Takes the controls that the game has set in `tick`. A server may know a later pair of ticks'.

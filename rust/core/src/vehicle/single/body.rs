@@ -220,10 +220,9 @@ impl Vehicle {
         self.mode.replica().is_some_and(Replica::is_returning)
     }
 
-    /// Whether its next step needs to know if anything at all is below it.
-    pub fn asks_for_ground(&self) -> bool {
-        let slides = self.body.slider.is_some();
-        self.is_local() && self.body.void.as_ref().is_some_and(|it| slides || it.asks())
+    /// The position below which its next step needs to know if there is anything at all.
+    pub fn place_in_question(&self) -> Option<DVec3> {
+        self.body.void.as_ref().filter(|_| self.is_local())?.place_in_question()
     }
 
     /// Whether it hangs in its place for lack of that.

@@ -39,8 +39,14 @@ impl Vehicle {
         jerk.crash(other.and_then(|it| it.body.slider.as_deref()), &self.config.profile)
     }
 
-    /// After it has felt, if it [asks for ground](Self::asks_for_ground): takes the way down if it is falling with
-    /// nothing below it, and returns where it must wait.
+    /// Whether this peer has taken over a body that slides since the last call.
+    pub(in crate::vehicle) fn poll_takeover(&mut self) -> bool {
+        let is_replica = !self.is_local();
+        self.body.slider.as_mut().is_some_and(|it| it.note_role(is_replica))
+    }
+
+    /// After it has felt: takes the way down if it is falling with nothing below its
+    /// [place](Self::place_in_question), and returns where it must wait.
     pub fn hold_up(&mut self, pose: Pose, fall: Option<DVec3>, step: f64) -> Option<Pose> {
         let fall = fall.filter(|_| !self.config.profile.can_fly && !self.is_carried());
         match self.body.void.as_mut()?.check_sliding(pose, fall, step) {

@@ -110,7 +110,9 @@ impl Vehicle {
             let aside = parting.make_room(&self.neighbours(situation), now.step);
             steering = aside.map_or(steering, Steering::Shift);
         }
-        let (motion, profile) = (steering.outcome(reading.motion), &self.config.profile);
+        let pretence = self.body.void.as_ref().and_then(|it| it.pretence());
+        let motion = pretence.unwrap_or(steering.outcome(reading.motion));
+        let profile = &self.config.profile;
         if let Some(publisher) = self.mode.publisher_mut() {
             publisher.set_impulses(self.blows.count());
             publisher.observe(motion, up, touch, now.local, now.step, profile);

@@ -20,11 +20,11 @@ impl Attachment {
 
     /// Keeps a body that slides from falling where there is no ground yet.
     fn hold_up(&self) {
-        let session = self.session().filter(|it| it.vehicle(self.handle).asks_for_ground());
-        let Some(mut session) = session else { return };
+        let Some(mut session) = self.session().filter(|_| self.body.slides()) else { return };
         let (pose, step) = (self.body.pose(), self.hub.time().step);
-        let fall =
-            self.body.fall().filter(|down| self.is_over_void(&session, pose.position, *down));
+        let fall = session.vehicle(self.handle).place_in_question().and_then(|place| {
+            self.body.fall().filter(|down| self.is_over_void(&session, place, *down))
+        });
         let place = session.vehicle_mut(self.handle).hold_up(pose, fall, step);
         drop(session);
         if let Some(place) = place {

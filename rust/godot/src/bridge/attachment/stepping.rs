@@ -278,9 +278,8 @@ impl Attachment {
         if let Some(line) = session.vehicle(self.handle).line_in_question(session.at(now).world) {
             reading.barrier = self.body.look_along(line);
         }
-        if session.vehicle(self.handle).asks_for_ground() {
-            reading.is_over_void =
-                self.is_over_void(&session, reading.motion.pose.position, reading.gravity);
+        if let Some(place) = session.vehicle(self.handle).place_in_question() {
+            reading.is_over_void = self.is_over_void(&session, place, reading.gravity);
         }
         if session.vehicle(self.handle).is_loose_prop() {
             let speed = reading.motion.velocity.linear.length();

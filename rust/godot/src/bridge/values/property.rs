@@ -32,7 +32,7 @@ impl std::fmt::Display for Fault {
                 )
             }
             Self::Clamped { value, range: (min, max) } => {
-                let [value, min, max] = [value, min, max].map(|it| it as f32);
+                let [value, min, max] = [value, min, max].map(|it| (it * 1e6).round() / 1e6);
                 write!(
                     out,
                     "is {value}, but is clamped to {min} to {max}. Widen its min_value and max_value"

@@ -229,6 +229,7 @@ impl VehicleReplica {
 
     /// The body has jumped: by [method teleport], to its first pose, or to correct a large error.
     /// It comes on every peer before the body's script next runs, with its ray and shape casts up to date.
+    /// For a [CharacterBody3D] it also comes on a peer that takes it over.
     #[signal]
     pub fn teleported();
 

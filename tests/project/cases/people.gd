@@ -49,22 +49,6 @@ func test_a_running_person_does_not_move_a_braked_car():
 		check_equal(crashed.size(), 3, "times that the person ran into it")
 
 
-func test_a_car_that_goes_on_pushing_a_person_is_in_one_place_on_all_peers():
-	await start()
-	game.spawn("Car", 2, Vector2(0.0, -2.5), 0.0, Props.crate.bind(Vector3(2.0, 1.4, 4.0), 1000.0))
-	spawn_person("Person", 3, Vector3(0.0, 0.76, 0.0))
-	await seconds(1.5)
-	game.car("Car", 2).constant_force.z = 25000.0
-	game.car("Car", 2).sleeping = false
-	await seconds(8.0)
-	game.car("Car", 2).constant_force.z = 0.0
-	await seconds(2.0)
-	for spec in [["Car", 2], ["Person", 3]]:
-		var real = game.car(spec[0], spec[1]).position
-		var gaps = game.each(func(id): return game.car(spec[0], id).position.distance_to(real))
-		check_less(gaps.max(), 0.15, "gap of " + spec[0])
-
-
 func test_people_stand_walk_and_jump_on_a_boat_with_a_carrier_or_without():
 	for round_trip in [100.0, 250.0]:
 		await start(round_trip)

@@ -227,6 +227,13 @@ mod tests {
         assert_eq!(end(9.0, Some(own)), stopped);
     }
 
+    #[test]
+    fn a_replica_is_not_pushed_away_by_what_has_run_into_it() {
+        let inside = Pose { position: DVec3::X * 1.2, ..Pose::default() };
+        let to = DVec3::X * 1.21;
+        assert_eq!(Slide::new(inside, to, DVec3::X, |_| None, &wall).position, inside.position);
+    }
+
     /// The closing speed of its first crash, if it is at these places in each tenth of a second.
     fn crash(places: &[f64]) -> Option<f64> {
         let mut slider = Slider::default();

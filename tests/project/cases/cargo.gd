@@ -48,3 +48,31 @@ func test_a_carried_car_does_not_jump_when_it_changes_hands():
 func test_nor_does_one_that_stands_on_a_flatbed():
 	for round_trip in [100.0, 250.0]:
 		check_less((await strays(round_trip, false)).max(), 0.15, "stray at %d ms" % round_trip)
+
+
+static func lift():
+	var body = AnimatableBody3D.new()
+	body.add_child(Props.box_shape(Vector3(6.0, 0.4, 8.0)))
+	return body
+
+
+## The host's script starts and stops it at once, so its replicas overshoot and are corrected.
+func test_a_car_on_a_replicated_lift_is_in_its_place_for_a_third_peer():
+	for round_trip in [100.0, 250.0]:
+		new_game(round_trip)
+		await game.gather([1, 2, 3])
+		game.spawn("Lift", 1, Vector2.ZERO, 0.0, lift)
+		await seconds(1.0)
+		game.spawn("Car", 2)
+		game.car("Car", 2).position.y += game.car("Lift", 1).position.y + 0.2
+		await seconds(2.0)
+		var berth = func(id): return game.car("Car", id).position - game.car("Lift", id).position
+		var gaps = {true: [], false: []}
+		for rise in 8:
+			for tick in 180 + rise:
+				game.car("Lift", 1).position.y += float(tick < 60) / 30.0
+				await ticks(1)
+				gaps[tick < 60].append(berth.call(3).distance_to(berth.call(2)))
+		check_greater(game.car("Car", 2).position.y, 8.0, "its height")
+		check_less(gaps[true].max(), 0.15, "largest gap as it rises, at %d ms" % round_trip)
+		check_missed(gaps[false].max(), 0.15, 0.31, "largest gap as the car hops at a stop")

@@ -37,6 +37,14 @@ func test_a_car_keeps_its_brake_when_its_driver_gets_out_or_goes():
 			check_equal(each(label, "steering"), [0.0, 0.0, 0.0], "steering")
 
 
+func test_a_brake_that_is_set_before_the_spawn_stays():
+	new_game()
+	await game.gather([1, 2, 3])
+	game.spawn("Car", 2, Vector2.ZERO, 0.0, Props.racer, func(it): it.get_parent().brake = 20.0)
+	await seconds(1.5)
+	check_equal(each("Car", "brake"), [20.0, 20.0, 20.0], "brakes")
+
+
 func test_a_held_control_outlasts_a_silence_and_the_driver():
 	for mode in [VehicleReplica.DRIVER, VehicleReplica.SERVER]:
 		new_game()

@@ -92,6 +92,14 @@ static func add_mesh(node):
 		return mesh.get_instance_id() in RenderingServer.instances_cull_aabb(everywhere, scenario)
 
 
+## A scene of `root` and the nodes that it owns. The nodes are freed.
+static func packed(root):
+	var scene = PackedScene.new()
+	scene.pack(root)
+	root.free()
+	return scene
+
+
 func top_speed(track, from):
 	return (
 		range(track.index_at(from), track.times.size())

@@ -42,10 +42,7 @@ func pack(body, controls = [], script = null):
 		child.owner = body
 	if script:
 		body.set_script(script)
-	var scene = PackedScene.new()
-	scene.pack(body)
-	body.free()
-	return scene
+	return packed(body)
 
 
 func measure(scene):

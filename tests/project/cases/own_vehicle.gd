@@ -28,10 +28,7 @@ func measure(scene: PackedScene, driver: Object = null) -> Vehicle:
 func altered(change: Callable, original: PackedScene = Hover) -> PackedScene:
 	var root := original.instantiate()
 	change.call(root)
-	var scene := PackedScene.new()
-	scene.pack(root)
-	root.free()
-	return scene
+	return packed(root)
 
 
 ## It turns left when told to, is followed, and crashes on time.

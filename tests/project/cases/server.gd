@@ -269,9 +269,7 @@ func test_the_test_kit_and_the_recorder_know_the_mode():
 	var car = load("res://examples/least/car.tscn").instantiate()
 	car.get_node("VehicleReplica").authority_mode = VehicleReplica.SERVER
 	car.get_node("VehicleReplica").controls = Props.controls(car.mass)
-	var scene = PackedScene.new()
-	scene.pack(car)
-	car.free()
+	var scene = packed(car)
 	check_less((await drive(scene, "swerves")).prediction_gap, 0.05, "prediction's gap")
 	check_less((await crash(scene, "t_bone")).outcome_error, 1.0, "outcome error")
 	var run = await start_slalom()

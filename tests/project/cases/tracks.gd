@@ -258,13 +258,10 @@ func make_car(driver):
 	return body
 
 
-static func _packed(root):
+static func _scene_of(root):
 	for node in root.find_children("*", "", true, false):
 		node.owner = root
-	var scene = PackedScene.new()
-	scene.pack(root)
-	root.free()
-	return scene
+	return packed(root)
 
 
 ## A track with a grid, which `load` finds by its path for as long as the scene is kept.
@@ -276,7 +273,7 @@ func _track_scene(number):
 		var marker = Marker3D.new()
 		marker.transform = slot(number, driver)
 		track.get_child(0).add_child(marker, true)
-	var scene = _packed(track)
+	var scene = _scene_of(track)
 	scene.take_over_path("res://track_%d.tscn" % number)
 	return scene
 
@@ -284,7 +281,7 @@ func _track_scene(number):
 func test_the_manuals_script_changes_tracks():
 	var body = make_car(1)
 	body.get_node("Replica").name = "VehicleReplica"
-	var car_scene = _packed(body)
+	var car_scene = _scene_of(body)
 	new_game(250.0)
 	game.prepare = func(peer):
 		var rules = preload("res://support/recipes/tracks.gd").new()

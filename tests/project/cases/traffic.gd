@@ -168,9 +168,7 @@ func test_cars_that_the_host_simulates_keep_their_height_as_they_change_over():
 	var car = Trials.CAR.instantiate()
 	car.center_of_mass_mode = RigidBody3D.CENTER_OF_MASS_MODE_CUSTOM
 	car.center_of_mass = Vector3.DOWN * 0.3
-	trials.car = PackedScene.new()
-	trials.car.pack(car)
-	car.free()
+	trials.car = packed(car)
 	trials.is_served = true
 	trials.loss = 0.1
 	trials.round_trip_ms = 100.0

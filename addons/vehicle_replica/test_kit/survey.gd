@@ -180,9 +180,10 @@ func _find_autopilot() -> KitAutopilot:
 		if lever.is_gear:
 			pilot.gearbox = lever
 	for lever in _levers:
-		if not lever.is_gear:
-			pushes[lever] = await _push(pull.bind(lever))
-		while pushes.get(lever, Vector3.ZERO).length() < FEEBLE_THRUST and lever.strengthen():
+		if lever.is_gear:
+			continue
+		pushes[lever] = await _push(pull.bind(lever))
+		while pushes[lever].length() < FEEBLE_THRUST and lever.strengthen():
 			pushes[lever] = await _push(pull.bind(lever))
 	pilot.throttle = _throttle_among(pushes, await _push(pilot.engage))
 	if not pilot.throttle:

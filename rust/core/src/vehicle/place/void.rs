@@ -75,10 +75,11 @@ impl VoidHold {
         self.is_holding |= !reading.is_over_void
             || self.watched_for > TRIAL_TIME
             || (body.pose.position - start.pose.position).dot(down) > TRIAL_DEPTH;
-        if self.is_holding {
-            self.last = Motion { velocity: Twist::ZERO, ..start };
+        if !self.is_holding {
+            return Need::Nothing;
         }
-        if self.is_holding { Need::Holding(self.last) } else { Need::Nothing }
+        self.last = Motion { velocity: Twist::ZERO, ..start };
+        Need::Holding(self.last)
     }
 
     /// The same for a body that slides, which its script has left at `pose`. `fall` is the way down, if it

@@ -45,6 +45,11 @@ impl Vehicle {
         self.body.slider.as_mut().is_some_and(|it| it.note_role(is_replica))
     }
 
+    /// Whether it has come to its place so lately that it may have to be [held up](Self::hold_up).
+    pub fn may_lack_ground(&self) -> bool {
+        self.body.void.is_some()
+    }
+
     /// After it has felt: takes the way down if it is falling with nothing below its
     /// [place](Self::place_in_question), and returns where it must wait.
     pub fn hold_up(&mut self, pose: Pose, fall: Option<DVec3>, step: f64) -> Option<Pose> {

@@ -11,16 +11,19 @@ impl Attachment {
         let Some(mut session) = self.session().filter(|_| self.body.slides()) else { return };
         let sweep = |from: &Pose, way, passed: &[u64]| self.sweep(from, way, passed);
         let shifted = session.feel(self.handle, self.body.pose(), self.read_ground(), &sweep);
+        let may_lack_ground = session.vehicle(self.handle).may_lack_ground();
         drop(session);
         if let Some(pose) = shifted {
             self.body.set_pose(&pose);
         }
-        self.hold_up();
+        if may_lack_ground {
+            self.hold_up();
+        }
     }
 
     /// Keeps a body that slides from falling where there is no ground yet.
     fn hold_up(&self) {
-        let Some(mut session) = self.session().filter(|_| self.body.slides()) else { return };
+        let Some(mut session) = self.session() else { return };
         let (pose, step) = (self.body.pose(), self.hub.time().step);
         let fall = session.vehicle(self.handle).place_in_question().and_then(|place| {
             self.body.fall().filter(|down| self.is_over_void(&session, place, *down))

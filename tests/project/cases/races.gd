@@ -48,3 +48,15 @@ func test_offline_the_pack_touches_and_nobody_spins():
 		check_equal([figures.spins, figures.failure()], [0, ""], "spins and failure")
 		check_greater(figures.touching, 0.1, "share of ticks touching")
 		check_greater(figures.distance, 250.0, "distance")
+
+
+## Uncapped, this host sends about 27 kB a second with all headers, and the gap is 0.06 m.
+func test_a_pack_stays_close_when_the_host_may_send_half_as_much():
+	var scenario = Races.scenario("oval", SEED)
+	scenario.duration = Races.COUNTDOWN + 10.0
+	var run = prepare(scenario, "default", 100.0, SEED)
+	run.populated.connect(func(peer): peer.network.total_bytes_per_second = 14_000)
+	await run.play()
+	check_less(run.bytes_per_second(1), 14_000, "the host's bytes a second")
+	check_less(RaceFigures.new(run).gap(), 0.1, "mean gap")
+	run.free()

@@ -1,21 +1,28 @@
 extends "res://online_case.gd"
-## Mocks with the limits of transports that cannot be run here.
+## Mocks with the limits and the ways of transports that cannot be run here.
 
 const ENGINES = ["jolt"]
 const Limited = preload("res://support/limited_peer.gd")
 
-const EPIC = {largest = 1164, relays = false}
-const NAKAMA = {largest = 4096, relays = false}
-const STEAM = {largest = 524288, relays = false}
+const Epic = preload("res://support/transports/epic_peer.gd")
+const Nakama = preload("res://support/transports/nakama_peer.gd")
+const Steam = preload("res://support/transports/steam_peer.gd")
+
+const GOODBYE = 2
+const ENTRY = 3
 ## A slow line, on which the game's own traffic has filled most of the buffer.
 const CROWDED_WEBSOCKET = {largest = 65535, buffer = 12000, drain = 3000}
 const TINY = {largest = 300, states_largest = true}
 
 
-func limited_game(limits, ids):
+## `transport` is a mock's script, or limits for a plain one.
+func limited_game(transport, ids, is_mesh = false):
 	new_game()
-	game.link.mesh = not limits.get("relays", true)
-	game.transport = func(peer): return Limited.new(peer, limits)
+	game.link.mesh = is_mesh
+	game.transport = func(peer):
+		return (
+			Limited.new(peer, transport) if transport is Dictionary else transport.new(peer, is_mesh)
+		)
 	game.prepare = func(peer):
 		peer.network.max_reliable_bytes = 65536
 		peer.network.host_peer = ids[0]
@@ -27,8 +34,8 @@ func refusals(kind):
 
 
 ## Forty cars fill packets, and two of them get the largest value that is allowed.
-func carry_much(limits, ids = [1, 2, 3]):
-	await limited_game(limits, ids)
+func carry_much(transport, ids = [1, 2, 3], is_mesh = false):
+	await limited_game(transport, ids, is_mesh)
 	for index in 40:
 		spawn_gadget("Car%d" % index, ids[1], ["livery"], [], Vector2(index * 5, 0))
 	await seconds(1.0)
@@ -43,11 +50,11 @@ func carry_much(limits, ids = [1, 2, 3]):
 
 
 func test_epic_online_services():
-	await carry_much(EPIC, [7001, 52, 903])
+	await carry_much(Epic, [7001, 52, 903], true)
 
 
 func test_nakama():
-	await carry_much(NAKAMA)
+	await carry_much(Nakama, [1, 2, 3], true)
 
 
 func test_a_transport_that_states_a_smaller_packet():
@@ -61,7 +68,7 @@ func test_what_a_full_buffer_refuses_is_sent_again():
 
 func test_on_steam_a_cheat_reaches_no_other_client_once_checks_are_enforced():
 	expect_message("it has jumped too far")
-	await limited_game(STEAM, [1, 2, 3])
+	await limited_game(Steam, [1, 2, 3], true)
 	game.spawn("Car", 2, Vector2.ZERO, 10.0)
 	game.network(1).enforce_checks = true
 	await seconds(2.0)
@@ -75,13 +82,88 @@ func test_on_steam_a_cheat_reaches_no_other_client_once_checks_are_enforced():
 
 
 func test_a_game_can_send_everything_through_the_host():
-	await limited_game(NAKAMA, [1, 2, 3])
+	await limited_game(Nakama, [1, 2, 3], true)
 	game.spawn("Car", 2, Vector2.ZERO, 10.0)
 	for is_routed in [true, false]:
 		game.network(1).route_through_host = is_routed
 		await seconds(3.0)
 		check_equal(game.network(2).get_stats().peers, 1 if is_routed else 2, "a client's peers")
 		check_less(spread("Car", 2), 0.3, "gap")
+
+
+## Each peer drives a car, and then peer 1 leaves. Returns whom each other takes for the host.
+func lose_peer_1(transport):
+	await limited_game(transport, [1, 2, 3], true)
+	for id in [1, 2, 3]:
+		game.spawn("Car%d" % id, id, Vector2(id * 6, 0), 10.0)
+	await seconds(2.0)
+	game.leave(1)
+	await seconds(2.0)
+	return game.each(func(id): return game.network(id).host_peer)
+
+
+func test_on_steam_each_player_drives_on_alone_when_peer_1_leaves():
+	check_equal(await lose_peer_1(Steam), [1, 1], "hosts")
+	for id in [2, 3]:
+		check_equal(game.network(id).get_stats().peers, 0, "peers")
+		check(game.replica("Car%d" % id, id).is_driven_here(), "it has lost its own car")
+		check(not game.replica("Car%d" % (5 - id), id).is_driven_here(), "it drives the other's too")
+		check_greater(game.car("Car%d" % id, id).linear_velocity.length(), 3.0, "its speed")
+
+
+func test_on_nakama_the_players_go_on_when_peer_1_leaves_but_nobody_can_join():
+	check_equal(await lose_peer_1(Nakama), [2, 2], "hosts")
+	game.join(4)
+	await seconds(5.0)
+	check_less(spread_among([2, 3], "Car3"), 0.3, "gap")
+	check_equal([game.network(2).get_stats().peers, game.network(4).get_stats().peers], [1, 0], "peers")
+
+
+func spread_among(ids, label):
+	return game.car(label, ids[0]).position.distance_to(game.car(label, ids[1]).position)
+
+
+## Client 3 sends a message to `to` in the name of `victim`, as Godot's RPC with its node's whole path.
+func pose(victim, to, message):
+	var packet = PackedByteArray([0xE0, 7 + message.size(), 0, 0, 0x80, 0, 0x80]) + message
+	var peer = game.peers[3].api.multiplayer_peer
+	peer.poses_as = victim
+	peer.transfer_mode = MultiplayerPeer.TRANSFER_MODE_RELIABLE
+	peer.set_target_peer(to)
+	peer.put_packet(packet + "VehicleNetwork".to_utf8_buffer() + PackedByteArray([0]))
+	peer.poses_as = 0
+
+
+func unverified():
+	return [1, 2].map(func(id): return game.network(id).get_stats().dropped.unverified)
+
+
+func test_on_epic_a_client_cannot_pose_as_the_host_or_as_another_client():
+	await limited_game(Epic, [1, 2, 3], true)
+	game.spawn("Car", 2, Vector2.ZERO, 10.0)
+	await seconds(2.0)
+	var before = unverified()
+	pose(2, 1, PackedByteArray([WIRE_VERSION, GOODBYE]))
+	pose(1, 2, PackedByteArray([WIRE_VERSION, ENTRY, 0, 1, 88, 6, 6, 5]))
+	await seconds(2.0)
+	for index in 2:
+		check_greater(unverified()[index], before[index], "forgeries dropped")
+	check_equal(game.each(func(id): return game.replica("Car", id).get_driver()), [2, 2, 2], "drivers")
+	check_less(spread("Car", 2), 0.3, "gap")
+
+
+## The least bytes in a client's packet, which has nothing to say.
+func idle_bytes(transport):
+	await limited_game(transport, [1, 2], true)
+	await seconds(5.0)
+	var before = game.network(2).get_stats().bytes_sent
+	await seconds(7.0)
+	return roundi((game.network(2).get_stats().bytes_sent - before) / 60.0)
+
+
+func test_only_a_transport_that_does_not_vouch_for_senders_pays_for_secrets():
+	var bytes = [await idle_bytes(Steam), await idle_bytes(Nakama), await idle_bytes(Epic)]
+	check_equal([bytes[1], bytes[2]], [bytes[0], bytes[0] + 8], "bytes in a packet")
 
 
 ## The bytes on the link for each of a client's own. The host's network may come `late`.

@@ -9,6 +9,8 @@ var states_largest = false
 var buffer = INF
 var drain = INF
 var relays = true
+## Whether it sends all reliably, whatever it is asked.
+var is_always_reliable = false
 ## How many packets it has refused for their size, and for a full buffer.
 var oversized = 0
 var overflowed = 0
@@ -78,7 +80,7 @@ func _set_transfer_channel(channel):
 
 
 func _set_transfer_mode(mode):
-	_inner.transfer_mode = mode
+	_inner.transfer_mode = TRANSFER_MODE_RELIABLE if is_always_reliable else mode
 
 
 func _set_target_peer(peer):
@@ -91,6 +93,10 @@ func _get_unique_id():
 
 func _get_connection_status():
 	return _inner.get_connection_status()
+
+
+func _disconnect_peer(peer, force):
+	_inner.disconnect_peer(peer, force)
 
 
 func _close():

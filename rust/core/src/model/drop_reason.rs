@@ -29,11 +29,13 @@ pub enum DropReason {
     Incomplete,
     /// It has failed one of the host's checks, which are enforced.
     Violation,
+    /// It lacks the secret that would show who has sent it.
+    Unverified,
 }
 
 impl DropReason {
     /// Each reason with its name in statistics.
-    pub const ALL: [(DropReason, &'static str); 13] = [
+    pub const ALL: [(DropReason, &'static str); 14] = [
         (Self::Malformed, "malformed"),
         (Self::Oversized, "oversized"),
         (Self::WrongVersion, "wrong_version"),
@@ -47,6 +49,7 @@ impl DropReason {
         (Self::Flood, "flood"),
         (Self::Incomplete, "incomplete"),
         (Self::Violation, "violation"),
+        (Self::Unverified, "unverified"),
     ];
 }
 

@@ -25,6 +25,9 @@ const EAGER_TIME: f64 = 3.0;
 const LOST_TIME: f64 = 30.0;
 /// Seconds between packets to such a peer.
 const LOST_INTERVAL: f64 = 5.0;
+/// A peer that has been silent for this many seconds, and sent this many bytes in them, gets no more
+/// records. A browser keeps 64 kB for a hidden tab, and beyond that loses the game's own messages too.
+const STALLED: (f64, f64) = (1.0, 16_000.0);
 /// Packets follow each other within this many seconds, unless several are lost. A vehicle that sets off
 /// is heard of in that time too.
 const UNBROKEN: f64 = 0.3;
@@ -44,6 +47,8 @@ pub(super) struct Connection {
     next_sequence: u16,
     last_sent: LocalTime,
     budget: Allowance,
+    /// The bytes of the packets since it was last heard.
+    unanswered: f64,
     /// On the host: how the peer's controls arrive, and the last packet that had some.
     punctuality: Punctuality,
     last_timed: Option<u16>,
@@ -66,6 +71,7 @@ impl Connection {
             next_sequence: 0,
             last_sent: LocalTime::LONG_AGO,
             budget: Allowance::default(),
+            unanswered: 0.0,
             punctuality: Punctuality::default(),
             last_timed: None,
             echoes: Echoes::default(),
@@ -109,6 +115,7 @@ impl Connection {
     }
 
     pub fn note_heard(&mut self, now: LocalTime) {
+        self.unanswered = 0.0;
         if now - std::mem::replace(&mut self.last_heard, now) >= UNBROKEN {
             self.last_break = now;
         }
@@ -219,13 +226,17 @@ impl Connection {
         self.punctuality.timing()
     }
 
-    /// The bytes that may be sent now, at `rate` a second.
+    /// The bytes of records that may be sent now, at `rate` a second.
     pub fn budget(&mut self, rate: f64, now: LocalTime) -> f64 {
-        self.budget.left(rate, (rate * BURST_TIME).max(MAX_PACKET_BYTES as f64), now)
+        let (silence, bytes) = STALLED;
+        let left = self.budget.left(rate, (rate * BURST_TIME).max(MAX_PACKET_BYTES as f64), now);
+        let is_stalled = now - self.last_heard > silence && self.unanswered > bytes;
+        if is_stalled || self.is_lost(now) { 0.0 } else { left }
     }
 
     pub fn spend(&mut self, bytes: f64) {
         self.budget.spend(bytes);
+        self.unanswered += bytes;
     }
 
     /// Whether a packet should go out even with no snapshot in it.

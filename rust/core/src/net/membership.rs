@@ -21,7 +21,8 @@ impl Net {
     /// then takes the usual one.
     pub fn connect(&mut self, transport: Option<Transport>) -> Result<(), Problem> {
         self.outbox = Outbox::new(transport.map_or(0, |it| it.max_bytes));
-        (self.transport, self.peers, self.has_lost_host) = (transport, Peers::default(), false);
+        self.peers = Peers::new(transport.and_then(|it| it.secret_seed));
+        (self.transport, self.has_lost_host) = (transport, false);
         let named = self.succession.named();
         let host = if transport.is_some_and(|it| !it.is_mesh) { USUAL_HOST } else { named };
         self.succession = Succession::under(host);
@@ -277,7 +278,9 @@ impl Net {
 
     /// A peer has spoken another `version`. That is said once.
     pub(super) fn hear_stranger(&mut self, from: PeerId, version: u8) -> Result<Heard, DropReason> {
-        if self.peers.all().contains_key(&from) || !self.note_reported(from) {
+        let is_greeted = self.is_greeted(from);
+        let neighbour = self.peers.neighbour(from).ok_or(DropReason::UnknownPeer)?;
+        if is_greeted || std::mem::replace(&mut neighbour.seems_foreign, true) {
             return Err(DropReason::WrongVersion);
         }
         self.count_drop(DropReason::WrongVersion);

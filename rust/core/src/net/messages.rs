@@ -136,7 +136,9 @@ impl Net {
             let heard = connection.last_heard();
             let Some(Stream { sender, receiver }) = connection.stream_mut() else { continue };
             receiver.poll_receipt(now).inspect(|it| self.outbox.send_message(to, it));
-            sender.poll(size, heard, now, |segment| self.outbox.send_message(to, segment));
+            let has_room = |bytes| self.uplink.admit_segment(bytes, now);
+            sender
+                .poll(size, heard, now, has_room, |segment| self.outbox.send_message(to, segment));
             overflowed = overflowed.or(sender.has_overflowed().then_some(to));
         }
         if let Some(peer) = overflowed {

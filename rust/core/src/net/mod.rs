@@ -16,12 +16,15 @@ mod messages;
 mod outbox;
 mod peers;
 mod punctuality;
+mod rationing;
 mod routes;
 mod schedule;
 mod scoreboard;
+mod secrets;
 mod stats;
 mod stream;
 mod succession;
+mod uplink;
 mod viewpoints;
 mod window;
 
@@ -40,6 +43,7 @@ use peers::Peers;
 use schedule::{Schedule, Turn};
 use scoreboard::Scoreboard;
 use succession::Succession;
+use uplink::Uplink;
 use viewpoints::Viewpoints;
 use window::Order;
 
@@ -58,13 +62,24 @@ pub struct Transport {
     pub is_mesh: bool,
     /// The most bytes that it takes at once.
     pub max_bytes: usize,
+    /// Random bytes to make secrets from, if a peer could send in another's name.
+    pub secret_seed: Option<[u8; 32]>,
 }
 
 impl Transport {
     /// One whose clients reach only the host, and that takes packets of any size.
     pub fn star(own_id: PeerId) -> Self {
-        Self { own_id, is_mesh: false, max_bytes: MAX_PACKET_BYTES }
+        Self { own_id, is_mesh: false, max_bytes: MAX_PACKET_BYTES, secret_seed: None }
     }
+}
+
+/// How many bytes a second may be sent.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Caps {
+    /// To any one peer, in packets.
+    pub each: f64,
+    /// To all together, with messages and the headers of every layer.
+    pub total: Option<f64>,
 }
 
 /// What a message means to the rest of the peer, once the connections have had their part.
@@ -112,6 +127,7 @@ pub struct Net {
     viewpoints: Viewpoints,
     scoreboard: Scoreboard,
     outbox: Outbox,
+    uplink: Uplink,
     stats: Stats,
 }
 
@@ -226,24 +242,41 @@ impl Net {
 
 /// Receiving.
 impl Net {
-    /// Counts bytes that have come, and says whether to read them.
-    pub fn admit(
+    /// Counts bytes that have come, and gives those of them that are to be read.
+    pub fn admit<'a>(
         &mut self,
         from: PeerId,
         lane: Lane,
-        size: usize,
+        bytes: &'a [u8],
         now: LocalTime,
-    ) -> Result<(), DropReason> {
+    ) -> Result<Option<&'a [u8]>, DropReason> {
         self.begin_frame(now);
-        self.stats.bytes_received += size as u64;
-        let (is_from_host, hears_clients) = (from == self.host(), self.is_host() || self.is_mesh());
-        self.peers.get_mut(from).into_iter().for_each(|connection| connection.note_heard(now));
-        match self.peers.neighbour(from) {
-            Some(_) if is_from_host => Ok(()),
-            _ if self.transport.is_some() && !hears_clients => Err(DropReason::NotAuthority),
-            Some(neighbour) => neighbour.limits.admit(lane, size, now),
-            None => Err(DropReason::UnknownPeer),
+        self.stats.bytes_received += bytes.len() as u64;
+        let is_from_host = from == self.host();
+        if self.transport.is_some() && !(is_from_host || self.is_host() || self.is_mesh()) {
+            return Err(DropReason::NotAuthority);
         }
+        let neighbour = self.peers.neighbour(from).ok_or(DropReason::UnknownPeer)?;
+        let answer = |message: &Message| self.outbox.send_message(from, message);
+        let content = match neighbour.secrets.verify(lane, bytes, now, answer) {
+            Ok(Some(content)) => content,
+            Ok(None) => {
+                // A hello, or its answer, may have been dropped for lack of the secret.
+                neighbour.hurry();
+                return Ok(None);
+            }
+            // Another version may know of no secrets, and all that comes of its greeting is a report.
+            Err(_) if lane == Lane::Reliable && Message::is_foreign(bytes) => {
+                return Ok(Some(bytes));
+            }
+            Err(reason) => return Err(reason),
+        };
+        let admitted =
+            if is_from_host { Ok(()) } else { neighbour.limits.admit(lane, content.len(), now) };
+        if let Some(connection) = self.peers.get_mut(from) {
+            connection.note_heard(now);
+        }
+        admitted.map(|()| Some(content))
     }
 
     /// Counts something that has come and was not used.
@@ -317,6 +350,12 @@ impl Net {
         }
     }
 
+    /// Limits what is sent from now on.
+    pub fn set_caps(&mut self, caps: Caps) {
+        self.schedule.set_cap(caps.each);
+        self.uplink.set_cap(caps.total);
+    }
+
     /// On a client: sends the controls of the vehicles that it drives.
     pub fn send_controls(
         &mut self,
@@ -334,30 +373,31 @@ impl Net {
         &mut self,
         subjects: &mut impl Subjects,
         viewpoints: &[(PeerId, DVec3)],
-        bytes_per_second: f64,
         now: &Moment,
     ) {
         let (Some(own_id), host, is_host) = (self.own_id(), self.host(), self.is_host()) else {
             return;
         };
         self.schedule.collect(&mut self.feeds, subjects);
-        let breaks = self.clock.breaks();
         self.peers.each_mut((own_id, is_host), |to, connection, is_carried| {
+            let first = viewpoints.partition_point(|(peer, _)| *peer < to);
+            let eyes = viewpoints[first..].iter().take_while(|(peer, _)| *peer == to);
+            let is_sent = |id, authority| is_carried(authority) && subjects.may_see(id, to);
+            self.schedule.choose(connection, eyes.map(|(_, eye)| *eye), is_sent, now.local);
+        });
+        self.schedule.ration(self.uplink.left(now.local));
+        let breaks = self.clock.breaks();
+        for (index, (to, connection)) in self.peers.all_mut().enumerate() {
             let clock_age = match (is_host, to == host) {
                 (true, _) => now.local - connection.greeted(),
                 (_, true) => self.clock.age(now.local),
                 _ => f64::INFINITY,
             };
-            let is_resting = connection.is_resting(now.local);
-            let first = viewpoints.partition_point(|(peer, _)| *peer < to);
-            let eyes = viewpoints[first..].iter().take_while(|(peer, _)| *peer == to);
-            let turn = Turn { to, own_id, connection, clock_age, bytes_per_second, breaks, now };
-            let is_sent = |id, authority| is_carried(authority) && subjects.may_see(id, to);
-            self.schedule.choose(&turn, eyes.map(|(_, eye)| *eye), is_sent);
-            if !is_resting {
+            if !connection.is_resting(now.local) {
+                let turn = Turn { index, to, own_id, connection, clock_age, breaks, now };
                 self.schedule.pack(turn, &self.feeds, subjects, &mut self.outbox);
             }
-        });
+        }
         self.schedule.finish(&mut self.feeds);
         if let Some(connection) = self.peers.get_mut(host) {
             self.clock.note_departures(connection.next_sequence(), now.local);
@@ -366,7 +406,13 @@ impl Net {
 
     /// The next bytes to send.
     pub fn poll_transmit(&mut self) -> Option<Transmit> {
-        self.outbox.pop().inspect(|transmit| self.stats.bytes_sent += transmit.bytes.len() as u64)
+        let mut transmit = self.outbox.pop()?;
+        if let Some(neighbour) = self.peers.neighbour(transmit.to) {
+            neighbour.secrets.seal(transmit.lane, &mut transmit.bytes);
+        }
+        self.stats.bytes_sent += transmit.bytes.len() as u64;
+        self.uplink.spend(transmit.bytes.len());
+        Some(transmit)
     }
 
     /// Takes back a sent packet's memory, so that sending allocates nothing.

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use crate::model::PeerId;
-use crate::wire::{Header, MAX_PACKET_BYTES, Message, PacketWriter};
+use crate::wire::{Header, MAX_PACKET_BYTES, Message, PacketWriter, Secret};
 
 /// Every transport is taken to carry this many bytes at once.
 const LEAST_BYTES: usize = 200;
@@ -37,9 +37,10 @@ pub(super) struct Outbox {
 }
 
 impl Outbox {
-    /// For a transport that takes at most `max_bytes` at once.
+    /// For a transport that takes at most `max_bytes` at once. Any receiver may ask for a secret.
     pub fn new(max_bytes: usize) -> Self {
-        Self { max_bytes: max_bytes.clamp(LEAST_BYTES, MAX_PACKET_BYTES), ..Self::default() }
+        let max_bytes = max_bytes.clamp(LEAST_BYTES, MAX_PACKET_BYTES) - size_of::<Secret>();
+        Self { max_bytes, ..Self::default() }
     }
 
     pub fn max_bytes(&self) -> usize {

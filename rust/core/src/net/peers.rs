@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use super::connection::Connection;
 use super::limits::Limits;
+use super::secrets::{Mint, Secrets};
 use crate::model::{Attendance, LocalTime, PeerId};
 
 /// Seconds between hellos until the other side answers. It may not have its network node yet.
@@ -15,10 +16,13 @@ const DEPARTED: usize = 256;
 #[derive(Debug, Default)]
 pub(super) struct Neighbour {
     pub limits: Limits,
+    pub secrets: Secrets,
     /// Whether it has answered a hello, and so gets this peer's snapshots.
     pub has_answered: bool,
-    /// Whether it has been reported for speaking another version, or for being another host.
+    /// Whether it has been reported for being another host.
     pub is_reported: bool,
+    /// Whether it has been reported for speaking another version. Anyone may have said that in its name.
+    pub seems_foreign: bool,
     /// Whether it may still take this peer for the host, which this no longer is.
     pub is_misled: bool,
     next_hello: Option<LocalTime>,
@@ -51,9 +55,16 @@ pub(super) struct Peers {
     /// On the host: each client that sends its snapshots directly to another, with that other.
     direct: BTreeSet<(PeerId, PeerId)>,
     departed: VecDeque<PeerId>,
+    /// Some on a transport that does not vouch for senders.
+    mint: Option<Mint>,
 }
 
 impl Peers {
+    /// None yet. With a `secret_seed`, each will have to prove who it is.
+    pub fn new(secret_seed: Option<[u8; 32]>) -> Self {
+        Self { mint: secret_seed.map(Mint::new), ..Self::default() }
+    }
+
     pub fn is_in_reach(&self, peer: PeerId) -> bool {
         self.in_reach.contains_key(&peer)
     }
@@ -111,7 +122,10 @@ impl Peers {
     }
 
     pub fn arrive(&mut self, peer: PeerId) {
-        self.in_reach.entry(peer).or_default();
+        self.in_reach.entry(peer).or_insert_with(|| Neighbour {
+            secrets: Secrets::asking_for(self.mint.as_mut().map(Mint::next_secret)),
+            ..Neighbour::default()
+        });
         self.departed.retain(|departed| *departed != peer);
     }
 

@@ -1,11 +1,15 @@
 //! Choosing the vehicles that each peer gets in a frame, and batching them into packets.
 
+use std::ops::Range;
+
 use glam::DVec3;
 
 use super::connection::Connection;
 use super::feed::Feeds;
 use super::outbox::Outbox;
+use super::rationing::{self, Demand};
 use super::routes::Route;
+use super::uplink::FRAMING_BYTES;
 use crate::model::{ControlRun, DriverReport, LocalTime, Moment, PeerId, Timing, VehicleId};
 use crate::wire::{Driving, PacketWriter, Record};
 
@@ -15,6 +19,10 @@ pub(super) const MAX_INTERVAL: f64 = 0.5;
 const RESEND_INTERVAL: f64 = 0.5;
 /// A record may go when this share of its interval is up, since it can only go with a frame.
 const NEARLY_DUE: f64 = 0.9;
+/// When bytes are short, vehicles give way from this share of their full-rate distance on.
+const NEAREST_SHARE: f64 = 0.2;
+/// Then the furthest wait this many times as long as the nearest.
+const MAX_STRETCH: f64 = 10.0;
 /// What Godot adds to each RPC, in bytes.
 const RPC_BYTES: usize = 4;
 /// Waiting until this many bytes may be sent keeps a tight budget from going on headers.
@@ -64,12 +72,13 @@ struct Offer {
 
 /// One peer's turn in a frame.
 pub(super) struct Turn<'a> {
+    /// How many peers were chosen for before it.
+    pub index: usize,
     pub to: PeerId,
     pub own_id: PeerId,
     pub connection: &'a mut Connection,
     /// How long the clock that this connection feeds has been building up, in seconds.
     pub clock_age: f64,
-    pub bytes_per_second: f64,
     /// For its [`Echo`](crate::wire::Echo)es.
     pub breaks: u8,
     pub now: &'a Moment,
@@ -79,12 +88,32 @@ pub(super) struct Turn<'a> {
 #[derive(Debug, Default)]
 pub(super) struct Schedule {
     offers: Vec<Offer>,
-    /// For the peer whose turn it is: how overdue each chosen offer is, and its index.
+    /// Peer after peer: how urgent each chosen offer is, and its index.
     chosen: Vec<(f64, usize)>,
+    shares: Vec<Share>,
     encoded: Vec<u8>,
+    /// The most bytes a second for any one peer.
+    cap: f64,
+    /// What may still be sent to all peers together in this frame, in bytes.
+    bytes_left: f64,
+    /// The urgency that a record must have in this frame. It is 0 unless bytes are short.
+    bar: f64,
+}
+
+/// One peer's part of a frame.
+#[derive(Debug)]
+struct Share {
+    /// Its part of the chosen offers.
+    chosen: Range<usize>,
+    /// The bytes that it may be sent.
+    budget: f64,
 }
 
 impl Schedule {
+    pub fn set_cap(&mut self, bytes_per_second: f64) {
+        self.cap = bytes_per_second;
+    }
+
     /// Begins a frame.
     pub fn collect(&mut self, feeds: &mut Feeds, subjects: &impl Subjects) {
         self.offers.extend(feeds.take_unsent().filter_map(|(id, feed)| {
@@ -100,18 +129,19 @@ impl Schedule {
         }));
     }
 
-    /// Lists what is due for a peer that looks from `eyes`, the most overdue first. One that has to
-    /// wait grows more overdue, so a tight budget slows all and starves none. `is_carried` says
+    /// Lists what is due for a peer that looks from `eyes`, the most urgent first. One that has to
+    /// wait grows more urgent, so a tight budget slows all and starves none. `is_carried` says
     /// whether it gets a vehicle, which has that authority, from this peer.
     pub fn choose(
         &mut self,
-        turn: &Turn,
+        connection: &mut Connection,
         eyes: impl Iterator<Item = DVec3> + Clone,
         is_carried: impl Fn(VehicleId, PeerId) -> bool,
+        now: LocalTime,
     ) {
-        self.chosen.clear();
+        let first = self.chosen.len();
         for (index, offer) in self.offers.iter_mut().enumerate() {
-            let route = turn.connection.routes().get(offer.id);
+            let route = connection.routes().get(offer.id);
             let is_new = route.sent != offer.serial;
             // The last word on a vehicle that has stopped must arrive.
             let is_owed = offer.has_stopped && route.acked.serial < offer.serial;
@@ -119,12 +149,26 @@ impl Schedule {
                 continue;
             }
             offer.is_wanted = true;
-            if is_new || turn.now.local - route.last_sent >= RESEND_INTERVAL {
-                let urgency = urgency(offer, &route, eyes.clone(), turn.now.local);
+            if is_new || now - route.last_sent >= RESEND_INTERVAL {
+                let urgency = urgency(offer, &route, eyes.clone(), now);
                 self.chosen.extend(urgency.map(|urgency| (urgency, index)));
             }
         }
-        self.chosen.sort_unstable_by(|one, two| two.0.total_cmp(&one.0));
+        self.chosen[first..].sort_unstable_by(|one, two| two.0.total_cmp(&one.0));
+        let budget = connection.budget(self.cap, now);
+        let budget = if budget > LEAST_BUDGET { budget } else { 0.0 };
+        self.shares.push(Share { chosen: first..self.chosen.len(), budget });
+    }
+
+    /// Once all peers are chosen for: shares out the `bytes` that may go to them together.
+    pub fn ration(&mut self, bytes: f64) {
+        self.bar = rationing::bar(self.shares.iter().map(|share| self.demand(share)), bytes);
+        self.bytes_left = bytes;
+    }
+
+    fn demand(&self, share: &Share) -> Demand<impl Iterator<Item = f64>> {
+        let urgencies = self.chosen[share.chosen.clone()].iter().map(|(urgency, _)| *urgency);
+        Demand { urgencies, budget: share.budget }
     }
 
     /// Sends as much of what was chosen as the budget allows, or else a bare header if one is due.
@@ -136,15 +180,24 @@ impl Schedule {
         outbox: &mut Outbox,
     ) {
         let Turn { to, connection, now, .. } = turn;
-        let mut budget = connection.budget(turn.bytes_per_second, now.local);
-        let mut chosen = self.chosen.iter().map(|(_, index)| &self.offers[*index]).peekable();
-        while (budget > LEAST_BUDGET && chosen.peek().is_some())
-            || connection.is_due(now.local, turn.clock_age)
+        let share = &self.shares[turn.index];
+        let chosen = &self.chosen[share.chosen.clone()];
+        // A new clock's extra packets must not crowd out snapshots.
+        let clock_age = if self.bar > 0.0 { f64::INFINITY } else { turn.clock_age };
+        let count = match connection.is_due(now.local, clock_age) {
+            true => chosen.partition_point(|(urgency, _)| *urgency >= self.bar),
+            false => self.demand(share).count_above(self.bar),
+        };
+        let mut chosen = chosen[..count].iter().map(|(_, index)| &self.offers[*index]).peekable();
+        let mut budget = connection.budget(self.cap, now.local);
+        while (budget > LEAST_BUDGET && self.bytes_left > 0.0 && chosen.peek().is_some())
+            || connection.is_due(now.local, clock_age)
         {
             let header = connection.next_header(now, turn.breaks);
             let mut packet = outbox.start_packet(&header);
             let empty_size = packet.size();
             while (packet.size() as f64) < budget
+                && self.bytes_left > 0.0
                 && let Some(&&Offer { id, subject, .. }) = chosen.peek()
                 && let Some(feed) = feeds.get(id)
                 && let Some(record) = feed.latest()
@@ -174,12 +227,15 @@ impl Schedule {
             let size = (packet.size() + RPC_BYTES) as f64;
             connection.spend(size);
             budget -= size;
+            self.bytes_left -= packet.size() as f64 + FRAMING_BYTES;
             outbox.send_packet(to, packet);
         }
     }
 
     /// Ends a frame. What a peer has wanted in it is looked at again in the next.
     pub fn finish(&mut self, feeds: &mut Feeds) {
+        self.chosen.clear();
+        self.shares.clear();
         self.offers.drain(..).filter(|offer| offer.is_wanted).for_each(|it| feeds.offer(it.id));
     }
 
@@ -206,7 +262,8 @@ impl Schedule {
     }
 }
 
-/// How many of its intervals a record has waited, if it is due. News counts one more.
+/// If a record is due: how many of its intervals it has waited, which are longer the further away it
+/// is. News counts one more.
 fn urgency(
     offer: &Offer,
     route: &Route,
@@ -218,7 +275,10 @@ fn urgency(
     let farness = nearest.unwrap_or(0.0) / full_rate_distance.powi(2);
     let shortest = send_rate.recip();
     let interval = (shortest * farness.max(1.0)).min(MAX_INTERVAL.max(shortest));
-    let waited = (now - route.last_sent) / interval;
-    let is_news = offer.news > route.sent;
-    (farness <= 1.0 || is_news || waited > NEARLY_DUE).then_some(waited + f64::from(is_news))
+    let (waited, is_news) = (now - route.last_sent, offer.news > route.sent);
+    if farness > 1.0 && !is_news && waited / interval <= NEARLY_DUE {
+        return None;
+    }
+    let stretch = (farness.sqrt() / NEAREST_SHARE).clamp(1.0, MAX_STRETCH);
+    Some(waited / (shortest * stretch) + f64::from(is_news))
 }

@@ -44,6 +44,8 @@ struct Unconfirmed {
     bytes: Vec<u8>,
     resend_at: LocalTime,
     patience: f64,
+    /// How many segments had been sent before it last was.
+    turn: u64,
 }
 
 /// How far the stream had come at some time.
@@ -61,6 +63,8 @@ pub(super) struct Sender {
     /// The segments from number `first` on.
     unconfirmed: VecDeque<Unconfirmed>,
     first: u32,
+    /// How many segments have been sent, repeats included.
+    turns: u64,
     /// How many bytes have ever been pushed, and how many of those confirmed.
     length: u64,
     confirmed: u64,
@@ -99,21 +103,29 @@ impl Sender {
         self.confirmed +=
             self.unconfirmed.drain(..count).map(|it| it.bytes.len() as u64).sum::<u64>();
         self.first = next;
+        let is_held = |bit: usize| held >> bit & 1 == 1;
+        let arrived = self.unconfirmed.iter().enumerate().filter(|(bit, _)| is_held(*bit));
+        let last_turn = arrived.map(|(_, segment)| segment.turn).max();
         for (bit, segment) in self.unconfirmed.iter_mut().enumerate() {
-            if held >> bit & 1 == 1 {
+            if is_held(bit) {
                 segment.resend_at = LocalTime::NEVER;
+            } else if Some(segment.turn) < last_turn {
+                // The lane keeps its order, so a segment that a later one has passed was refused.
+                segment.resend_at = LocalTime::LONG_AGO;
             }
         }
         Ok(())
     }
 
     /// Sends the segments that are due, each in at most `size` bytes. A peer that has not been
-    /// `heard` from lately has stalled rather than lost anything, so it gets nothing twice.
+    /// `heard` from lately has stalled rather than lost anything, so it gets nothing twice. A segment
+    /// waits while there is no room for its length.
     pub fn poll(
         &mut self,
         size: usize,
         heard: LocalTime,
         now: LocalTime,
+        mut has_room: impl FnMut(usize) -> bool,
         mut send: impl FnMut(&Message),
     ) {
         let mut in_flight = (self.length - self.confirmed) as usize - self.waiting.len();
@@ -127,12 +139,15 @@ impl Sender {
                 bytes: self.waiting.drain(..length).collect(),
                 resend_at: LocalTime::LONG_AGO,
                 patience: FIRST_PATIENCE,
+                turn: u64::MAX,
             });
         }
         for (offset, segment) in (0..).zip(&mut self.unconfirmed) {
-            if segment.resend_at <= heard {
+            if segment.resend_at <= heard && has_room(segment.bytes.len()) {
                 segment.resend_at = now + segment.patience;
                 segment.patience = LAST_PATIENCE.min(2.0 * segment.patience);
+                segment.turn = self.turns;
+                self.turns += 1;
                 let number = self.first.wrapping_add(offset);
                 send(&Message::Segment { number, bytes: segment.bytes.clone() });
             }
@@ -222,13 +237,21 @@ mod tests {
         messages.iter().for_each(|message| sender.push(message));
         let mut random = Pcg64Mcg::seed_from_u64(1);
         for now in (0..3000).map(|tick| LocalTime(f64::from(tick) / 60.0)) {
-            sender.poll(SIZE, now, now, |segment| {
-                assert!(segment.encode().len() <= SIZE);
-                let Message::Segment { number, bytes } = segment.clone() else { unreachable!() };
-                if random.random_ratio(2, 3) {
-                    _ = receiver.hear_segment(number, bytes);
-                }
-            });
+            sender.poll(
+                SIZE,
+                now,
+                now,
+                |_| true,
+                |segment| {
+                    assert!(segment.encode().len() <= SIZE);
+                    let Message::Segment { number, bytes } = segment.clone() else {
+                        unreachable!()
+                    };
+                    if random.random_ratio(2, 3) {
+                        _ = receiver.hear_segment(number, bytes);
+                    }
+                },
+            );
             arrived.extend(std::iter::from_fn(|| receiver.pop()).map(Result::unwrap));
             if let Some(Message::Receipt { next, held }) = receiver.poll_receipt(now)
                 && random.random_ratio(2, 3)
@@ -245,7 +268,13 @@ mod tests {
         let (mut sender, mut sent) = (Sender::default(), 0);
         (0..4).for_each(|_| sender.push(&value(60_000)));
         for now in (0..60).map(f64::from).map(LocalTime) {
-            sender.poll(1100, LocalTime(0.0), now, |segment| sent += segment.encode().len());
+            sender.poll(
+                1100,
+                LocalTime(0.0),
+                now,
+                |_| true,
+                |segment| sent += segment.encode().len(),
+            );
         }
         assert!((WINDOW_BYTES..WINDOW_BYTES + 1500).contains(&sent), "{sent}");
         assert_eq!(sender.informed_until(), LocalTime::LONG_AGO);

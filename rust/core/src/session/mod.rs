@@ -31,7 +31,7 @@ use glam::DVec3;
 use crate::gates::Gates;
 use crate::journal::Journal;
 use crate::model::{Event, Events, Handle, LocalTime, Motion, PeerId, Pose, Snapshot, VehicleId};
-use crate::net::{Net, Transmit};
+use crate::net::{Caps, Net, Transmit};
 use crate::record::{Observer, RecordingRules};
 use crate::referee::Referee;
 use crate::roster::{Register, Roster, Rules};
@@ -46,8 +46,8 @@ pub use verdicts::ImpulseError;
 pub struct Settings {
     /// They matter only on the host, apart from the size of reliable values.
     pub rules: Rules,
-    /// The most that is sent to any one peer in packets.
-    pub bytes_per_second: f64,
+    /// How much may be sent.
+    pub caps: Caps,
     /// On the host: whether snapshots go through it even in a mesh, though no checks are enforced.
     pub routes_through_host: bool,
     /// Whether the game judges clients' teleports itself.
@@ -64,7 +64,7 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             rules: Rules::default(),
-            bytes_per_second: 30_000.0,
+            caps: Caps { each: 30_000.0, total: None },
             routes_through_host: false,
             has_teleport_validator: false,
             has_property_validator: false,

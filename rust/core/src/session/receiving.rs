@@ -19,9 +19,10 @@ impl Session {
         arrival: LocalTime,
         now: LocalTime,
     ) {
-        let result = self.net.admit(from, lane, bytes.len(), now).and_then(|()| match lane {
-            Lane::Unreliable => self.handle_packet(from, bytes, arrival, now),
-            Lane::Reliable => self.handle_message(from, bytes, now),
+        let result = self.net.admit(from, lane, bytes, now).and_then(|bytes| match (bytes, lane) {
+            (Some(bytes), Lane::Unreliable) => self.handle_packet(from, bytes, arrival, now),
+            (Some(bytes), Lane::Reliable) => self.handle_message(from, bytes, now),
+            (None, _) => Ok(()),
         });
         result.unwrap_or_else(|reason| self.net.count_drop(reason));
     }

@@ -35,6 +35,7 @@ impl Session {
             return;
         }
         self.advance_clock(now);
+        self.net.set_caps(self.settings.caps);
         self.net.send_messages(now);
         let (now, last_tick) = (self.at(now), self.last_tick());
         if self.can_publish() {
@@ -58,12 +59,7 @@ impl Session {
             events: &mut self.events,
             last_tick,
         };
-        self.net.send_records(
-            &mut subjects,
-            &self.viewpoints,
-            self.settings.bytes_per_second,
-            &now,
-        );
+        self.net.send_records(&mut subjects, &self.viewpoints, &now);
     }
 
     pub(super) fn can_publish(&self) -> bool {

@@ -22,6 +22,9 @@ const MAX_TIME: f64 = 1e9;
 /// The lengths that a tick may have, in seconds.
 const STEPS: std::ops::Range<f64> = 1e-6..100.0;
 
+/// A number that only two peers know, and so proves to one that the other has sent it.
+pub type Secret = [u8; 8];
+
 /// Whom a peer takes for the host.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Allegiance {
@@ -313,6 +316,13 @@ pub enum Message {
         /// The world time at which it has joined the game.
         since: f64,
     },
+    /// A step in the exchange of secrets. It is the only message that never ends in one.
+    Secret {
+        /// What the receiver must end its packets and messages with.
+        asked: Option<Secret>,
+        /// What the sender was asked for in the message that this answers.
+        shown: Option<Secret>,
+    },
 }
 
 impl Message {
@@ -325,6 +335,16 @@ impl Message {
     /// Whether `bytes` are an encoded hello, whose receiver may have no network node yet.
     pub fn is_hello(bytes: &[u8]) -> bool {
         bytes.starts_with(&[VERSION, 0])
+    }
+
+    /// Whether `bytes` are another version's hello or welcome, which are the first two kinds in all.
+    pub fn is_foreign(bytes: &[u8]) -> bool {
+        matches!(bytes, [version, 0 | 1, ..] if *version != VERSION)
+    }
+
+    /// Whether `bytes` are an encoded [`Message::Secret`].
+    pub fn is_secret(bytes: &[u8]) -> bool {
+        bytes.starts_with(&[VERSION, 35])
     }
 
     /// The vehicles whose whereabouts it gives away.
@@ -343,8 +363,7 @@ impl Message {
         let body = match bytes {
             _ if bytes.len() > MAX_MESSAGE_BYTES => return Err(DropReason::Oversized),
             [VERSION, body @ ..] => body,
-            // In every version, a hello and a welcome are the first two kinds.
-            [_, 0 | 1, ..] => return Err(DropReason::WrongVersion),
+            _ if Self::is_foreign(bytes) => return Err(DropReason::WrongVersion),
             _ => return Err(DropReason::Malformed),
         };
         match postcard::take_from_bytes::<Self>(body) {
@@ -364,6 +383,7 @@ impl Message {
                 [hello_sent, host_time, skipped].into_iter().all(is_time)
             }
             Self::Goodbye
+            | Self::Secret { .. }
             | Self::Close { .. }
             | Self::Dropped { .. }
             | Self::Seat { .. }

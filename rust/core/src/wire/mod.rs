@@ -10,7 +10,7 @@ mod record;
 pub use driving::Driving;
 pub use message::{
     Allegiance, Greeting, LineQuality, MAX_KEY_BYTES, MAX_MESSAGE_BYTES, MAX_RELIABLE_BYTES,
-    MAX_RELIABLE_VALUES, Message, Player,
+    MAX_RELIABLE_VALUES, Message, Player, Secret,
 };
 pub use packet::{Ack, Content, Echo, Header, MAX_PACKET_BYTES, PacketReader, PacketWriter};
 pub use quantised::{Milestones, Quantised};

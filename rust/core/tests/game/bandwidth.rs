@@ -45,7 +45,7 @@ fn rates_fall_with_distance_but_not_below_two_a_second() {
 fn a_tight_budget_is_kept_and_starves_no_car() {
     // Unchecked, these would take about 16 kB a second.
     let (mut game, cars) = convoy((1..=60).map(|index| f64::from(index * index) / 10.0));
-    game.peer(HOST).session.configure_peer(|it| it.bytes_per_second = 4000.0);
+    game.peer(HOST).session.configure_peer(|it| it.caps.each = 4000.0);
     game.run(3.0);
     for _ in 0..5 {
         let before = counts(&mut game, &cars);
@@ -119,4 +119,16 @@ fn a_receiver_that_has_lost_its_baselines_is_back_within_a_second() {
     game.run(1.1);
     assert!(game.peer(2).session.stats().dropped(DropReason::Incomplete) > 0);
     assert_eq!(shown_values(&mut game, car), [5000, 7]);
+}
+
+#[test]
+fn a_peer_that_stops_for_ten_minutes_is_sent_less_than_a_browser_keeps_and_then_goes_on() {
+    let (mut game, cars) = convoy((1..=30).map(f64::from));
+    game.peer(2).next_tick += 600.0;
+    let bytes: usize = game.overhear(HOST, 2, 599.0).iter().map(Vec::len).sum();
+    assert!(bytes < 24_000, "{bytes} bytes");
+    game.run(2.0);
+    let before = counts(&mut game, &cars);
+    game.run(1.0);
+    assert!(counts(&mut game, &cars).iter().zip(before).all(|(new, old)| *new > old));
 }

@@ -36,6 +36,8 @@ pub struct Machine {
     pub obeyed: Vec<(i32, Option<i32>)>,
     /// Keeps its traffic, if there is one.
     pub tap: Option<Tap>,
+    /// Whether what it gets ends in a secret.
+    is_wary: bool,
 }
 
 #[derive(Default)]
@@ -50,6 +52,8 @@ pub struct Game {
     pub link: Link,
     pub now: f64,
     pub machines: BTreeMap<PeerId, Machine>,
+    /// The peers that will not trust their transport to name the sender.
+    pub wary: Vec<PeerId>,
     is_mesh: bool,
 }
 
@@ -67,12 +71,17 @@ impl Game {
             Conditions { round_trip, jitter: 0.1, loss: 0.02, ..Conditions::default() },
             seed,
         );
-        Self { link, now: 0.0, machines: BTreeMap::new(), is_mesh }
+        Self { link, now: 0.0, machines: BTreeMap::new(), wary: Vec::new(), is_mesh }
     }
 
     pub fn join(&mut self, id: PeerId, tick_rate: f64) -> &mut Machine {
         let mut session = Session::default();
-        session.connect(Some(Transport { is_mesh: self.is_mesh, ..Transport::star(id) }));
+        let secret_seed = self.wary.contains(&id).then_some([(id as f64 + self.now) as u8; 32]);
+        session.connect(Some(Transport {
+            is_mesh: self.is_mesh,
+            secret_seed,
+            ..Transport::star(id)
+        }));
         for (other, machine) in &mut self.machines {
             machine.session.peer_arrived(id);
             session.peer_arrived(*other);
@@ -90,6 +99,7 @@ impl Game {
             altitude: 0.0,
             obeyed: Vec::new(),
             tap: None,
+            is_wary: secret_seed.is_some(),
         };
         self.machines.entry(id).insert_entry(machine).into_mut()
     }
@@ -214,7 +224,8 @@ impl Machine {
             );
             let used: Vec<_> =
                 before.into_iter().filter(|it| self.snapshots(it.0) > it.1).collect();
-            if let Some(tap) = self.tap.as_mut().filter(|_| lane == Lane::Unreliable) {
+            let is_plain_packet = lane == Lane::Unreliable && !self.is_wary;
+            if let Some(tap) = self.tap.as_mut().filter(|_| is_plain_packet) {
                 for (record, _) in tap.listener.records(&packet.bytes, self.last_tick) {
                     let car = used.iter().find(|(car, _)| car.index() == usize::from(record.id));
                     tap.used.extend(car.map(|(car, _)| (*car, record)));

@@ -14,6 +14,8 @@ mod packets;
 mod recording;
 mod rejoin_flood;
 mod seats;
+mod secrets;
 mod served;
 mod slow_cadence;
+mod total_cap;
 mod trust;

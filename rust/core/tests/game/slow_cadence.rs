@@ -22,7 +22,7 @@ fn a_car_that_is_suddenly_far_away_keeps_moving_between_snapshots() {
 #[test]
 fn cars_keep_moving_when_the_budget_tightens() {
     let (mut game, cars) = convoy((1..=60).map(|index| f64::from(index * index) / 10.0));
-    game.peer(HOST).session.configure_peer(|it| it.bytes_per_second = 4000.0);
+    game.peer(HOST).session.configure_peer(|it| it.caps.each = 4000.0);
     // The first long interval is a silence like any other, in which a replica stops predicting.
     game.run(8.0);
     assert_smooth(game, &cars);

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use godot::classes::multiplayer_peer::ConnectionStatus;
-use godot::classes::{MultiplayerPeer, OfflineMultiplayerPeer};
+use godot::classes::{MultiplayerPeer, OfflineMultiplayerPeer, Os};
 use godot::prelude::*;
 use vehicle_replica_core::model::{PeerId, USUAL_HOST};
 use vehicle_replica_core::net::Transport;
@@ -45,6 +45,7 @@ impl Connection {
                 // Without a relay, every peer in the list is a connection of our own.
                 is_mesh: !peer.is_server_relay_supported(),
                 max_bytes: socket::max_rpc_bytes(peer, node),
+                secret_seed: (!socket::vouches_for_senders(peer)).then(random_seed),
             });
             if let Some(peer) = &peer {
                 recall_host(peer.clone(), listed.as_slice(), hub);
@@ -97,6 +98,11 @@ impl Connection {
         }
         gone
     }
+}
+
+fn random_seed() -> [u8; 32] {
+    let entropy = Os::singleton().get_entropy(32);
+    std::array::from_fn(|index| entropy.get(index).unwrap_or_default())
 }
 
 /// Names the host that the network before this one has left word of, unless that has gone or the game has

@@ -41,10 +41,14 @@ const MESSAGE_RPC: &str = "_receive_message";
 #[class(tool, init, base = Node)]
 pub struct VehicleNetwork {
     /// The most that this peer sends to any one other in snapshots. When that is too little, all
-    /// vehicles are sent less often and none is left out.
+    /// vehicles are sent less often, the far ones first, and none is left out.
     #[export(range = (1000.0, 1000000.0, 500.0, or_greater, suffix = "B/s"))]
-    #[init(val = Settings::default().bytes_per_second)]
+    #[init(val = Settings::default().caps.each)]
     bytes_per_second: f64,
+    /// The most that this peer sends to all others together, with the headers of UDP, or 0 for no such
+    /// cap. Set it on a host whose upload or relay has a limit, and leave room for the game's own traffic.
+    #[export(range = (0.0, 1000000.0, 1000.0, or_greater, suffix = "B/s"))]
+    total_bytes_per_second: f64,
     /// A further place that this peer looks from, such as a spectator's camera or the far end of a scope.
     /// Vehicles near it are sent to this peer at the full rate.
     #[export]

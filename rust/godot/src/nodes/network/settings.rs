@@ -2,6 +2,7 @@
 
 use godot::prelude::*;
 use vehicle_replica_core::model::Hooks;
+use vehicle_replica_core::net::Caps;
 use vehicle_replica_core::record::RecordingRules;
 use vehicle_replica_core::roster::{CheckRules, Rules, SeatRules};
 use vehicle_replica_core::session::Settings;
@@ -11,6 +12,8 @@ use super::VehicleNetwork;
 use crate::mistakes;
 
 const MEGABYTE: f64 = 1e6;
+/// The lowest cap on all that is sent, in bytes a second.
+const LEAST_TOTAL: f64 = 2000.0;
 
 impl VehicleNetwork {
     /// The settings to use. Each one that makes no sense is replaced, and reported by name.
@@ -65,7 +68,11 @@ impl VehicleNetwork {
                     enforced: self.enforce_checks,
                 },
             },
-            bytes_per_second: sound!(bytes_per_second, 1000.0, usual.bytes_per_second).min(1e9),
+            caps: Caps {
+                each: sound!(bytes_per_second, 1000.0, usual.caps.each).min(1e9),
+                total: (self.total_bytes_per_second != 0.0)
+                    .then(|| sound!(total_bytes_per_second, LEAST_TOTAL, LEAST_TOTAL).min(1e9)),
+            },
             routes_through_host: self.route_through_host,
             has_teleport_validator: self.teleport_validator.is_valid(),
             has_property_validator: self.property_validator.is_valid(),

@@ -17,6 +17,16 @@ const RPC_HEADER_BYTES: usize = 16;
 /// ENet's own interval for measuring the round trip, in milliseconds.
 const THROTTLE_INTERVAL: i32 = 5000;
 
+/// The transports that know by themselves who has sent a packet. Epic's take the packet's word for it.
+const VOUCHING: [&str; 6] = [
+    "ENetMultiplayerPeer",
+    "NakamaMultiplayerPeer",
+    "SimulatedPeer",
+    "SteamMultiplayerPeer",
+    "WebRTCMultiplayerPeer",
+    "WebSocketMultiplayerPeer",
+];
+
 /// The way to one other peer.
 pub enum Socket {
     ENet(Gd<ENetPacketPeer>),
@@ -63,6 +73,13 @@ impl Socket {
         let Self::ENet(enet) = self else { return false };
         enet.is_active() && enet.clone().get_statistic(PeerStatistic::PACKET_THROTTLE_LIMIT) <= 1.0
     }
+}
+
+/// Whether `peer` is known to let nobody send in another's name.
+pub fn vouches_for_senders(peer: &Gd<MultiplayerPeer>) -> bool {
+    let script_class = peer.get_script().map(|script| script.get_global_name().to_string());
+    let mut classes = script_class.into_iter().chain([peer.get_class().to_string()]);
+    classes.any(|class| VOUCHING.contains(&class.as_str()))
 }
 
 /// The most bytes that `node` can send over `peer` in one RPC.

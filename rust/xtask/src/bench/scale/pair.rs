@@ -85,7 +85,7 @@ impl Machine {
     fn new(id: PeerId, cars: usize, uptime: f64) -> Self {
         let (mut session, mut bodies) = (Session::default(), Vec::with_capacity(cars));
         let heap = measure(|| {
-            session.configure_peer(|it| it.bytes_per_second = 1e9);
+            session.configure_peer(|it| it.caps.each = 1e9);
             session.connect(Some(Transport::star(id)));
             session.peer_arrived(if id == USUAL_HOST { CLIENT } else { USUAL_HOST });
             for car in 0..cars {

@@ -42,7 +42,10 @@ pub fn write(
         let mut out = BufWriter::new(std::fs::File::create(&draft)?);
         content(&mut out)?;
         out.into_inner()?.sync_all()?;
-        std::fs::rename(&draft, &target)
+        std::fs::rename(&draft, &target)?;
+        // In a browser, Godot stores user:// only after a frame in which it has written there itself.
+        drop(FileAccess::open(path, ModeFlags::READ_WRITE));
+        Ok(())
     };
     attempt().map_err(|error| {
         _ = std::fs::remove_file(&draft);

@@ -19,6 +19,8 @@ mod traffic;
 mod tuner;
 
 use godot::prelude::*;
+#[cfg(all(target_os = "android", feature = "own-unwinder"))]
+use unwinding as _;
 
 /// Logs an error that names `node`. `problem` gives the cause and the fix.
 fn complain(node: &Gd<Node>, problem: impl std::fmt::Display) {

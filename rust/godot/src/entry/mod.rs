@@ -1,8 +1,10 @@
 //! The function that Godot calls to load the library.
 //!
-//! The bindings look up every method of the engine at start, and panic on one that is missing, as in an
-//! export template that was built without some module. Their `lazy-function-tables` feature avoids
-//! that, but rules out loading scenes on a thread. So they are given a look-up that always answers.
+//! An export template may be built without some modules and classes, and the bindings panic on the first
+//! that they miss. So they are given a few functions of ours in place of the engine's.
+
+mod classes;
+mod methods;
 
 use std::ffi::{CStr, c_char};
 use std::sync::OnceLock;
@@ -10,17 +12,31 @@ use std::sync::OnceLock;
 use godot::prelude::*;
 use godot::sys;
 
-type Untyped = sys::GDExtensionInterfaceFunctionPtr;
-type FindClass = sys::GDExtensionInterfaceClassdbGetClassTag;
-type FindMethod = sys::GDExtensionInterfaceClassdbGetMethodBind;
+pub use classes::lacking;
+
+type Untyped = unsafe extern "C" fn();
 
 struct VehicleReplicaExtension;
 
 #[gdextension(entry_symbol = vehicle_replica_start_bindings)]
 unsafe impl ExtensionLibrary for VehicleReplicaExtension {}
 
-/// The engine's own way to find the functions of its interface.
-static FIND_FUNCTION: OnceLock<sys::GDExtensionInterfaceGetProcAddress> = OnceLock::new();
+/// The engine's own functions, of those that are replaced.
+struct Engine {
+    find_function: unsafe extern "C" fn(*const c_char) -> Option<Untyped>,
+    find_class: sys::GDExtensionInterfaceClassdbGetClassTag,
+    find_method: sys::GDExtensionInterfaceClassdbGetMethodBind,
+    call: sys::GDExtensionInterfaceObjectMethodBindCall,
+    ptrcall: sys::GDExtensionInterfaceObjectMethodBindPtrcall,
+    construct: sys::GDExtensionInterfaceClassdbConstructObject2,
+    register: sys::GDExtensionInterfaceClassdbRegisterExtensionClass4,
+}
+
+static ENGINE: OnceLock<Engine> = OnceLock::new();
+
+fn engine() -> &'static Engine {
+    ENGINE.get().expect("the entry function has set it")
+}
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn gdext_rust_init(
@@ -28,47 +44,61 @@ unsafe extern "C" fn gdext_rust_init(
     library: sys::GDExtensionClassLibraryPtr,
     initialization: *mut sys::GDExtensionInitialization,
 ) -> sys::GDExtensionBool {
-    FIND_FUNCTION.get_or_init(|| engines_own);
     // SAFETY: the arguments are the engine's, and `find_function` behaves as the first does.
-    unsafe { vehicle_replica_start_bindings(Some(find_function), library, initialization) }
-}
-
-/// The engine's own function of this name, with no regard to its type.
-unsafe fn engine_function(name: &CStr) -> Untyped {
-    // SAFETY: the engine takes any name.
-    unsafe { (*FIND_FUNCTION.get()?)?(name.as_ptr()) }
-}
-
-unsafe extern "C" fn find_function(name: *const c_char) -> Untyped {
-    // SAFETY: the bindings pass a C string, and cast the result back to the type that its name has.
     unsafe {
-        match CStr::from_ptr(name) {
-            name if name == c"classdb_get_method_bind" => {
-                std::mem::transmute::<Option<FindMethod>, Untyped>(Some(find_method))
-            }
-            name => engine_function(name),
+        let Some(engine) = Engine::load(engines_own) else {
+            // The bindings say what is wrong with such a Godot.
+            return vehicle_replica_start_bindings(engines_own, library, initialization);
+        };
+        ENGINE.get_or_init(|| engine);
+        vehicle_replica_start_bindings(Some(find_function), library, initialization)
+    }
+}
+
+impl Engine {
+    #[expect(clippy::missing_transmute_annotations, reason = "the fields have the types")]
+    unsafe fn load(find_function: sys::GDExtensionInterfaceGetProcAddress) -> Option<Self> {
+        let find_function = find_function?;
+        // SAFETY: the engine takes any name, and each function has the type that goes with its name.
+        unsafe {
+            let find = |name: &CStr| find_function(name.as_ptr());
+            Some(Self {
+                find_function,
+                find_class: std::mem::transmute(find(c"classdb_get_class_tag")?),
+                find_method: std::mem::transmute(find(c"classdb_get_method_bind")?),
+                call: std::mem::transmute(find(c"object_method_bind_call")?),
+                ptrcall: std::mem::transmute(find(c"object_method_bind_ptrcall")?),
+                construct: std::mem::transmute(find(c"classdb_construct_object2")?),
+                register: std::mem::transmute(find(c"classdb_register_extension_class4")?),
+            })
         }
     }
 }
 
-/// A method of the engine's, or else a stand-in that is never called: no object has a class that is
-/// missing, and the addon uses no part of a class that can be left out.
-unsafe extern "C" fn find_method(
-    class: sys::GDExtensionConstStringNamePtr,
-    method: sys::GDExtensionConstStringNamePtr,
-    hash: sys::GDExtensionInt,
-) -> sys::GDExtensionMethodBindPtr {
-    // SAFETY: these are the two functions' types, and the arguments are passed on as they came.
-    let found = unsafe {
-        let find_class = std::mem::transmute::<Untyped, Option<FindClass>>(engine_function(
-            c"classdb_get_class_tag",
-        ));
-        let find_method = std::mem::transmute::<Untyped, Option<FindMethod>>(engine_function(
-            c"classdb_get_method_bind",
-        ));
-        // The engine would log an error for each method of a class that it lacks.
-        let is_absent = find_class.is_some_and(|find| find(class).is_null());
-        find_method.filter(|_| !is_absent).map(|find| find(class, method, hash))
-    };
-    found.filter(|method| !method.is_null()).unwrap_or(std::ptr::dangling())
+unsafe extern "C" fn find_function(name: *const c_char) -> Option<Untyped> {
+    // SAFETY: the bindings pass a C string, and cast the result back to the type that its name has.
+    unsafe {
+        let ours = match CStr::from_ptr(name).to_bytes() {
+            b"classdb_get_method_bind" => methods::find as *const (),
+            b"object_method_bind_call" => methods::call as *const (),
+            b"object_method_bind_ptrcall" => methods::ptrcall as *const (),
+            b"classdb_construct_object2" => classes::construct as *const (),
+            b"classdb_register_extension_class4" => classes::register as *const (),
+            _ => return (engine().find_function)(name),
+        };
+        Some(std::mem::transmute::<*const (), Untyped>(ours))
+    }
+}
+
+/// The name that the engine's interface points to.
+///
+/// # Safety
+/// `name` must point to a `StringName` that outlives the result.
+unsafe fn name_at<'a>(name: sys::GDExtensionConstStringNamePtr) -> &'a StringName {
+    // SAFETY: the bindings' type is laid out as the engine's.
+    unsafe { &*name.cast() }
+}
+
+fn pointer_to(name: &StringName) -> sys::GDExtensionConstStringNamePtr {
+    std::ptr::from_ref(name).cast()
 }

@@ -20,8 +20,12 @@ pub struct Overlay {
 }
 
 impl Overlay {
-    pub fn new() -> Self {
-        Self { materials: Materials::new(), drawings: HashMap::new() }
+    pub fn new() -> Result<Self, String> {
+        let classes = ["Label3D", "MeshInstance3D", "ArrayMesh", "StandardMaterial3D"];
+        match crate::entry::lacking("show_trajectories", &classes) {
+            Some(problem) => Err(problem),
+            None => Ok(Self { materials: Materials::new(), drawings: HashMap::new() }),
+        }
     }
 
     pub fn draw(&mut self, hub: &Hub) {

@@ -24,6 +24,9 @@ use city::{City, Errand, MAX_PHYSICS_CARS};
 
 /// Ticks for which a missing network, or other traffic on the host, may be a matter of loading.
 const PATIENCE: u32 = 120;
+/// The engine's classes that traffic needs, and that a game may not use anywhere else.
+const CLASSES: [&str; 6] =
+    ["Path3D", "Curve3D", "MultiMesh", "MultiMeshInstance3D", "ArrayMesh", "BoxMesh"];
 
 /// Cars on the [TrafficLane] nodes under it, which cost no bandwidth until a player gets near.
 ///
@@ -61,6 +64,7 @@ pub struct VehicleTraffic {
     bot: Callable,
 
     running: Rc<Running>,
+    lacks_classes: bool,
     base: Base<Node3D>,
 }
 
@@ -80,6 +84,13 @@ struct Running {
 
 #[godot_api]
 impl INode3D for VehicleTraffic {
+    fn enter_tree(&mut self) {
+        if let Some(problem) = crate::entry::lacking("traffic", &CLASSES) {
+            self.lacks_classes = true;
+            crate::complain(&self.to_gd().upcast(), problem);
+        }
+    }
+
     fn exit_tree(&mut self) {
         self.running.seed.set(None);
         self.running
@@ -91,7 +102,7 @@ impl INode3D for VehicleTraffic {
 
     #[func(gd_self)]
     fn physics_process(this: Gd<Self>, _delta: f64) {
-        if !crate::editor::is_running() {
+        if !crate::editor::is_running() && !this.bind().lacks_classes {
             Self::tick(&this);
         }
     }

@@ -1,8 +1,8 @@
 //! The size of a body, and what is around it.
 
 use godot::classes::{
-    BoxShape3D, CollisionObject3D, PhysicsRayQueryParameters3D, PhysicsShapeQueryParameters3D,
-    RigidBody3D, Shape3D,
+    BoxShape3D, CollisionObject3D, PhysicsRayQueryParameters3D, PhysicsServer3D,
+    PhysicsShapeQueryParameters3D, RigidBody3D, Shape3D,
 };
 use godot::prelude::*;
 use vehicle_replica_core::model::Hull;
@@ -80,7 +80,7 @@ fn cast(
 pub fn is_near(
     body: &Gd<CollisionObject3D>,
     place: Transform3D,
-    shape: &Gd<impl Inherits<Shape3D>>,
+    probe: &Probe,
     mut counts: impl FnMut(&Gd<Node>) -> bool,
 ) -> bool {
     let Some(mut space) = body.get_world_3d().and_then(|world| world.get_direct_space_state())
@@ -88,7 +88,7 @@ pub fn is_near(
         return true;
     };
     let mut query = PhysicsShapeQueryParameters3D::new_gd();
-    query.set_shape(&shape.clone().upcast::<Shape3D>());
+    query.set_shape_rid(probe.0);
     query.set_transform(place);
     // One at a time, since the first is nearly always the ground.
     let found = hits(body, |seen| {
@@ -98,4 +98,29 @@ pub fn is_near(
     found.enumerate().any(|(index, hit)| {
         index + 1 == MAX_BODIES || hit.at("collider").try_to().ok().is_none_or(|it| counts(&it))
     })
+}
+
+/// A shape to look with. It is the physics server's own, since a template may lack a `Shape3D` class that
+/// the game does not use.
+pub struct Probe(Rid);
+
+impl Probe {
+    pub fn sphere(radius: f64) -> Self {
+        Self::new(PhysicsServer3D::singleton().sphere_shape_create(), &radius.to_variant())
+    }
+
+    pub fn cuboid(half_size: Vector3) -> Self {
+        Self::new(PhysicsServer3D::singleton().box_shape_create(), &half_size.to_variant())
+    }
+
+    fn new(shape: Rid, size: &Variant) -> Self {
+        PhysicsServer3D::singleton().shape_set_data(shape, size);
+        Self(shape)
+    }
+}
+
+impl Drop for Probe {
+    fn drop(&mut self) {
+        PhysicsServer3D::singleton().free_rid(self.0);
+    }
 }

@@ -2,12 +2,12 @@
 
 use std::cell::OnceCell;
 
-use godot::classes::{BoxShape3D, SphereShape3D};
 use godot::prelude::*;
 use vehicle_replica_core::glam::{DQuat, DVec3};
 use vehicle_replica_core::model::{Barrier, Hull, Pose};
 
-use super::{Body, shape};
+use super::Body;
+use super::shape::{self, Probe};
 use crate::bridge::convert;
 
 /// How far beyond its shapes a body's wheels or legs may reach, in metres.
@@ -21,8 +21,8 @@ const VOID_DEPTH: f64 = 10_000.0;
 /// tick on.
 #[derive(Default)]
 pub(super) struct Probes {
-    around: OnceCell<Gd<SphereShape3D>>,
-    shaft: OnceCell<Gd<BoxShape3D>>,
+    around: OnceCell<Probe>,
+    shaft: OnceCell<Probe>,
 }
 
 impl Body {
@@ -30,9 +30,7 @@ impl Body {
     pub fn has_ground(&self, hull: &Hull, is_ground: impl FnMut(&Gd<Node>) -> bool) -> bool {
         let weightless = self.rigid_node().is_some_and(|it| it.get_gravity_scale() <= 0.0);
         let Some(sphere) = self.probes.around.get() else {
-            let mut sphere = SphereShape3D::new_gd();
-            sphere.set_radius((hull.radius() + SUPPORT_REACH) as real);
-            self.probes.around.get_or_init(|| sphere);
+            self.probes.around.get_or_init(|| Probe::sphere(hull.radius() + SUPPORT_REACH));
             return true;
         };
         let place = Transform3D::new(Basis::IDENTITY, self.origin.to_godot(self.pose().position));
@@ -59,9 +57,8 @@ impl Body {
         }
         // A ray may pass between two rails.
         let Some(shaft) = self.probes.shaft.get() else {
-            let (mut shaft, width) = (BoxShape3D::new_gd(), 2.0 * hull.radius());
-            shaft.set_size(convert::to_godot(DVec3::new(width, VOID_DEPTH, width)));
-            self.probes.shaft.get_or_init(|| shaft);
+            let half_size = DVec3::new(hull.radius(), VOID_DEPTH / 2.0, hull.radius());
+            self.probes.shaft.get_or_init(|| Probe::cuboid(convert::to_godot(half_size)));
             return true;
         };
         let rotation = DQuat::from_rotation_arc(DVec3::NEG_Y, down);

@@ -132,10 +132,15 @@ impl VehicleNetwork {
 
     fn draw(this: &mut Gd<Self>, hub: &Hub) {
         let overlay = this.bind_mut().overlay.take();
-        if this.bind().show_trajectories {
-            let mut overlay = overlay.unwrap_or_else(Overlay::new);
-            overlay.draw(hub);
-            this.bind_mut().overlay = Some(overlay);
+        if !this.bind().show_trajectories {
+            return;
+        }
+        match overlay.map_or_else(Overlay::new, Ok) {
+            Ok(mut overlay) => {
+                overlay.draw(hub);
+                this.bind_mut().overlay = Some(overlay);
+            }
+            Err(problem) => this.bind_mut().complain_once("show_trajectories", problem),
         }
     }
 

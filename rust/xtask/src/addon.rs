@@ -54,7 +54,9 @@ pub fn build(profile: Profile, flavour: Flavour) -> Result<PathBuf> {
     let mut cargo = workspace::cargo();
     cargo.env("CARGO_TARGET_DIR", target_dir(flavour));
     cargo.args(["build", "--message-format=json-render-diagnostics"]);
-    cargo.args(cargo_arguments(flavour)).args((profile == Profile::Release).then_some("--release"));
+    cargo
+        .args(cargo_arguments(flavour.features()))
+        .args((profile == Profile::Release).then_some("--release"));
     if (profile, flavour) == (Profile::Dev, Flavour::Game) {
         // It only has to show that an export runs.
         for package in ["vehicle-replica", "vehicle-replica-core"] {
@@ -66,10 +68,9 @@ pub fn build(profile: Profile, flavour: Flavour) -> Result<PathBuf> {
     library.context("Cargo built no dynamic library for `vehicle-replica`")
 }
 
-/// What tells Cargo to build `flavour`.
-pub fn cargo_arguments(flavour: Flavour) -> impl Iterator<Item = &'static str> {
-    let features = (flavour == Flavour::Game).then_some("--no-default-features");
-    ["-p", "vehicle-replica"].into_iter().chain(features)
+/// What tells Cargo to build the extension with just these `features`.
+pub fn cargo_arguments(features: &str) -> [&str; 5] {
+    ["-p", "vehicle-replica", "--no-default-features", "--features", features]
 }
 
 /// Cargo gives both flavours one file name, so each has a folder of its own.

@@ -1,8 +1,10 @@
 //! Finding a Godot editor, running it and reading its log.
 
+mod apt;
 mod debian;
 mod official;
 mod search;
+mod small;
 mod template;
 
 use std::path::{Path, PathBuf};
@@ -12,6 +14,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 
 pub use search::{Search, Source};
+pub use small::Small;
 pub use vehicle_replica_testing::{Ending, Log, Message, Outcome, Run, Severity};
 
 const MINIMUM_VERSION: (u32, u32) = (4, 4);

@@ -13,15 +13,15 @@ use clap::ValueEnum;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
-use crate::{Flavour, Platform, Profile, addon, files, process, workspace};
+use crate::{Platform, Profile, addon, files, process, workspace};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 /// What to put in the zip.
 #[derive(Debug, Default, clap::Args)]
 pub struct Options {
-    /// Build for all platforms, not just for this machine. It needs cargo-zigbuild; see
-    /// docs/development.md
+    /// Build for all platforms, not just for this machine. docs/development.md lists
+    /// the tools
     #[arg(long, conflicts_with = "platforms")]
     pub all: bool,
     /// As --all, but only for these
@@ -52,7 +52,7 @@ pub fn run(options: &Options) -> Result<PathBuf> {
     let native = [Platform::native()?];
     let platforms = if crossed.is_empty() { &native } else { crossed };
     for &platform in platforms {
-        for flavour in Flavour::ALL {
+        for &flavour in platform.flavours() {
             let name = platform.library(flavour);
             process::announce(&format!("Building {name}"));
             let library = files::read(&if crossed.is_empty() {

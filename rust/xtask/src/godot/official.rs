@@ -94,6 +94,7 @@ pub fn template_name() -> Result<&'static str> {
         Platform::WindowsX86_64 => "windows_release_x86_64.exe",
         Platform::WindowsArm64 => "windows_release_arm64.exe",
         Platform::Macos => "macos.zip",
+        other => anyhow::bail!("no editor runs on {}", other.name()),
     })
 }
 

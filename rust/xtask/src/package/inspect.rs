@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result, ensure};
 use goblin::Object;
+use goblin::elf::program_header::PT_LOAD;
 use goblin::mach::load_command::CommandVariant;
 use goblin::mach::{Mach, MachO, SingleArch};
 
@@ -10,15 +11,19 @@ pub const ENTRY: &str = "gdext_rust_init";
 /// The minor version of the oldest glibc 2 that Godot's own builds run on.
 pub const OLDEST_GLIBC: u32 = 28;
 
+/// The largest memory page that Android uses, in bytes. Google Play refuses a library made for less.
+pub const ANDROID_PAGE: u64 = 16_384;
+
 /// The size of the load command that points to a macOS signature.
 const SIGNATURE_COMMAND_BYTES: u64 = 16;
 
 /// How the names of libraries start that every supported system has.
-const SYSTEM: [&str; 18] = [
+const SYSTEM: [&str; 19] = [
     "ld-linux",
     "libc.so",
     "libdl.so",
     "libgcc_s.so",
+    "liblog.so",
     "libm.so",
     "libpthread.so",
     "/usr/lib/libcharset.",
@@ -43,6 +48,8 @@ struct Needs {
     glibc: Option<u32>,
     /// On macOS: the bytes of its header that are free for a signature's command, or hold one.
     signature_room: Option<u64>,
+    /// On Android: the bytes that its segments are aligned to.
+    page: Option<u64>,
 }
 
 /// Its needs in words, or why it would not load. One that is not `portable` is for machines like
@@ -53,8 +60,9 @@ pub fn library(bytes: &[u8], portable: bool) -> Result<String> {
         needs.check(portable)?;
         let glibc = needs.glibc.map_or(String::new(), |minor| format!(" of glibc 2.{minor}"));
         let room = needs.signature_room.map(|it| format!(", has {it} bytes for a signature"));
-        let (libraries, room) = (needs.libraries.join(" "), room.unwrap_or_default());
-        findings.push(format!("exports {ENTRY}, needs {libraries}{glibc}{room}"));
+        let page = needs.page.map(|it| format!(", fits pages of {it} bytes"));
+        let (libraries, more) = (needs.libraries.join(" "), room.or(page).unwrap_or_default());
+        findings.push(format!("exports {ENTRY}, needs [{libraries}]{glibc}{more}"));
     }
     Ok(findings.join("; "))
 }
@@ -67,6 +75,10 @@ impl Needs {
             "its header has no room for a signature, so Godot would export unsigned apps. Link it \
              with -headerpad_max_install_names"
         );
+        ensure!(
+            self.page.is_none_or(|page| page >= ANDROID_PAGE),
+            "it is not aligned to pages of 16 KB. Link it with -zmax-page-size={ANDROID_PAGE}"
+        );
         for name in self.libraries.iter().filter(|_| portable) {
             let is_system = SYSTEM.iter().any(|start| name.to_lowercase().starts_with(start));
             ensure!(is_system, "it needs {name}, which is not part of the system");
@@ -78,6 +90,9 @@ impl Needs {
 }
 
 fn read(bytes: &[u8]) -> Result<Vec<Needs>> {
+    if bytes.starts_with(b"\0asm") {
+        return Ok(vec![wasm(bytes)?]);
+    }
     Ok(match Object::parse(bytes)? {
         Object::Elf(elf) => {
             let name = |at| elf.dynstrtab.get_at(at).unwrap_or_default();
@@ -86,6 +101,8 @@ fn read(bytes: &[u8]) -> Result<Vec<Needs>> {
                 versions.extend(file.iter().map(|version| name(version.vna_name)));
             }
             let minor = |it: &str| it.strip_prefix("GLIBC_2.")?.split('.').next()?.parse().ok();
+            let segments = elf.program_headers.iter().filter(|it| it.p_type == PT_LOAD);
+            let alignments = segments.map(|it| it.p_align);
             vec![Needs {
                 has_entry: elf
                     .dynsyms
@@ -94,6 +111,8 @@ fn read(bytes: &[u8]) -> Result<Vec<Needs>> {
                 libraries: owned(&elf.libraries),
                 glibc: versions.into_iter().filter_map(minor).max(),
                 signature_room: None,
+                // Only Android's C library has no version in its name.
+                page: alignments.min().filter(|_| elf.libraries.contains(&"libc.so")),
             }]
         }
         Object::PE(pe) => vec![Needs {
@@ -112,13 +131,23 @@ fn read(bytes: &[u8]) -> Result<Vec<Needs>> {
     })
 }
 
+fn wasm(bytes: &[u8]) -> Result<Needs> {
+    let mut needs = Needs::default();
+    for part in wasmparser::Parser::new(0).parse_all(bytes) {
+        if let wasmparser::Payload::ExportSection(exports) = part? {
+            needs.has_entry = exports.into_iter().flatten().any(|export| export.name == ENTRY);
+        }
+    }
+    Ok(needs)
+}
+
 fn mach(binary: &MachO) -> Result<Needs> {
     Ok(Needs {
         has_entry: binary.exports()?.iter().any(|it| it.name.strip_prefix('_') == Some(ENTRY)),
         // The first is the library itself.
         libraries: owned(binary.libs.get(1..).unwrap_or_default()),
-        glibc: None,
         signature_room: Some(signature_room(binary)?),
+        ..Needs::default()
     })
 }
 
@@ -167,12 +196,20 @@ mod tests {
     }
 
     #[test]
+    fn an_android_library_needs_large_pages() {
+        let check =
+            |page| Needs { has_entry: true, page: Some(page), ..Needs::default() }.check(true);
+        assert!(check(4096).unwrap_err().to_string().contains("16 KB"));
+        assert!(check(16_384).is_ok());
+    }
+
+    #[test]
     fn a_portable_library_needs_only_what_old_systems_have() {
         let needs = |name: &str, glibc| Needs {
             has_entry: true,
             libraries: vec![name.into()],
             glibc,
-            signature_room: None,
+            ..Needs::default()
         };
         assert!(needs("KERNEL32.dll", None).check(true).is_ok());
         assert!(needs("libc.so.6", Some(28)).check(true).is_ok());

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use serde::Deserialize;
 
-use crate::{files, process, workspace};
+use crate::{addon, files, process, workspace};
 
 const INTRODUCTION: &str = "\
 Third-party software in Vehicle Replica's libraries
@@ -38,7 +38,7 @@ struct Package {
 
 /// The list of crates, then each distinct licence text once.
 pub fn text() -> Result<String> {
-    let (in_game, in_editor) = (linked(&["--no-default-features"])?, linked(&[])?);
+    let (in_game, in_editor) = (linked("threads,own-unwinder")?, linked("editor,own-unwinder")?);
     let metadata = cargo(&["metadata", "--locked", "--format-version=1"])?;
     let mut text = INTRODUCTION.to_owned();
     let mut licences = BTreeMap::<String, Vec<String>>::new();
@@ -65,11 +65,13 @@ pub fn text() -> Result<String> {
 }
 
 /// The name and version of each crate in the extension, on any platform that it is built for.
-fn linked(features: &[&str]) -> Result<BTreeSet<String>> {
-    let tree = "tree --locked -p vehicle-replica -e normal,no-proc-macro --prefix none \
+fn linked(features: &str) -> Result<BTreeSet<String>> {
+    let tree = "tree --locked -e normal,no-proc-macro --prefix none \
                 --target x86_64-unknown-linux-gnu --target x86_64-pc-windows-gnu \
-                --target aarch64-apple-darwin";
-    let tree = cargo(&[&tree.split_whitespace().collect::<Vec<_>>(), features].concat())?;
+                --target aarch64-apple-darwin --target aarch64-linux-android \
+                --target wasm32-unknown-emscripten";
+    let tree =
+        cargo(&Vec::from_iter(tree.split_whitespace().chain(addon::cargo_arguments(features))))?;
     Ok(tree.lines().map(|line| line.split(' ').take(2).collect::<Vec<_>>().join(" ")).collect())
 }
 

@@ -33,8 +33,9 @@ func _ready() -> void:
 	_panel.edit(settings)
 	_panel.activity_picked.connect(_start)
 	_panel.network_picked.connect(_ask_where)
-	_panel.add_activity("Free drive", FreeDrive.new)
+	_panel.replication_changed.connect(_start.bind(PackRace.new))
 	_panel.add_activity("Pack race", PackRace.new)
+	_panel.add_activity("Free drive", FreeDrive.new)
 	_panel.add_activity("Car football", CarFootball.new)
 	_panel.add_activity("Town chase", TownChase.new)
 	for kind in Crashes.KINDS:
@@ -44,7 +45,7 @@ func _ready() -> void:
 		printerr(problem)
 		get_tree().quit(2)
 	elif endpoint.role == Endpoint.Role.NONE:
-		_start(FreeDrive.new)
+		_start(PackRace.new)
 	else:
 		_go_online()
 
@@ -57,6 +58,7 @@ func _start(create: Callable) -> void:
 	activity.screens_changed.connect(_screen.show_screens)
 	activity.status_changed.connect(_status.set_text)
 	_panel.set_online(activity is NetworkGame)
+	_panel.offer_synchronizer(activity is PackRace)
 	if activity is NetworkGame:
 		(activity as NetworkGame).ended.connect(_on_game_ended, CONNECT_DEFERRED)
 	add_child(activity)

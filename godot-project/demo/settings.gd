@@ -3,6 +3,8 @@ extends RefCounted
 
 signal changed
 
+const Stage := preload("res://addons/vehicle_replica/test_kit/stage.gd")
+
 var round_trip_ms := 100.0:
 	set(value):
 		round_trip_ms = value
@@ -30,6 +32,11 @@ var server_authority := false:
 	set(value):
 		server_authority = value
 		changed.emit()
+## Whether the race's cars are moved by Godot's [MultiplayerSynchronizer] instead of the addon.
+var synchronizer := false:
+	set(value):
+		synchronizer = value
+		changed.emit()
 var trajectories := false:
 	set(value):
 		trajectories = value
@@ -40,10 +47,13 @@ func apply_to_network(network: VehicleNetwork) -> void:
 	network.show_trajectories = trajectories
 
 
-func apply_to_link(link: SimulatedLink) -> void:
-	link.round_trip_ms = round_trip_ms
-	link.jitter = jitter
-	link.loss = loss
+func apply_to_stage(stage: Stage) -> void:
+	stage.link.round_trip_ms = round_trip_ms
+	stage.link.jitter = jitter
+	stage.link.loss = loss
+	stage.line = line
+	for peer: Stage.KitPeer in stage.peers.values():
+		apply_to_network(peer.network)
 
 
 func apply_to_replica(replica: VehicleReplica) -> void:

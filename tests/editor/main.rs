@@ -26,6 +26,7 @@ fn the_editor_opens_and_closes_the_demo_with_a_clean_log() -> Result<()> {
     let settings = fs::read_to_string(workspace::demo_project().join("project.godot"))?;
     let project = project("demo", &settings)?;
     copy(&workspace::demo_project().join("demo"), &project.join("demo"))?;
+    copy(&workspace::demo_project().join("examples"), &project.join("examples"))?;
     copy(&workspace::root().join("rust/core/tests/recordings"), &project.join("cases"))?;
     run_cases(&project, &["demo"])
 }

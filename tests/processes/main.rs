@@ -6,6 +6,7 @@ mod enet;
 mod freeze;
 mod hosts;
 mod kicks;
+mod online_race;
 mod party;
 mod tracks;
 mod transports;

@@ -2,7 +2,7 @@ extends "res://kit_case.gd"
 ## A scene test that works the demo through its own controls.
 
 ## The first entries of the demo's menu.
-enum { FREE_DRIVE, RACE, FOOTBALL, TOWN, HEAD_ON }
+enum { RACE, FREE_DRIVE, FOOTBALL, TOWN, HEAD_ON }
 
 const DEMO = preload("res://demo/demo.tscn")
 const Keyboard = preload("res://support/keyboard.gd")
@@ -11,16 +11,19 @@ const LOOPBACK = "127.0.0.1"
 var demo
 
 
-## Opens the demo, and returns the run of an activity once that has started.
+## Opens the demo, and returns an activity's run once that has started, or the user's race.
 func open(activity = FREE_DRIVE):
 	demo = DEMO.instantiate()
 	demo.arguments = []
 	demo.endpoint.bind_address = LOOPBACK
 	add_child(demo)
-	if activity != FREE_DRIVE:
+	if activity != RACE:
 		pick(activity)
 	await demo.activity.screens_changed
-	return demo.activity.game.run
+	if activity != RACE:
+		return demo.activity.game.run
+	await demo.activity.races[2].loaded
+	return demo.activity.races[2]
 
 
 func control(called):

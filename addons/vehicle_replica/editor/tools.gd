@@ -1,9 +1,9 @@
 @tool
 extends Node
-## The addon's menu item, inspector buttons, gizmo, export check and windows. Its parent is the
+## The addon's menu item, inspector buttons, gizmo, exporter and windows. Its parent is the
 ## extension's [EditorPlugin].
 
-const ReplicaExportCheck := preload("export_check.gd")
+const ReplicaExporter := preload("exporter.gd")
 const ReplicaGateGizmo := preload("gate_gizmo.gd")
 const ReplicaInspectorButtons := preload("inspector_buttons.gd")
 const ReplicaSceneSaver := preload("scene_saver.gd")
@@ -14,7 +14,7 @@ const VIEWER_TITLE := "Vehicle Replay Viewer"
 const VIEWER_SIZE := Vector2(1100, 720)
 
 var _buttons := ReplicaInspectorButtons.new()
-var _export_check := ReplicaExportCheck.new()
+var _exporter := ReplicaExporter.new()
 var _gizmo := ReplicaGateGizmo.new()
 var _saver := ReplicaSceneSaver.new()
 ## Both are made when first asked for, and keep their state when they are closed.
@@ -27,7 +27,7 @@ var _tuner: Node
 func _ready() -> void:
 	_buttons.tune_pressed.connect(_tune)
 	_plugin.scene_saved.connect(_saver.note_saved)
-	_plugin.add_export_plugin(_export_check)
+	_plugin.add_export_plugin(_exporter)
 	_plugin.add_node_3d_gizmo_plugin(_gizmo)
 	_buttons.recordings_pressed.connect(_show_viewer)
 	_plugin.add_inspector_plugin(_buttons)
@@ -35,7 +35,7 @@ func _ready() -> void:
 
 
 func _exit_tree() -> void:
-	_plugin.remove_export_plugin(_export_check)
+	_plugin.remove_export_plugin(_exporter)
 	_plugin.remove_node_3d_gizmo_plugin(_gizmo)
 	_plugin.remove_inspector_plugin(_buttons)
 	_plugin.remove_tool_menu_item(VIEWER_TITLE + "…")

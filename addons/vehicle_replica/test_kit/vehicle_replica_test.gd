@@ -1,5 +1,6 @@
 class_name VehicleReplicaTest
-extends "checks.gd"
+# With a relative path, Godot finds no base class for its help.
+extends "res://addons/vehicle_replica/test_kit/checks.gd"
 ## The base of a scene test. It runs a game's own vehicle on several simulated peers.
 ##
 ## [codeblock]

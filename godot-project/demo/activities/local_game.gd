@@ -13,8 +13,6 @@ const Settings := preload("../settings.gd")
 const VehicleLook := preload("../looks/vehicle_look.gd")
 
 var run: Run
-## How many vehicles have a screen: all, unless it is lowered before the start.
-var screen_count: int
 ## In the scenario's order, the screen of the peer that drives each of those vehicles.
 var screens: Array[Screen] = []
 
@@ -26,7 +24,6 @@ func _init(scenario: Scenario, settings: Settings) -> void:
 	run = Run.new(scenario, Replication.new())
 	run.name = "Run"
 	add_child(run)
-	screen_count = scenario.actors.size()
 	_settings = settings
 	_settings.changed.connect(_apply_settings)
 	_apply_settings()
@@ -38,7 +35,7 @@ func start(create_landscape: Callable) -> void:
 	for peer: Run.KitPeer in run.stage.peers.values():
 		for actor in run.scenario.actors.size():
 			_equip(actor, peer.id)
-	for actor in screen_count:
+	for actor in run.scenario.actors.size():
 		_dress(run.stage.peers[run.driver_of(actor)], create_landscape.call())
 		screens.append(_screen(actor))
 	_apply_settings()
@@ -69,7 +66,7 @@ func _dress(peer: Run.KitPeer, landscape: Landscape) -> void:
 
 func _screen(actor: int) -> Screen:
 	var peer := run.driver_of(actor)
-	var meter := PeerMeter.new(run, peer)
+	var meter := PeerMeter.new(run.stage, peer, _bodies_on)
 	add_child(meter)
 	var screen := Screen.new()
 	screen.title = "Host's screen" if peer == 1 else "Client %d's screen" % (peer - 1)
@@ -80,11 +77,12 @@ func _screen(actor: int) -> Screen:
 	return screen
 
 
+func _bodies_on(peer: int) -> Array:
+	return range(run.scenario.actors.size()).map(run.body.bind(peer))
+
+
 func _apply_settings() -> void:
-	_settings.apply_to_link(run.stage.link)
-	run.stage.line = _settings.line
-	for peer: Run.KitPeer in run.stage.peers.values():
-		_settings.apply_to_network(peer.network)
+	_settings.apply_to_stage(run.stage)
 	run.scenario.serve(_settings.server_authority)
 	for replica in _replicas:
 		_settings.apply_to_profile(replica.profile)

@@ -6,13 +6,12 @@ signal ended(reason: String, is_failure: bool)
 
 const ArenaLevel := preload("../online/arena_level.gd")
 const Connection := preload("../online/connection.gd")
-const ContestLevel := preload("../online/contest_level.gd")
 const Endpoint := preload("../online/endpoint.gd")
-const Football := preload("../football/football.gd")
+const FootballLevel := preload("../online/football_level.gd")
 const Level := preload("../online/level.gd")
 const NetworkMeter := preload("../online/network_meter.gd")
 const Peer := preload("res://addons/vehicle_replica/test_kit/peer.gd")
-const Race := preload("../race/race.gd")
+const RaceLevel := preload("../online/race_level.gd")
 
 ## By default a machine below 7.5 frames a second loses ticks, and falls behind the host's clock.
 const MOST_TICKS_A_FRAME := 30
@@ -85,9 +84,9 @@ func _on_opened() -> void:
 func _build_level(game: Endpoint.Game) -> Level:
 	match game:
 		Endpoint.Game.RACE:
-			level = ContestLevel.new(Race.new())
+			level = RaceLevel.new()
 		Endpoint.Game.FOOTBALL:
-			level = ContestLevel.new(Football.new())
+			level = FootballLevel.new()
 		_:
 			level = ArenaLevel.new()
 	level.name = "Level"

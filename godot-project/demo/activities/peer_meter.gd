@@ -1,7 +1,7 @@
 extends Node
-## Measures one peer of a run for its readout. Of several replicas, the largest figure counts.
+## Measures one peer of a stage for its readout. Of several replicas, the largest figure counts.
 
-const Run := preload("res://addons/vehicle_replica/test_kit/run.gd")
+const Stage := preload("res://addons/vehicle_replica/test_kit/stage.gd")
 const Track := preload("res://addons/vehicle_replica/test_kit/track.gd")
 
 ## How many seconds of poses it keeps: more than any peer runs ahead of another.
@@ -10,28 +10,32 @@ const MEMORY := 2.0
 ## From a replica to the real vehicle at the same world time, in metres.
 var gap := 0.0
 
-var _run: Run
+var _stage: Stage
 var _peer: int
+var _bodies_on: Callable
 ## Where each vehicle has lately been on this peer, and on its authority.
-var _shown: Array[Track] = []
-var _real: Array[Track] = []
+var _shown: Dictionary[int, Track] = {}
+var _real: Dictionary[int, Track] = {}
 var _local_weight := 0.0
 ## The bytes sent so far, at each tick of the last second.
 var _sent: Array[int] = []
 
 
-func _init(run: Run, peer: int) -> void:
-	_run = run
+## [param bodies_on] takes a peer's id, and returns its vehicles in an order that all peers share.
+func _init(stage: Stage, peer: int, bodies_on: Callable) -> void:
+	_stage = stage
 	_peer = peer
-	for _actor in run.scenario.actors:
-		_shown.append(Track.new())
-		_real.append(Track.new())
-	run.stage.ticked.connect(_on_ticked)
+	_bodies_on = bodies_on
+	stage.ticked.connect(_on_ticked)
+
+
+func describe_gap() -> String:
+	return "Replica's gap  %.2f m" % gap
 
 
 func describe() -> String:
-	var figures := [gap, roundi(_local_weight * 100.0), roundi(_bytes_a_second())]
-	return "Replica's gap  %.2f m\nLocal physics  %d%%\nSending  %d B/s" % figures
+	var figures := [describe_gap(), roundi(_local_weight * 100.0), roundi(_bytes_a_second())]
+	return "%s\nLocal physics  %d%%\nSending  %d B/s" % figures
 
 
 func _bytes_a_second() -> float:
@@ -40,29 +44,34 @@ func _bytes_a_second() -> float:
 	return float(_sent[-1] - _sent[0]) * Engine.physics_ticks_per_second / (_sent.size() - 1)
 
 
-func _on_ticked(peer: Run.KitPeer) -> void:
-	for actor in _real.size():
-		if peer.id == _run.authority_of(actor):
-			_record(_real[actor], actor, peer.id)
+func _on_ticked(peer: Stage.KitPeer) -> void:
+	var bodies: Array = _bodies_on.call(peer.id)
+	var hosts: Array = _bodies_on.call(1)
+	var count := mini(bodies.size(), hosts.size())
+	for index in count:
+		if peer.id == hosts[index].get_multiplayer_authority():
+			_record(_real.get_or_add(index, Track.new()), bodies[index], peer)
 	if peer.id != _peer:
 		return
-	_sent.append(_run.stage.link.get_bytes_sent(_peer))
+	_sent.append(_stage.link.get_bytes_sent(_peer))
 	if _sent.size() > Engine.physics_ticks_per_second + 1:
 		_sent.pop_front()
 	gap = 0.0
 	_local_weight = 0.0
-	for actor in _real.size():
+	for index in count:
+		var body: Node3D = bodies[index]
 		# A replica is hidden until its first pose arrives.
-		if _run.body(actor, _peer).visible:
-			_record(_shown[actor], actor, _peer)
-			if _run.authority_of(actor) != _peer:
-				gap = maxf(gap, _gap_between(_shown[actor], _real[actor]))
-				var weight: float = _run.replica(actor, _peer).get_stats().local_weight
-				_local_weight = maxf(_local_weight, weight)
+		if not body.visible or index not in _real:
+			continue
+		_record(_shown.get_or_add(index, Track.new()), body, peer)
+		if hosts[index].get_multiplayer_authority() != _peer:
+			gap = maxf(gap, _gap_between(_shown[index], _real[index]))
+			var replica: VehicleReplica = body.find_child("*Replica", false, false)
+			_local_weight = maxf(_local_weight, replica.get_stats().local_weight)
 
 
-func _record(track: Track, actor: int, peer: int) -> void:
-	track.record(_run.elapsed_on(peer), _run.body(actor, peer).global_transform)
+func _record(track: Track, body: Node3D, peer: Stage.KitPeer) -> void:
+	track.record(peer.network.get_world_time(), body.global_transform)
 	while track.times[0] < track.times[-1] - MEMORY:
 		track.times.remove_at(0)
 		track.poses.pop_front()

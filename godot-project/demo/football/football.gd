@@ -1,40 +1,32 @@
-extends "../contest/contest.gd"
-## Car football for two.
+extends RefCounted
+## The parts of car football for two. It is put together from them in the same way in one process
+## and over a real network.
 
 const BallLook := preload("ball_look.gd")
 const FootballHud := preload("football_hud.gd")
 const FootballRules := preload("football_rules.gd")
-const Footballer := preload("footballer.gd")
 const Pitch := preload("pitch.gd")
 const RoadCar := preload("../driving/road_car.gd")
-const Stadium := preload("stadium.gd")
+const Scenario := preload("res://addons/vehicle_replica/test_kit/scenario.gd")
+const Screen := preload("../screen.gd")
 
 const CAMERA_HEIGHT := 4.5
 
 
-func _init() -> void:
-	scenario.scenery.append(Pitch.walls)
+## The scenery and the cars. Players get the cars in this order.
+static func scenario() -> Scenario:
+	var made := Scenario.new()
+	made.scenery.append(Pitch.walls)
 	for side in 2:
-		var actor := scenario.add_actor()
+		var actor := made.add_actor()
 		actor.start = Pitch.kick_off_place(side, 0)
 		actor.build = RoadCar.build
+	return made
 
 
-func create_rules(network: VehicleNetwork, cars: Array[VehicleReplica]) -> Rules:
-	return FootballRules.new(network, cars)
-
-
-func create_driver(rules: Rules, index: int) -> Contestant:
-	return Footballer.new(rules, index)
-
-
-func create_landscape() -> Landscape:
-	return Stadium.new()
-
-
-func present(rules: Rules, screen: Screen) -> void:
-	var football := rules as FootballRules
-	football.ball.add_child(BallLook.new(football.ball_replica))
-	screen.companion = football.ball
+## Shows on a peer's screen how the game stands by that peer's rules.
+static func present(rules: FootballRules, screen: Screen) -> void:
+	rules.ball.add_child(BallLook.new(rules.ball_replica))
+	screen.companion = rules.ball
 	screen.camera_height = CAMERA_HEIGHT
-	screen.create_hud = FootballHud.new.bind(football).unbind(1)
+	screen.create_hud = FootballHud.new.bind(rules).unbind(1)

@@ -1,9 +1,14 @@
-extends "../contest/rules.gd"
+extends Node3D
 ## The ball, the goals and the score. A side has the same index as its car.
+##
+## Each peer has one at the same path. The host's decides, and tells the others how things stand,
+## however late they join.
 
 const Pitch := preload("pitch.gd")
 const Props := preload("res://addons/vehicle_replica/test_kit/props.gd")
 
+## From lining up to the kick-off, in seconds.
+const COUNTDOWN := 3.5
 const BALL_MASS := 30.0
 const CENTRE_SPOT := Transform3D(Basis.IDENTITY, Vector3.UP * Pitch.BALL_RADIUS)
 const GOALS_TO_WIN := 3
@@ -13,6 +18,11 @@ const CELEBRATION := 3.0
 const DEAD_BALL_REACH := 3.0
 const DEAD_BALL_TIME := 12.0
 
+var network: VehicleNetwork
+var cars: Array[VehicleReplica]
+## The world time from which the cars may drive. A time, unlike a signal to go, is the same moment
+## on every peer.
+var start_time := INF
 var ball := Props.ball(Pitch.BALL_RADIUS, BALL_MASS)
 var ball_replica := VehicleReplica.new()
 var score := PackedInt32Array([0, 0])
@@ -29,7 +39,9 @@ var _resting_for := 0.0
 
 
 func _init(peers_network: VehicleNetwork, peers_cars: Array[VehicleReplica]) -> void:
-	super(peers_network, peers_cars)
+	name = "Rules"
+	network = peers_network
+	cars = peers_cars
 	ball.name = "Ball"
 	ball.transform = CENTRE_SPOT
 	ball_replica.name = "Replica"
@@ -48,14 +60,40 @@ func _init(peers_network: VehicleNetwork, peers_cars: Array[VehicleReplica]) -> 
 	network.crash_confirmed.connect(_on_crash_confirmed)
 
 
+func _ready() -> void:
+	set_physics_process(multiplayer.is_server())
+	if multiplayer.is_server():
+		multiplayer.peer_connected.connect(_publish)
+		_line_up()
+
+
+func _physics_process(delta: float) -> void:
+	if now() > goal_time + CELEBRATION:
+		_line_up()
+	elif has_started() and is_inf(goal_time):
+		_watch_ball(delta)
+
+
+func now() -> float:
+	return network.get_world_time()
+
+
+func has_started() -> bool:
+	return now() >= start_time
+
+
+func body(index: int) -> VehicleBody3D:
+	return cars[index].get_parent()
+
+
+## Has the host put a car back on its wheels. For the peer that drives it.
+func ask_for_reset(index: int) -> void:
+	_reset.rpc_id(1, index)
+
+
 ## The side that has won the match, or -1.
 func winner() -> int:
 	return score.find(GOALS_TO_WIN)
-
-
-func _shared_properties() -> Array[StringName]:
-	var own: Array[StringName] = [&"score", &"goal_time", &"goal_side", &"scorer"]
-	return super() + own
 
 
 func _line_up() -> void:
@@ -69,17 +107,8 @@ func _line_up() -> void:
 	var taker := 1 if goal_side == 0 else 0
 	for side in cars.size():
 		cars[side].teleport(Pitch.kick_off_place(side, taker))
-
-
-func _referee(delta: float) -> void:
-	if now() > goal_time + CELEBRATION:
-		start_round()
-	elif has_started() and is_inf(goal_time):
-		_watch_ball(delta)
-
-
-func _reset_place(index: int) -> Transform3D:
-	return Pitch.kick_off_place(index, 1 - index)
+	start_time = now() + COUNTDOWN
+	_publish()
 
 
 func _watch_ball(delta: float) -> void:
@@ -112,3 +141,26 @@ func _on_crash_confirmed(
 		scorer = cars.find(second if first == ball_replica else first)
 		if is_finite(goal_time):
 			_publish()
+
+
+## Tells [param peer], or else everyone, how things stand. For the host.
+func _publish(peer: int = 0) -> void:
+	_receive.rpc_id(peer, start_time, score, goal_time, goal_side, scorer)
+
+
+@rpc
+func _receive(start: float, goals: PackedInt32Array, time: float, side: int, car: int) -> void:
+	start_time = start
+	score = goals
+	goal_time = time
+	goal_side = side
+	scorer = car
+
+
+@rpc("any_peer", "call_local")
+func _reset(index: int) -> void:
+	if not multiplayer.is_server() or index < 0 or index >= cars.size() or not has_started():
+		return
+	if multiplayer.get_remote_sender_id() in [1, cars[index].get_driver()]:
+		# It drops from above whatever may stand there.
+		cars[index].teleport(Pitch.kick_off_place(index, 1 - index).translated(Vector3.UP * 1.2))

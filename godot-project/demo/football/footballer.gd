@@ -1,5 +1,9 @@
-extends "../contest/contestant.gd"
-## Drives one car of a football match. Its bot gets behind the ball, and drives it at the goal.
+extends "../driving/keyboard_driver.gd"
+## Drives one car of a football match: by the keys once its player presses one, and until then as a
+## bot that gets behind the ball and drives it at the goal.
+
+## The user has taken the car from the bot.
+signal taken_over
 
 const FootballRules := preload("football_rules.gd")
 const Pitch := preload("pitch.gd")
@@ -17,6 +21,12 @@ const STUCK_AFTER := 0.7
 const REVERSING_TIME := 1.1
 const LONGEST_LEAD := 0.8
 
+## Whether the user may take the car over while this peer has its seat.
+var takes_keys := false
+
+var _rules: FootballRules
+var _index: int
+var _is_bot := true
 var _ball: RigidBody3D
 var _random := RandomNumberGenerator.new()
 ## The share of its speed at which it plays. It varies, so that no two kick-offs are alike.
@@ -26,10 +36,47 @@ var _reversing_for := 0.0
 
 
 func _init(football: FootballRules, index: int) -> void:
-	super(football, index)
+	super(football.body(index), football.cars[index])
+	_rules = football
+	_index = index
 	_ball = football.ball
 	_random.seed = index
 	_replica.teleported.connect(_on_teleported)
+
+
+func _unhandled_key_input(event: InputEvent) -> void:
+	if _is_users_car():
+		super(event)
+
+
+func reset() -> void:
+	_stranded_for = 0.0
+	_rules.ask_for_reset(_index)
+
+
+## The host's bot drives a car that has no player.
+func _is_in_charge() -> bool:
+	return super() or _is_empty_here()
+
+
+func _is_users_car() -> bool:
+	return takes_keys and _replica.is_driven_here()
+
+
+func _decide(delta: float) -> void:
+	if _is_users_car():
+		super(delta)
+		if _is_bot and (throttle != 0.0 or turn != 0.0 or braking):
+			_is_bot = false
+			taken_over.emit()
+	else:
+		_is_bot = true
+	if not _rules.has_started():
+		throttle = 0.0
+		braking = true
+	elif _is_bot:
+		braking = false
+		_play(delta)
 
 
 func _play(delta: float) -> void:

@@ -12,12 +12,15 @@ const VERGE := 22.0
 const HILLS := 36
 
 var _radius: float
+var _clearing: float
 var _roads: Array[Vector2]
 var _random := RandomNumberGenerator.new()
 
 
-## Each of up to three [param roads] is the direction of a straight road through the origin.
-func _init(paved_radius: float, roads: Array[Vector2] = []) -> void:
+## Each of up to three [param roads] is the direction of a straight road through the origin. No tree
+## stands within [param clearing] metres.
+func _init(paved_radius: float, roads: Array[Vector2] = [], clearing: float = 0.0) -> void:
+	_clearing = maxf(clearing, paved_radius)
 	_radius = paved_radius
 	_roads = roads
 	_random.seed = 1
@@ -81,7 +84,7 @@ func _trees() -> MultiMeshInstance3D:
 
 
 func _spot_for_tree() -> Vector2:
-	var distance := _radius + VERGE + 140.0 * _random.randf() ** 1.5
+	var distance := _clearing + VERGE + 140.0 * _random.randf() ** 1.5
 	var spot := Vector2.from_angle(_random.randf() * TAU) * distance
 	for road in _roads:
 		if absf(road.cross(spot)) < VERGE:

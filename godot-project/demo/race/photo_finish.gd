@@ -3,11 +3,8 @@ extends PanelContainer
 
 const CarModel := preload("../looks/car_model.gd")
 const Daylight := preload("../looks/daylight.tscn")
-const Hud := preload("../contest/hud.gd")
 const MeshBuilder := preload("../looks/mesh_builder.gd")
-const Paints := preload("../looks/paints.gd")
-const RaceRules := preload("race_rules.gd")
-const Speedway := preload("speedway.gd")
+const Race := preload("res://examples/online_race/race.gd")
 
 const PICTURE_SIZE := Vector2(560, 190)
 ## How much of the track the picture shows, in metres: at least, at most, and beyond the line.
@@ -22,15 +19,16 @@ const PATIENCE := 2.0
 ## The cars in the picture, by their index. They stand in the axes of the line.
 var models: Dictionary[int, Node3D] = {}
 
-var _race: RaceRules
+var _race: Race
 ## The world time that the picture shows.
 var _taken_at := INF
-var _caption := Hud.label(18)
+var _caption := Label.new()
 var _studio := SubViewport.new()
 var _camera := Camera3D.new()
 
 
-func _init(race: RaceRules) -> void:
+func _init(race: Race) -> void:
+	name = "PhotoFinish"
 	_race = race
 	visible = false
 	_build_studio()
@@ -42,46 +40,52 @@ func _init(race: RaceRules) -> void:
 	lines.add_child(_caption)
 	lines.add_child(picture)
 	add_child(lines)
+	set_anchors_and_offsets_preset(PRESET_CENTER_BOTTOM, PRESET_MODE_MINSIZE, 12)
+	grow_horizontal = GROW_DIRECTION_BOTH
+	grow_vertical = GROW_DIRECTION_BEGIN
 
 
 func _process(_delta: float) -> void:
-	if not is_instance_valid(_race):
+	if not is_instance_valid(_race) or not _race.track:
+		hide()
 		return
-	if is_finite(_race.finish_time) and _taken_at != _race.finish_time and _is_known():
-		_take()
-	visible = _taken_at == _race.finish_time and not models.is_empty()
+	var finishers := _race.state.racers.filter(_race.state.has_finished)
+	finishers.sort_custom(_was_first)
+	var finish: float = _race.state.start_time + finishers[0].times[-1] if finishers else INF
+	if finishers and _taken_at != finish and _is_known(finish):
+		_take(finish)
+	visible = _taken_at == finish and finishers and not models.is_empty()
 	if visible:
-		var order := _race.order()
-		_caption.text = "Photo finish: %s wins" % Paints.NAMES[order[0]]
-		if _race.has_finished(order[1]):
-			var lead := margin(_race.gaps[order[1]]).trim_prefix("+")
-			_caption.text += " by %s from %s" % [lead, Paints.NAMES[order[1]]]
+		_caption.text = "Photo finish: %s wins" % finishers[0].name
+		if finishers.size() > 1:
+			var lead: float = finishers[1].times[-1] - finishers[0].times[-1]
+			_caption.text += " by %d ms from %s" % [roundi(lead * 1000.0), finishers[1].name]
 
 
-static func margin(seconds: float) -> String:
-	return "+%d ms" % roundi(seconds * 1000.0)
+static func _was_first(one: Race.State.Racer, other: Race.State.Racer) -> bool:
+	return one.times[-1] < other.times[-1]
 
 
-## Whether every car's authority has told where it was at the finish.
-func _is_known() -> bool:
+## Whether every car's authority has told where it was at the world time of the [param finish].
+func _is_known(finish: float) -> bool:
 	for car in _race.cars:
-		var state := car.get_state_at(_race.finish_time)
+		var state := car.replica.get_state_at(finish)
 		if state and not state.confirmed:
-			return _race.now() > _race.finish_time + PATIENCE
+			return _race.network.get_world_time() > finish + PATIENCE
 	return true
 
 
-func _take() -> void:
-	_taken_at = _race.finish_time
+func _take(finish: float) -> void:
+	_taken_at = finish
 	for model: Node3D in models.values():
 		model.free()
 	models.clear()
-	var to_line := _race.circuit.pose(RaceRules.LINE, 0.0).affine_inverse()
+	var to_line := _race.track.pose(0.0).affine_inverse()
 	for car in _race.cars.size():
 		# A peer that has joined since then has no state.
-		var state := _race.cars[car].get_state_at(_taken_at)
+		var state := _race.cars[car].replica.get_state_at(_taken_at)
 		if state:
-			models[car] = CarModel.new(Paints.COLOURS[car])
+			models[car] = CarModel.new(_race.cars[car].paint)
 			models[car].transform = to_line * state.transform
 			_studio.add_child(models[car])
 	_aim()
@@ -114,7 +118,7 @@ func _build_studio() -> void:
 	ground.box(Vector3(80.0, 0.1, 120.0), Vector3.DOWN * 0.06, Color("4d4f54"))
 	for metres in range(1, int(LONGEST_VIEW)):
 		ground.box(Vector3(80.0, 0.01, 0.03), Vector3.FORWARD * metres, Color("5e6167"))
-	Speedway.add_chequers(ground, Transform3D(), 20.0)
+	ground.box(Vector3(80.0, 0.02, 1.0), Vector3.BACK * 0.5, Color("e0e0d6"))
 	var daylight := Daylight.instantiate()
 	(daylight.get_node("Sun") as Node3D).rotation = Vector3(-1.0, -1.2, 0.0)
 	for part: Node in [daylight, ground.instance(), _camera]:

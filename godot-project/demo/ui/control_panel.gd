@@ -7,12 +7,15 @@ extends PanelContainer
 signal activity_picked(create: Callable)
 ## The user wants to host or to join.
 signal network_picked
+## The user has switched between the addon and Godot's synchronizer, which takes a new race.
+signal replication_changed
 
 const Settings := preload("../settings.gd")
 
 @onready var _menu: OptionButton = %Activity
 @onready var _line: OptionButton = %Line
 @onready var _hand_over: CheckButton = %HandOver
+@onready var _synchronizer: CheckButton = %Synchronizer
 
 
 func _ready() -> void:
@@ -35,6 +38,13 @@ func set_online(is_online: bool) -> void:
 		_menu.text = "Back to one process…"
 
 
+## The addon's own switches do nothing while the synchronizer moves the cars.
+func offer_synchronizer(is_offered: bool) -> void:
+	_synchronizer.visible = is_offered
+	for switch: CheckButton in [_hand_over, %Server, %Trajectories]:
+		switch.disabled = is_offered and _synchronizer.button_pressed
+
+
 ## Shows [param settings], and writes the user's changes to them.
 func edit(settings: Settings) -> void:
 	_bind(%RoundTrip, "Round trip  %d ms", settings, &"round_trip_ms", 1.0)
@@ -48,6 +58,8 @@ func edit(settings: Settings) -> void:
 	_hand_over.button_pressed = settings.hand_over
 	_hand_over.toggled.connect(switch)
 	switch.call(settings.hand_over)
+	_synchronizer.toggled.connect(func(is_on: bool) -> void: settings.synchronizer = is_on)
+	_synchronizer.toggled.connect(replication_changed.emit.unbind(1))
 	(%Server as CheckButton).toggled.connect(
 		func(is_on: bool) -> void: settings.server_authority = is_on
 	)

@@ -1,50 +1,55 @@
 extends "demo.gd"
 ## Runs the demo's race or football, with every car left to its bot, and prints how the game goes.
 
-const ContestLevel := preload("res://demo/online/contest_level.gd")
+const FootballLevel := preload("res://demo/online/football_level.gd")
 const FootballRules := preload("res://demo/football/football_rules.gd")
 const Paints := preload("res://demo/looks/paints.gd")
 const Pitch := preload("res://demo/football/pitch.gd")
-const RaceRules := preload("res://demo/race/race_rules.gd")
-const Rules := preload("res://demo/contest/rules.gd")
+const RaceLevel := preload("res://demo/online/race_level.gd")
 
-var _rules: Rules
-## The orange car's driver and its last gate, as they were a tick ago.
+var _football: FootballRules
+## The orange car's driver and its count of gates, as they were a tick ago.
 var _driver := 0
-var _gate := -1
+var _gates := 0
 var _has_lost_driver := false
 
 
 ## Too high for a car to stop. For the host.
 func throw_ball_into_goal() -> void:
 	var place := Transform3D(Basis(), Pitch.goal_of(1) + Vector3(0.0, 3.5, -1.0))
-	(_rules as FootballRules).ball_replica.teleport(place, Vector3.BACK * 20.0)
+	_football.ball_replica.teleport(place, Vector3.BACK * 20.0)
 
 
 func _watch(level: Level) -> void:
-	_rules = (level as ContestLevel).rules
-	for index in _rules.cars.size():
-		if _rules.cars[index].is_driven_here():
-			say_once("drives " + Paints.NAMES[index])
-	if _rules is RaceRules:
-		_watch_race(_rules as RaceRules)
+	if level is RaceLevel:
+		_watch_race((level as RaceLevel).race)
 	else:
-		_watch_football(_rules as FootballRules)
+		_football = (level as FootballLevel).rules
+		_watch_football()
 
 
-func _watch_race(race: RaceRules) -> void:
-	var driver := race.cars[0].get_driver()
+func _watch_race(race: RaceLevel.Race) -> void:
+	race.get_ready()
+	if race.cars.is_empty():
+		return
+	if race.cars[0].replica.is_driven_here():
+		say_once("drives Orange")
+	var driver := race.cars[0].replica.get_driver()
+	var gates := race.state.racers[0].times.size()
 	_has_lost_driver = driver == 0 and (_driver != 0 or _has_lost_driver)
-	if race.progress[0] > _gate and _driver != 0:
+	if gates > _gates and _driver != 0:
 		say_once("Orange has passed a gate with a player")
-	elif race.progress[0] > _gate and _has_lost_driver:
+	elif gates > _gates and _has_lost_driver:
 		say_once("Orange has passed a gate since its player left")
 	_driver = driver
-	_gate = race.progress[0]
+	_gates = gates
 
 
-func _watch_football(football: FootballRules) -> void:
-	if football.ball.is_multiplayer_authority():
+func _watch_football() -> void:
+	for index in _football.cars.size():
+		if _football.cars[index].is_driven_here():
+			say_once("drives " + Paints.NAMES[index])
+	if _football.ball.is_multiplayer_authority():
 		say_once("simulates the ball")
-	if football.score[0] + football.score[1] > 0:
+	if _football.score[0] + _football.score[1] > 0:
 		say_once("sees a goal")

@@ -40,38 +40,58 @@ func test_the_switch_hands_the_users_car_to_the_server():
 
 
 func test_a_bot_races_the_users_car_until_the_keys_take_it_over():
-	var run = await open(RACE)
-	var circuit = run.scenario.circuit
-	await seconds(6.0)
-	for actor in 6:
-		check_greater(run.body(actor).linear_velocity.length(), 8.0, "speed of %d" % actor)
-	var lane = circuit.place(run.body(0).position).y
+	var race = await open(RACE)
+	var races = demo.activity.races
+	await seconds(7.0)
+	for car in race.cars:
+		check_greater(car.linear_velocity.length(), 8.0, "speed of " + car.name)
+	var aside = func(car):
+		return -(car.position * race.track.pose(race.track.along(car.position))).x
+	var lane = aside.call(race.cars[0])
 	Keyboard.hold(KEY_RIGHT, true)
 	await seconds(0.8)
 	Keyboard.hold(KEY_RIGHT, false)
 	Keyboard.hold(KEY_SPACE, true)
 	await seconds(2.0)
 	for peer in [1, 2]:
-		var aside = circuit.place(run.body(0, peer).position).y
-		check_greater(aside - lane, 3.0, "to the right on %d" % peer)
-	check_less(run.body(0).linear_velocity.length(), 1.0, "speed of the user's car")
-	check_greater(run.body(5).linear_velocity.length(), 15.0, "speed of a bot's")
+		check_greater(aside.call(races[peer].cars[0]) - lane, 3.0, "to the right on %d" % peer)
+	check_less(race.cars[0].linear_velocity.length(), 1.0, "speed of the user's car")
+	check_greater(race.cars[5].linear_velocity.length(), 15.0, "speed of a bot's")
 
 
 func test_a_racer_on_its_roof_or_over_the_wall_is_put_back_on_the_track():
-	var run = await open(RACE)
-	var circuit = run.scenario.circuit
-	await seconds(4.0)  # The countdown.
-	var roof = circuit.pose(200.0, 0.0).rotated_local(Vector3.BACK, PI).translated(Vector3.UP)
-	run.replica(0, 1).teleport(roof)
-	run.replica(2, 1).teleport(circuit.pose(300.0, 15.0))
-	await seconds(3.2)
-	for actor in [0, 2]:
-		var car = run.body(actor, 1)
-		var place = circuit.place(car.position)
-		check_greater(car.basis.y.y, 0.9, "uprightness of %d" % actor)
-		check_less(car.position.distance_to(circuit.point(place.x, place.y)), 1.5, "height")
-		check_less(absf(place.x - 200.0 - actor * 50.0), 15.0, "ground lost by %d" % actor)
+	await open(RACE)
+	var host = demo.activity.races[1]
+	var track = host.track
+	await seconds(5.0)  # The countdown.
+	var spots = {0: -40.0, 2: -70.0}
+	var roof = track.pose(spots[0]).rotated_local(Vector3.BACK, PI).translated(Vector3.UP * 1.2)
+	host.cars[0].replica.teleport(roof)
+	host.cars[2].replica.teleport(track.pose(spots[2], 15.0).translated(Vector3.UP))
+	await seconds(3.6)
+	for index in spots:
+		var car = host.cars[index]
+		check_greater(car.basis.y.y, 0.9, "uprightness of %d" % index)
+		var offset = car.position * track.pose(track.along(car.position))
+		check_less(absf(offset.y), 1.5, "height")
+		check_less(absf(offset.x), 7.0, "distance from the middle")
+		check_greater((car.position * track.pose(spots[index])).z, -15.0, "ground gained")
+
+
+func test_the_switch_races_with_the_synchronizer_whose_cars_are_far_behind():
+	await open(RACE)
+	var gaps = []
+	for is_on in [true, false]:
+		control("Synchronizer").button_pressed = is_on
+		await demo.activity.races[2].loaded
+		await seconds(11.0)
+		var meter = demo.activity.screens[0].readout.get_object()
+		gaps.append(meter.gap)
+		check_equal(control("Server").disabled, is_on, "whether the addon's switches are off")
+		for racer in demo.activity.races[2].state.racers:
+			check_greater(racer.times.size(), 0, "checkpoints that %s has passed" % racer.name)
+	check_greater(gaps[0], 1.0, "largest gap with the synchronizer")
+	check_less(gaps[1], 0.3, "largest gap with the addon")
 
 
 func test_the_readout_gives_the_gap_of_a_peer_that_runs_ahead():

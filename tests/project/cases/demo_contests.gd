@@ -2,9 +2,9 @@ extends "res://demo_case.gd"
 ## The demo's race and its football, in one process against bots.
 
 const ENGINES = ["jolt"]
-const LocalContest = preload("res://demo/activities/local_contest.gd")
+const PackRace = preload("res://demo/activities/pack_race.gd")
 const Pitch = preload("res://demo/football/pitch.gd")
-const Race = preload("res://demo/race/race.gd")
+const Track = preload("res://addons/vehicle_replica/test_kit/track.gd")
 const ORANGE = 0
 const BLUE = 1
 ## The peers of those cars.
@@ -15,44 +15,50 @@ const HOST = 1
 func test_a_race_runs_from_its_countdown_to_a_photo_finish():
 	await open()
 	# Three cars take a third of the time of six.
-	control("ControlPanel").activity_picked.emit(LocalContest.new.bind(Race.new(3)))
-	await demo.activity.screens_changed
-	var run = demo.activity.game.run
-	var race = demo.activity.rules[USER]
-	demo.activity.rules[HOST].laps = 2
-	run.recording = true
+	control("ControlPanel").activity_picked.emit(PackRace.new.bind(3))
+	var races = demo.activity.races
+	var race = races[USER]
+	races[HOST].laps = 2
+	await race.loaded
+	var tracks = range(3).map(func(_car): return Track.new())
+	demo.activity.stage.ticked.connect(record.bind(races, tracks))
 
 	await until(func(): return shows("1"), 4.0, "the end of the countdown")
-	for car in 3:
-		check_less(run.body(car).linear_velocity.length(), 0.5, "speed of %d on the grid" % car)
+	for car in race.cars:
+		check_less(car.linear_velocity.length(), 0.5, "speed of %s on the grid" % car.name)
 	await until(func(): return shows("Lap 2/2"), 35.0, "the second lap")
 
 	await seconds(2.0)
 	await get_tree().process_frame
-	var ghost = race.get_node("Ghost")
-	var lap_began = race.best_lap_start - race.now() + run.elapsed_on(USER)
-	var into_lap = race.now() - race.lap_starts[ORANGE]
-	var then = run.track(race.best_lap_car).pose_at(lap_began + into_lap)
+	var ghost = race.get_node("../Show/Ghost")
+	var own = race.state.racers[ORANGE]
+	var then = tracks[ORANGE].pose_at(own.lap_start(0) + race.time() - own.lap_start(1))
 	check(ghost.visible, "there is no ghost")
 	check_less(ghost.global_position.distance_to(then.origin), 0.2, "ghost from the best lap")
 
-	var photo = control("Hud").photo
-	await until(
-		func(): return photo.visible and race.has_finished(race.order()[-1]), 30.0, "the end"
-	)
-	var finish = race.finish_time - race.now() + run.elapsed_on(USER)
-	var noses = range(3).map(func(car): return past_line(race, run.track(car).pose_at(finish)))
+	var photo = control("PhotoFinish")
+	await until(func(): return photo.visible and shows("Results"), 30.0, "the end")
 	var order = race.order()
+	var finish = race.state.racers[order[0]].times[-1]
+	var noses = tracks.map(func(track): return past_line(race, track.pose_at(finish)))
 	check_less(absf(noses[order[0]]), 0.1, "winner's nose from the line")
 	for place in 2:
 		check_greater(noses[order[place]], noses[order[place + 1]], "lead of place %d" % place)
 	for car in 3:
 		var shown = photo.models[car].position.z + Props.CAR_SIZE.z / 2.0
 		check_less(absf(shown - noses[car]), 0.2, "error of %d in the photo" % car)
-	for other in demo.activity.rules.values():
+	for other in races.values():
 		check_equal(other.order(), order, "positions on every peer")
 
 	await until(func(): return shows("Lap 1/2") and not photo.visible, 11.0, "the next race")
+
+
+## Adds the real cars' poses to their `tracks`, by the race's time.
+func record(peer, races, tracks):
+	var race = races[peer.id]
+	for index in race.cars.size():
+		if race.cars[index].replica.is_driven_here() and is_finite(race.time()):
+			tracks[index].record(race.time(), race.cars[index].transform)
 
 
 func test_the_user_scores_the_goal_that_wins_a_match():
@@ -93,8 +99,7 @@ func test_the_standings_and_the_score_show_each_players_ping_and_loss():
 		pick(contest[0])
 		await demo.activity.screens_changed
 		await seconds(10.0)
-		var labels = control("Hud").find_children("*", "Label", true, false)
-		var clients = labels.map(func(label): return pattern.search(label.text))
+		var clients = lines().map(pattern.search)
 		clients = clients.filter(func(found): return found != null)
 		check(shows("host"), "the host is not named")
 		check_equal(clients.size(), contest[1], "clients with a ping")
@@ -112,12 +117,17 @@ func until(holds, limit, label):
 	check_less(waited, limit, "wait for " + label)
 
 
-## Whether a line on the user's screen is `text`, or ends in those words.
-func shows(text):
+## The lines of text on the user's screen.
+func lines():
 	var labels = control("Hud").find_children("*", "Label", true, false)
-	return labels.any(func(label): return label.text == text or label.text.ends_with("  " + text))
+	return Array("\n".join(labels.map(func(label): return label.text)).split("\n"))
+
+
+## Whether one of those is `text`, or ends in those words.
+func shows(text):
+	return lines().any(func(line): return line == text or line.ends_with("  " + text))
 
 
 ## How far the nose of a car at `pose` is past the finish line, in metres.
 func past_line(race, pose):
-	return (pose.origin * race.circuit.pose(race.LINE, 0.0)).z + Props.CAR_SIZE.z / 2.0
+	return (pose.origin * race.track.pose(0.0)).z + Props.CAR_SIZE.z / 2.0

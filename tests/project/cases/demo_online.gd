@@ -70,10 +70,13 @@ func test_hosting_again_takes_the_same_port_and_leaves_nothing_behind():
 func test_the_dialog_hosts_a_race_in_which_bots_drive_the_other_cars():
 	await open()
 	await press_host(free_port(), Endpoint.Game.RACE)
-	await seconds(7.0)
-	var race = demo.activity.level.rules
-	check_equal(race.cars.map(func(car): return car.get_driver()), [1, 0, 0, 0, 0, 0], "drivers")
-	check_greater(Array(race.progress).min(), -1, "gate that the last car has passed")
+	control("Ready").pressed.emit()
+	var race = demo.activity.level.race
+	await race.loaded
+	await seconds(9.0)
+	var drivers = race.cars.map(func(car): return car.replica.get_driver())
+	check_equal(drivers, [1, 0, 0, 0, 0, 0], "drivers")
+	check_greater(race.state.racers[0].times.size(), 0, "gates that the last car has passed")
 
 
 func test_the_command_line_is_read_or_refused():

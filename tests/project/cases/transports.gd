@@ -21,7 +21,9 @@ func limited_game(transport, ids, is_mesh = false):
 	game.link.mesh = is_mesh
 	game.transport = func(peer):
 		return (
-			Limited.new(peer, transport) if transport is Dictionary else transport.new(peer, is_mesh)
+			Limited.new(peer, transport)
+			if transport is Dictionary
+			else transport.new(peer, is_mesh)
 		)
 	game.prepare = func(peer):
 		peer.network.max_reliable_bytes = 65536
@@ -107,7 +109,9 @@ func test_on_steam_each_player_drives_on_alone_when_peer_1_leaves():
 	for id in [2, 3]:
 		check_equal(game.network(id).get_stats().peers, 0, "peers")
 		check(game.replica("Car%d" % id, id).is_driven_here(), "it has lost its own car")
-		check(not game.replica("Car%d" % (5 - id), id).is_driven_here(), "it drives the other's too")
+		check(
+			not game.replica("Car%d" % (5 - id), id).is_driven_here(), "it drives the other's too"
+		)
 		check_greater(game.car("Car%d" % id, id).linear_velocity.length(), 3.0, "its speed")
 
 
@@ -116,14 +120,17 @@ func test_on_nakama_the_players_go_on_when_peer_1_leaves_but_nobody_can_join():
 	game.join(4)
 	await seconds(5.0)
 	check_less(spread_among([2, 3], "Car3"), 0.3, "gap")
-	check_equal([game.network(2).get_stats().peers, game.network(4).get_stats().peers], [1, 0], "peers")
+	check_equal(
+		[game.network(2).get_stats().peers, game.network(4).get_stats().peers], [1, 0], "peers"
+	)
 
 
 func spread_among(ids, label):
 	return game.car(label, ids[0]).position.distance_to(game.car(label, ids[1]).position)
 
 
-## Client 3 sends a message to `to` in the name of `victim`, as Godot's RPC with its node's whole path.
+## Client 3 sends a message to `to` in the name of `victim`, as Godot's RPC with its node's whole
+## path.
 func pose(victim, to, message):
 	var packet = PackedByteArray([0xE0, 7 + message.size(), 0, 0, 0x80, 0, 0x80]) + message
 	var peer = game.peers[3].api.multiplayer_peer
@@ -148,7 +155,9 @@ func test_on_epic_a_client_cannot_pose_as_the_host_or_as_another_client():
 	await seconds(2.0)
 	for index in 2:
 		check_greater(unverified()[index], before[index], "forgeries dropped")
-	check_equal(game.each(func(id): return game.replica("Car", id).get_driver()), [2, 2, 2], "drivers")
+	check_equal(
+		game.each(func(id): return game.replica("Car", id).get_driver()), [2, 2, 2], "drivers"
+	)
 	check_less(spread("Car", 2), 0.3, "gap")
 
 

@@ -6,5 +6,6 @@ extends RefCounted
 static func hold(code, pressed):
 	var event = InputEventKey.new()
 	event.physical_keycode = code
+	event.keycode = code
 	event.pressed = pressed
 	Input.parse_input_event(event)

@@ -1,5 +1,6 @@
 extends "../limited_peer.gd"
-## As EOSG's peer: a packet begins with six bytes that name its sender, and the receiver believes them.
+## As EOSG's peer: a packet begins with six bytes that name its sender, and the receiver believes
+## them.
 
 const HEADER = 6
 

@@ -1,7 +1,7 @@
 class_name NakamaMultiplayerPeer
 extends "res://support/limited_peer.gd"
-## As the peer of Nakama's bridge: all reach each other through a server, always reliably. Nobody can be
-## kicked, and a peer exists for the others only once peer 1 has given it an id.
+## As the peer of Nakama's bridge: all reach each other through a server, always reliably. Nobody
+## can be kicked, and a peer exists for the others only once peer 1 has given it an id.
 
 ## The ids that the latest peer 1 has given out, each with whether its peer is still there.
 static var _given = {}

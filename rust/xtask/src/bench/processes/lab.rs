@@ -19,7 +19,7 @@ use crate::{Addon, Engine, Stage, files, workspace};
 pub(super) const DEADLINE: Duration = Duration::from_secs(120);
 const POLL: Duration = Duration::from_millis(50);
 
-/// The staged project in which the processes run, with the demo in it.
+/// The staged project in which the processes run, with the demo and the examples in it.
 #[derive(Debug)]
 pub struct Lab {
     godot: Godot,
@@ -40,6 +40,7 @@ impl Lab {
     pub fn new(godot: &Godot, addon: &Addon) -> Result<Self> {
         let project = Stage::new("processes", workspace::root().join("tests/bench"), Engine::Jolt)
             .folder(workspace::demo_project().join("demo"), "demo")
+            .folder(workspace::demo_project().join("examples"), "examples")
             .prepare(godot, addon)?;
         Ok(Self { godot: godot.clone(), project })
     }

@@ -1,24 +1,22 @@
 //! The zip as a user gets it: unpacked into a project outside the checkout, imported, run, exported.
 
-use std::env::consts::{ARCH, OS};
-use std::fs::{self, File};
-use std::path::{Path, PathBuf};
+use std::fs;
+use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use scene_tests::Preset;
 use serde_json::{Value, json};
 use xtask::godot::{Godot, Run};
 use xtask::{package, workspace};
-use zip::ZipArchive;
 
 #[test]
 fn the_zip_drops_into_a_project_that_then_runs_and_exports() -> Result<()> {
     let (godot, dir) = (Godot::find()?, tempfile::tempdir()?);
     let project = dir.path().join("My Game");
     let zip = package::run(&package::Options { debug: true, ..Default::default() })?;
-    let has_one_root = zip::read::root_dir_common_filter;
-    ZipArchive::new(File::open(zip)?)?.extract_unwrapped_root_dir(&project, has_one_root)?;
+    scene_tests::unpack(&zip, &project)?;
     let top: Vec<_> = fs::read_dir(&project)?.flatten().map(|entry| entry.file_name()).collect();
     assert_eq!(top, ["addons"]);
     let notices = fs::read_to_string(project.join("addons/vehicle_replica/THIRD-PARTY.txt"))?;
@@ -36,23 +34,46 @@ fn the_zip_drops_into_a_project_that_then_runs_and_exports() -> Result<()> {
     let in_editor = crash(godot.command(&project))?;
     assert!(in_editor["round_trip"].as_f64() > Some(0.16), "{in_editor}");
 
-    let exported = crash(Command::new(export(&godot, &project, dir.path())?))?;
+    let preset = Preset::native(&godot.release_template()?);
+    let whole = dir.path().join("whole");
+    let exported = crash(Command::new(preset.export(&godot, &project, &whole)?))?;
+    has_no_tools(&whole)?;
     assert_eq!(exported["debug"], false);
     assert!(exported["round_trip"].as_f64() < Some(0.14), "bad_network is on in {exported}");
+    let selected =
+        preset.setting("export_filter", "scenes").setting("include_filter", "car.tscn,world.tscn");
+    let selected = selected.setting("export_files", json!(["res://main.tscn"]));
+    crash(Command::new(selected.export(&godot, &project, &dir.path().join("selected"))?))?;
     an_export_with_no_library_fails(&godot, &project, dir.path())
+}
+
+/// Neither the editor's library nor its scripts are in the export in `dir`.
+fn has_no_tools(dir: &Path) -> Result<()> {
+    let files = xtask::list_files(dir)?;
+    assert!(!files.keys().any(|name| name.contains(".editor.")), "{files:?}");
+    let (_, pack) = files.iter().find(|(name, _)| name.ends_with(".pck")).context("no pack")?;
+    let pack = String::from_utf8_lossy(&fs::read(pack)?).into_owned();
+    // The list of all the project's ids has the scripts' own names, and the pack those of what they became.
+    assert!(pack.contains("vehicle_replica/presets/car.tres.remap"));
+    for script in ["editor/tools", "test_kit/run", "tuner/tune", "viewer/replay"] {
+        assert!(!pack.contains(&format!("vehicle_replica/{script}.gd.remap")), "{script}");
+    }
+    Ok(())
 }
 
 /// The zip has only this machine's platform, so Linux on 32 bits is one that it lacks.
 fn an_export_with_no_library_fails(godot: &Godot, project: &Path, dir: &Path) -> Result<()> {
     // Godot looks no further than at the kind of processor that a template is for.
-    let (template, target) = (dir.join("template"), dir.join("other.bin"));
+    let template = dir.join("template");
     fs::write(&template, [&b"\x7fELF\x01"[..], &[0; 13], &[3], &[0; 100]].concat())?;
-    write_preset(project, ("Linux", "x86_32"), &template)?;
-    let mut command = godot.command(project);
-    let output = command.args(["--headless", "--export-release", "Game"]).arg(&target).output()?;
-    let log = String::from_utf8_lossy(&output.stderr);
-    assert!(log.contains("There is no library for Linux on x86_32"), "{log}");
-    assert!(!output.status.success() && !target.exists(), "{log}");
+    let preset = Preset::new("Linux", "x86_32", &template);
+    for (flag, file) in [("--export-release", "other.bin"), ("--export-pack", "other.pck")] {
+        let target = dir.join(file);
+        let output = preset.command(godot, project, flag, &target)?.output()?;
+        let log = String::from_utf8_lossy(&output.stderr);
+        assert!(log.contains("There is no library for Linux on x86_32"), "{log}");
+        assert!(!output.status.success() && !target.exists(), "{flag}: {log}");
+    }
     Ok(())
 }
 
@@ -76,43 +97,6 @@ fn crash(mut command: Command) -> Result<Value> {
     assert!(result["apart"].as_f64().is_some_and(|metres| metres < 0.1), "{result}");
     assert!(result["furthest"].as_f64().is_some_and(|metres| metres < 4.0), "{result}");
     Ok(result)
-}
-
-/// Exports for this machine into `dir`, and returns the program.
-fn export(godot: &Godot, project: &Path, dir: &Path) -> Result<PathBuf> {
-    let arch = if ARCH == "aarch64" { "arm64" } else { ARCH };
-    let (platform, arch, file, program) = match OS {
-        "windows" => ("Windows Desktop", arch, "game.exe", "game.exe"),
-        "macos" => ("macOS", "universal", "game.app", "game.app/Contents/MacOS/Game"),
-        _ => ("Linux", arch, "game.bin", "game.bin"),
-    };
-    write_preset(project, (platform, arch), &godot.release_template()?)?;
-    let target = dir.join(file);
-    cleanly(godot.command(project), &["--export-release", "Game", &target.to_string_lossy()])?;
-    let names = fs::read_dir(dir)?.flatten().map(|entry| entry.file_name());
-    assert_eq!(names.filter(|name| name.to_string_lossy().contains(".editor.")).count(), 0);
-    Ok(dir.join(program))
-}
-
-fn write_preset(project: &Path, (platform, arch): (&str, &str), template: &Path) -> Result<()> {
-    let preset = format!(
-        r#"[preset.0]
-name="Game"
-platform="{platform}"
-runnable=true
-export_filter="all_resources"
-include_filter=""
-exclude_filter=""
-
-[preset.0.options]
-custom_template/release={}
-binary_format/architecture="{arch}"
-application/bundle_identifier="example.game"
-application/modify_resources=false
-"#,
-        json!(template)
-    );
-    Ok(fs::write(project.join("export_presets.cfg"), preset)?)
 }
 
 /// Runs headless, and returns the log, in which there is no error or warning.

@@ -4,8 +4,10 @@
 #![deny(missing_docs)]
 
 mod case;
+mod export;
 mod suite;
 
 pub use case::Case;
+pub use export::{Preset, unpack};
 pub use suite::Suite;
 pub use vehicle_replica_testing::Verdict;

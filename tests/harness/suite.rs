@@ -46,21 +46,32 @@ impl Suite {
         let mut command = godot.headless(project, "res://run_case.gd", case.fps);
         let thread = if case.threaded { THREADED } else { "main_thread" };
         command.env("GODOT_EDITOR_CUSTOM_FEATURES", format!("{},{thread}", case.engine.name()));
-        command.args([
-            "--",
-            &format!("res://{}/{}.gd", self.name, case.file),
-            &format!("test_{}", case.test),
-            &case.deadline.as_secs().to_string(),
-            case.engine.name(),
-        ]);
+        command.args(self.arguments(case));
         Ok(Verdict::new(Run::new(command, case.deadline).finish()?))
     }
 
-    /// An import takes seconds, so all cases share one, and choose their physics by feature tags.
+    /// The end of the command line that runs a case.
+    pub fn arguments(&self, case: &Case) -> [String; 5] {
+        [
+            "--".into(),
+            format!("res://{}/{}.gd", self.name, case.file),
+            format!("test_{}", case.test),
+            case.deadline.as_secs().to_string(),
+            case.engine.name().into(),
+        ]
+    }
+
     fn stage(&self) -> Result<(Godot, PathBuf)> {
         let (godot, addon) = (Godot::find()?, Addon::build(Profile::Dev)?);
+        let project = self.recipe(self.name).prepare(&godot, &addon)?;
+        Ok((godot, project))
+    }
+
+    /// Its project, to be staged as `name`. An import takes seconds, so all cases share one, and choose
+    /// their physics by feature tags.
+    pub fn recipe(&self, name: &str) -> Stage {
         let other = Engine::GodotPhysics;
-        let project = Stage::new(self.name, workspace::root().join("tests/project"), Engine::Jolt)
+        Stage::new(name, workspace::root().join("tests/project"), Engine::Jolt)
             .setting(&format!("physics/3d/physics_engine.{}", other.name()), other.setting())
             .setting(&format!("physics/3d/run_on_separate_thread.{THREADED}"), "true")
             // Cases run side by side, one to a core.
@@ -70,7 +81,5 @@ impl Suite {
             .folder(workspace::root().join("rust/core/tests/recordings"), "recordings")
             .folder(workspace::demo_project().join("demo"), "demo")
             .folder(workspace::demo_project().join("examples"), "examples")
-            .prepare(&godot, &addon)?;
-        Ok((godot, project))
     }
 }

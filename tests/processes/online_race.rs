@@ -32,7 +32,8 @@ fn a_race_waits_for_a_slow_loader_and_outlasts_a_frozen_server() -> Result<()> {
         ensure!(player.call::<Vec<Vec<f64>>>("get_times", json!([]))? == times, "results differ");
     }
     // Only the bot has stood still with the server. The time to the first checkpoint is a standing start.
-    let slowest = |car: usize| times[car][1..].windows(2).map(|it| it[1] - it[0]).fold(0.0, f64::max);
+    let slowest =
+        |car: usize| times[car][1..].windows(2).map(|it| it[1] - it[0]).fold(0.0, f64::max);
     let loss = slowest(2) - slowest(0).max(slowest(1));
     ensure!(loss > FREEZE / 3.0, "the freeze has cost the players time too: {times:?}");
     for process in players.into_iter().chain([server]) {

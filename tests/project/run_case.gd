@@ -1,3 +1,4 @@
+class_name RunCase
 extends "res://addons/vehicle_replica/test_kit/one_test.gd"
 ## Runs one test, once it is sure of the physics engine, which is the fourth argument.
 

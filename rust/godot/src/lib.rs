@@ -11,6 +11,7 @@ mod link;
 mod mistakes;
 mod nodes;
 mod overlay;
+mod packed;
 mod resources;
 #[cfg(feature = "editor")]
 mod testing;

@@ -92,6 +92,16 @@ impl Log {
     }
 }
 
+impl<'a> FromIterator<&'a str> for Log {
+    fn from_iter<T: IntoIterator<Item = &'a str>>(lines: T) -> Self {
+        let mut log = Self::default();
+        for line in lines {
+            log.push(line);
+        }
+        log
+    }
+}
+
 impl fmt::Display for Message {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(&self.text)
@@ -123,11 +133,7 @@ mod tests {
     use super::*;
 
     fn log(text: &str) -> Log {
-        let mut log = Log::default();
-        for line in text.lines() {
-            log.push(line);
-        }
-        log
+        text.lines().collect()
     }
 
     #[test]

@@ -23,7 +23,11 @@ pub fn run() -> Result<()> {
     step("gdformat", &|| gdscript("gdformat", &["--check", "--line-length=100"]));
     step("gdlint", &|| gdscript("gdlint", &[]));
     step("static types", &static_types);
-    step("clippy", &|| cargo("clippy --workspace --all-targets -- --deny warnings"));
+    step("clippy", &|| {
+        cargo(
+            "clippy --workspace --all-targets --features scene-tests/platforms -- --deny warnings",
+        )
+    });
     ensure!(failed.is_empty(), "these checks failed: {}", failed.join(", "));
     Ok(())
 }

@@ -1,6 +1,7 @@
 //! Finding a Godot editor, running it and reading its log.
 
 mod apt;
+mod arm64;
 mod debian;
 mod official;
 mod search;
@@ -13,6 +14,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 
+pub use arm64::Arm64;
 pub use search::{Search, Source};
 pub use small::Small;
 pub use vehicle_replica_testing::{Ending, Log, Message, Outcome, Run, Severity};
@@ -90,6 +92,11 @@ impl Godot {
             .require(|message| message.severity != Severity::Panic)
             .with_context(|| format!("Godot could not import {}", project.display()))
     }
+}
+
+/// The user's folder for downloads.
+fn cache() -> Result<PathBuf> {
+    Search::from_environment().cache.context("there is no home folder")
 }
 
 /// The major and minor number of a line such as `4.6.3.stable.official`.

@@ -15,7 +15,7 @@ pub mod godot;
 pub mod install;
 pub mod package;
 mod platform;
-mod process;
+pub mod process;
 mod stage;
 pub mod typing;
 pub mod workspace;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
-use xtask::{Profile, bench, check, demo, install, package};
+use xtask::{Profile, bench, check, demo, install, package, process, workspace};
 
 /// Builds, runs and installs Vehicle Replica.
 #[derive(Parser)]
@@ -24,6 +24,12 @@ enum Task {
     Package(package::Options),
     /// Measure following and crashes in real Godot, and write tables and plots
     Bench(bench::Options),
+    /// Run scene tests on the release libraries, in the browser, under Wine or on another processor
+    #[command(disable_help_flag = true)]
+    TestOn {
+        #[arg(allow_hyphen_values = true)]
+        arguments: Vec<String>,
+    },
     /// Check the formatting, lints and static types of all Rust and GDScript
     Check,
 }
@@ -36,6 +42,10 @@ fn main() -> ExitCode {
         }
         Task::Package(options) => package::run(&options).map(drop),
         Task::Bench(options) => bench::run(&options),
+        Task::TestOn { arguments } => {
+            let run = "run --quiet -p scene-tests --features platforms --bin test-on --";
+            process::run(workspace::cargo().args(run.split(' ')).args(arguments))
+        }
         Task::Check => check::run(),
     };
     let Err(error) = result else {

@@ -41,6 +41,7 @@ impl Prefetcher {
     }
 }
 
+#[cfg_attr(target_family = "wasm", expect(unused_variables, reason = "it has no such hint"))]
 fn prefetch(address: usize) {
     // SAFETY: a prefetch is a hint, which may name any address and has no effect that can be seen.
     #[cfg(target_arch = "x86_64")]

@@ -136,7 +136,10 @@ impl IMultiplayerPeerExtension for SimulatedPeer {
     }
 
     fn get_packet_script(&mut self) -> PackedByteArray {
-        self.inbox.pop_front().map(|packet| packet.bytes.into()).unwrap_or_default()
+        self.inbox
+            .pop_front()
+            .map(|packet| crate::packed::from_slice(&packet.bytes))
+            .unwrap_or_default()
     }
 
     fn get_available_packet_count(&self) -> i32 {

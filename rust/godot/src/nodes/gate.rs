@@ -48,10 +48,8 @@ impl INode3D for ReplicaGate {
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
-        (!self.has_area())
-            .then(|| GString::from(&format!("{}.", mistakes::NO_AREA.replacen('i', "I", 1))))
-            .into_iter()
-            .collect()
+        let warning = format!("{}.", mistakes::NO_AREA.replacen('i', "I", 1));
+        crate::packed::collect((!self.has_area()).then(|| GString::from(&warning)))
     }
 }
 

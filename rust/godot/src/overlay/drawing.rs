@@ -103,7 +103,7 @@ impl Drawing {
         }
         let mut arrays = VarArray::new();
         arrays.resize(ArrayType::ENUMERATOR_COUNT, &Variant::nil());
-        let vertices: PackedVector3Array = points.iter().copied().map(to_godot).collect();
+        let vertices = crate::packed::collect(points.iter().copied().map(to_godot));
         arrays.set(ArrayType::VERTEX.to_index(), &vertices.to_variant());
         self.mesh.add_surface_from_arrays(kind, &arrays);
         let surface = self.mesh.get_surface_count() - 1;

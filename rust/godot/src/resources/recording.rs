@@ -11,8 +11,8 @@ use vehicle_replica_core::record::{
 };
 
 use crate::bridge::convert::{self, to_godot};
-use crate::files;
 use crate::resources::{ReplicaProfile, Tuning};
+use crate::{files, packed};
 
 /// What one peer saw of its vehicles, from [method VehicleNetwork.get_recording] or a file.
 ///
@@ -54,7 +54,7 @@ impl VehicleRecording {
     /// The content of its file, to send or to store.
     #[func]
     fn to_bytes(&self) -> PackedByteArray {
-        self.recording.bytes().into()
+        packed::from_slice(self.recording.bytes())
     }
 
     /// Writes its file, and makes the folder if need be. It replaces any file at `path`, but leaves
@@ -117,7 +117,7 @@ impl VehicleRecording {
     /// has last driven.
     #[func]
     fn get_vehicles(&self) -> PackedStringArray {
-        self.keys().map(GString::from).collect()
+        packed::collect(self.keys().map(GString::from))
     }
 
     /// The box around a vehicle's collision shapes, in the axes of its recorded transforms.
@@ -136,11 +136,11 @@ impl VehicleRecording {
         let recorded = self.track(&vehicle);
         let frames = &recorded.frames;
         let figure = |pick: fn(Following) -> f64| -> PackedFloat64Array {
-            frames.iter().map(|frame| frame.following.map_or(0.0, pick)).collect()
+            packed::collect(frames.iter().map(|frame| frame.following.map_or(0.0, pick)))
         };
         let is_authority = frames.iter().map(|frame| u8::from(frame.following.is_none()));
         let mut track = motions(frames.iter().map(|frame| (frame.time, recorded.as_seen(frame))));
-        track.set("is_authority", &is_authority.collect::<PackedByteArray>());
+        track.set("is_authority", &packed::collect(is_authority));
         track.set("offsets", &figure(|following| following.offset));
         track.set("errors", &figure(|following| following.error));
         track.set("weights", &figure(|following| following.weight));
@@ -155,7 +155,7 @@ impl VehicleRecording {
         let received = track.snapshots.iter();
         let mut snapshots =
             motions(received.clone().map(|it| (it.snapshot.time, it.snapshot.motion)));
-        snapshots.set("arrivals", &received.map(|it| it.arrival).collect::<PackedFloat64Array>());
+        snapshots.set("arrivals", &packed::collect(received.map(|it| it.arrival)));
         snapshots
     }
 
@@ -242,9 +242,9 @@ fn motions(all: impl Iterator<Item = (f64, Motion)> + Clone) -> VarDictionary {
     let transforms = all.clone().map(|(_, motion)| convert::transform(&motion.pose, DVec3::ZERO));
     let velocities = all.clone().map(|(_, motion)| to_godot(motion.velocity.linear));
     vdict! {
-        "times" => &all.map(|(time, _)| time).collect::<PackedFloat64Array>(),
+        "times" => &packed::collect(all.map(|(time, _)| time)),
         "transforms" => &transforms.collect::<Array<Transform3D>>(),
-        "velocities" => &velocities.collect::<PackedVector3Array>(),
+        "velocities" => &packed::collect(velocities),
     }
 }
 

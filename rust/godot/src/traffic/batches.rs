@@ -51,7 +51,7 @@ impl Batches {
             node.set_as_top_level(true);
             node.set_physics_interpolation_mode(PhysicsInterpolationMode::OFF);
             parent.add_child_ex(&node).internal(InternalMode::FRONT).done();
-            let buffer = std::iter::repeat_n(0.0, count * NUMBERS).collect();
+            let buffer = crate::packed::collect(std::iter::repeat_n(0.0, count * NUMBERS));
             Batch { node, mesh, buffer, filled: Vec::new() }
         };
         Self { batches: models.iter().enumerate().map(batch).collect(), berths }

@@ -15,6 +15,8 @@ use crate::{files, process};
 
 /// Debian testing, by the name that it keeps once released.
 pub const SUITE: &str = "forky";
+/// Debian stable, whose versions stay put.
+pub const STABLE: &str = "trixie";
 pub const LAUNCHER: &str = "godot";
 
 const PACKAGES: [&str; 7] = [

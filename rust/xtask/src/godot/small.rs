@@ -10,11 +10,8 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 
 use super::apt::Apt;
-use super::{Search, debian};
+use super::debian::{self, STABLE};
 use crate::{files, process};
-
-/// Debian stable, whose versions stay put.
-const STABLE: &str = "trixie";
 
 /// The libraries that Debian takes out of Godot's source: their package, its suite, its folder, and
 /// where that belongs below `thirdparty`.
@@ -66,7 +63,7 @@ pub enum Small {
 impl Small {
     /// The template's path in the user's cache. The first call builds it.
     pub fn template(self) -> Result<PathBuf> {
-        let cache = Search::from_environment().cache.context("there is no home folder")?;
+        let cache = super::cache()?;
         let source = cache.join(format!("godot-source-{}", debian::SUITE));
         let template = cache.join(format!("small-{}", debian::SUITE)).join(self.file_name());
         if template.exists() {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 
-use super::{Godot, Search, official};
+use super::{Godot, official};
 use crate::files;
 
 const DEBIAN: &str = "godot-template-release";
@@ -34,7 +34,7 @@ impl Godot {
     fn official_template(&self) -> Result<PathBuf> {
         let (number, _) = self.version.split_once(".stable").context("this Godot is no release")?;
         let release = official::Release { version: format!("{number}-stable") };
-        let cache = Search::from_environment().cache.context("there is no home folder")?;
+        let cache = super::cache()?;
         let path = cache.join(format!("template-{number}")).join(official::template_name()?);
         let _lock = files::lock(&path.with_added_extension("lock"))?;
         if !path.exists() {

@@ -39,7 +39,7 @@ impl Reliable {
 
     /// The value in `bytes`, which the core has checked, if it is of the property's type.
     pub fn decode(&self, bytes: &[u8]) -> Option<Variant> {
-        let value = bytes_to_var(&bytes.into());
+        let value = bytes_to_var(&crate::packed::from_slice(bytes));
         self.property.as_ref().is_none_or(|it| it.fits(value.get_type())).then_some(value)
     }
 

@@ -24,7 +24,7 @@ use scene::Scene;
 pub fn of(node: &Gd<Node>) -> PackedStringArray {
     let root = node.is_inside_tree().then(|| node.get_tree().get_edited_scene_root()).flatten();
     let problems = root.map(|root| problems(node, &Scene::survey(root))).unwrap_or_default();
-    problems.iter().map(|problem| GString::from(&sentence(problem))).collect()
+    crate::packed::collect(problems.iter().map(|problem| GString::from(&sentence(problem))))
 }
 
 /// Has the editor ask again for the warnings that have changed.

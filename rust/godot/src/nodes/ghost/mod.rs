@@ -104,7 +104,7 @@ impl INode3D for ReplicaGhost {
     fn get_configuration_warnings(&self) -> PackedStringArray {
         let warning = "It has nothing to show. Put the vehicle's scene under it, or a model.";
         let is_empty = self.base().get_child_count() == 0 && self.base().get_script().is_none();
-        is_empty.then(|| warning.into()).into_iter().collect()
+        crate::packed::collect(is_empty.then(|| warning.into()))
     }
 }
 

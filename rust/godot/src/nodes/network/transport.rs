@@ -155,7 +155,7 @@ impl VehicleNetwork {
             ),
             Lane::Reliable => (network, MESSAGE_RPC),
         };
-        let bytes = PackedByteArray::from(transmit.bytes.as_slice());
+        let bytes = crate::packed::from_slice(&transmit.bytes);
         node.rpc_id(transmit.to.into(), method, &[bytes.to_variant()]);
     }
 }

@@ -16,7 +16,7 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 15
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           lfs: true
       - name: Fetch Godot
@@ -28,7 +28,7 @@ jobs:
           unzip -q "$name.zip" -d godot
           # A link, since the .NET build needs the folder that lies beside it.
           sudo ln -s "$(find "$PWD/godot" -type f -name 'Godot_v*x86_64')" /usr/local/bin/godot
-      - uses: actions/setup-dotnet@v4
+      - uses: actions/setup-dotnet@v5
         if: env.CSHARP == 'true'
         with:
           dotnet-version: 8.0.x
@@ -41,7 +41,7 @@ jobs:
           godot --headless --import
       - name: Run the tests
         run: godot --headless --script res://addons/vehicle_replica/test_kit/run_tests.gd -- --junit report.xml
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: always()
         with:
           name: vehicle-tests

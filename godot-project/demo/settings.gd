@@ -5,6 +5,8 @@ signal changed
 
 const Stage := preload("res://addons/vehicle_replica/test_kit/stage.gd")
 
+## By this a host knows the user again, and gives them back their car in a race.
+var player_key := OS.get_entropy(16).hex_encode()
 var round_trip_ms := 100.0:
 	set(value):
 		round_trip_ms = value

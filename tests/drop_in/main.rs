@@ -40,9 +40,9 @@ fn the_zip_drops_into_a_project_that_then_runs_and_exports() -> Result<()> {
     has_no_tools(&whole)?;
     assert_eq!(exported["debug"], false);
     assert!(exported["round_trip"].as_f64() < Some(0.14), "bad_network is on in {exported}");
-    let selected =
-        preset.setting("export_filter", "scenes").setting("include_filter", "car.tscn,world.tscn");
-    let selected = selected.setting("export_files", json!(["res://main.tscn"]));
+    let selected = preset.setting("export_filter", "scenes");
+    let selected = selected
+        .setting("export_files", json!(["res://main.tscn", "res://car.tscn", "res://world.tscn"]));
     crash(Command::new(selected.export(&godot, &project, &dir.path().join("selected"))?))?;
     an_export_with_no_library_fails(&godot, &project, dir.path())
 }

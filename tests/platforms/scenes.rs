@@ -79,8 +79,7 @@ fn export(release: &Release, target: Target, engine: Engine) -> Result<Game> {
         .setting("application/run/main_scene", "\"res://support/nothing.tscn\"")
         .setting("rendering/textures/vram_compression/import_etc2_astc", "true");
     release.export(stage, target, &format!("{target:?}-{}", engine.name()), |preset| {
-        let others = "*.vrec,*.csv,*.txt,addons/vehicle_replica/test_kit/*";
-        preset.setting("custom_features", engine.name()).setting("include_filter", others)
+        preset.setting("custom_features", engine.name()).setting("include_filter", "*.vrec,*.csv")
     })
 }
 

@@ -5,7 +5,7 @@ extends EditorExportPlugin
 
 const FOLDER := "res://addons/vehicle_replica/"
 const EXTENSION := FOLDER + "vehicle_replica.gdextension"
-## A game gets these only if its preset's filter for other files names them.
+## A game gets one of these only if a script or a scene of its own names it.
 const TOOL_FOLDERS: Array[String] = ["editor", "icons", "test_kit", "tuner", "viewer"]
 const PROCESSORS: Array[String] = [
 	"arm32", "arm64", "loongarch64", "ppc64", "rv64", "wasm32", "x86_32", "x86_64"
@@ -23,6 +23,7 @@ var _target := ""
 var _has_failed := false
 ## Whether the addon was put into an export of selected files that had left it out.
 var _has_added := false
+var _unused_tools: Array[String] = []
 
 
 func _get_name() -> String:
@@ -47,6 +48,8 @@ func _get_export_options_overrides(platform: EditorExportPlatform) -> Dictionary
 func _export_begin(features: PackedStringArray, _is_debug: bool, path: String, _flags: int) -> void:
 	_target = path
 	_has_failed = false
+	_unused_tools = TOOL_FOLDERS.duplicate()
+	_keep_named_tools(EditorInterface.get_resource_filesystem().get_filesystem())
 	_has_added = _is_overlooked(get_export_preset())
 	if not _has_added:
 		return
@@ -67,9 +70,8 @@ func _export_file(path: String, type: String, features: PackedStringArray) -> vo
 	elif type == "GDExtension" and _has_added:
 		# Godot will write a list of extensions that has only this other one.
 		_fail(NOT_SELECTED)
-	elif path.begins_with(FOLDER) and path.trim_prefix(FOLDER).get_slice("/", 0) in TOOL_FOLDERS:
-		if not _is_in(get_export_preset().get_include_filter(), path):
-			skip()
+	elif path.begins_with(FOLDER) and path.trim_prefix(FOLDER).get_slice("/", 0) in _unused_tools:
+		skip()
 
 
 func _export_end() -> void:
@@ -84,6 +86,19 @@ func _export_end() -> void:
 			(Engine.get_main_loop() as SceneTree).quit.call_deferred(1)
 
 
+func _keep_named_tools(folder: EditorFileSystemDirectory) -> void:
+	if folder.get_path() == FOLDER:
+		return
+	for index in folder.get_file_count():
+		if folder.get_file(index).get_extension() in ["cs", "gd", "tscn"]:
+			var text := FileAccess.get_file_as_string(folder.get_file_path(index))
+			for tools: String in _unused_tools.duplicate():
+				if text.contains("vehicle_replica/%s/" % tools):
+					_unused_tools.erase(tools)
+	for index in folder.get_subdir_count():
+		_keep_named_tools(folder.get_subdir(index))
+
+
 ## The paths of the libraries for a game with these [param features], by their keys. Android's games
 ## may be for several processors.
 func _require_libraries(features: PackedStringArray) -> Dictionary[String, String]:
@@ -92,7 +107,7 @@ func _require_libraries(features: PackedStringArray) -> Dictionary[String, Strin
 		func(key: String) -> bool: return FileAccess.file_exists(all[key])
 	)
 	var found: Dictionary[String, String] = {}
-	for processor in PROCESSORS.filter(func(it: String) -> bool: return it in features):
+	for processor: String in PROCESSORS.filter(func(it: String) -> bool: return it in features):
 		var key := _best_key(all.keys(), features, processor)
 		if key in installed:
 			found[key] = all[key]

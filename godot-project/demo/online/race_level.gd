@@ -8,9 +8,6 @@ const RACE := preload("res://examples/online_race/race.tscn")
 
 const KEYS := "A bot drives your car until you press a key. " + RaceShow.HELP
 
-## The same for as long as the demo runs, so that a player who joins again gets their car back.
-static var _key := OS.get_entropy(16).hex_encode()
-
 var race: Race = RACE.instantiate()
 
 
@@ -23,7 +20,8 @@ func _ready() -> void:
 		var race_show := RaceShow.new(race, screen)
 		race_show.has_lobby = true
 		add_child(race_show)
-		race.enter("Host" if multiplayer.is_server() else "Player " + _key.left(3), _key)
+		var key := settings.player_key
+		race.enter("Host" if multiplayer.is_server() else "Player " + key.left(3), key)
 		told.emit(KEYS)
 
 

@@ -1,6 +1,6 @@
 @tool
 extends "editor_case.gd"
-## Reads the F1 page of each class of the extension, and searches the help.
+## Reads the F1 page of each class of the extension.
 
 const NO_TEXT := "There is currently no description"
 ## Registered as internal, so the editor has no page for them and offers them nowhere.
@@ -19,20 +19,10 @@ func run() -> void:
 				check(false, "%s needs a doc comment at: %s" % [type, lines[index - 1]])
 		for member in _members(type):
 			check(member in _page(type), "the page of %s leaves out %s" % [type, member])
-	await _search("VehicleReplicaTest")
-
-
-func _search(type: String) -> void:
-	var dialog := get_tree().root.find_children("*", "EditorHelpSearch", true, false)[0] as Window
-	var field := dialog.find_children("*", "LineEdit", true, false)[0] as LineEdit
-	var results := dialog.find_children("*", "Tree", true, false)[0] as Tree
-	dialog.popup_centered()
-	field.text = type
-	field.text_changed.emit(type)
-	var is_found := func() -> bool:
-		return results.get_selected() != null and results.get_selected().get_text(0) == type
-	await until(is_found, "the search does not find " + type)
-	dialog.hide()
+	# A search in the help logs an error for such a class. An editor with no window leaves scripts
+	# out of it.
+	for entry in ProjectSettings.get_global_class_list():
+		check(entry.base != &"", "Godot finds no base class for " + entry["class"])
 
 
 func _is_ours(type: String) -> bool:

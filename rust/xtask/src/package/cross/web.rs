@@ -27,6 +27,10 @@ pub fn build(has_threads: bool) -> Result<PathBuf> {
     let mut build =
         Build::new(["cargo", "build"], "wasm32-unknown-emscripten", Flavour::Game, features);
     build.set("RUSTFLAGS", format!("{FLAGS} {more_flags}"));
+    // The bindings fill their tables in functions so long that optimising them takes a quarter of an hour.
+    for setting in ["lto=false", "package.godot-ffi.opt-level=0"] {
+        build.command.args(["--config", &format!("profile.release.{setting}")]);
+    }
     build.build_std("panic_abort");
     build.run()
 }

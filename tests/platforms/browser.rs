@@ -17,6 +17,8 @@ use xtask::godot::{Ending, Outcome};
 const POLL: Duration = Duration::from_millis(50);
 /// The page's last line.
 const ENDED: &str = "[page] ended";
+/// Without threads, Godot never frees the groups of tasks that GodotPhysics3D makes, and says so at its exit.
+const ENGINES_LEAK: &str = "PagedAllocator: N16WorkerThreadPool5GroupE";
 const ENGINE_LINE: &str = "const engine = new Engine(";
 /// It stays off the network, and WebRTC may use loopback.
 const FLAGS: &str = "--headless --disable-gpu --disable-quic --no-first-run --disable-sync \
@@ -42,8 +44,8 @@ pub struct Browser {
 }
 
 impl Browser {
-    /// Starts the game of an exported `page` with these `arguments`.
-    pub fn open(page: &Path, arguments: &[String], pace: Pace) -> Result<Self> {
+    /// A browser for an exported `page`, which it has yet to load.
+    pub fn open(page: &Path) -> Result<Self> {
         let server = Arc::new(Server::http((Ipv4Addr::LOCALHOST, 0)).map_err(|it| anyhow!(it))?);
         let log = Arc::<Mutex<String>>::default();
         thread::spawn({
@@ -65,12 +67,12 @@ impl Browser {
         let wishes = json!({ "alwaysMatch": { "goog:chromeOptions": { "args": flags } } });
         let session = browser.order("", json!({ "capabilities": wishes }))?;
         browser.session += &format!("/{}", session["sessionId"].as_str().context("no session")?);
-        browser.load(arguments, pace)?;
         Ok(browser)
     }
 
-    /// Loads the page anew, as a player's reload does.
+    /// Starts the game with these `arguments` and an empty log, as a player's reload does.
     pub fn load(&self, arguments: &[String], pace: Pace) -> Result<()> {
+        self.log.lock().map_err(|error| anyhow!("{error}"))?.clear();
         let query: String = arguments.iter().map(|it| format!("&argument={it}")).collect();
         let url = format!("http://{}/?pace={pace:?}{query}", self.server.server_addr());
         self.order("/url", json!({ "url": url })).map(drop)
@@ -105,14 +107,14 @@ impl Browser {
     }
 
     /// Waits for the game to end.
-    pub fn finish(self, deadline: Duration) -> Result<Outcome> {
+    pub fn finish(&self, deadline: Duration) -> Outcome {
         self.wait(ENDED, deadline);
         let log = self.log();
         let ending = match log.contains(ENDED) {
             true => Ending::Exited(ExitStatus::default()),
             false => Ending::Deadline(deadline),
         };
-        Ok(Outcome { ending, log: log.lines().collect() })
+        Outcome { ending, log: log.lines().filter(|line| !line.ends_with(ENGINES_LEAK)).collect() }
     }
 
     fn wait(&self, text: &str, deadline: Duration) {

@@ -1,5 +1,6 @@
 //! The zip's `online_race` example between real processes on loopback, each with `project/probe.gd`.
 
+use std::path::Path;
 use std::sync::Mutex;
 use std::thread;
 use std::time::Duration;
@@ -73,6 +74,12 @@ fn arguments(options: &str) -> Vec<String> {
     format!("--headless -- {options}").split_whitespace().map(str::to_owned).collect()
 }
 
+fn visit(page: &Path, arguments: &[String]) -> Result<Browser> {
+    let browser = Browser::open(page)?;
+    browser.load(arguments, Pace::Real)?;
+    Ok(browser)
+}
+
 /// A browser and a native `rival` on a dedicated server on Linux.
 fn on_a_server(exports: &Exports, rival: Target, hides: bool) -> Result<()> {
     let [server, page, game] = [Target::NativeDebug, Target::Web, rival].map(|it| exports.get(it));
@@ -86,14 +93,14 @@ fn on_a_server(exports: &Exports, rival: Target, hides: bool) -> Result<()> {
     thread::scope(|scope| {
         let server = scope.spawn(|| server.run(&hosting, DEADLINE));
         browser::wait_for_port(port)?;
-        let browser = Browser::open(&page.path, &joining("Browser"), Pace::Real)?;
+        let browser = visit(&page.path, &joining("Browser"))?;
         let game = scope.spawn(|| game.run(&joining("Native"), DEADLINE));
         if hides {
             hide(&browser)?;
         }
         let joined = |it: thread::ScopedJoinHandle<_>| it.join().map_err(|_| anyhow!("a panic"))?;
         judge([
-            Report::read("the browser", browser.finish(DEADLINE)?)?,
+            Report::read("the browser", browser.finish(DEADLINE))?,
             Report::read("the native client", joined(game)?)?,
             Report::read("the server", joined(server)?)?,
         ])
@@ -104,9 +111,8 @@ fn on_a_server(exports: &Exports, rival: Target, hides: bool) -> Result<()> {
 fn between_browsers(exports: &Exports, hides: bool) -> Result<()> {
     let page = exports.get(Target::Web)?.path;
     let laps = if hides { LONG_RACE } else { "--laps=1" };
-    let host =
-        Browser::open(&page, &arguments(&format!("--rtc=1 --name=Host {laps}")), Pace::Real)?;
-    let guest = Browser::open(&page, &arguments("--rtc=2 --name=Guest"), Pace::Real)?;
+    let host = visit(&page, &arguments(&format!("--rtc=1 --name=Host {laps}")))?;
+    let guest = visit(&page, &arguments("--rtc=2 --name=Guest"))?;
     for (from, to) in [(&guest, &host), (&host, &guest)] {
         from.wait_for("[probe] offers", DEADLINE)?;
         to.execute("window.inbox.push(arguments[0])", json!(line(&from.log(), "offers")?))?;
@@ -115,8 +121,8 @@ fn between_browsers(exports: &Exports, hides: bool) -> Result<()> {
         hide(&host)?;
     }
     judge([
-        Report::read("the guest", guest.finish(DEADLINE)?)?,
-        Report::read("the host", host.finish(DEADLINE)?)?,
+        Report::read("the guest", guest.finish(DEADLINE))?,
+        Report::read("the host", host.finish(DEADLINE))?,
     ])
 }
 
@@ -127,14 +133,15 @@ fn hide(browser: &Browser) -> Result<()> {
 
 /// The page saves a recording and nothing else, and is reloaded without having quit.
 fn reload(exports: &Exports) -> Result<()> {
-    let browser = Browser::open(&exports.get(Target::Web)?.path, &arguments("--save"), Pace::Real)?;
+    let browser = visit(&exports.get(Target::Web)?.path, &arguments("--save"))?;
     browser.wait_for("[probe] saved", DEADLINE)?;
     thread::sleep(Duration::from_secs(1));
+    let first = browser.log();
     browser.load(&arguments("--open"), Pace::Real)?;
-    let outcome = browser.finish(DEADLINE)?;
+    let outcome = browser.finish(DEADLINE);
     outcome.require(|_| false)?;
-    let [saved, opened] = ["saved", "opened"].map(|word| line(outcome.log.text(), word));
-    ensure!(saved? == opened?, "the recording has changed:\n{}", outcome.log.text());
+    let is_same = line(&first, "saved")? == line(outcome.log.text(), "opened")?;
+    ensure!(is_same, "the recording has changed");
     Ok(())
 }
 

@@ -1,6 +1,6 @@
 //! The scene tests, in exports of their project.
 
-use std::sync::{LazyLock, Mutex};
+use std::sync::{Arc, LazyLock, Mutex};
 
 use anyhow::{Result, anyhow};
 use libtest_mimic::{Failed, Trial};
@@ -16,14 +16,15 @@ static SUITE: LazyLock<Suite> = LazyLock::new(|| Suite::new("cases", "tests/proj
 const SLOWNESS: u32 = 15;
 /// The file whose tests all run everywhere.
 const ALWAYS: &str = "platforms";
-/// The files that do not run in an export: they need the editor's library, windows or sockets, or read
+/// The files that do not run in an export: they need the editor's library, windows or ENet, or read
 /// the source.
-const LEFT_OUT: [&str; 10] = [
+const LEFT_OUT: [&str; 11] = [
     "api",
     "demo",
     "demo_contests",
     "demo_online",
     "demo_wheels",
+    "examples",
     "recipes",
     "soak",
     "threaded",
@@ -35,7 +36,7 @@ const STRIPPED: [&str; 2] = ["online_race", "traffic"];
 
 /// The first test of each file, on the two engines in turn, or `all` on both.
 pub fn trials(release: &'static Release, target: Target, all: bool) -> Result<Vec<Trial>> {
-    let games: &Mutex<[Option<Game>; 2]> = Box::leak(Box::default());
+    let games = Arc::<Mutex<[Option<Game>; 2]>>::default();
     let mut trials = Vec::new();
     for (index, (file, cases)) in SUITE.files()?.into_iter().enumerate() {
         let is_stripped = target == Target::WebThreads && STRIPPED.contains(&file.as_str());
@@ -50,6 +51,7 @@ pub fn trials(release: &'static Release, target: Target, all: bool) -> Result<Ve
         }
         for mut case in cases {
             case.deadline *= SLOWNESS;
+            let games = games.clone();
             let name = format!("{target:?}::{}", case.name());
             trials.push(Trial::test(name, move || {
                 let mut games = games.lock().map_err(|_| "an export has panicked")?;

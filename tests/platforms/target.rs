@@ -3,11 +3,12 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use scene_tests::Preset;
-use xtask::godot::{Arm64, Godot, Outcome, Run, Small};
+use xtask::godot::{Arm64, Ending, Godot, Outcome, Run, Small};
 use xtask::{Platform, process, workspace};
 
 use crate::browser::{Browser, Pace};
@@ -36,11 +37,13 @@ pub enum Target {
 }
 
 /// An exported game.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Game {
     target: Target,
     /// The program, or the page.
     pub path: PathBuf,
+    /// Browsers that have run it and are free again. Starting one takes longer than most tests.
+    browsers: Arc<Mutex<Vec<Browser>>>,
 }
 
 impl Target {
@@ -96,7 +99,7 @@ impl Target {
             }
             _ => {}
         }
-        Ok(Game { target: self, path: program.to_owned() })
+        Ok(Game { target: self, path: program.to_owned(), browsers: Arc::default() })
     }
 }
 
@@ -104,9 +107,7 @@ impl Game {
     /// Runs it to its end with no window, and in a browser as fast as it can.
     pub fn run(&self, arguments: &[String], deadline: Duration) -> Result<Outcome> {
         let mut command = match self.target {
-            Target::Web | Target::WebThreads => {
-                return Browser::open(&self.path, arguments, Pace::Unbounded)?.finish(deadline);
-            }
+            Target::Web | Target::WebThreads => return self.run_in_browser(arguments, deadline),
             Target::Arm64 | Target::AndroidArm64 => Arm64::fetch()?.command(&self.path),
             Target::Windows => {
                 let mut command = wine();
@@ -120,6 +121,18 @@ impl Game {
         }
         command.env("GODOT_SILENCE_ROOT_WARNING", "1").args(arguments);
         Run::new(command, deadline).finish()
+    }
+
+    fn run_in_browser(&self, arguments: &[String], deadline: Duration) -> Result<Outcome> {
+        let browsers = || self.browsers.lock().map_err(|error| anyhow!("{error}"));
+        let free = browsers()?.pop();
+        let browser = free.map_or_else(|| Browser::open(&self.path), Ok)?;
+        browser.load(arguments, Pace::Unbounded)?;
+        let outcome = browser.finish(deadline);
+        if matches!(outcome.ending, Ending::Exited(_)) {
+            browsers()?.push(browser);
+        }
+        Ok(outcome)
     }
 }
 

@@ -20,10 +20,10 @@ const ENDED: &str = "[page] ended";
 /// Without threads, Godot never frees the groups of tasks that GodotPhysics3D makes, and says so at its exit.
 const ENGINES_LEAK: &str = "PagedAllocator: N16WorkerThreadPool5GroupE";
 const ENGINE_LINE: &str = "const engine = new Engine(";
-/// It stays off the network, and WebRTC may use loopback.
+/// It stays off the network. WebRTC may use loopback, which it lists only for a page with leave to record.
 const FLAGS: &str = "--headless --disable-gpu --disable-quic --no-first-run --disable-sync \
     --disable-background-networking --disable-component-update --disable-dev-shm-usage \
-    --allow-loopback-in-peer-connection --disable-features=WebRtcHideLocalIpsWithMdns";
+    --allow-loopback-in-peer-connection --use-fake-ui-for-media-stream";
 
 /// How often a page's frames come.
 #[derive(Clone, Copy, Debug)]
@@ -91,7 +91,8 @@ impl Browser {
         let before = busy()?;
         thread::sleep(time);
         ensure!(before[0] == true && before == busy()?, "the page has gone on running");
-        self.order("/window/maximize", json!({})).map(drop)
+        // At its old size, since a Godot with no display crashes when its page is resized.
+        self.order("/window/rect", json!({})).map(drop)
     }
 
     /// All that the game has printed so far.

@@ -17,7 +17,7 @@ GODOT_CONFIG.args = query.getAll("argument");
 GODOT_CONFIG.onPrint = post;
 GODOT_CONFIG.onPrintError = post;
 GODOT_CONFIG.onExit = (code) => post(code ? `ERROR: exit code ${code}\n[page] ended` : "[page] ended");
-addEventListener("error", (event) => post(`ERROR: ${event.message}\n[page] ended`));
+addEventListener("error", (event) => post(`ERROR: ${event.error?.stack ?? event.message}\n[page] ended`));
 addEventListener("unhandledrejection", (event) => post(`ERROR: ${event.reason}\n[page] ended`));
 
 // What the test has passed on from another page, and the milliseconds spent in frames so far.

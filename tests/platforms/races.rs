@@ -17,18 +17,20 @@ use crate::release::{Release, source};
 use crate::scenes::failed;
 use crate::target::{Game, Target};
 
-const DEADLINE: Duration = Duration::from_secs(400);
+/// For a race of one lap, or what is left of a longer one.
+const DEADLINE: Duration = Duration::from_secs(120);
 const HIDDEN: Duration = Duration::from_secs(150);
 /// A race of this many laps outlasts that.
 const LONG_RACE: &str = "--laps=9";
-/// The median gap that a replica may have, in metres. The machine may be busy, so this is loose.
-const LARGEST_GAP: f64 = 0.5;
+/// The two ways to compare peers, and the median gap that a replica may have by each, in metres. Two
+/// worlds may be most of a tick apart on the wall clock.
+const CLOCKS: [(&str, f64); 2] = [("by world time", 0.1), ("by the wall clock", 0.5)];
 
 /// What a player or the server has seen.
 struct Report {
     name: &'static str,
-    /// Its last 15 s of racing.
-    recording: Recording,
+    /// Its last 15 s of racing, by each of the [`CLOCKS`].
+    recordings: [Recording; 2],
     /// The probe's summary.
     summary: Value,
 }
@@ -90,18 +92,19 @@ fn on_a_server(exports: &Exports, rival: Target, hides: bool) -> Result<()> {
     let hosting =
         arguments(&format!("--server --bind=127.0.0.1 --port={port} --cars={cars} {laps}"));
     let joining = |name| arguments(&format!("--join=ws://127.0.0.1:{port} --name={name}"));
+    let deadline = if hides { DEADLINE + HIDDEN } else { DEADLINE };
     thread::scope(|scope| {
-        let server = scope.spawn(|| server.run(&hosting, DEADLINE));
+        let server = scope.spawn(|| server.run(&hosting, deadline));
         browser::wait_for_port(port)?;
         let browser = visit(&page.path, &joining("Browser"))?;
-        let game = scope.spawn(|| game.run(&joining("Native"), DEADLINE));
+        let game = scope.spawn(|| game.run(&joining("Native"), deadline));
         if hides {
             hide(&browser)?;
         }
         let joined = |it: thread::ScopedJoinHandle<_>| it.join().map_err(|_| anyhow!("a panic"))?;
         judge([
-            Report::read("the browser", browser.finish(DEADLINE))?,
             Report::read("the native client", joined(game)?)?,
+            Report::read("the browser", browser.finish(DEADLINE))?,
             Report::read("the server", joined(server)?)?,
         ])
     })
@@ -114,7 +117,7 @@ fn between_browsers(exports: &Exports, hides: bool) -> Result<()> {
     let host = visit(&page, &arguments(&format!("--rtc=1 --name=Host {laps}")))?;
     let guest = visit(&page, &arguments("--rtc=2 --name=Guest"))?;
     for (from, to) in [(&guest, &host), (&host, &guest)] {
-        from.wait_for("[probe] offers", DEADLINE)?;
+        from.wait_for("[probe] offers", DEADLINE / 6)?;
         to.execute("window.inbox.push(arguments[0])", json!(line(&from.log(), "offers")?))?;
     }
     if hides {
@@ -128,7 +131,11 @@ fn between_browsers(exports: &Exports, hides: bool) -> Result<()> {
 
 fn hide(browser: &Browser) -> Result<()> {
     browser.wait_for("[probe] races", DEADLINE)?;
-    browser.hide_for(HIDDEN)
+    browser.hide_for(HIDDEN)?;
+    thread::sleep(Duration::from_secs(2));
+    let log = browser.log();
+    ensure!(!log.contains("ERROR"), "the page has not come back cleanly:\n{log}");
+    Ok(())
 }
 
 /// The page saves a recording and nothing else, and is reloaded without having quit.
@@ -152,14 +159,19 @@ impl Report {
         let short: Vec<_> = log.lines().filter(|line| line.len() < 1000).take(100).collect();
         let problems = outcome.problems(|_| false);
         ensure!(problems.is_empty(), "{name}: {}\n\n{}", problems.join("\n"), short.join("\n"));
-        let recording = Recording::parse(line(log, "recorded")?.as_bytes())?;
-        Ok(Self { name, recording, summary: serde_json::from_str(line(log, "sums up")?)? })
+        let [first, second] =
+            CLOCKS.map(|(clock, _)| Recording::parse(line(log, clock)?.as_bytes()));
+        Ok(Self {
+            name,
+            recordings: [first?, second?],
+            summary: serde_json::from_str(line(log, "sums up")?)?,
+        })
     }
 }
 
 /// All must have the same results, each player their own car, and every replica be near the real car.
 fn judge<const N: usize>(reports: [Report; N]) -> Result<()> {
-    for Report { name, recording, summary } in &reports {
+    for Report { name, recordings, summary } in &reports {
         ensure!(summary["times"] == reports[0].summary["times"], "{name} has other results");
         ensure!(summary["is_seated"] == true, "{name} does not have its car");
         if let Some(time) = summary["tick_ms"].as_f64() {
@@ -167,10 +179,13 @@ fn judge<const N: usize>(reports: [Report; N]) -> Result<()> {
         }
         for real in reports.iter().filter(|other| other.name != *name) {
             let car = real.summary["car"].as_str().context("no car")?;
-            let gap = recording.gap(&real.recording, car, 0.0)?;
-            let (mean, largest) = (gap.mean, gap.largest);
-            println!("{name} shows a car of {} {mean:.3} m off, at most {largest:.2}", real.name);
-            ensure!(gap.median < LARGEST_GAP, "{name} shows {car} {} m off", gap.median);
+            print!("{name} shows a car of {}:", real.name);
+            for (index, (clock, limit)) in CLOCKS.into_iter().enumerate() {
+                let gap = recordings[index].gap(&real.recordings[index], car, 0.0)?;
+                print!(" {clock} {:.3} m off, at most {:.2};", gap.mean, gap.largest);
+                ensure!(gap.median < limit, "{name} shows {car} {} m off {clock}", gap.median);
+            }
+            println!();
         }
     }
     Ok(())

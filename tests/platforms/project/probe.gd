@@ -5,7 +5,6 @@ extends Node
 ## peer; --save and --open, for a recording. Clients add 100 ms and 2% loss to their vehicles'
 ## traffic.
 
-const Rtc = preload("rtc.gd")
 const MAIN = preload("res://examples/online_race/main.tscn")
 const RECORDING = "user://kept.vrec"
 ## It reports on this many ticks before the winner's finish.
@@ -25,7 +24,8 @@ func _ready():
 	_main.get_node("VehicleNetwork").bad_network = VehicleNetwork.BAD_NETWORK_AVERAGE
 	add_child(_main)
 	if "--rtc" in _options:
-		add_child(Rtc.new(int(_options["--rtc"])))
+		# Not preloaded, since the other Godots have no WebRTC.
+		add_child(load("res://rtc.gd").new(int(_options["--rtc"])))
 		if multiplayer.is_server():
 			_main._enter()
 	if "--save" in _options:
@@ -55,7 +55,7 @@ func _record():
 		cars[car.name] = [car.position.x, car.position.y, car.position.z]
 	var busy = JavaScriptBridge.eval("window.busy") if OS.has_feature("web") else NAN
 	var wall = Time.get_unix_time_from_system()
-	_ticks.append({wall = wall, clock = _race.network.get_time(), sent = 0, cars = cars})
+	_ticks.append({wall = wall, clock = _race.network.get_world_time(), sent = 0, cars = cars})
 	_ticks[-1].busy = busy if is_finite(busy) else 0.0
 	if _ticks.size() > TICKS:
 		_ticks.pop_front()
@@ -75,7 +75,10 @@ func _report():
 	var id = multiplayer.get_unique_id()
 	var recording = {id = id, round_trip = 0, violations = 0, step = 1.0 / 60.0, ticks = _ticks}
 	print("[probe] sums up ", JSON.stringify(summary))
-	print("[probe] recorded ", JSON.stringify(recording, "", false, true))
+	print("[probe] by the wall clock ", JSON.stringify(recording, "", false, true))
+	for tick in _ticks:
+		tick.wall = tick.clock
+	print("[probe] by world time ", JSON.stringify(recording, "", false, true))
 	# The host goes last, since a client that loses it ends with an error.
 	await get_tree().create_timer(5.0 if multiplayer.is_server() else 2.0).timeout
 	get_tree().quit()

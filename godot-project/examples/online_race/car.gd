@@ -27,12 +27,13 @@ const PATIENCE := 3.0
 var takes_keys := true
 ## Whether the bot drives for this peer's player, until they press a key.
 var autopilot := false
-## The race time since which this peer's player has had the seat, or INF.
+## The race time since which this peer's player has driven it without a break, or INF.
 var driven_since := INF
 var paint: Color
 
 var _bot: Bot
 var _race_time: Callable
+var _last_tick := -INF
 var _stuck_for := 0.0
 
 @onready var replica: VehicleReplica = $VehicleReplica
@@ -51,7 +52,11 @@ func set_up(track: Track, index: int, race_time: Callable) -> void:
 
 
 func _physics_process(delta: float) -> void:
-	driven_since = minf(driven_since, _race_time.call()) if replica.is_driven_here() else INF
+	var now: float = _race_time.call()
+	# The time jumps when this game has stood still, as it does in a hidden tab.
+	var is_unbroken := replica.is_driven_here() and now - _last_tick < 0.5
+	driven_since = minf(driven_since, now) if is_unbroken else INF
+	_last_tick = now
 	var is_empty_here := is_multiplayer_authority() and replica.get_driver() == 0
 	if not replica.is_driven_here() and not is_empty_here:
 		return
@@ -62,7 +67,7 @@ func _physics_process(delta: float) -> void:
 	autopilot = autopilot and (keys == Vector2.ZERO or not _has_keys())
 	var is_bot := autopilot or is_empty_here
 	_work_controls(_bot.decide() if is_bot else keys, delta)
-	if _race_time.call() < 0.0 or (not is_bot and Input.is_physical_key_pressed(KEY_SPACE)):
+	if now < 0.0 or (not is_bot and Input.is_physical_key_pressed(KEY_SPACE)):
 		engine_force = 0.0
 		brake = BRAKE
 		return

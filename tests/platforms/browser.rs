@@ -17,8 +17,10 @@ use xtask::godot::{Ending, Outcome};
 const POLL: Duration = Duration::from_millis(50);
 /// The page's last line.
 const ENDED: &str = "[page] ended";
-/// Without threads, Godot never frees the groups of tasks that GodotPhysics3D makes, and says so at its exit.
-const ENGINES_LEAK: &str = "PagedAllocator: N16WorkerThreadPool5GroupE";
+/// Godot's own errors at its exit. Without threads, it never frees the groups of tasks that GodotPhysics3D
+/// makes. With them, it waits for an audio thread that a headless page has not started.
+const ENGINES_ERRORS: [&str; 2] =
+    ["PagedAllocator: N16WorkerThreadPool5GroupE", "a thread that was never started."];
 const ENGINE_LINE: &str = "const engine = new Engine(";
 /// It stays off the network. WebRTC may use loopback, which it lists only for a page with leave to record.
 const FLAGS: &str = "--headless --disable-gpu --disable-quic --no-first-run --disable-sync \
@@ -115,7 +117,8 @@ impl Browser {
             true => Ending::Exited(ExitStatus::default()),
             false => Ending::Deadline(deadline),
         };
-        Outcome { ending, log: log.lines().filter(|line| !line.ends_with(ENGINES_LEAK)).collect() }
+        let is_ours = |line: &&str| !ENGINES_ERRORS.iter().any(|error| line.ends_with(error));
+        Outcome { ending, log: log.lines().filter(is_ours).collect() }
     }
 
     fn wait(&self, text: &str, deadline: Duration) {

@@ -113,7 +113,8 @@ fn on_a_server(exports: &Exports, rival: Target, hides: bool) -> Result<()> {
 /// Two browsers, one of which hosts. This passes on what they say in order to connect.
 fn between_browsers(exports: &Exports, hides: bool) -> Result<()> {
     let page = exports.get(Target::Web)?.path;
-    let laps = if hides { LONG_RACE } else { "--laps=1" };
+    // The guest finishes these while its host is hidden.
+    let laps = if hides { "--laps=3" } else { "--laps=1" };
     let host = visit(&page, &arguments(&format!("--rtc=1 --name=Host {laps}")))?;
     let guest = visit(&page, &arguments("--rtc=2 --name=Guest"))?;
     for (from, to) in [(&guest, &host), (&host, &guest)] {

@@ -32,7 +32,7 @@ const LEFT_OUT: [&str; 11] = [
     "viewer",
 ];
 /// Those that need a class that [`Target::WebThreads`] lacks.
-const STRIPPED: [&str; 2] = ["online_race", "traffic"];
+const STRIPPED: [&str; 5] = ["debugging", "hosts", "online_race", "origin", "traffic"];
 
 /// The first test of each file, on the two engines in turn, or `all` on both.
 pub fn trials(release: &'static Release, target: Target, all: bool) -> Result<Vec<Trial>> {

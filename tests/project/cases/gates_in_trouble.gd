@@ -26,6 +26,24 @@ func test_a_stall_of_any_other_peer_changes_no_time():
 			check_equal(game.violations, [], "violations")
 
 
+func test_no_lap_is_lost_while_the_host_stands_still_for_minutes():
+	await start()
+	spawn_timed("Car", 2, Vector2(0.0, -5.0), 10.0)
+	var car = game.car("Car", 2)
+	var laps = {}
+	car.steering = 0.08
+	for second in 200:
+		game.stall(1, second in range(3, 190))
+		car.engine_force = 1000.0 if car.linear_velocity.length() < 10.0 else 0.0
+		await seconds(1.0)
+		laps[truths.get("Car")] = true
+	check_greater(laps.size(), 8, "laps")
+	check_equal(agreed().size(), laps.size(), "crossings")
+	for lap in mini(laps.size(), crossings[3].size()):
+		check_less(absf(crossings[3][lap][2] - laps.keys()[lap]) * 1000.0, 2.0, "error in ms")
+	check_equal(game.violations, [], "violations")
+
+
 func test_a_stall_of_the_machine_that_simulates_a_car_costs_it_that_time():
 	for equip in [null, Game.serve]:
 		await approach(10.0, false, equip)

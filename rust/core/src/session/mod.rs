@@ -84,6 +84,8 @@ pub struct Session {
     gates: Gates,
     referee: Referee,
     journal: Journal,
+    /// On a client: the time from which the host may yet ask about its vehicles' paths.
+    answerable: f64,
     observer: Observer,
     events: Events,
     /// This peer's id when it was last connected.

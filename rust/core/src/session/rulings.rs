@@ -16,6 +16,11 @@ use crate::wire::Message;
 const SHOWN_DOUBT: f64 = 0.15;
 /// A host that goes may have left the crashes of this many seconds unannounced.
 const OPEN_CRASHES: f64 = 1.0;
+/// A host may lack this many seconds of a client's path from before it was last heard. After a longer
+/// silence of its own, that client has lost its vehicles.
+const ANSWERABLE: f64 = 32.0;
+/// When the host is back, a client forgets this many seconds in each, which leaves time for the question.
+const FORGETTING: f64 = 2.0;
 
 /// On every peer.
 impl Session {
@@ -24,12 +29,18 @@ impl Session {
         self.gates.set(name, gate, self.last_tick().world);
     }
 
-    /// The host announces what has become certain. A client of a mesh keeps what it would need as the next.
+    /// The host announces what has become certain. A client keeps what the host may ask for, and in a mesh
+    /// what it would need as the next.
     pub(super) fn keep_rulings(&mut self, now: &Moment) {
         if self.is_host() {
             self.judge_gates(now);
             self.judge_crashes(now.world);
-        } else if self.net.is_mesh() {
+            self.answerable = now.world.0;
+            return;
+        }
+        let missed = self.net.told_until(self.host()).0 - ANSWERABLE;
+        self.answerable += (missed - self.answerable).clamp(0.0, FORGETTING * now.step);
+        if self.net.is_mesh() {
             self.stand_by(now);
         }
     }
@@ -37,6 +48,7 @@ impl Session {
     /// This peer has joined a game at `now`.
     pub(super) fn begin_rulings(&mut self, now: WorldTime) {
         self.gates.join(now);
+        self.answerable = now.0;
         (self.journal, self.referee) = (Journal::joining_at(now), Default::default());
     }
 
@@ -248,12 +260,14 @@ impl Session {
         id: VehicleId,
         times: [f64; 2],
     ) -> Result<(), DropReason> {
-        let excerpt = match self.hosts_word_on(from, id) {
-            Ok(handle) => self.fleet.get(handle).past().excerpt(times),
-            Err(DropReason::UnknownVehicle) => Excerpt::empty(times),
+        let excerpts = match self.hosts_word_on(from, id) {
+            Ok(handle) => self.fleet.get(handle).past().excerpts(times),
+            Err(DropReason::UnknownVehicle) => vec![Excerpt::empty(times)],
             Err(reason) => return Err(reason),
         };
-        self.send(from, Message::Account { id, excerpt });
+        for excerpt in excerpts {
+            self.send(from, Message::Account { id, excerpt });
+        }
         Ok(())
     }
 

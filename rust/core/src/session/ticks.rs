@@ -224,8 +224,8 @@ impl Session {
 
     /// Shows a body as it goes into a tick to its own past, and to the observer.
     fn watch(&mut self, handle: Handle, sighting: Option<&Sighting>, now: &Moment) {
-        let is_host = self.is_host();
-        self.fleet.get_mut(handle).note_own_past(now, is_host);
+        let answerable = (!self.is_host()).then_some(self.answerable);
+        self.fleet.get_mut(handle).note_own_past(now, answerable);
         self.look_into_impacts(handle, now.world);
         let (Some(&Sighting { mut motion, has_jumped, physics }), true) =
             (sighting, self.observer.is_watching())

@@ -14,6 +14,8 @@ const SILENCE: f64 = 1.0;
 const GUESS_SPACING: f64 = 0.1;
 /// The most guesses. A silent peer loses its vehicles before there are so many.
 const MAX_GUESSES: usize = 400;
+/// The most marks in one excerpt. One that has so many is followed by another.
+const MAX_MARKS: usize = 1000;
 /// A vehicle may have gone this many times as fast in a gap as at its ends, whatever its limit.
 const THROWN: f64 = 1.2;
 
@@ -34,7 +36,7 @@ impl Excerpt {
     /// Whether its times are numbers, and its marks few enough, in order and within the limits.
     pub fn is_sane(&self) -> bool {
         self.times.iter().all(|time| time.is_finite())
-            && self.marks.len() <= MAX_CAPACITY
+            && self.marks.len() <= MAX_MARKS
             && self.marks.iter().all(Mark::is_sane)
             && self.marks.is_sorted_by(|one, two| one.time < two.time)
     }
@@ -49,6 +51,7 @@ impl Past {
         }
         let gaps = self.stretches_after(time).filter(Stretch::is_gap).map(|gap| gap.times());
         self.question = gaps.reduce(|[start, _], [_, end]| [start, end]);
+        self.answer.clear();
         self.question
     }
 
@@ -57,12 +60,11 @@ impl Past {
         self.question = None;
     }
 
-    /// On the authority: the answer to a question about these `times`.
-    pub fn excerpt(&self, times: [f64; 2]) -> Excerpt {
+    /// On the authority: the answer to a question about these `times`, in parts that each fit a message.
+    pub fn excerpts(&self, times: [f64; 2]) -> Vec<Excerpt> {
         let first = self.marks.partition_point(|mark| mark.time <= times[0]);
         let end = self.marks.partition_point(|mark| mark.time <= times[1] + SAME_TIME) + 1;
         let mut marks: Vec<_> = self.marks.iter().take(end).skip(first).copied().collect();
-        marks.truncate(MAX_CAPACITY);
         for index in 1..marks.len() {
             // The snapshot that tells of a teleport may have the time of the tick before it.
             let earlier = marks[index - 1].time - 2.0 * SAME_TIME;
@@ -70,22 +72,33 @@ impl Past {
                 marks[index - 1].time = earlier;
             }
         }
-        Excerpt { times, marks }
+        let (full, rest) = marks.as_chunks::<MAX_MARKS>();
+        let parts = full.iter().map(|part| part.as_slice()).chain([rest]);
+        parts.map(|part| Excerpt { times, marks: part.to_vec() }).collect()
     }
 
-    /// Takes as much of the authority's answer as is possible within a speed `limit`. Returns whether it
-    /// was asked for.
+    /// Takes a part of the authority's answer. Of the whole, as much counts as is possible within a speed
+    /// `limit`. Returns whether it was asked for.
     pub fn fill(&mut self, excerpt: &Excerpt, limit: f64) -> bool {
-        let Some([start, end]) = self.question.take_if(|times| *times == excerpt.times) else {
+        let ends = self.answer.last().zip(excerpt.marks.first());
+        let is_next = ends.is_none_or(|(last, first)| last.time < first.time);
+        let Some([start, end]) = self.question.filter(|times| *times == excerpt.times && is_next)
+        else {
             return false;
         };
+        self.answer.extend(&excerpt.marks);
+        if excerpt.marks.len() == MAX_MARKS && self.answer.len() < MAX_CAPACITY {
+            return true;
+        }
+        self.question = None;
+        let answer = std::mem::take(&mut self.answer);
         let mut filled = Vec::<Mark>::new();
         for mark in self.marks.drain(..) {
             match filled.last().copied() {
                 Some(last)
                     if mark.coverage == Coverage::Gap && (start..end).contains(&last.time) =>
                 {
-                    filled.extend(fill_gap(last, mark, &excerpt.marks, limit));
+                    filled.extend(fill_gap(last, mark, &answer, limit));
                 }
                 _ => filled.push(mark),
             }

@@ -20,9 +20,10 @@ use super::{Snapshot, WorldTime};
 pub const PAST_LENGTH: f64 = 5.0;
 /// News that comes this many seconds later than usual has left others no chance to see it.
 pub const TOO_LATE: f64 = 0.2;
-/// The usual number of marks, which take under 8 kB, and the most while older ones are needed.
+/// The usual number of marks, which take under 8 kB, and the most while older ones are needed. That is
+/// over ten minutes, for a host in a hidden tab.
 const CAPACITY: usize = 140;
-const MAX_CAPACITY: usize = 1000;
+const MAX_CAPACITY: usize = 16_000;
 /// The least time between two marks with nothing sudden about them.
 const SPACING: f64 = 0.04;
 /// More than this many seconds between two snapshots are a gap.
@@ -57,6 +58,8 @@ pub struct Past {
     needed: [f64; 2],
     /// The times that its authority has been asked about.
     question: Option<[f64; 2]>,
+    /// The parts of the answer that have come so far.
+    answer: Vec<Mark>,
 }
 
 /// Adding to it.

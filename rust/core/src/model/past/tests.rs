@@ -66,7 +66,7 @@ fn filled(x: impl Fn(f64) -> f64, teleport_at: f64) -> Past {
             heard.note(&snapshot, 0.05);
         }
     }
-    let answer = own.excerpt(heard.ask(0.0).unwrap());
+    let answer = own.excerpts(heard.ask(0.0).unwrap()).remove(0);
     assert!(answer.is_sane() && heard.ask(0.0).is_none());
     assert!(heard.fill(&answer, 30.0) && !heard.fill(&answer, 30.0));
     assert!(heard.ask(0.0).is_none());
@@ -95,6 +95,27 @@ fn both_sides_of_a_teleport_in_a_gap_count() {
     let past = filled(x, 2.005);
     assert!([1.5, 1.99, 2.02, 3.0].iter().all(|time| (x_at(&past, *time) - x(*time)).abs() < 0.05));
     assert_eq!(past.stretches_after(0.0).filter(Stretch::has_jumped).count(), 1);
+}
+
+#[test]
+fn ten_minutes_are_told_in_parts_that_count_once_the_last_has_come() {
+    let (mut own, mut heard) = (Past::default(), Past::default());
+    let x = |time: f64| 10.0 * time + 20.0 * (time / 10.0).sin();
+    for time in (0..602 * 60).map(|tick| f64::from(tick) / 60.0) {
+        let snapshot = driving(time, x(time), 10.0 + 2.0 * (time / 10.0).cos());
+        own.keep_from(0.0, WorldTime(time));
+        own.note_own(&snapshot);
+        if !(1.0..601.0).contains(&time) {
+            heard.note(&snapshot, 0.05);
+        }
+    }
+    let parts = own.excerpts(heard.ask(0.0).unwrap());
+    for part in &parts {
+        assert!(heard.stretches_after(0.0).any(|it| it.is_gap()));
+        assert!(part.is_sane() && heard.fill(part, 30.0) && !heard.fill(part, 30.0));
+    }
+    assert!(parts.len() > 10 && heard.stretches_after(0.0).all(|it| it.is_told()));
+    assert!([2.0, 300.0, 600.0].iter().all(|time| (x_at(&heard, *time) - x(*time)).abs() < 0.01));
 }
 
 #[test]

@@ -7,8 +7,6 @@ use crate::model::{Moment, Past, PastState, WorldTime, predict};
 const MAX_AHEAD: f64 = 1.0;
 /// Between snapshots that are further apart than this many seconds, a state is only a guess.
 const LONGEST_CONFIRMED: f64 = 0.75;
-/// A client can tell the host of this many seconds. After a longer silence it has lost its vehicles.
-const ANSWERABLE: f64 = 32.0;
 /// In metres.
 const MAX_WALKER_RADIUS: f64 = 4.0;
 
@@ -26,13 +24,13 @@ impl Vehicle {
         !self.config.is_rigid && self.hull().radius() < MAX_WALKER_RADIUS
     }
 
-    /// Adds the body as it was last seen, if this peer simulates it. A client keeps more of that, in
-    /// case the host asks.
-    pub(crate) fn note_own_past(&mut self, now: &Moment, is_host: bool) {
+    /// Adds the body as it was last seen, if this peer simulates it. A client keeps all from the time
+    /// that is `answerable`, in case the host asks.
+    pub(crate) fn note_own_past(&mut self, now: &Moment, answerable: Option<f64>) {
         let last = self.mode.publisher().and_then(|it| it.last(now));
         if let Some(last) = last.filter(|last| last.motion.is_sane()) {
-            if !is_host {
-                self.past.keep_from(now.world.0 - ANSWERABLE, now.world);
+            if let Some(time) = answerable {
+                self.past.keep_from(time, now.world);
             }
             self.past.note_own(&last);
         }

@@ -1,5 +1,7 @@
 extends VehicleBody3D
 ## A car that its player drives by the keys, and that a bot drives while it has none.
+##
+## It needs wheels, and a child called VehicleReplica. A child called Mesh gets its paint.
 
 ## Its driver has pressed R, or it is stuck.
 signal reset_wanted
@@ -43,12 +45,16 @@ var _stuck_for := 0.0
 func set_up(track: Track, index: int, race_time: Callable) -> void:
 	_bot = Bot.new(self, track)
 	_race_time = race_time
-	# The starter car comes with a camera, and this game has its own.
-	$Camera3D.free()
+	# The referee gives out the seats, and the game has one camera of its own.
+	($VehicleReplica as VehicleReplica).starts_with_driver = false
+	for camera in find_children("*", "Camera3D"):
+		camera.free()
 	paint = PAINTS[index % PAINTS.size()]
-	var material := StandardMaterial3D.new()
-	material.albedo_color = paint
-	($Mesh as MeshInstance3D).material_override = material
+	var mesh := get_node_or_null("Mesh") as MeshInstance3D
+	if mesh:
+		var material := StandardMaterial3D.new()
+		material.albedo_color = paint
+		mesh.material_override = material
 
 
 func _physics_process(delta: float) -> void:

@@ -40,10 +40,10 @@ func _title(order: Array[int]) -> String:
 
 
 func _banner(leader: Racer) -> String:
-	if not race.track:
-		return "Loading…"
-	if race.state.phase == State.Phase.LOADING:
-		return "Waiting for the others…"
+	if race.is_host_silent():
+		return "Waiting for the host…"
+	if not race.track or race.state.phase == State.Phase.LOADING:
+		return "Waiting for the others…" if race.track else "Loading…"
 	if race.state.phase == State.Phase.RESULTS:
 		return "%s wins" % leader.name if race.state.has_finished(leader) else "Time is up"
 	if race.time() < 1.0:

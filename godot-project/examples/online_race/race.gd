@@ -30,6 +30,8 @@ var cars: Array[Car] = []
 var _shown := 0
 ## The track that is loading on a thread, so that the game and its connection go on meanwhile.
 var _loading := ""
+## The seconds since the host was last heard.
+var _silence := 0.0
 
 @onready var referee: Referee = $Referee
 
@@ -38,6 +40,10 @@ func _process(_delta: float) -> void:
 	var is_busy := ResourceLoader.THREAD_LOAD_IN_PROGRESS
 	if _loading and ResourceLoader.load_threaded_get_status(_loading) != is_busy:
 		_build(_finish_loading())
+
+
+func _physics_process(delta: float) -> void:
+	_silence += delta
 
 
 func _exit_tree() -> void:
@@ -91,6 +97,11 @@ func has_missed_checkpoint() -> bool:
 	return _progress_of(own_index()) >= state.racers[own_index()].times.size() + 1
 
 
+## Whether the host stands still, or the line to it is down. It may well come back.
+func is_host_silent() -> bool:
+	return _silence > 2.5 and not multiplayer.is_server()
+
+
 ## Brings the world up to date with the state.
 func follow_state() -> void:
 	var wanted := 0 if state.phase == State.Phase.LOBBY else state.number
@@ -111,9 +122,15 @@ func follow_state() -> void:
 ## player whose game stands still, as it does in a hidden tab.
 @rpc
 func receive(values: Array) -> void:
+	_silence = 0.0
 	state.unpack(values)
 	follow_state()
 	referee.ask_for_state.rpc_id(1)
+
+
+@rpc("unreliable")
+func hear_from_host() -> void:
+	_silence = 0.0
 
 
 func _build(scene: PackedScene) -> void:

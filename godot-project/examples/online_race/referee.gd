@@ -58,6 +58,9 @@ func _physics_process(_delta: float) -> void:
 		if _listening.erase(peer):
 			_behind.erase(peer)
 			_race.receive.rpc_id(peer, _state.pack())
+	if Engine.get_physics_frames() % 30 == 0:
+		for peer: int in _listening.keys().filter(func(it: int) -> bool: return it != 1):
+			_race.hear_from_host.rpc_id(peer)
 
 
 @rpc("any_peer", "call_local")
@@ -65,14 +68,17 @@ func enter(player_name: String, key: String) -> void:
 	var peer := multiplayer.get_remote_sender_id()
 	if peer in _state.players:
 		return
-	_state.players[peer] = player_name.left(LONGEST_NAME).strip_escapes()
+	_state.players[peer] = _unused_name(player_name.left(LONGEST_NAME).strip_escapes())
 	_keys[peer] = key.sha256_text()
 	_listening[peer] = true
 	# Their old connection may not have timed out yet, so its peer need not have left.
 	var theirs := _state.racers.filter(func(it: Racer) -> bool: return it.key == _keys[peer])
-	var away := theirs.filter(func(it: Racer) -> bool: return it.peer not in _state.players)
+	var away := theirs.filter(func(it: Racer) -> bool: return not _is_present(it))
 	if theirs:
 		(away + theirs)[0].peer = peer
+	elif _state.phase == State.Phase.RACING and not _state.racers.any(_is_present):
+		# Nobody should have to wait for a race of bots.
+		_begin(State.Phase.RESULTS, 0.0)
 	_publish()
 
 
@@ -108,11 +114,7 @@ func note_loaded(number: int) -> void:
 	for index in _race.cars.size():
 		var racer := _state.racers[index]
 		var replica := _race.cars[index].replica
-		if (
-			racer.peer in _state.players
-			and _has_loaded(racer)
-			and replica.get_driver() != racer.peer
-		):
+		if _is_present(racer) and _has_loaded(racer) and replica.get_driver() != racer.peer:
 			replica.assign_driver(racer.peer)
 
 
@@ -149,9 +151,23 @@ func _line_up() -> void:
 	_begin(State.Phase.LOADING, LOADING_WAIT)
 
 
+func _unused_name(wish: String) -> String:
+	var base := wish.strip_edges() if wish.strip_edges() else "Player"
+	var unused := base
+	var number := 1
+	while unused in _state.players.values():
+		number += 1
+		unused = "%s %d" % [base, number]
+	return unused
+
+
+func _is_present(racer: Racer) -> bool:
+	return racer.peer in _state.players
+
+
 ## A bot needs no loading, and a player who has left is not waited for.
 func _has_loaded(racer: Racer) -> bool:
-	return racer.peer not in _state.players or _loaded.get(racer.peer) == _state.number
+	return not _is_present(racer) or _loaded.get(racer.peer) == _state.number
 
 
 func _on_crossed(replica: VehicleReplica, time: float, checkpoint: int) -> void:

@@ -3,9 +3,9 @@ extends StaticBody3D
 
 const Track := preload("track.gd")
 
-## The cross-section from right to left, in metres aside and up.
+## The cross-section from right to left and back below, in metres aside and up.
 const SECTION: Array[Vector2] = [
-	Vector2(-9.6, -20.0),
+	Vector2(-9.6, -1.0),
 	Vector2(-9.6, 1.2),
 	Vector2(-9.0, 1.2),
 	Vector2(-9.0, 0.0),
@@ -14,7 +14,8 @@ const SECTION: Array[Vector2] = [
 	Vector2(9.0, 0.0),
 	Vector2(9.0, 1.2),
 	Vector2(9.6, 1.2),
-	Vector2(9.6, -20.0),
+	Vector2(9.6, -1.0),
+	Vector2(-9.6, -1.0),
 ]
 ## The two colours in which its strips are striped, from the middle one outwards.
 const LIGHT: Array[Color] = [
@@ -39,7 +40,7 @@ func _ready() -> void:
 	for piece in count:
 		var ends: Array[Transform3D] = [track.pose(piece * step), track.pose((piece + 1) * step)]
 		for strip in SECTION.size() - 1:
-			var colour: Color = (DARK if piece % 2 else LIGHT)[absi(strip - 4)]
+			var colour: Color = (DARK if piece % 2 else LIGHT)[mini(absi(strip - 4), 4)]
 			tool.set_color(LINE if piece == 0 else colour)
 			for corner: Vector2i in [
 				Vector2i(0, 0),

@@ -171,3 +171,49 @@ func test_a_client_can_reset_only_its_own_car_and_enter_only_once():
 	races[2].enter("Someone\nelse", "another key")
 	await seconds(1.0)
 	check_equal([jumps, races[1].state.players.values()], [[], ["Ann"]], "jumps and players")
+
+
+func test_a_player_is_told_of_a_silent_host_and_loses_no_checkpoint():
+	open_server(1, 1)
+	await join(2, "Ann")
+	await press(2, "Ready")
+	await seconds(8.0)
+	check_equal(await text(2, "Banner"), "", "banner")
+	game.stall(1, true)
+	races[1].referee.set_physics_process(false)
+	await seconds(62.0)
+	check_equal(await text(2, "Banner"), "Waiting for the host…", "banner")
+	game.stall(1, false)
+	races[1].referee.set_physics_process(true)
+	await seconds(3.0)
+	check_equal(await text(2, "Banner"), "Ann wins", "banner")
+	check_less(races[2].state.racers[0].best_lap(), 35.0, "her lap")
+
+
+func test_newcomers_get_names_of_their_own_and_do_not_wait_for_bots():
+	open_server(3, 2)
+	await join(2, "Ann")
+	await press(2, "Ready")
+	await seconds(5.0)
+	game.leave(2)
+	await seconds(1.0)
+	for id in [3, 4, 5]:
+		await join(id, "Sam" if id < 5 else " ")
+	check_equal(races[3].state.phase, State.Phase.LOBBY, "phase")
+	check_equal(races[3].state.players.values(), ["Sam", "Sam 2", "Player"], "names")
+
+
+func test_a_car_with_a_bare_replica_is_driven_by_its_own_player_or_a_bot():
+	open_server(1, 2)
+	var car = Props.racer()
+	car.set_script(load(FOLDER + "car.gd"))
+	car.add_child(VehicleReplica.new(), true)
+	for child in car.get_children():
+		child.owner = car
+	var scene = packed(car)
+	await join(2, "Ann")
+	for id in races:
+		races[id].car_scene = scene
+	await press(2, "Ready")
+	await seconds(2.0)
+	check_equal(drivers(), [2, 0], "drivers")

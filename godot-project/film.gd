@@ -60,7 +60,7 @@ func _start(uses_synchronizer: bool, view: SubViewport) -> Race:
 	camera.physics_interpolation_mode = Node.PHYSICS_INTERPOLATION_MODE_OFF
 	view.world_3d = game.screens[0].world
 	view.add_child(camera)
-	process_frame.connect(_aim.bind(camera, race))
+	process_frame.connect(func() -> void: _aim(camera, race))
 	return race
 
 

@@ -60,7 +60,15 @@ fn only_a_receiver_that_asks_for_a_secret_pays_for_one() {
 }
 
 /// Client 3 repeats all that it sends in the name of each other peer, and adds what would do most harm.
-fn pose(game: &mut Game, seconds: f64) {
+/// Returns how often that has changed a peer's host, its connections, or who has peer 2's `car`.
+fn pose(game: &mut Game, car: Handle, seconds: f64) -> usize {
+    let beliefs = |game: &mut Game| {
+        [HOST, 2].map(|id| {
+            let session = &game.peer(id).session;
+            (session.host(), session.stats().peers, session.register().seat_of(car).authority)
+        })
+    };
+    let mut changes = 0;
     for _ in 0..(seconds * 10.0) as usize {
         game.peer(3).tap = Some(Tap::default());
         game.run(0.1);
@@ -71,20 +79,23 @@ fn pose(game: &mut Game, seconds: f64) {
         let entry =
             Message::Entry { id: 1, key: "car 2".into(), authority: 3, driver: 3, epoch: 5 };
         let harm =
-            [Message::Goodbye.encode(), hello(3, 9), secret.encode(), entry.encode(), foreign];
+            [entry.encode(), Message::Goodbye.encode(), hello(3, 9), secret.encode(), foreign];
         sent.extend(harm.map(|bytes| Transmit { to: 0, lane: Lane::Reliable, bytes }));
         for Transmit { lane, bytes, .. } in sent {
+            let before = beliefs(game);
             game.peer(HOST).inject(2, lane, &bytes);
             game.peer(2).inject(HOST, lane, &bytes);
+            changes += usize::from(beliefs(game) != before);
         }
     }
+    changes
 }
 
 #[test]
 fn a_client_that_poses_as_others_from_the_start_changes_nothing() {
     for is_mesh in [false, true] {
         let (mut game, cars) = game(&[1, 2, 3], is_mesh);
-        pose(&mut game, 6.0);
+        assert_eq!(pose(&mut game, cars[1], 6.0), 0);
         assert!(all_follow(&mut game, &cars));
         for id in [HOST, 2] {
             let session = &game.peer(id).session;
@@ -97,8 +108,10 @@ fn a_client_that_poses_as_others_from_the_start_changes_nothing() {
 #[test]
 fn the_same_posing_works_where_nobody_asks_for_secrets() {
     let (mut game, cars) = game(&[], false);
-    pose(&mut game, 6.0);
+    game.run(3.0);
+    let changes = pose(&mut game, cars[1], 0.1);
     assert_eq!(game.peer(2).session.register().seat_of(cars[1]).authority, 3);
+    assert!(changes > 0);
 }
 
 #[test]

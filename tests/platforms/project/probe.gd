@@ -15,6 +15,8 @@ var _main = MAIN.instantiate()
 var _race = _main.get_node("Race")
 var _ticks = []
 var _is_racing = false
+## The shared clock minus the wall clock. It is read in a frame, since a tick waits for the next.
+var _clock_offset = 0.0
 
 
 func _ready():
@@ -33,6 +35,10 @@ func _ready():
 	elif "--open" in _options:
 		print("[probe] opened ", hash(VehicleRecording.open(RECORDING).to_bytes()))
 		get_tree().quit()
+
+
+func _process(_delta):
+	_clock_offset = _race.network.get_time() - Time.get_unix_time_from_system()
 
 
 func _physics_process(_delta):
@@ -56,6 +62,7 @@ func _record():
 	var busy = JavaScriptBridge.eval("window.busy") if OS.has_feature("web") else NAN
 	var wall = Time.get_unix_time_from_system()
 	_ticks.append({wall = wall, clock = _race.network.get_world_time(), sent = 0, cars = cars})
+	_ticks[-1].clock_offset = _clock_offset
 	_ticks[-1].busy = busy if is_finite(busy) else 0.0
 	if _ticks.size() > TICKS:
 		_ticks.pop_front()
@@ -64,8 +71,12 @@ func _record():
 func _report():
 	set_physics_process(false)
 	var own = _race.cars[_race.own_index()]
+	var offsets = _ticks.map(func(tick): return tick.clock_offset)
+	offsets.sort()
 	var summary = {
+		clock_offset = offsets[offsets.size() / 2],
 		times = _race.state.racers.map(func(racer): return Array(racer.times)),
+		own_times = Array(_race.state.racers[_race.own_index()].times),
 		is_seated = _race.own_index() < 0 or own.replica.is_driven_here(),
 		car = own.name,
 		cars = _race.cars.size(),
@@ -74,7 +85,7 @@ func _report():
 		summary.tick_ms = (_ticks[-1].busy - _ticks[0].busy) / (_ticks.size() - 1)
 	var id = multiplayer.get_unique_id()
 	var recording = {id = id, round_trip = 0, violations = 0, step = 1.0 / 60.0, ticks = _ticks}
-	print("[probe] sums up ", JSON.stringify(summary))
+	print("[probe] sums up ", JSON.stringify(summary, "", false, true))
 	print("[probe] by the wall clock ", JSON.stringify(recording, "", false, true))
 	for tick in _ticks:
 		tick.wall = tick.clock

@@ -6,6 +6,7 @@ use anyhow::{Result, anyhow};
 use libtest_mimic::{Failed, Trial};
 use scene_tests::{Case, Suite, Verdict};
 use xtask::Engine;
+use xtask::godot::Outcome;
 
 use crate::release::Release;
 use crate::target::{Game, Target};
@@ -33,6 +34,10 @@ const LEFT_OUT: [&str; 11] = [
 ];
 /// Those that need a class that [`Target::WebThreads`] lacks.
 const STRIPPED: [&str; 5] = ["debugging", "hosts", "online_race", "origin", "traffic"];
+/// A release template may fail to undo connections between the engine's own classes, as after any RPC
+/// (Godot's issue 123751). Only those callables have no name.
+const ENGINES_ERROR: [&str; 2] =
+    ["ERROR: Attempt to disconnect a nonexistent connection", "callable: ''."];
 
 /// The first test of each file, on the two engines in turn, or `all` on both.
 pub fn trials(release: &'static Release, target: Target, all: bool) -> Result<Vec<Trial>> {
@@ -88,7 +93,10 @@ fn export(release: &Release, target: Target, engine: Engine) -> Result<Game> {
 fn run(game: &Game, case: &Case) -> Result<()> {
     let mut arguments = vec!["--headless".into(), "--fixed-fps".into(), case.fps.to_string()];
     arguments.extend(SUITE.arguments(case));
-    let Verdict { problems, log, .. } = Verdict::new(game.run(&arguments, case.deadline)?);
+    let Outcome { ending, log } = game.run(&arguments, case.deadline)?;
+    let [start, end] = ENGINES_ERROR;
+    let log = log.text().lines().filter(|it| !(it.starts_with(start) && it.ends_with(end)));
+    let Verdict { problems, log, .. } = Verdict::new(Outcome { ending, log: log.collect() });
     if problems.is_empty() {
         return Ok(());
     }

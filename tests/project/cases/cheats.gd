@@ -67,7 +67,7 @@ func test_a_burst_is_reported_long_after_a_crash_and_with_no_physics():
 	expect_message("it goes too fast")
 	await strict_game()
 	game.spawn("Victim", 3)
-	game.spawn("Cheat", 2, Vector2(0, -40), 0.0, Node3D.new)
+	game.spawn("Cheat", 2, Vector2(0, -40), 0.0, func(): return Node3D.new())
 	await seconds(2.0)
 	for _tick in 10:
 		game.car("Cheat", 2).position.z += 4.0

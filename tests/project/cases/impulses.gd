@@ -71,7 +71,7 @@ func test_an_impulse_off_the_centre_turns_the_real_body_as_the_bodys_own_would()
 func test_a_wrong_call_says_why_and_does_nothing():
 	await start(100.0)
 	game.spawn("Puck", 2, Vector2.ZERO, 0.0, puck)
-	game.spawn("Person", 2, Vector2(10.0, 0.0), 0.0, Node3D.new)
+	game.spawn("Person", 2, Vector2(10.0, 0.0), 0.0, func(): return Node3D.new())
 	await seconds(1.0)
 	expect_message("apply_impulse() did nothing: this peer is neither")
 	game.replica("Puck", 3).apply_impulse(BLAST)

@@ -35,7 +35,7 @@ func _city(cars):
 	var scenario = Trials.Drives.cruise(0.0)
 	scenario.actors[0].authority = 2
 	scenario.actors[0].start.origin.x = -950.0
-	scenario.scenery.assign([_streets.bind(cars), Camera3D.new])
+	scenario.scenery.assign([_streets.bind(cars), func(): return Camera3D.new()])
 	var run = Trials.Run.new(scenario, Trials.Replication.new(), trials.round_trip_ms, 1)
 	run.recording = false
 	root.add_child(run)

@@ -53,7 +53,7 @@ func traffic(is_crossed = true):
 ## Started, on peers 1 to 3, each with a camera. A player is [peer, place, heading, speed].
 func start(players, is_crossed = true):
 	var scenario = Scenario.new()
-	scenario.scenery.assign([traffic.bind(is_crossed), Camera3D.new])
+	scenario.scenery.assign([traffic.bind(is_crossed), func(): return Camera3D.new()])
 	speeds = players.map(func(player): return player[3])
 	for index in players.size():
 		var actor = scenario.add_actor()

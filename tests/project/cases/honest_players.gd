@@ -145,3 +145,54 @@ func test_a_stall_of_the_host_is_nobodys_jump_though_another_client_is_silent():
 		await seconds(2.0)
 	check_equal(game.violations, [], "violations")
 	check_greater(game.car("Car", 2).linear_velocity.z, 50.0, "speed")
+
+
+func drive_bend(id, duration):
+	game.car("Car", id).steering = 0.02
+	game.car("Car", id).engine_force = 500.0
+	await seconds(duration)
+
+
+## Peer 2 is about to get the car, and must go on from where the host has it now.
+func check_goes_on(label):
+	var expected = game.car("Car", 1).position + game.car("Car", 1).linear_velocity
+	await seconds(1.0)
+	check(game.replica("Car", 2).is_driven_here(), "the player must drive " + label)
+	check_less(game.car("Car", 2).position.distance_to(expected), 10.0, "way off course " + label)
+	check_equal(game.violations, [], "violations " + label)
+
+
+func test_a_driver_who_is_back_after_a_long_silence_goes_on_from_where_the_host_has_the_car():
+	for game_seed in range(1, 7):
+		new_game(100.0, game_seed)
+		await game.gather([1, 2])
+		game.spawn("Car", 1, Vector2.ZERO, 10.0)
+		await seconds(1.0)
+		game.replica("Car", 1).assign_driver(2)
+		await seconds(1.0)
+		game.stall(2, true)
+		await seconds(32.0)
+		await drive_bend(1, 4.0)
+		# The one or two snapshots that go out before the hand-over may then be lost.
+		game.link.loss = 0.4
+		game.stall(2, false)
+		while game.replica("Car", 1).get_driver() != 2:
+			await ticks(1)
+		game.link.loss = 0.0
+		await check_goes_on("with seed %d" % game_seed)
+
+
+func test_a_player_who_is_given_a_car_in_an_outage_goes_on_from_where_the_others_have_it():
+	for is_mesh in [false, true]:
+		for id in [1, 3]:
+			new_game()
+			game.link.mesh = is_mesh
+			await game.gather([1, 2, 3])
+			game.spawn("Car", 1)
+			await seconds(1.0)
+			game.replica("Car", 1).assign_driver(id)
+			await seconds(2.0)
+			game.link.call("_black_out_peer", 2, 12.0)
+			await drive_bend(id, 11.8)
+			game.replica("Car", 1).assign_driver(2)
+			await check_goes_on("after peer %d, in a mesh: %s" % [id, is_mesh])

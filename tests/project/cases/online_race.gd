@@ -217,3 +217,21 @@ func test_a_car_with_a_bare_replica_is_driven_by_its_own_player_or_a_bot():
 	await press(2, "Ready")
 	await seconds(2.0)
 	check_equal(drivers(), [2, 0], "drivers")
+
+
+func test_a_player_whose_game_has_stood_still_takes_over_from_the_bot():
+	open_server(9, 12)
+	await join(2, "Ann")
+	await press(2, "Ready")
+	await seconds(9.0)
+	game.stall(2, true)
+	await seconds(40.0)
+	var passed = races[1].state.racers[0].times.size()
+	var place = races[1].cars[0].position
+	game.stall(2, false)
+	await seconds(0.5)
+	check(races[2].cars[0].replica.is_driven_here(), "she must drive")
+	check_less(races[2].cars[0].position.distance_to(place), 20.0, "way from the bot's place")
+	await seconds(10.0)
+	check_greater(races[1].state.racers[0].times.size(), passed, "checkpoints passed")
+	check_equal(game.violations, [], "violations")

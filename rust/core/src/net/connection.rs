@@ -194,11 +194,15 @@ impl Connection {
         self.told_until
     }
 
-    /// Whether its packets are coming, and any silence has been over for long enough that even a distant
+    /// Whether its packets are coming.
+    pub fn is_heard(&self, now: LocalTime) -> bool {
+        now - self.last_heard < UNBROKEN
+    }
+
+    /// Whether it is heard, and any silence has been over for long enough that even a distant
     /// vehicle has had a snapshot since.
     pub fn is_in_touch(&self, now: LocalTime) -> bool {
-        now - self.last_heard < UNBROKEN
-            && self.last_heard - self.last_break > MAX_INTERVAL + UNBROKEN
+        self.is_heard(now) && self.last_heard - self.last_break > MAX_INTERVAL + UNBROKEN
     }
 
     fn extend_unbroken(&mut self, time: SharedTime) {

@@ -12,6 +12,8 @@ pub(super) struct Mark {
     pub serial: u32,
     /// In milliseconds.
     time: i64,
+    /// For how many milliseconds the vehicle has moved up to then, in all. It wraps round.
+    pub motion: u32,
 }
 
 impl Mark {
@@ -27,6 +29,10 @@ pub(super) struct Feed {
     epoch: u8,
     latest: Option<Record>,
     serial: u32,
+    /// The [`Mark::motion`] of the latest record.
+    motion: u32,
+    /// The time of the last record of any epoch, if the vehicle moves in that.
+    moving_at: Option<i64>,
     /// The serial number of the last impact, teleport or stop, which must not wait.
     news: u32,
     baselines: Baselines,
@@ -45,7 +51,7 @@ impl Feed {
 
     pub fn mark(&self) -> Mark {
         let time = self.latest.as_ref().map_or(0, |latest| latest.quantised.time);
-        Mark { serial: self.serial, time }
+        Mark { serial: self.serial, time, motion: self.motion }
     }
 
     pub fn news(&self) -> u32 {
@@ -61,6 +67,10 @@ impl Feed {
 
     fn advance(&mut self, record: &Record) {
         self.serial += 1;
+        let time = record.quantised.time;
+        let moved = self.moving_at.map_or(0, |last| (time - last).max(0));
+        self.motion = self.motion.wrapping_add(moved as u32);
+        self.moving_at = record.quantised.activity.is_moving().then_some(time);
         let is_routine = self.latest.as_ref().is_some_and(|last| {
             last.quantised.milestones == record.quantised.milestones
                 && last.quantised.activity == record.quantised.activity

@@ -183,9 +183,13 @@ impl Net {
         self.peers.all().get(&peer).map_or(SharedTime::LONG_AGO, Connection::told_until)
     }
 
-    /// Whether `peer` has acknowledged a record with this id, from later than `after`.
-    pub fn has_acknowledged(&self, peer: PeerId, id: VehicleId, after: WorldTime) -> bool {
-        self.peers.all().get(&peer).is_some_and(|it| it.routes().get(id).acked.is_after(after.0))
+    /// Whether `peer` knows where a vehicle is: it has acknowledged a record from later than `after`, and
+    /// has missed little of the motion since.
+    pub fn has_kept_track(&self, peer: PeerId, id: VehicleId, after: WorldTime) -> bool {
+        self.peers.all().get(&peer).zip(self.feeds.get(id)).is_some_and(|(connection, feed)| {
+            let route = connection.routes().get(id);
+            route.acked.is_after(after.0) && route.has_followed(feed.mark())
+        })
     }
 
     /// On the host: whether client `from` sends its snapshots to `to` by itself.

@@ -8,6 +8,9 @@ use crate::wire::Ack;
 
 /// A record is given up on after this many later packets.
 const IN_FLIGHT_PACKETS: u16 = 512;
+/// A peer that has missed more milliseconds of a vehicle's motion has lost track of it. A distant vehicle's
+/// interval and a slow round trip are less.
+const MISSED_MOTION: u32 = 1500;
 
 /// One vehicle's snapshots on their way to one peer.
 #[derive(Clone, Copy, Debug)]
@@ -17,13 +20,23 @@ pub(super) struct Route {
     pub last_sent: LocalTime,
     /// The newest that the peer is known to have.
     pub acked: Mark,
+    /// How much of the vehicle's [`Mark::motion`] the peer knows of, by this route or another.
+    pub followed: u32,
     /// On the host: whether the peer has been told that it may not see the vehicle.
     pub is_concealed: bool,
 }
 
 impl Default for Route {
     fn default() -> Self {
-        Self { sent: 0, last_sent: LocalTime(-1e9), acked: Mark::default(), is_concealed: false }
+        let (last_sent, acked) = (LocalTime(-1e9), Mark::default());
+        Self { sent: 0, last_sent, acked, followed: 0, is_concealed: false }
+    }
+}
+
+impl Route {
+    /// Whether the peer knows of nearly all of the vehicle's motion up to the `latest` record.
+    pub fn has_followed(&self, latest: Mark) -> bool {
+        latest.motion.wrapping_sub(self.followed) <= MISSED_MOTION
     }
 }
 
@@ -70,6 +83,11 @@ impl Routes {
         self.in_flight.push_back((sequence, id, mark));
     }
 
+    /// Notes that the peer has a record without this route: it is its own, or has come directly.
+    pub fn note_known(&mut self, id: VehicleId, mark: Mark) {
+        self.get_mut(id).followed = mark.motion;
+    }
+
     /// Takes the peer's word. A packet that it lacks stays in flight while later words cover it.
     pub fn note_ack(&mut self, ack: &Ack) {
         let age = |sequence: u16| i32::from(ack.highest.wrapping_sub(sequence) as i16);
@@ -80,9 +98,9 @@ impl Routes {
             .take_while(|(sequence, ..)| age(*sequence) >= 0)
             .filter(|(sequence, ..)| is_used(age(*sequence)))
         {
-            let acked = &mut self.routes[usize::from(*id)].acked;
-            if mark.serial > acked.serial {
-                *acked = *mark;
+            let route = &mut self.routes[usize::from(*id)];
+            if mark.serial > route.acked.serial {
+                (route.acked, route.followed) = (*mark, mark.motion);
             }
         }
         let is_settled = |(sequence, ..): &mut (u16, _, _)| {

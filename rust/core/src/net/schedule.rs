@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::DVec3;
 
 use super::connection::Connection;
-use super::feed::Feeds;
+use super::feed::{Feeds, Mark};
 use super::outbox::Outbox;
 use super::rationing::{self, Demand};
 use super::routes::Route;
@@ -63,7 +63,7 @@ pub trait Subjects {
 struct Offer {
     id: VehicleId,
     subject: Subject,
-    serial: u32,
+    mark: Mark,
     news: u32,
     has_stopped: bool,
     /// Whether a peer has yet to get it, or to acknowledge it.
@@ -121,7 +121,7 @@ impl Schedule {
             Some(Offer {
                 id,
                 subject: subjects.describe(latest)?,
-                serial: feed.mark().serial,
+                mark: feed.mark(),
                 news: feed.news(),
                 has_stopped: !latest.quantised.activity.is_moving(),
                 is_wanted: false,
@@ -142,10 +142,16 @@ impl Schedule {
         let first = self.chosen.len();
         for (index, offer) in self.offers.iter_mut().enumerate() {
             let route = connection.routes().get(offer.id);
-            let is_new = route.sent != offer.serial;
+            let is_new = route.sent != offer.mark.serial;
             // The last word on a vehicle that has stopped must arrive.
-            let is_owed = offer.has_stopped && route.acked.serial < offer.serial;
-            if !(is_new || is_owed) || !is_carried(offer.id, offer.subject.authority) {
+            let is_owed = offer.has_stopped && route.acked.serial < offer.mark.serial;
+            if !(is_new || is_owed) {
+                continue;
+            }
+            if !is_carried(offer.id, offer.subject.authority) {
+                if connection.is_heard(now) {
+                    connection.routes_mut().note_known(offer.id, offer.mark);
+                }
                 continue;
             }
             offer.is_wanted = true;

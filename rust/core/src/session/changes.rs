@@ -115,9 +115,9 @@ impl Session {
         }
     }
 
-    /// A new authority that has had no snapshot of its vehicle since that `jumped`, such as a player who
-    /// has just returned, must be told where it is. So must any after a silence, since each peer's copy has
-    /// then coasted a way of its own, and the gates have gone by the host's.
+    /// A new authority that has lost track of its vehicle, or had no snapshot since that `jumped`, must be
+    /// told where it is. So must any after a silence of the last one, since each peer's copy has then coasted
+    /// a way of its own, and the gates have gone by the host's.
     fn entrust(&mut self, id: VehicleId, from: PeerId, to: PeerId, jumped: WorldTime) {
         // The host is not told which snapshots have gone from one client to another.
         let after = if self.net.is_direct(from, to) { WorldTime::LONG_AGO } else { jumped };
@@ -125,7 +125,7 @@ impl Session {
         let vehicle = self.fleet.get(handle);
         let shown = if vehicle.is_hidden() { None } else { self.places().shown(id) };
         let velocity = vehicle.placed_velocity().or(shown.map(|it| it.velocity));
-        if (vehicle.past().ends_in_guess() || !self.net.has_acknowledged(to, id, after))
+        if (vehicle.past().ends_in_guess() || !self.net.has_kept_track(to, id, after))
             && let Ok(mut host) = self.roster.host(self.last_tick())
         {
             host.entrust(id, shown.map(|it| it.pose), velocity.unwrap_or(Twist::ZERO));

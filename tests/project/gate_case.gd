@@ -58,10 +58,6 @@ func approach(distance, is_mesh = false, equip = null, round_trip = 100.0):
 		await ticks(1)
 
 
-func cut_off(id, duration):
-	game.link.call("_black_out_peer", id, duration)
-
-
 func check_finish(label, within_ms = 2.0):
 	check_equal(agreed(), [["Leader", true], ["Second", true]], "the finish " + label)
 	for crossing in crossings.values()[-1]:

@@ -37,3 +37,8 @@ func spread(label, id):
 		var ahead = game.network(id).get_world_time() - game.network(peer).get_world_time()
 		places[peer] = game.car(label, peer).position + game.car(label, id).linear_velocity * ahead
 	return places.values().map(func(place): return place.distance_to(places[id])).max()
+
+
+## Takes down the line of peer `id` alone, for this many seconds.
+func cut_off(id, duration):
+	game.link.call("_black_out_peer", id, duration)

@@ -192,7 +192,7 @@ func test_a_player_who_is_given_a_car_in_an_outage_goes_on_from_where_the_others
 			await seconds(1.0)
 			game.replica("Car", 1).assign_driver(id)
 			await seconds(2.0)
-			game.link.call("_black_out_peer", 2, 12.0)
+			cut_off(2, 12.0)
 			await drive_bend(id, 11.8)
 			game.replica("Car", 1).assign_driver(2)
 			await check_goes_on("after peer %d, in a mesh: %s" % [id, is_mesh])
